@@ -1,0 +1,38 @@
+/* The pool of sparse worktrees. A tree is leased to one process from checkout to release, and its
+ * path has the same length as every other's, since a path's length can move a benchmark.
+ * The pool is bounded: trees that nobody holds are reused, and the surplus is removed. */
+#ifndef CACHE_POOL_H
+#define CACHE_POOL_H
+
+#include "base/observer.h"
+#include "repo/repo.h"
+
+struct worktree_request {
+    const char *root; /* the pool's folder */
+    struct repo *repo;
+    const char *commit;
+    const struct path_set *paths;
+    const struct strlist *keep; /* build output that may survive a move to another commit */
+    struct digest stamp;        /* the test and variant that such output must have been built for */
+    unsigned side;              /* a side tends to get the tree that it had last time */
+    const struct observer *observer;
+};
+
+struct worktree;
+
+/* The tree is as a fresh checkout of `paths` would be, but for `keep` paths, which survive only if
+ * the last lease was of the same repository and stamp and called worktree_mark_built. */
+int worktree_lease(struct worktree **out, const struct worktree_request *request,
+                   struct error *err);
+
+const char *worktree_path(const struct worktree *tree);
+/* A folder outside the tree that is private to this lease and empty at its start. */
+const char *worktree_scratch(const struct worktree *tree);
+
+/* Call after a build that succeeded. */
+int worktree_mark_built(struct worktree *tree, struct error *err);
+
+/* Ends the lease and frees `tree`, which may be NULL. With `remove`, its files are deleted. */
+void worktree_release(struct worktree *tree, bool remove);
+
+#endif

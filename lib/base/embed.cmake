@@ -1,0 +1,15 @@
+# Writes OUTPUT, the C table of embedded.h, from the FILES (separated by commas) below ROOT.
+string(REPLACE "," ";" files "${FILES}")
+list(SORT files)
+set(arrays "")
+set(entries "")
+set(index 0)
+foreach(path IN LISTS files)
+  file(READ "${ROOT}/${path}" hex HEX)
+  string(REGEX REPLACE "(..)" "0x\\1," bytes "${hex}")
+  string(APPEND arrays "static const unsigned char file${index}[] = {${bytes}0};\n")
+  string(APPEND entries "    {\"${path}\", (const char *)file${index}, sizeof file${index} - 1},\n")
+  math(EXPR index "${index} + 1")
+endforeach()
+file(WRITE "${OUTPUT}" "#include \"base/embedded.h\"\n${arrays}"
+           "const struct embedded_file embedded_files[] = {\n${entries}    {0},\n};\n")

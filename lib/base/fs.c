@@ -1,0 +1,188 @@
+#include "base/fs.h"
+
+#include <ctype.h>
+#include <dirent.h>
+#include <errno.h>
+#include <fcntl.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include "base/digest.h"
+#include "base/text.h"
+
+enum {
+    READ_CHUNK = 64 * 1024,
+    LONGEST_SAFE_NAME = 80
+};
+
+bool fs_exists(const char *path)
+{
+    struct stat info;
+    return lstat(path, &info) == 0;
+}
+
+bool fs_is_dir(const char *path)
+{
+    struct stat info;
+    return stat(path, &info) == 0 && S_ISDIR(info.st_mode);
+}
+
+bool fs_is_file(const char *path)
+{
+    struct stat info;
+    return stat(path, &info) == 0 && S_ISREG(info.st_mode);
+}
+
+char *fs_join(struct arena *arena, const char *dir, const char *name)
+{
+    return arena_printf(arena, "%s%s%s", dir, !*dir || text_ends_with(dir, "/") ? "" : "/", name);
+}
+
+char *fs_absolute(struct arena *arena, const char *path)
+{
+    char *cwd = path[0] == '/' ? NULL : getcwd(NULL, 0);
+    while (cwd && text_starts_with(path, "./"))
+        path += 1 + strspn(path + 1, "/");
+    char *absolute = fs_join(arena, cwd ? cwd : "", cwd && text_equal(path, ".") ? "" : path);
+    free(cwd);
+    for (size_t end = strlen(absolute); end > 1 && absolute[end - 1] == '/'; end--)
+        absolute[end - 1] = '\0';
+    return absolute;
+}
+
+char *fs_parent(struct arena *arena, const char *path)
+{
+    const char *slash = strrchr(path, '/');
+    if (!slash)
+        return arena_strdup(arena, ".");
+    return arena_strndup(arena, path, slash == path ? 1 : (size_t)(slash - path));
+}
+
+const char *fs_base_name(const char *path)
+{
+    const char *slash = strrchr(path, '/');
+    return slash ? slash + 1 : path;
+}
+
+char *fs_safe_name(struct arena *arena, const char *text)
+{
+    char *name = arena_strndup(arena, text, strnlen(text, LONGEST_SAFE_NAME));
+    for (char *c = name; *c; c++)
+        if (!isalnum((unsigned char)*c) && (c == name || !strchr("-.+", *c)))
+            *c = '_';
+    if (*name && strcmp(name, text) == 0)
+        return name;
+    return arena_printf(arena, "%s-%.8s", name, digest_hex(digest_of(text, strlen(text))).text);
+}
+
+int fs_read_fd(struct buffer *out, int fd, const char *name, struct error *err)
+{
+    struct stat info;
+    if (fstat(fd, &info) == 0 && S_ISREG(info.st_mode))
+        buffer_reserve(out, (size_t)info.st_size + READ_CHUNK);
+    for (;;) {
+        char *end = buffer_reserve(out, READ_CHUNK);
+        const ssize_t got = read(fd, end, out->capacity - out->size - 1);
+        if (got < 0 && errno == EINTR)
+            continue;
+        if (got < 0)
+            return error_errno(err, "cannot read '%s'", name);
+        end[got] = '\0';
+        out->size += (size_t)got;
+        if (got == 0)
+            return 0;
+    }
+}
+
+int fs_read(struct buffer *out, const char *path, struct error *err)
+{
+    const int fd = open(path, O_RDONLY | O_CLOEXEC);
+    if (fd < 0)
+        return error_errno(err, "cannot read '%s'", path);
+    const int rc = fs_read_fd(out, fd, path, err);
+    close(fd);
+    return rc;
+}
+
+int fs_list(struct strlist *out, struct arena *arena, const char *dir, struct error *err)
+{
+    DIR *stream = opendir(dir);
+    if (!stream)
+        return error_errno(err, "cannot list '%s'", dir);
+    errno = 0;
+    for (const struct dirent *entry; (entry = readdir(stream)); errno = 0)
+        if (!text_equal(entry->d_name, ".") && !text_equal(entry->d_name, ".."))
+            strlist_push(out, arena, arena_strdup(arena, entry->d_name));
+    const int rc = errno ? error_errno(err, "cannot list '%s'", dir) : 0;
+    closedir(stream);
+    strlist_sort(out);
+    return rc;
+}
+
+int fs_list_tree(struct strlist *out, struct arena *arena, const char *dir, struct error *err)
+{
+    struct strlist folders = {0};
+    strlist_push(&folders, arena, "");
+    for (size_t next = 0; next < folders.count; next++) {
+        struct strlist names = {0};
+        const int rc = fs_list(&names, arena, fs_join(arena, dir, folders.items[next]), err);
+        if (rc < 0)
+            return rc;
+        for (size_t i = 0; i < names.count; i++) {
+            const char *path = fs_join(arena, folders.items[next], names.items[i]);
+            struct stat info;
+            const bool folder =
+                lstat(fs_join(arena, dir, path), &info) == 0 && S_ISDIR(info.st_mode);
+            strlist_push(folder ? &folders : out, arena, path);
+        }
+    }
+    strlist_sort(out);
+    return 0;
+}
+
+int fs_make_dirs(const char *path, struct error *err)
+{
+    if (fs_is_dir(path))
+        return 0;
+    struct arena arena = {0};
+    int rc = 0;
+    for (size_t end = 0; rc == 0 && path[end];) {
+        end += strspn(path + end, "/");
+        end += strcspn(path + end, "/");
+        const char *part = arena_strndup(&arena, path, end);
+        if (mkdir(part, 0777) < 0) {
+            const int number = errno;
+            if (!fs_is_dir(part)) {
+                errno = number == EEXIST ? ENOTDIR : number;
+                rc = error_errno(err, "cannot make the folder '%s'", part);
+            }
+        }
+    }
+    arena_free(&arena);
+    return rc;
+}
+
+int fs_remove(const char *path, struct error *err)
+{
+    struct stat info;
+    if (lstat(path, &info) < 0)
+        return errno == ENOENT ? 0 : error_errno(err, "cannot remove '%s'", path);
+    if (!S_ISDIR(info.st_mode))
+        return unlink(path) < 0 && errno != ENOENT ? error_errno(err, "cannot remove '%s'", path)
+                                                   : 0;
+
+    /* Build tools such as Go's leave read-only folders. */
+    if ((info.st_mode & S_IRWXU) != S_IRWXU)
+        chmod(path, S_IRWXU);
+    struct arena arena = {0};
+    struct strlist names = {0};
+    int rc = fs_list(&names, &arena, path, err);
+    for (size_t i = 0; rc == 0 && i < names.count; i++)
+        rc = fs_remove(fs_join(&arena, path, names.items[i]), err);
+    if (rc == 0 && rmdir(path) < 0)
+        rc = error_errno(err, "cannot remove '%s'", path);
+    arena_free(&arena);
+    return rc;
+}

@@ -1,0 +1,114 @@
+/* The parent may have threads, so nothing here allocates or takes a lock. */
+#include "base/guardian.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <signal.h>
+#include <sys/prctl.h>
+#include <sys/resource.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+#include "base/clock.h"
+
+enum {
+    GRACE_SECONDS = 2,
+    CANNOT_START = 127,
+    SIGNAL_STATUS = 128
+};
+
+static _Noreturn void become_child(const struct guardian_order *order, int failure_fd)
+{
+    setpgid(0, 0);
+    prctl(PR_SET_PDEATHSIG, SIGKILL);
+    static const int caught[] = {SIGINT, SIGTERM, SIGHUP, SIGPIPE};
+    for (size_t i = 0; i < COUNT_OF(caught); i++)
+        signal(caught[i], SIG_DFL);
+    sigset_t none;
+    sigemptyset(&none);
+    sigprocmask(SIG_SETMASK, &none, NULL);
+
+    bool ready = !order->dir || chdir(order->dir) == 0;
+    for (int fd = 0; fd < 3; fd++)
+        ready = ready && dup2(order->streams[fd], fd) == fd;
+    if (ready)
+        execvpe(order->argv[0], (char *const *)order->argv, (char *const *)order->envp);
+    const int number = errno;
+    _exit(write(failure_fd, &number, sizeof number) < 0 ? CANNOT_START - 1 : CANNOT_START);
+}
+
+/* Leaves the child a zombie, so that its group's id cannot be reused before we signal it. */
+static bool has_ended(pid_t child)
+{
+    siginfo_t info = {0};
+    return waitid(P_PID, (id_t)child, &info, WEXITED | WNOHANG | WNOWAIT) < 0 || info.si_pid != 0;
+}
+
+static void wait_for_end(pid_t child, pid_t parent)
+{
+    sigset_t wanted;
+    sigemptyset(&wanted);
+    sigaddset(&wanted, SIGCHLD);
+    sigaddset(&wanted, SIGTERM);
+    const struct timespec grace = {.tv_sec = GRACE_SECONDS};
+
+    for (bool asked = false; !has_ended(child);) {
+        const int got = sigtimedwait(&wanted, NULL, asked ? &grace : NULL);
+        if (getppid() != parent || (got < 0 && errno == EAGAIN))
+            return;
+        if (got == SIGTERM && !asked) {
+            kill(-child, SIGTERM);
+            asked = true;
+        }
+    }
+}
+
+static double seconds_of(struct timeval time)
+{
+    return (double)time.tv_sec + (double)time.tv_usec * 1e-6;
+}
+
+static struct guardian_report supervise(const struct guardian_order *order)
+{
+    struct guardian_report report = {0};
+    int failure[2];
+    const double start = clock_steady();
+    const pid_t child = pipe2(failure, O_CLOEXEC) < 0 ? -1 : fork();
+    if (child < 0)
+        return (struct guardian_report){.start_errno = errno};
+    if (child == 0)
+        become_child(order, failure[1]);
+
+    /* The pipe closes at exec, by when the child leads its own group. */
+    close(failure[1]);
+    if (read(failure[0], &report.start_errno, sizeof report.start_errno) <= 0)
+        report.start_errno = 0;
+    wait_for_end(child, order->parent);
+    report.result.wall_seconds = clock_steady() - start;
+    kill(-child, SIGKILL);
+    kill(child, SIGKILL);
+
+    int status = 0;
+    struct rusage usage = {0};
+    wait4(child, &status, 0, &usage);
+    report.result.signal = WIFSIGNALED(status) ? WTERMSIG(status) : 0;
+    report.result.status =
+        WIFSIGNALED(status) ? SIGNAL_STATUS + WTERMSIG(status) : WEXITSTATUS(status);
+    report.result.cpu_seconds = seconds_of(usage.ru_utime) + seconds_of(usage.ru_stime);
+    report.result.peak_bytes = (uint64_t)usage.ru_maxrss * 1024;
+    return report;
+}
+
+_Noreturn void guardian_main(const struct guardian_order *order)
+{
+    /* A session of our own keeps a signal to the parent's group from ending us first, and makes a
+     * child that prompts on the terminal fail rather than hang. */
+    setsid();
+    prctl(PR_SET_NAME, "run-guardian");
+    prctl(PR_SET_PDEATHSIG, SIGTERM);
+    signal(SIGCHLD, SIG_DFL);
+    if (getppid() != order->parent)
+        _exit(1);
+    const struct guardian_report report = supervise(order);
+    _exit(write(order->report_fd, &report, sizeof report) == sizeof report ? 0 : 1);
+}

@@ -1,0 +1,56 @@
+/* Child processes. Each gets a process group of its own, and the whole group is ended when the
+ * child exits, at its timeout, on Ctrl-C, and when we die, by `kill -9` too. Threads may call
+ * process_run at the same time. */
+#ifndef BASE_PROCESS_H
+#define BASE_PROCESS_H
+
+#include <stdbool.h>
+#include <stdint.h>
+
+#include "base/buffer.h"
+#include "base/observer.h"
+#include "base/strlist.h"
+
+struct process {
+    const char *const *argv; /* ends with NULL; argv[0] is looked up in our PATH */
+    const char *dir;         /* NULL for our own */
+    /* Changes to our environment: "NAME=value" sets, "NAME" removes, and the last one wins. */
+    struct strlist env;
+    /* Git's variables that name a repository, such as a hook's GIT_DIR, are dropped unless set. */
+    bool keep_git_env;
+    const char *input; /* `input_size` bytes for stdin, which is otherwise empty */
+    size_t input_size;
+    struct buffer *output;           /* stdout is appended here, unless NULL */
+    struct buffer *errors;           /* stderr likewise; it may be the same buffer */
+    const char *log;                 /* a file that both streams are appended to, unless NULL */
+    double timeout;                  /* seconds; 0 for none */
+    const struct observer *observer; /* ticked during the wait */
+};
+
+struct process_result {
+    int status; /* the exit status, or 128 + signal; 0 is success */
+    int signal; /* the signal that ended it, or 0 */
+    bool timed_out;
+    double wall_seconds;
+    double cpu_seconds;
+    uint64_t peak_bytes; /* of the largest process */
+};
+
+/* Returns 0 whenever the child ran, however it ended. A program that does not exist gives
+ * ERR_NOT_FOUND, and Ctrl-C ERR_INTERRUPTED. */
+int process_run(struct process_result *out, const struct process *process, struct error *err);
+
+/* As process_run, but a child that fails gives `code` and the report "`what`: how it ended", with
+ * the end of its log or of its `errors`. `out` may be NULL. */
+int process_check(struct process_result *out, const struct process *process, int code,
+                  const char *what, struct error *err);
+
+/* From here on, SIGINT, SIGTERM and SIGHUP end the running children and fail further calls with
+ * ERR_INTERRUPTED. A second signal ends us at once. */
+void process_catch_signals(void);
+/* The signal that was caught, or 0. */
+int process_interrupted(void);
+/* ERR_INTERRUPTED after such a signal, else 0. */
+int process_check_interrupt(struct error *err);
+
+#endif

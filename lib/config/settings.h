@@ -1,0 +1,49 @@
+/* Everything that can be said about one test. A setting has one name and one syntax, whether it
+ * comes from .sweepdiff.yml or from a flag. */
+#ifndef CONFIG_SETTINGS_H
+#define CONFIG_SETTINGS_H
+
+#include "config/yaml.h"
+#include "results/read.h"
+#include "stats/rule.h"
+
+struct settings {
+    const char *name;
+    const char *description;
+    const char *driver; /* NULL: "command" when there is a `run`, else found in the commits */
+    const char *arch;   /* NULL: the driver's choice */
+
+    struct rule rule;
+    struct strlist aliases;  /* "old=new" */
+    unsigned iterations;     /* 0: three runs, and more for suspects */
+    unsigned max_iterations; /* the most runs that a suspect gets */
+    double max_age;          /* seconds; INFINITY for no limit, negative for the driver's choice */
+
+    struct strlist paths;
+    struct strlist keep;
+    struct strlist overlay;
+    const char *build;
+    const char *run;
+    struct strlist args; /* for the benchmark, or for pytest */
+    const char *filter;  /* -k */
+    bool speed_of_light;
+    bool time; /* measure the command itself */
+    struct read_options read;
+    double timeout; /* seconds, for each build and run; 0 for none */
+    unsigned warmup;
+    struct strlist env;
+    const char *fingerprint;
+};
+
+struct settings settings_default(void);
+
+/* Sets `key` from a flag's text, in which commas separate the items of a list. On failure only the
+ * error's cause and hint are useful. */
+int settings_set_text(struct settings *settings, struct arena *arena, const char *key,
+                      const char *text, struct error *err);
+
+/* Sets what a YAML mapping's entry says. `also_known` is another key that may stand there. */
+int settings_set_node(struct settings *settings, struct arena *arena, const struct node *entry,
+                      const char *also_known, struct error *err);
+
+#endif

@@ -1,0 +1,80 @@
+/* A driver names a test's inputs, builds a worktree, and turns it into one run's table. The
+ * measuring loop does the rest: checkout, overlays, warm-up, the device lock and the store. */
+#ifndef DRIVERS_DRIVER_H
+#define DRIVERS_DRIVER_H
+
+#include "base/observer.h"
+#include "config/settings.h"
+#include "repo/repo.h"
+#include "results/table.h"
+
+/* What a driver decides about a test before anything is checked out. */
+struct recipe {
+    const char *arch;
+    struct path_set inputs;
+    /* The file that defines the test; a commit without it cannot be measured. May be NULL. */
+    const char *definition;
+    /* Entries of inputs.paths that may match nothing at either commit. Any other is a typo. */
+    struct strlist optional;
+    /* Paths copied from the user's working tree into both sides, besides the test's own. */
+    struct strlist overlay;
+    /* All that can change a number, other than the inputs, the overlays, warm-up and the host. */
+    struct digest variant;
+    /* The lock file that a timed run holds. NULL for the one that all tests of this host share. */
+    const char *device_lock;
+    void *state; /* the driver's own, in the job's arena */
+};
+
+/* One test, ready to be measured at any commit. */
+struct job {
+    const struct settings *test;
+    const struct driver *driver;
+    struct repo *repo;
+    const char *home; /* the cache folder */
+    const struct observer *observer;
+    struct arena *arena; /* lives as long as the job */
+    struct recipe recipe;
+};
+
+/* One side's checkout, from its build to its last run. */
+struct site {
+    const char *commit;
+    const char *tree;    /* the worktree's root */
+    const char *scratch; /* a folder private to this side, empty before the build */
+    const char *log;     /* where the output of this build or run goes; its folder exists */
+    struct arena *arena; /* lives as long as the site */
+    void *state;         /* the driver's own */
+};
+
+struct driver {
+    const char *name;
+    bool deterministic; /* the same inputs always give the same numbers, so runs need no lock */
+    bool simulated;     /* its numbers come from a model, and every report must say so */
+    double max_age;     /* seconds for which its runs are reused, unless the test says otherwise */
+
+    /* Appends the tests that `commit` holds without any configuration. May be NULL. */
+    int (*discover)(struct strlist *out, struct arena *arena, struct repo *repo, const char *commit,
+                    struct error *err);
+
+    /* Fills job->recipe, and refuses settings that it cannot honour. `commits` are those about to
+     * be compared, for finding a layout. Called for a fully cached comparison too, so it is quick.
+     */
+    int (*plan)(struct job *job, const struct strlist *commits, struct error *err);
+
+    /* ERR_BUILD when the commit is at fault. May be NULL. */
+    int (*build)(const struct job *job, struct site *site, struct error *err);
+
+    /* ERR_RUN when the commit is at fault. When `only` is not NULL, just its points are needed: the
+     * driver may measure those, more, or all. */
+    int (*run)(struct table **out, const struct job *job, struct site *site,
+               const struct table *only, struct error *err);
+
+    /* Frees site->state, even after a failed build. May be NULL. */
+    void (*leave)(struct site *site);
+};
+
+extern const struct driver driver_command;
+extern const struct driver driver_llk;
+extern const struct driver driver_model;
+
+#endif

@@ -1,0 +1,36 @@
+/* Result files into tables. The format is recognised by content. A table that comes back has at
+ * least one point and no row twice: repeats are reduced to their median. Anything that cannot be
+ * understood is ERR_INPUT, naming the source and line. */
+#ifndef RESULTS_READ_H
+#define RESULTS_READ_H
+
+#include "results/table.h"
+
+/* {0} reads every format that describes itself. */
+struct read_options {
+    struct strlist metrics; /* "COLUMN" or "COLUMN:higher": what to compare, as in a plain CSV */
+    const char *parse;      /* a regular expression that finds results in free text */
+};
+
+/* Fails when the options themselves are wrong, so that this is known before anything runs. */
+int read_check_options(const struct read_options *options, struct error *err);
+
+/* `source` names the bytes in messages. */
+int read_bytes(struct table **out, const char *bytes, size_t size, const char *source,
+               const struct read_options *options, struct error *err);
+
+/* Rows without a module get <m> when the path ends in <m>/<m>.csv. */
+int read_file(struct table **out, const char *path, const struct read_options *options,
+              struct error *err);
+
+struct table_list {
+    struct table **items;
+    size_t count;
+};
+
+/* One table for each result file that `where` names: a file, a folder or a glob. */
+int read_all(struct table_list *out, const char *where, const struct read_options *options,
+             struct error *err);
+void table_list_free(struct table_list *list);
+
+#endif

@@ -1,0 +1,84 @@
+/* The one result table: what a run measured, whatever driver or file it came from.
+ *
+ * A row is a module, a marker and a configuration, each a text cell in a column. A metric is a
+ * measured column, and a point is one metric of one row. Columns and metrics may be added at any
+ * time; earlier rows are then empty in them. Texts are copied, and live as long as the table.
+ * Threads may read one table at the same time. */
+#ifndef RESULTS_TABLE_H
+#define RESULTS_TABLE_H
+
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+
+#include "base/strlist.h"
+
+/* Every table has these two columns, "test_module" and "marker". The configuration follows. */
+enum {
+    TABLE_MODULE,
+    TABLE_MARKER,
+    TABLE_FIRST_AXIS
+};
+
+#define TABLE_NONE SIZE_MAX
+
+struct metric {
+    /* The run type, "L1_TO_L1" for the column mean(L1_TO_L1), or a format's own name: "ns/op".
+     * A carried metric has its column's whole name: "TEXT_SIZE(L1_TO_L1)". */
+    const char *name;
+    const char *unit; /* a base unit of results/unit.h: "cycles", "ns", "B"; "" when unknown */
+    bool higher_is_better;
+    bool carried; /* kept with the run, but never compared */
+};
+
+enum value_state {
+    VALUE_ABSENT, /* not measured: there is no such point */
+    VALUE_NUMBER,
+    VALUE_INVALID, /* NaN, an infinity, or a negative duration */
+    VALUE_FAILED,  /* the benchmark reported an error */
+};
+
+struct value {
+    enum value_state state;
+    double number;
+};
+
+struct table;
+
+/* `source` names the table in messages: a file's path, or "the output of 'sort' at 1a2b3c4d". */
+struct table *table_new(const char *source);
+void table_free(struct table *table);
+
+/* Each returns the index of the one with that name, and adds it if there is none. */
+size_t table_add_column(struct table *table, const char *name);
+size_t table_add_metric(struct table *table, const struct metric *metric);
+/* An empty row. `line` is where it stands in its file, or 0. */
+size_t table_add_row(struct table *table, size_t line);
+
+/* A configuration cell is stored in one spelling: "8.0" as "8", "TRUE" as "True". */
+void table_set_cell(struct table *table, size_t row, size_t column, const char *text);
+void table_set_value(struct table *table, size_t row, size_t metric, struct value value);
+/* A warning about the data. It stays with the run, and reports show it. */
+void table_add_note(struct table *table, const char *fmt, ...) PRINTF_LIKE(2, 3);
+
+const char *table_source(const struct table *table);
+const struct strlist *table_notes(const struct table *table);
+size_t table_rows(const struct table *table);
+size_t table_columns(const struct table *table);
+size_t table_metrics(const struct table *table);
+const char *table_column_name(const struct table *table, size_t column);
+const struct metric *table_metric(const struct table *table, size_t metric);
+/* TABLE_NONE when there is none. */
+size_t table_find_column(const struct table *table, const char *name);
+size_t table_find_metric(const struct table *table, const char *name);
+
+/* "" when empty, which is the same as having no such column. */
+const char *table_cell(const struct table *table, size_t row, size_t column);
+struct value table_value(const struct table *table, size_t row, size_t metric);
+/* The values of compared metrics that are not absent. */
+size_t table_points(const struct table *table);
+
+/* Adds the points of `more` to `table`, matching columns and metrics by name. */
+void table_append(struct table *table, const struct table *more);
+
+#endif

@@ -1,0 +1,23 @@
+/* Units. Tables hold every value in its kind's base unit, so equal names mean comparable numbers:
+ * "ns" for time, "B" for size, "B/s" and "1/s" for rates, "cycles". A unit that is not known is its
+ * own base. */
+#ifndef RESULTS_UNIT_H
+#define RESULTS_UNIT_H
+
+#include <stdbool.h>
+
+struct unit {
+    const char *base; /* a literal, or the text that was looked up */
+    double scale;     /* how many of the base one of these is */
+    bool known;
+    bool higher_is_better;
+};
+
+/* "ms" gives {"ns", 1e6}. */
+struct unit unit_lookup(const char *text);
+
+/* The unit in which a person would like to read `amount` of `base`: 2.5e6 "ns" gives "ms", and
+ * sets `*scale` to 1e6. Cycles and units that are not known stay as they are. */
+const char *unit_for_display(double *scale, const char *base, double amount);
+
+#endif

@@ -1,0 +1,53 @@
+/* What counts as a regression. */
+#ifndef STATS_RULE_H
+#define STATS_RULE_H
+
+#include <stdbool.h>
+
+#include "base/digest.h"
+#include "base/strlist.h"
+
+enum fail_on {
+    FAIL_ON_NOISY = 1,
+    FAIL_ON_MISSING = 2
+};
+
+/* A threshold for a name (a glob), or a floor in a base unit. */
+struct named_number {
+    const char *name;
+    double number;
+};
+
+/* Where several match, the last one wins. */
+struct named_numbers {
+    struct named_number *items;
+    size_t count;
+};
+
+struct rule {
+    double threshold; /* 0.05 for 5% */
+    struct named_numbers module_thresholds;
+    struct named_numbers metric_thresholds;
+    struct named_numbers floors; /* by unit: a change must also be larger than this */
+    struct strlist run_types;    /* the metrics to compare; none means all */
+    struct strlist ignore;       /* filters for points that are shown but never fail the gate */
+    unsigned fail_on;
+};
+
+struct limits {
+    double threshold;
+    double floor;
+};
+
+/* A point with both a module's and a metric's threshold gets the larger. */
+struct limits rule_limits(const struct rule *rule, const char *module, const char *metric,
+                          const char *unit);
+
+/* Whether `run_types` asks for `metric`. "L1_CONGESTION" selects both "L1_CONGESTION[...]" columns,
+ * "ALL_ISOLATION_MODES" every "*_ISOLATE", and "ALL_MODES" or an empty list everything. */
+bool rule_selects(const struct strlist *run_types, const char *metric);
+
+/* Equal for rules that judge every point alike. */
+struct digest rule_digest(const struct rule *rule);
+
+#endif

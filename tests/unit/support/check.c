@@ -1,0 +1,89 @@
+#include "support/check.h"
+
+#include <stdlib.h>
+
+#include "base/fs.h"
+#include "base/process.h"
+#include "base/text.h"
+
+struct arena test_arena;
+struct error test_error;
+
+static const char *scratch_root;
+
+static const char *error_text(void)
+{
+    return arena_printf(&test_arena, "%s: %s; %s\n%s", test_error.what, test_error.cause,
+                        test_error.hint, test_error.detail);
+}
+
+void check_ok(int rc, const char *call, const char *file, int line)
+{
+    if (rc != 0) {
+        print_error("%s returned %d: %s\n", call, rc, error_text());
+        _fail(file, line);
+    }
+}
+
+void check_contains(const char *text, const char *part, const char *file, int line)
+{
+    if (!text || !strstr(text, part)) {
+        print_error("\"%s\" is not in:\n%s\n", part, text ? text : "(null)");
+        _fail(file, line);
+    }
+}
+
+void check_fails(int rc, int code, const char *part, const char *file, int line)
+{
+    if (rc != code) {
+        print_error("returned %d, not %d: %s\n", rc, code, rc ? error_text() : "no error");
+        _fail(file, line);
+    }
+    check_contains(error_text(), part, file, line);
+}
+
+static void remove_scratch(void)
+{
+    fs_remove(scratch_root, &test_error);
+}
+
+const char *test_dir(void)
+{
+    if (!scratch_root) {
+        const char *base = getenv("TMPDIR");
+        scratch_root = mkdtemp(fs_join(&test_arena, base ? base : "/tmp", "sweepdiff-test-XXXXXX"));
+        assert_non_null(scratch_root);
+        atexit(remove_scratch);
+    }
+    const char *dir = mkdtemp(fs_join(&test_arena, scratch_root, "XXXXXX"));
+    assert_non_null(dir);
+    return dir;
+}
+
+const char *test_write(const char *dir, const char *name, const char *text)
+{
+    const char *path = fs_join(&test_arena, dir, name);
+    assert_ok(fs_write(path, text, strlen(text), 0, &test_error));
+    return path;
+}
+
+const char *test_shell(const char *dir, const char *fmt, ...)
+{
+    va_list args;
+    va_start(args, fmt);
+    const char *script = arena_vprintf(&test_arena, fmt, args);
+    va_end(args);
+
+    struct buffer output = {0};
+    struct buffer errors = {0};
+    const struct process shell = {
+        .argv = (const char *[]){"bash", "-eo", "pipefail", "-c", script, NULL},
+        .dir = dir,
+        .output = &output,
+        .errors = &errors};
+    const int rc = process_check(NULL, &shell, ERR_RUN, script, &test_error);
+    buffer_free(&errors);
+    char *text = buffer_finish(&output, &test_arena);
+    assert_ok(rc);
+    return text_trim(text);
+}
