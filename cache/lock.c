@@ -9,9 +9,7 @@
 #include "base/fs.h"
 #include "base/process.h"
 
-enum {
-    RETRY_NANOSECONDS = 20 * 1000 * 1000
-};
+enum { RETRY_NANOSECONDS = 20 * 1000 * 1000 };
 
 /* NFS locks need a file open for writing; another user's lock file may only be readable. */
 static int open_lock_file(const char *path)

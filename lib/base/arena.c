@@ -9,18 +9,12 @@
 
 /* Under AddressSanitizer each allocation is a block of its own, so that overruns are seen. */
 #ifdef __SANITIZE_ADDRESS__
-enum {
-    BLOCK_SIZE = 0
-};
+enum { BLOCK_SIZE = 0 };
 #else
-enum {
-    BLOCK_SIZE = 32 * 1024
-};
+enum { BLOCK_SIZE = 32 * 1024 };
 #endif
 
-enum {
-    FIRST_ROOM = 4
-};
+enum { FIRST_ROOM = 4 };
 
 struct arena_block {
     struct arena_block *next;

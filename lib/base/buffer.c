@@ -4,9 +4,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-enum {
-    PRINTF_GUESS = 128
-};
+enum { PRINTF_GUESS = 128 };
 
 char *buffer_reserve(struct buffer *buffer, size_t extra)
 {

@@ -8,9 +8,7 @@
 
 #include "base/strlist.h"
 
-enum {
-    DIGEST_HEX_LENGTH = 32
-};
+enum { DIGEST_HEX_LENGTH = 32 };
 
 /* {0} is the digest of nothing, and the start of a chain of digest_add calls. */
 struct digest {

@@ -7,9 +7,7 @@
 #include <string.h>
 #include <unistd.h>
 
-enum {
-    LOG_TAIL_LINES = 20
-};
+enum { LOG_TAIL_LINES = 20 };
 
 static void format_into(char *out, size_t size, const char *fmt, va_list args) PRINTF_LIKE(3, 0);
 

@@ -12,10 +12,7 @@
 #include "base/digest.h"
 #include "base/text.h"
 
-enum {
-    READ_CHUNK = 64 * 1024,
-    LONGEST_SAFE_NAME = 80
-};
+enum { READ_CHUNK = 64 * 1024, LONGEST_SAFE_NAME = 80 };
 
 bool fs_exists(const char *path)
 {

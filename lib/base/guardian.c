@@ -11,11 +11,7 @@
 
 #include "base/clock.h"
 
-enum {
-    GRACE_SECONDS = 2,
-    CANNOT_START = 127,
-    SIGNAL_STATUS = 128
-};
+enum { GRACE_SECONDS = 2, CANNOT_START = 127, SIGNAL_STATUS = 128 };
 
 static _Noreturn void become_child(const struct guardian_order *order, int failure_fd)
 {

@@ -15,10 +15,7 @@
 #include "base/guardian.h"
 #include "base/text.h"
 
-enum {
-    TICK_MILLISECONDS = 100,
-    QUOTED_ERROR_BYTES = 1500
-};
+enum { TICK_MILLISECONDS = 100, PIPE_CHUNK = 65536, LAST_CHUNKS = 32, QUOTED_ERROR_BYTES = 1500 };
 
 /* What `git rev-parse --local-env-vars` lists, less the variables that only carry configuration. */
 static const char *const git_repository_variables[] = {

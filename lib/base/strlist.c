@@ -7,9 +7,7 @@
 #include "base/buffer.h"
 #include "base/text.h"
 
-enum {
-    LONGEST_WORD = 64
-};
+enum { LONGEST_WORD = 64 };
 
 void strlist_push(struct strlist *list, struct arena *arena, const char *text)
 {

@@ -8,11 +8,7 @@
 
 #include "base/buffer.h"
 
-enum {
-    MINUTE = 60,
-    HOUR = 60 * MINUTE,
-    DAY = 24 * HOUR
-};
+enum { MINUTE = 60, HOUR = 60 * MINUTE, DAY = 24 * HOUR };
 
 bool text_equal(const char *a, const char *b)
 {

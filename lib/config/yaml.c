@@ -6,10 +6,7 @@
 #include "base/text.h"
 
 /* Aliases can make a small file expand without end. */
-enum {
-    MOST_DEPTH = 32,
-    MOST_NODES = 200000
-};
+enum { MOST_DEPTH = 32, MOST_NODES = 200000 };
 
 struct loader {
     struct arena *arena;

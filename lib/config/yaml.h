@@ -7,12 +7,7 @@
 
 #include "base/strlist.h"
 
-enum node_kind {
-    NODE_EMPTY,
-    NODE_TEXT,
-    NODE_LIST,
-    NODE_MAP
-};
+enum node_kind { NODE_EMPTY, NODE_TEXT, NODE_LIST, NODE_MAP };
 
 struct node {
     enum node_kind kind;

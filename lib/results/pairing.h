@@ -8,11 +8,7 @@
 
 #include "results/table.h"
 
-enum side {
-    SIDE_BASELINE,
-    SIDE_CURRENT,
-    SIDE_COUNT
-};
+enum side { SIDE_BASELINE, SIDE_CURRENT, SIDE_COUNT };
 
 /* The first `full` tables say which points the side has; each may cover only some of them, as the
  * files of a folder do. The rest are confirming runs: they add samples, but never a point. */

@@ -14,11 +14,7 @@
 #include "base/strlist.h"
 
 /* Every table has these two columns, "test_module" and "marker". The configuration follows. */
-enum {
-    TABLE_MODULE,
-    TABLE_MARKER,
-    TABLE_FIRST_AXIS
-};
+enum { TABLE_MODULE, TABLE_MARKER, TABLE_FIRST_AXIS };
 
 #define TABLE_NONE SIZE_MAX
 

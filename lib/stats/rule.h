@@ -7,10 +7,7 @@
 #include "base/digest.h"
 #include "base/strlist.h"
 
-enum fail_on {
-    FAIL_ON_NOISY = 1,
-    FAIL_ON_MISSING = 2
-};
+enum fail_on { FAIL_ON_NOISY = 1, FAIL_ON_MISSING = 2 };
 
 /* A threshold for a name (a glob), or a floor in a base unit. */
 struct named_number {

@@ -28,9 +28,7 @@ static void output_survives_a_child_that_reopens_stdout(void **state)
 static void large_input_and_output_do_not_stall(void **state)
 {
     (void)state;
-    enum {
-        SIZE = 3000000
-    };
+    enum { SIZE = 3000000 };
     struct buffer output = {0};
     struct buffer errors = {0};
     const struct process process = {.argv = SHELL("tee /dev/stderr"),
