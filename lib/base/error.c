@@ -19,8 +19,7 @@ static void format_into(char *out, size_t size, const char *fmt, va_list args)
     memcpy(out, copy, strlen(copy) + 1);
 }
 
-int error_set(struct error *err, int code, const char *cause, const char *hint, const char *fmt,
-              ...)
+void error_fill(struct error *err, const char *cause, const char *hint, const char *fmt, ...)
 {
     struct error fresh = {0};
     va_list args;
@@ -30,7 +29,6 @@ int error_set(struct error *err, int code, const char *cause, const char *hint, 
     snprintf(fresh.cause, sizeof fresh.cause, "%s", cause ? cause : "");
     snprintf(fresh.hint, sizeof fresh.hint, "%s", hint ? hint : "");
     *err = fresh;
-    return code;
 }
 
 static const char *errno_hint(int number)
@@ -53,7 +51,7 @@ static const char *errno_hint(int number)
     }
 }
 
-int error_errno(struct error *err, const char *fmt, ...)
+bool error_fill_errno(struct error *err, const char *fmt, ...)
 {
     const int number = errno;
     char what[sizeof err->what];
@@ -61,8 +59,8 @@ int error_errno(struct error *err, const char *fmt, ...)
     va_start(args, fmt);
     format_into(what, sizeof what, fmt, args);
     va_end(args);
-    return error_set(err, number == ENOENT ? ERR_NOT_FOUND : ERR_IO, strerror(number),
-                     errno_hint(number), "%s", what);
+    error_fill(err, strerror(number), errno_hint(number), "%s", what);
+    return number == ENOENT;
 }
 
 void error_cause(struct error *err, const char *fmt, ...)

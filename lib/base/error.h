@@ -4,6 +4,8 @@
 #ifndef BASE_ERROR_H
 #define BASE_ERROR_H
 
+#include <stdbool.h>
+
 #define PRINTF_LIKE(format_index, first_argument) \
     __attribute__((format(printf, format_index, first_argument)))
 
@@ -26,13 +28,14 @@ struct error {
     char detail[4096]; /* the last lines of that log */
 };
 
-/* Replaces the whole report, formats `what` and returns `code`. `cause` and `hint` may be NULL,
- * and any argument may point into `err`. Never allocates. */
-int error_set(struct error *err, int code, const char *cause, const char *hint, const char *fmt,
-              ...) PRINTF_LIKE(5, 6);
+/* error_set(err, code, cause, hint, fmt, ...) replaces the whole report, formats `what` and gives
+ * `code`. `cause` and `hint` may be NULL, and any argument may point into `err`. Never allocates.
+ */
+#define error_set(err, code, ...) (error_fill(err, __VA_ARGS__), error_code(code))
 
-/* As error_set, with errno as the cause. ENOENT gives ERR_NOT_FOUND, anything else ERR_IO. */
-int error_errno(struct error *err, const char *fmt, ...) PRINTF_LIKE(2, 3);
+/* error_errno(err, fmt, ...) has errno as the cause. ENOENT gives ERR_NOT_FOUND, else ERR_IO. */
+#define error_errno(err, ...) \
+    error_code(error_fill_errno(err, __VA_ARGS__) ? ERR_NOT_FOUND : ERR_IO)
 
 /* Replace one part of a report that is already set. */
 void error_cause(struct error *err, const char *fmt, ...) PRINTF_LIKE(2, 3);
@@ -43,5 +46,14 @@ int error_wrap(struct error *err, int code, const char *fmt, ...) PRINTF_LIKE(3,
 
 /* Names the log at `path` in the report and copies its last lines. */
 void error_attach_log(struct error *err, const char *path);
+
+/* The parts of the two macros, which let a static analyser see that their result is a failure. */
+void error_fill(struct error *err, const char *cause, const char *hint, const char *fmt, ...)
+    PRINTF_LIKE(4, 5);
+bool error_fill_errno(struct error *err, const char *fmt, ...) PRINTF_LIKE(2, 3);
+static inline int error_code(int code)
+{
+    return code;
+}
 
 #endif

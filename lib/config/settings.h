@@ -37,10 +37,10 @@ struct settings {
 
 struct settings settings_default(void);
 
-/* Sets `key` from a flag's text, in which commas separate the items of a list. On failure only the
- * error's cause and hint are useful. */
-int settings_set_text(struct settings *settings, struct arena *arena, const char *key,
-                      const char *text, struct error *err);
+/* Sets `key` from the text of each use of its flag. Commas separate the items of a list. On failure
+ * only the error's cause and hint are useful. */
+int settings_set_texts(struct settings *settings, struct arena *arena, const char *key,
+                       const struct strlist *texts, struct error *err);
 
 /* Sets what a YAML mapping's entry says. `also_known` is another key that may stand there. */
 int settings_set_node(struct settings *settings, struct arena *arena, const struct node *entry,

@@ -169,10 +169,11 @@ static int syntax_error(const yaml_parser_t *parser, const char *bytes, size_t s
 int node_parse(struct node *out, struct arena *arena, const char *bytes, size_t size,
                const char *file, struct error *err)
 {
+    bytes = bytes ? bytes : "";
     yaml_parser_t parser;
     if (!yaml_parser_initialize(&parser))
         return error_set(err, ERR_IO, "out of memory", NULL, "cannot read '%s'", file);
-    yaml_parser_set_input_string(&parser, (const unsigned char *)(bytes ? bytes : ""), size);
+    yaml_parser_set_input_string(&parser, (const unsigned char *)bytes, size);
 
     yaml_document_t document;
     struct loader loader = {

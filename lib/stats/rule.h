@@ -21,6 +21,10 @@ struct named_numbers {
     size_t count;
 };
 
+/* Adds an entry at the end, in place of any of the same name. */
+void named_numbers_set(struct named_numbers *list, struct arena *arena, const char *name,
+                       double number);
+
 struct rule {
     double threshold; /* 0.05 for 5% */
     struct named_numbers module_thresholds;
@@ -39,6 +43,12 @@ struct limits {
 /* A point with both a module's and a metric's threshold gets the larger. */
 struct limits rule_limits(const struct rule *rule, const char *module, const char *metric,
                           const char *unit);
+
+/* NaN when the rule has no floor for that unit. */
+double rule_floor(const struct rule *rule, const char *unit);
+
+/* Whether `name` is `pattern`, or matches it as a glob. */
+bool rule_name_matches(const char *pattern, const char *name);
 
 /* Whether `run_types` asks for `metric`. "L1_CONGESTION" selects both "L1_CONGESTION[...]" columns,
  * "ALL_ISOLATION_MODES" every "*_ISOLATE", and "ALL_MODES" or an empty list everything. */

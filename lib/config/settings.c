@@ -1,0 +1,151 @@
+#include "config/settings.h"
+
+#include <stddef.h>
+#include <string.h>
+
+#include "base/text.h"
+#include "config/values.h"
+
+enum { DEFAULT_MAX_ITERATIONS = 25 };
+
+/* How a setting takes its values. */
+enum shape {
+    ONE,
+    LIST,    /* replaces the earlier list; commas in a flag separate items */
+    WORDS,   /* likewise, but commas are part of an item */
+    ENTRIES, /* adds "name=value" items, which YAML may also write as a mapping */
+    FILTERS, /* adds items in which commas are part of the item */
+};
+
+struct setting {
+    const char *key;
+    enum shape shape;
+    value_reader *read;
+    size_t offset;
+    size_t size;
+};
+
+#define FIELD(member) offsetof(struct settings, member), sizeof(((struct settings *)0)->member)
+
+static const struct setting all_settings[] = {
+    {"threshold", ONE, value_threshold, FIELD(rule.threshold)},
+    {"module_threshold", ENTRIES, value_named_threshold, FIELD(rule.module_thresholds)},
+    {"metric_threshold", ENTRIES, value_named_threshold, FIELD(rule.metric_thresholds)},
+    {"min_cycles", ONE, value_cycles_floor, FIELD(rule.floors)},
+    {"min_delta", ENTRIES, value_floor, FIELD(rule.floors)},
+    {"run_types", LIST, value_item, FIELD(rule.run_types)},
+    {"ignore", FILTERS, value_item, FIELD(rule.ignore)},
+    {"fail_on", LIST, value_fail_on, FIELD(rule.fail_on)},
+    {"aliases", ENTRIES, value_alias, FIELD(aliases)},
+    {"iterations", ONE, value_iterations, FIELD(iterations)},
+    {"max_iterations", ONE, value_max_iterations, FIELD(max_iterations)},
+    {"max_age", ONE, value_max_age, FIELD(max_age)},
+    {"description", ONE, value_text, FIELD(description)},
+    {"driver", ONE, value_driver, FIELD(driver)},
+    {"arch", ONE, value_text, FIELD(arch)},
+    {"paths", LIST, value_path, FIELD(paths)},
+    {"keep", LIST, value_inner_path, FIELD(keep)},
+    {"overlay", LIST, value_inner_path, FIELD(overlay)},
+    {"build", ONE, value_text, FIELD(build)},
+    {"run", ONE, value_text, FIELD(run)},
+    {"args", WORDS, value_item, FIELD(args)},
+    {"filter", ONE, value_text, FIELD(filter)},
+    {"speed_of_light", ONE, value_switch, FIELD(speed_of_light)},
+    {"time", ONE, value_switch, FIELD(time)},
+    {"metrics", LIST, value_item, FIELD(read.metrics)},
+    {"parse", ONE, value_text, FIELD(read.parse)},
+    {"timeout", ONE, value_duration, FIELD(timeout)},
+    {"warmup", ONE, value_warmup, FIELD(warmup)},
+    {"env", LIST, value_variable, FIELD(env)},
+    {"fingerprint", ONE, value_text, FIELD(fingerprint)},
+};
+
+struct settings settings_default(void)
+{
+    return (struct settings){
+        .rule = {.threshold = 0.05}, .max_iterations = DEFAULT_MAX_ITERATIONS, .max_age = -1};
+}
+
+static const struct setting *find_setting(const char *key)
+{
+    for (size_t i = 0; i < COUNT_OF(all_settings); i++)
+        if (text_equal(all_settings[i].key, key))
+            return &all_settings[i];
+    return NULL;
+}
+
+static int apply(struct settings *settings, struct arena *arena, const struct setting *setting,
+                 const struct strlist *values, struct error *err)
+{
+    void *field = (char *)settings + setting->offset;
+    if (setting->shape == LIST || setting->shape == WORDS)
+        memset(field, 0, setting->size);
+    for (size_t i = 0; i < values->count; i++)
+        if (setting->read(field, arena, values->items[i], err) < 0)
+            return ERR_INPUT;
+    return 0;
+}
+
+int settings_set_texts(struct settings *settings, struct arena *arena, const char *key,
+                       const struct strlist *texts, struct error *err)
+{
+    const struct setting *setting = find_setting(key);
+    if (!setting)
+        return error_set(err, ERR_INPUT, "there is no such setting", NULL, "cannot set '%s'", key);
+    struct strlist values = {0};
+    for (size_t i = 0; i < texts->count; i++) {
+        const size_t before = values.count;
+        if (setting->shape == LIST || setting->shape == ENTRIES)
+            strlist_split(&values, arena, texts->items[i], ",");
+        else
+            strlist_push(&values, arena, texts->items[i]);
+        if (values.count == before)
+            return error_set(err, ERR_INPUT, "it is empty", "give a value, or leave the flag out",
+                             "cannot set '%s'", key);
+    }
+    return apply(settings, arena, setting, &values, err);
+}
+
+static int collect_values(struct strlist *out, struct arena *arena, const struct setting *setting,
+                          const struct node *entry, struct error *err)
+{
+    if (entry->kind == NODE_EMPTY)
+        return node_error(err, entry, "give it one, or remove the line", "'%s' has no value",
+                          entry->key);
+    if (setting->shape == ONE && entry->kind != NODE_TEXT)
+        return node_error(err, entry, "quote a value that holds ': ' or starts with [ or {",
+                          "'%s' takes a single value", entry->key);
+    if (setting->shape == ENTRIES && entry->kind == NODE_MAP) {
+        for (size_t i = 0; i < entry->count; i++)
+            strlist_pushf(out, arena, "%s=%s", entry->children[i].key, entry->children[i].text);
+        return 0;
+    }
+    if (entry->kind == NODE_TEXT && setting->shape == LIST) {
+        strlist_split(out, arena, entry->text, ",");
+        return 0;
+    }
+    if (entry->kind == NODE_TEXT && setting->shape == WORDS && strpbrk(entry->text, " \t"))
+        return node_error(err, entry, "write it as a list, such as [--mode, perf]",
+                          "'%s' takes one item for each word", entry->key);
+    return node_texts(out, arena, entry, err);
+}
+
+int settings_set_node(struct settings *settings, struct arena *arena, const struct node *entry,
+                      const char *also_known, struct error *err)
+{
+    const struct setting *setting = find_setting(entry->key);
+    if (!setting) {
+        struct strlist known = {0};
+        if (also_known)
+            strlist_push(&known, arena, also_known);
+        for (size_t i = 0; i < COUNT_OF(all_settings); i++)
+            strlist_push(&known, arena, all_settings[i].key);
+        return node_unknown_key(err, entry, &known);
+    }
+    struct strlist values = {0};
+    if (collect_values(&values, arena, setting, entry, err) < 0)
+        return ERR_INPUT;
+    if (apply(settings, arena, setting, &values, err) < 0)
+        return node_error(err, entry, err->hint, "%s: %s", entry->key, err->cause);
+    return 0;
+}

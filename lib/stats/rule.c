@@ -1,0 +1,90 @@
+#include "stats/rule.h"
+
+#include <fnmatch.h>
+#include <math.h>
+#include <string.h>
+
+#include "base/text.h"
+
+/* Brackets are part of many names, so the name as written wins over its reading as a glob. */
+bool rule_name_matches(const char *pattern, const char *name)
+{
+    return text_equal(pattern, name) || fnmatch(pattern, name, 0) == 0;
+}
+
+static bool metric_matches(const char *pattern, const char *metric)
+{
+    if (text_equal(pattern, "ALL_MODES"))
+        return true;
+    if (text_equal(pattern, "ALL_ISOLATION_MODES"))
+        return text_ends_with(metric, "_ISOLATE");
+    return rule_name_matches(pattern, metric) ||
+           (text_starts_with(metric, pattern) && metric[strlen(pattern)] == '[');
+}
+
+bool rule_selects(const struct strlist *run_types, const char *metric)
+{
+    for (size_t i = 0; i < run_types->count; i++)
+        if (metric_matches(run_types->items[i], metric))
+            return true;
+    return run_types->count == 0;
+}
+
+/* NaN when none matches. */
+static double last_match(const struct named_numbers *list, const char *name,
+                         bool (*matches)(const char *pattern, const char *name))
+{
+    for (size_t i = list->count; i-- > 0;)
+        if (matches(list->items[i].name, name))
+            return list->items[i].number;
+    return NAN;
+}
+
+double rule_floor(const struct rule *rule, const char *unit)
+{
+    return last_match(&rule->floors, unit, text_equal);
+}
+
+struct limits rule_limits(const struct rule *rule, const char *module, const char *metric,
+                          const char *unit)
+{
+    const double own = fmax(last_match(&rule->module_thresholds, module, rule_name_matches),
+                            last_match(&rule->metric_thresholds, metric, metric_matches));
+    const double floor = rule_floor(rule, unit);
+    return (struct limits){.threshold = isnan(own) ? rule->threshold : own,
+                           .floor = isnan(floor) ? 0 : floor};
+}
+
+void named_numbers_set(struct named_numbers *list, struct arena *arena, const char *name,
+                       double number)
+{
+    /* A fresh array, since copies of a rule share the old one. */
+    struct named_numbers fresh = {.items =
+                                      arena_alloc(arena, list->count + 1, sizeof *list->items)};
+    for (size_t i = 0; i < list->count; i++)
+        if (!text_equal(list->items[i].name, name))
+            fresh.items[fresh.count++] = list->items[i];
+    fresh.items[fresh.count++] = (struct named_number){.name = name, .number = number};
+    *list = fresh;
+}
+
+static void add_named_numbers(struct digest *digest, const struct named_numbers *list)
+{
+    digest_add_number(digest, (double)list->count);
+    for (size_t i = 0; i < list->count; i++) {
+        digest_add_text(digest, list->items[i].name);
+        digest_add_number(digest, list->items[i].number);
+    }
+}
+
+struct digest rule_digest(const struct rule *rule)
+{
+    struct digest digest = {0};
+    digest_add_number(&digest, rule->threshold);
+    add_named_numbers(&digest, &rule->module_thresholds);
+    add_named_numbers(&digest, &rule->metric_thresholds);
+    add_named_numbers(&digest, &rule->floors);
+    digest_add_list(&digest, &rule->run_types);
+    digest_add_list(&digest, &rule->ignore);
+    return digest;
+}

@@ -1,0 +1,261 @@
+#include "stats/verdict.h"
+
+#include <math.h>
+#include <stdlib.h>
+
+#include "base/buffer.h"
+#include "base/text.h"
+#include "stats/filter.h"
+#include "stats/judge.h"
+
+/* The rule, made ready for one pairing. */
+struct scope {
+    const struct pairing *pairing;
+    const struct rule *rule;
+    uint32_t *metrics; /* those that the rule selects */
+    size_t metric_count;
+    const struct filter **ignores;
+    bool *ignore_used;
+    /* Limits by metric, for the module that was last asked about. */
+    const char *module;
+    struct limits *limits;
+};
+
+static struct scope scope_new(struct arena *arena, const struct pairing *pairing,
+                              const struct rule *rule)
+{
+    const size_t metrics = pairing_metrics(pairing);
+    struct scope scope = {.pairing = pairing,
+                          .rule = rule,
+                          .metrics = arena_alloc(arena, metrics, sizeof *scope.metrics),
+                          .limits = arena_alloc(arena, metrics, sizeof *scope.limits),
+                          .ignores = arena_alloc(arena, rule->ignore.count, sizeof *scope.ignores),
+                          .ignore_used =
+                              arena_alloc(arena, rule->ignore.count, sizeof *scope.ignore_used)};
+    for (uint32_t metric = 0; metric < metrics; metric++)
+        if (rule_selects(&rule->run_types, pairing_metric(pairing, metric)->name))
+            scope.metrics[scope.metric_count++] = metric;
+    for (size_t i = 0; i < rule->ignore.count; i++)
+        scope.ignores[i] = filter_compile(arena, pairing, rule->ignore.items[i]);
+    return scope;
+}
+
+static void scope_enter_row(struct scope *scope, uint32_t row)
+{
+    const char *module = pairing_cell(scope->pairing, row, TABLE_MODULE);
+    if (text_equal(module, scope->module))
+        return;
+    scope->module = module;
+    for (size_t i = 0; i < scope->metric_count; i++) {
+        const struct metric *metric = pairing_metric(scope->pairing, scope->metrics[i]);
+        scope->limits[i] = rule_limits(scope->rule, module, metric->name, metric->unit);
+    }
+}
+
+static bool scope_ignores(struct scope *scope, struct point_id id)
+{
+    bool ignored = false;
+    for (size_t i = 0; i < scope->rule->ignore.count; i++)
+        if (filter_matches(scope->ignores[i], id))
+            ignored = scope->ignore_used[i] = true;
+    return ignored;
+}
+
+static void count_unsteady(struct judge *judge, struct scope *scope)
+{
+    for (uint32_t row = 0; row < pairing_rows(scope->pairing); row++) {
+        scope_enter_row(scope, row);
+        for (size_t i = 0; i < scope->metric_count; i++) {
+            const struct point_id id = {.row = row, .metric = scope->metrics[i]};
+            if (judge_load(judge, id) && !scope_ignores(scope, id))
+                judge->unsteady += judge_is_unsteady(judge, scope->limits[i]);
+        }
+    }
+}
+
+/* Returns how many points could have failed the gate. */
+static size_t judge_all(struct verdict *verdict, struct judge *judge, struct scope *scope)
+{
+    size_t gated = 0;
+    size_t room = 0;
+    for (uint32_t row = 0; row < pairing_rows(scope->pairing); row++) {
+        scope_enter_row(scope, row);
+        if (verdict->count + scope->metric_count > room) {
+            room = 2 * room + scope->metric_count;
+            verdict->points = heap_resize(verdict->points, room, sizeof *verdict->points);
+        }
+        for (size_t i = 0; i < scope->metric_count; i++) {
+            const struct point_id id = {.row = row, .metric = scope->metrics[i]};
+            if (!judge_load(judge, id))
+                continue;
+            const bool ignored = scope_ignores(scope, id);
+            struct point point = judge_point(judge, id, scope->limits[i], !ignored);
+            const bool compared = !isnan(point.worse) && point.status != POINT_FAILED;
+            if (ignored && (point.status <= POINT_REGRESSION || point.status == POINT_MISSING))
+                point.status = POINT_IGNORED;
+            gated += !ignored && (compared || point.status == POINT_FAILED);
+            verdict->compared += compared;
+            verdict->counts[point.status]++;
+            verdict->points[verdict->count++] = point;
+        }
+    }
+    return gated;
+}
+
+/* Failures and regressions lead, the other compared points follow by size, and the rest close. */
+static int rank(const struct point *point)
+{
+    if (point->status <= POINT_REGRESSION || point->status >= POINT_NEW)
+        return point->status;
+    return isnan(point->worse) ? POINT_STATUS_COUNT : POINT_UNCHANGED;
+}
+
+static int compare_points(const void *left, const void *right)
+{
+    const struct point *a = left;
+    const struct point *b = right;
+    if (rank(a) != rank(b))
+        return rank(a) - rank(b);
+    if (a->status != POINT_FAILED && (a->worse < b->worse || a->worse > b->worse))
+        return a->worse < b->worse ? 1 : -1;
+    if (a->id.row != b->id.row)
+        return a->id.row < b->id.row ? -1 : 1;
+    return (a->id.metric > b->id.metric) - (a->id.metric < b->id.metric);
+}
+
+static bool selects_any(const struct pairing *pairing, const char *pattern)
+{
+    const struct strlist alone = {.items = &pattern, .count = 1};
+    for (size_t metric = 0; metric < pairing_metrics(pairing); metric++)
+        if (rule_selects(&alone, pairing_metric(pairing, metric)->name))
+            return true;
+    return false;
+}
+
+static void note_unused(struct verdict *verdict, const struct scope *scope)
+{
+    const struct rule *rule = scope->rule;
+    for (size_t i = 0; i < rule->run_types.count; i++)
+        if (!selects_any(scope->pairing, rule->run_types.items[i]))
+            strlist_pushf(&verdict->notes, &verdict->arena, "no result has the run type '%s'",
+                          rule->run_types.items[i]);
+    for (size_t i = 0; i < rule->ignore.count; i++)
+        if (!scope->ignore_used[i])
+            strlist_pushf(&verdict->notes, &verdict->arena,
+                          "the ignore filter '%s' matches no point", rule->ignore.items[i]);
+}
+
+static const char *describe_first(struct verdict *verdict, enum point_status status)
+{
+    const struct pairing *pairing = verdict->pairing;
+    for (size_t i = 0; i < verdict->count; i++) {
+        const struct point_id id = verdict->points[i].id;
+        if (verdict->points[i].status != status)
+            continue;
+        struct buffer text = {0};
+        buffer_printf(&text, " (such as %s", pairing_metric(pairing, id.metric)->name);
+        for (size_t column = 0; column < pairing_columns(pairing); column++)
+            if (*pairing_cell(pairing, id.row, column))
+                buffer_printf(&text, " %s=%s", pairing_column_name(pairing, column),
+                              pairing_cell(pairing, id.row, column));
+        return arena_printf(&verdict->arena, "%.700s)", buffer_finish(&text, &verdict->arena));
+    }
+    return "";
+}
+
+static int explain_no_verdict(struct verdict *verdict, const struct scope *scope, struct error *err)
+{
+    struct arena *arena = &verdict->arena;
+    if (!scope->metric_count) {
+        struct strlist names = {0};
+        for (size_t metric = 0; metric < pairing_metrics(scope->pairing); metric++)
+            strlist_push(&names, arena, pairing_metric(scope->pairing, metric)->name);
+        return error_set(
+            err, ERR_INPUT,
+            arena_printf(arena, "the results have %s", strlist_join(&names, arena, ", ")),
+            "name one of those, or leave out --run-types", "no result has the run type '%s'",
+            strlist_join(&scope->rule->run_types, arena, "' or '"));
+    }
+    if (verdict->compared || verdict->counts[POINT_IGNORED])
+        return error_set(err, ERR_INPUT, "'ignore' leaves out every point that both sides have",
+                         "narrow the filter", "no point is left to judge");
+    if (verdict->counts[POINT_INVALID])
+        return error_set(err, ERR_INPUT,
+                         arena_printf(arena,
+                                      "the baseline failed or gave no usable number for all "
+                                      "that they share%s",
+                                      describe_first(verdict, POINT_INVALID)),
+                         "pick a baseline at which the benchmark works",
+                         "the two sides have no valid point in common");
+    return error_set(
+        err, ERR_INPUT,
+        arena_printf(arena, "the baseline alone has %zu%s, and the current side alone %zu%s",
+                     verdict->counts[POINT_MISSING], describe_first(verdict, POINT_MISSING),
+                     verdict->counts[POINT_NEW], describe_first(verdict, POINT_NEW)),
+        "check that both ran the same sweep; if something was renamed, join the names with "
+        "'aliases' or --alias OLD=NEW",
+        "the two sides have no point in common");
+}
+
+int verdict_judge(struct verdict *out, const struct pairing *pairing, const struct rule *rule,
+                  struct procedure procedure, struct error *err)
+{
+    struct verdict verdict = {.pairing = pairing};
+    struct scope scope = scope_new(&verdict.arena, pairing, rule);
+    struct judge judge;
+    judge_init(&judge, &verdict.arena, pairing, procedure);
+    if (procedure.max_runs)
+        count_unsteady(&judge, &scope);
+    if (judge_all(&verdict, &judge, &scope) == 0) {
+        const int rc = explain_no_verdict(&verdict, &scope, err);
+        verdict_free(&verdict);
+        return rc;
+    }
+
+    qsort(verdict.points, verdict.count, sizeof *verdict.points, compare_points);
+    note_unused(&verdict, &scope);
+    verdict.runs_wanted = judge.runs_wanted;
+    verdict.fails = verdict.counts[POINT_REGRESSION] || verdict.counts[POINT_FAILED] ||
+                    (rule->fail_on & FAIL_ON_NOISY && verdict.counts[POINT_NOISY]) ||
+                    (rule->fail_on & FAIL_ON_MISSING && verdict.counts[POINT_MISSING]);
+    *out = verdict;
+    return 0;
+}
+
+void verdict_free(struct verdict *verdict)
+{
+    free(verdict->points);
+    arena_free(&verdict->arena);
+    *verdict = (struct verdict){0};
+}
+
+struct numbers verdict_runs(struct arena *arena, const struct verdict *verdict,
+                            const struct point *point, enum side side)
+{
+    struct sample *samples = heap_alloc(pairing_runs(verdict->pairing, side), sizeof *samples);
+    const size_t count = pairing_samples(samples, verdict->pairing, point->id, side);
+    struct numbers runs = {.items = arena_alloc(arena, count, sizeof *runs.items)};
+    for (size_t i = 0; i < count; i++)
+        if (samples[i].run >= point->first_run && samples[i].run < point->end_run &&
+            samples[i].value.state == VALUE_NUMBER)
+            runs.items[runs.count++] = samples[i].value.number;
+    free(samples);
+    return runs;
+}
+
+const char *verdict_status_name(enum point_status status)
+{
+    static const char *const names[POINT_STATUS_COUNT] = {
+        [POINT_FAILED] = "failed",
+        [POINT_REGRESSION] = "regression",
+        [POINT_OPEN] = "open",
+        [POINT_NOISY] = "noisy",
+        [POINT_IGNORED] = "ignored",
+        [POINT_UNCHANGED] = "unchanged",
+        [POINT_IMPROVEMENT] = "improvement",
+        [POINT_NEW] = "new",
+        [POINT_MISSING] = "missing",
+        [POINT_INVALID] = "invalid",
+    };
+    return names[status];
+}
