@@ -30,7 +30,8 @@ endif()
 set(STRICT_WARNINGS -Wconversion -Wshadow -Wstrict-prototypes -Wmissing-prototypes -Wvla
                     -Wwrite-strings -Wformat-security -Wundef)
 
-file(GLOB_RECURSE EMBEDDED CONFIGURE_DEPENDS RELATIVE "${PROJECT_SOURCE_DIR}" sweeps/*)
+file(GLOB_RECURSE EMBEDDED CONFIGURE_DEPENDS RELATIVE "${PROJECT_SOURCE_DIR}" sweeps/*
+     lib/drivers/*.py)
 string(REPLACE ";" "," EMBEDDED_ARGUMENT "${EMBEDDED}")
 add_custom_command(
   OUTPUT embedded_files.c

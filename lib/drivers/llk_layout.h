@@ -1,11 +1,13 @@
-/* Where a commit keeps Tenstorrent's LLK harness and its test modules. */
+/* Where a commit keeps Tenstorrent's LLK harness, and which files a build of it reads. */
 #ifndef DRIVERS_LLK_LAYOUT_H
 #define DRIVERS_LLK_LAYOUT_H
 
-#include "repo/repo.h"
+#include "drivers/driver.h"
 
 /* From the harness's root, which is called <llk> below. */
 #define LLK_MODULES "tests/python_tests"
+#define LLK_HEADERS "tests/hw_specific"
+#define LLK_SETUP_SCRIPT "tests/setup_testing_env.sh"
 
 struct llk_layout {
     const char *root;   /* <llk> as a prefix: "tt_metal/tt-llk/" in tt-metal, "" in tt-llk */
@@ -16,8 +18,16 @@ struct llk_layout {
 int llk_layout_list(struct strlist *out, struct arena *arena, struct repo *repo, const char *commit,
                     struct error *err);
 
-/* The place of the module `test` in the last of `commits` that has it. */
-int llk_layout_find(struct llk_layout *out, struct arena *arena, struct repo *repo,
-                    const struct strlist *commits, const char *test, struct error *err);
+/* The place of the job's test in the last of `commits` that has it. */
+int llk_layout_find(struct llk_layout *out, const struct job *job, const struct strlist *commits,
+                    struct error *err);
+
+/* Fills the recipe's definition, inputs, optional paths and overlay. Needs its arch. */
+int llk_layout_plan(struct job *job, const struct llk_layout *layout, const struct strlist *commits,
+                    struct error *err);
+
+/* Whether the file at `path` from <llk> exists in `commit` and holds `text`. */
+int llk_layout_mentions(bool *out, struct repo *repo, const char *commit, const char *root,
+                        const char *path, const char *text, struct error *err);
 
 #endif
