@@ -1,0 +1,102 @@
+/* What a sweep's kernel includes: entry points, run types, zones and the coprocessor.
+ *
+ * The build also defines LOOP_FACTOR, one upper-case name for each axis of sweep.yml,
+ * PERF_RUN_TYPE, PERF_ARCH and PERF_SPEED_OF_LIGHT (0 or 1). Names that start with PERF_,
+ * PROFILER_, TENSIX_ or ZONE_, in either case, belong to the firmware. */
+#ifndef FIRMWARE_PERF_H
+#define FIRMWARE_PERF_H
+
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+
+#include "tensix.h"
+
+/* Values of PERF_RUN_TYPE. */
+#define L1_TO_L1 1
+#define UNPACK_ISOLATE 2
+#define MATH_ISOLATE 3
+#define PACK_ISOLATE 4
+
+/* Values of PERF_ARCH. */
+#define PERF_WORMHOLE 1
+#define PERF_BLACKHOLE 2
+
+/* The part of L1 that is free for a kernel's tiles. */
+#define PERF_BUFFER_BASE TENSIX_MAP_BUFFERS
+#define PERF_BUFFER_BYTES (TENSIX_MAP_BUFFERS_END - TENSIX_MAP_BUFFERS)
+
+/* The kernel defines all three. Each runs on its own core, inside a zone named KERNEL. Static
+ * variables are in L1 and shared; the stack is the core's own. */
+void unpack_main(void);
+void math_main(void);
+void pack_main(void);
+
+void *memcpy(void *restrict to, const void *restrict from, size_t size);
+void *memmove(void *to, const void *from, size_t size);
+void *memset(void *to, int byte, size_t size);
+int memcmp(const void *left, const void *right, size_t size);
+
+/* Times from here to the end of the enclosing block. `name` is a string literal. */
+#define ZONE_SCOPED(name) PROFILER_ZONE(name, __COUNTER__)
+
+/* Ends a zone's work: without it the zone closes while its instructions are still queued. */
+#define PROFILER_SYNC() tensix_sync()
+
+/* Holds the core until every other has called this too, or has finished. All leave in one cycle. */
+static inline void perf_barrier(void)
+{
+    __asm__ volatile("" : : : "memory");
+    (void)TENSIX_REGISTER(TENSIX_MAP_BARRIER);
+    __asm__ volatile("" : : : "memory");
+}
+
+/* The rest is how zones work, and not for kernels to use. It is all assembly, so that every zone
+ * costs the same. The compiler never allocates tp, which holds the address of the core's next
+ * entry and stops at the buffer's last. */
+
+#define PROFILER_RECORD(make_word)                                          \
+    "lui %[time], %%hi(%[clock])\n"                                         \
+    "lw %[time], %%lo(%[clock])(%[time])\n" make_word "sw %[word], 0(tp)\n" \
+    "addi %[step], tp, 8\n"                                                 \
+    "slli %[step], %[step], 20\n"                                           \
+    "snez %[step], %[step]\n"                                               \
+    "slli %[step], %[step], 3\n"                                            \
+    "sw %[time], 4(tp)\n"                                                   \
+    "add tp, tp, %[step]"
+
+#define PROFILER_ZONE(name, serial) PROFILER_ZONE_NUMBERED(name, serial)
+#define PROFILER_ZONE_NUMBERED(name, serial)                                                   \
+    static const char profiler_name_##serial[] __attribute__((section(".zone_names"))) = name; \
+    const uint32_t profiler_zone_##serial __attribute__((cleanup(profiler_close), unused)) =   \
+        PROFILER_OPEN(profiler_name_##serial)
+
+/* Gives the first word of the entry. */
+#define PROFILER_OPEN(name)                                                                        \
+    __extension__({                                                                                \
+        uint32_t profiler_word, profiler_time, profiler_step;                                      \
+        __asm__ volatile(                                                                          \
+            PROFILER_RECORD("lui %[word], %%hi(%[marker] + (%[kind] << 16))\n"                     \
+                            "addi %[word], %[word], %%lo(%[marker])\n"                             \
+                            "slli %[word], %[word], 12\n")                                         \
+            : [word] "=r"(profiler_word), [time] "=r"(profiler_time), [step] "=r"(profiler_step)   \
+            :                                                                                      \
+            [clock] "i"(TENSIX_MAP_CLOCK_LOW), [marker] "i"(name), [kind] "i"(PROFILER_ZONE_START) \
+            : "memory");                                                                           \
+        profiler_word;                                                                             \
+    })
+
+static inline __attribute__((always_inline)) void profiler_close(const uint32_t *opened)
+{
+    uint32_t word = *opened, time, step;
+
+    __asm__ volatile(
+        PROFILER_RECORD("lui %[step], %[change]\n"
+                        "add %[word], %[word], %[step]\n")
+        : [word] "+r"(word), [time] "=&r"(time), [step] "=&r"(step)
+        : [clock] "i"(TENSIX_MAP_CLOCK_LOW), [change] "i"((PROFILER_ZONE_END - PROFILER_ZONE_START)
+                                                          << 16)
+        : "memory");
+}
+
+#endif
