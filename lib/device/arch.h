@@ -1,0 +1,48 @@
+/* The chips that the model knows. Every timing parameter is here; arch.c gives each one's source.
+ */
+#ifndef DEVICE_ARCH_H
+#define DEVICE_ARCH_H
+
+#include <stdint.h>
+
+#include "base/digest.h"
+
+typedef uint64_t cycle_t;
+
+enum core_id { CORE_UNPACK, CORE_MATH, CORE_PACK };
+
+/* Room for a chip with a fourth core; an arch says how many it has. */
+enum { MAX_CORES = 4, L1_WORD_BYTES = 16 };
+
+/* Times are in cycles, and bandwidths in 16-byte L1 words a cycle. */
+struct arch {
+    const char *name;
+    const char *macro; /* its value of PERF_ARCH in perf.h */
+    unsigned cores;
+    uint32_t l1_bytes, local_ram_bytes;
+
+    uint32_t multiply_issue, multiply_latency;
+    uint32_t divide_trivial, divide_min, divide_max;
+    uint32_t mispredict_bubble;
+    uint32_t local_load_latency, l1_load_latency, sync_load_latency, debug_load_latency;
+    uint32_t l1_store_interval, merged_store_interval;
+    uint32_t data_cache_lines;
+    uint32_t icache_lines[MAX_CORES], icache_miss;
+
+    uint32_t push_fifo[MAX_CORES], expanded_fifo;
+    uint32_t config_cycles, fpu_latency;
+    uint32_t unpack_setup, unpack_latency, unpack_words, unpack_joint_words, unpack_datums;
+    uint32_t pack_setup, pack_latency, pack_words, pack_dst_bytes;
+    uint32_t l1_words; /* unpackers and packer together */
+};
+
+/* NULL when the model has no such chip. */
+const struct arch *arch_find(const char *name);
+
+/* Changes when any parameter does. */
+struct digest arch_digest(const struct arch *arch);
+
+/* "unpack", "math" or "pack". */
+const char *arch_core_name(unsigned core);
+
+#endif

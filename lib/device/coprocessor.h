@@ -1,0 +1,102 @@
+/* The coprocessor's timing: a thread for each core, two unpackers, the FPU, the packer, and the
+ * handshakes between them. It moves no data. Each thread issues at most one instruction a cycle,
+ * in order. */
+#ifndef DEVICE_COPROCESSOR_H
+#define DEVICE_COPROCESSOR_H
+
+#include <stdbool.h>
+#include <stdint.h>
+
+#include "device/arch.h"
+#include "device/frontend.h"
+#include "sweeps/firmware/tensix_isa.h"
+
+enum { SOURCES = 2, SOURCE_BANKS = 2, SEMAPHORES = 8, CONFIG_REGISTERS = TENSIX_CFG_DST_32BIT + 1 };
+
+/* An unpacker has the number of the source that it fills. */
+enum engine_id { ENGINE_UNPACK_A, ENGINE_UNPACK_B, ENGINE_PACK, ENGINES };
+
+/* Why a thread's next instruction cannot issue. */
+enum stall {
+    STALL_NONE,
+    STALL_SRC_A_FREE,
+    STALL_SRC_B_FREE,
+    STALL_SRC_A_VALID,
+    STALL_SRC_B_VALID,
+    STALL_UNPACKER,
+    STALL_FPU,
+    STALL_PACKER,
+    STALL_SYNC_UNIT,
+    STALL_SEMAPHORE_EMPTY,
+    STALL_SEMAPHORE_FULL,
+};
+
+struct thread {
+    struct frontend frontend;
+    enum stall stall;
+    cycle_t issue_at;   /* its next instruction, at the earliest */
+    cycle_t results_at; /* when its finished instructions have all taken effect */
+    unsigned transfers; /* that it started and that still run */
+};
+
+/* SrcA or SrcB. A valid bank belongs to the FPU and any other to the unpacker. */
+struct source {
+    struct bank {
+        bool valid;
+        cycle_t owned_at; /* when its owner may first use it */
+    } banks[SOURCE_BANKS];
+    uint64_t sets, clears; /* of dvalid; their parity is the bank that each side is at */
+};
+
+/* An unpacker or the packer. */
+struct engine {
+    bool active, set_valid;
+    unsigned thread;
+    uint32_t words_left;
+    cycle_t data_at;      /* end of set-up */
+    cycle_t earliest_end; /* by the rate of datums, however few bytes they take */
+    cycle_t results_at;
+};
+
+struct semaphore {
+    uint32_t value, max, initial;
+};
+
+struct coprocessor {
+    const struct arch *arch;
+    struct thread threads[MAX_CORES];
+    struct source sources[SOURCES];
+    struct engine engines[ENGINES];
+    struct semaphore semaphores[SEMAPHORES];
+    uint32_t config[CONFIG_REGISTERS];
+    cycle_t unpack_issue_at, fpu_issue_at, sync_issue_at, fpu_results_at;
+    cycle_t awake_until; /* from then on nothing changes until the next push */
+
+    struct {
+        const char *problem; /* NULL until an instruction cannot be carried out */
+        unsigned thread;
+        struct pushed instruction;
+    } fault;
+};
+
+void coprocessor_reset(struct coprocessor *cop, const struct arch *arch);
+
+/* The thread's FIFO must have room. */
+void coprocessor_push(struct coprocessor *cop, unsigned thread, struct pushed instruction,
+                      cycle_t now);
+
+/* Runs cycle `now`. Every cycle before awake_until must be run. */
+void coprocessor_step(struct coprocessor *cop, cycle_t now);
+
+static inline bool thread_drained(const struct thread *thread, cycle_t now)
+{
+    return frontend_empty(&thread->frontend) && thread->transfers == 0 && now >= thread->results_at;
+}
+
+/* The semaphore that a SEM* instruction names. */
+static inline uint32_t instruction_semaphore(uint32_t word)
+{
+    return word % SEMAPHORES;
+}
+
+#endif

@@ -1,0 +1,169 @@
+/* Why a machine stopped, in a kernel engineer's words. */
+#include <inttypes.h>
+#include <stdarg.h>
+
+#include "base/buffer.h"
+#include "device/state.h"
+
+/* Takes over `cause`. */
+static void fail(struct machine *machine, const char *what, struct buffer *cause, const char *hint)
+{
+    error_set(machine->err, ERR_RUN, buffer_text(cause), hint, "%s", what);
+    machine->failed = true;
+    buffer_free(cause);
+}
+
+static void start_clause(struct buffer *text)
+{
+    if (text->size > 0)
+        buffer_puts(text, "; ");
+}
+
+/* Starts a clause: "the math core, in math_main at 0x10a40, ". */
+static void put_subject(struct buffer *text, const struct machine *machine, unsigned core,
+                        uint32_t pc)
+{
+    const struct program_function *function = program_function_at(machine->program, pc);
+
+    start_clause(text);
+    buffer_printf(text, "the %s core, ", arch_core_name(core));
+    if (function)
+        buffer_printf(text, "in %s ", function->name);
+    buffer_printf(text, "at 0x%x, ", pc);
+}
+
+void diagnose_core(struct machine *machine, const struct core *core, const char *what,
+                   const char *hint, const char *fmt, ...)
+{
+    struct arena arena = {0};
+    struct buffer cause = {0};
+    va_list args;
+
+    put_subject(&cause, machine, core->id, core->pc);
+    va_start(args, fmt);
+    buffer_puts(&cause, arena_vprintf(&arena, fmt, args));
+    va_end(args);
+    fail(machine, what, &cause, hint);
+    arena_free(&arena);
+}
+
+void diagnose_coprocessor_fault(struct machine *machine)
+{
+    const struct coprocessor *cop = &machine->coprocessor;
+    struct buffer cause = {0};
+
+    put_subject(&cause, machine, cop->fault.thread, cop->fault.instruction.pc);
+    buffer_printf(&cause, "pushed 0x%08x, which %s", cop->fault.instruction.word,
+                  cop->fault.problem);
+    fail(machine, "bad coprocessor instruction", &cause,
+         "check its operands, and what was pushed before it to set up its unit");
+}
+
+static void put_stall(struct buffer *text, const struct coprocessor *cop, enum stall stall,
+                      uint32_t word)
+{
+    static const char *const awaited[] = {
+        [STALL_NONE] = "its turn",
+        [STALL_SRC_A_FREE] = "a free SrcA bank",
+        [STALL_SRC_B_FREE] = "a free SrcB bank",
+        [STALL_SRC_A_VALID] = "SrcA dvalid",
+        [STALL_SRC_B_VALID] = "SrcB dvalid",
+        [STALL_UNPACKER] = "an unpacker",
+        [STALL_FPU] = "the FPU",
+        [STALL_PACKER] = "the packer",
+        [STALL_SYNC_UNIT] = "the sync unit",
+        [STALL_SEMAPHORE_EMPTY] = "a post to semaphore",
+        [STALL_SEMAPHORE_FULL] = "room in semaphore",
+    };
+    const uint32_t index = instruction_semaphore(word);
+
+    buffer_printf(text, "waits for %s", awaited[stall]);
+    if (stall == STALL_SEMAPHORE_EMPTY || stall == STALL_SEMAPHORE_FULL)
+        buffer_printf(text, " %u (value %u, maximum %u)", index, cop->semaphores[index].value,
+                      cop->semaphores[index].max);
+}
+
+/* A core that has not finished: where it runs, or the pushed instruction that holds it up. */
+static void put_core(struct buffer *text, const struct machine *machine, unsigned id)
+{
+    const struct core *core = &machine->cores[id];
+    const struct thread *thread = &machine->coprocessor.threads[id];
+
+    if (core->state != CORE_RUNNING && thread->frontend.expanded.count > 0) {
+        const struct pushed next = fifo_front(&thread->frontend.expanded);
+
+        put_subject(text, machine, id, next.pc);
+        put_stall(text, &machine->coprocessor, thread->stall, next.word);
+    } else if (core->state != CORE_HALTED) {
+        put_subject(text, machine, id, core->pc);
+        buffer_puts(text,
+                    core->state == CORE_AWAITS_OTHERS ? "waits at a barrier" : "is still running");
+    }
+}
+
+static void put_unfinished(struct buffer *text, const struct machine *machine)
+{
+    for (unsigned id = 0; id < machine->arch->cores; id++)
+        put_core(text, machine, id);
+}
+
+static void put_finished(struct buffer *text, const struct machine *machine)
+{
+    for (unsigned id = 0; id < machine->arch->cores; id++)
+        if (machine->cores[id].state == CORE_HALTED &&
+            frontend_empty(&machine->coprocessor.threads[id].frontend))
+            buffer_printf(text, "; %s has finished", arch_core_name(id));
+}
+
+static void put_dvalids(struct buffer *text, const struct coprocessor *cop, unsigned index)
+{
+    start_clause(text);
+    buffer_printf(text, "Src%c dvalids: %" PRIu64 " set, %" PRIu64 " cleared",
+                  index == 0 ? 'A' : 'B', cop->sources[index].sets, cop->sources[index].clears);
+}
+
+static void put_leftovers(struct buffer *text, const struct coprocessor *cop)
+{
+    for (unsigned i = 0; i < SOURCES; i++)
+        if (cop->sources[i].sets != cop->sources[i].clears)
+            put_dvalids(text, cop, i);
+    for (unsigned i = 0; i < SEMAPHORES; i++) {
+        const struct semaphore *semaphore = &cop->semaphores[i];
+
+        if (semaphore->value == semaphore->initial)
+            continue;
+        start_clause(text);
+        buffer_printf(text, "semaphore %u started at %u and ends at %u", i, semaphore->initial,
+                      semaphore->value);
+    }
+}
+
+void diagnose_endless_loop(struct machine *machine, cycle_t limit)
+{
+    struct buffer cause = {0};
+
+    buffer_printf(&cause, "no end after %" PRIu64 " cycles", limit);
+    put_unfinished(&cause, machine);
+    fail(machine, "endless loop", &cause,
+         "check the loop's condition, or lower loop_factor if the work really is that long");
+}
+
+void diagnose_standstill(struct machine *machine)
+{
+    static const char hint[] =
+        "under every run type, each dvalid that is set and each semaphore "
+        "that is posted must be cleared or taken once, by a stage or its mock";
+    struct buffer cause = {0};
+
+    put_unfinished(&cause, machine);
+    if (cause.size > 0) {
+        put_finished(&cause, machine);
+        for (unsigned i = 0; i < SOURCES; i++)
+            put_dvalids(&cause, &machine->coprocessor, i);
+        fail(machine, "deadlock", &cause, hint);
+        return;
+    }
+    put_leftovers(&cause, &machine->coprocessor);
+    if (cause.size > 0)
+        fail(machine, "handshakes are left over at the end", &cause, hint);
+}

@@ -1,0 +1,40 @@
+/* One tile of a chip: its cores and coprocessor in cycle lockstep, from reset until every core has
+ * halted and every instruction has finished. The same program and parameters always take the same
+ * cycles. A machine belongs to one thread. */
+#ifndef DEVICE_MACHINE_H
+#define DEVICE_MACHINE_H
+
+#include "device/arch.h"
+#include "device/program.h"
+
+/* Raise this with any change that can move a number: stored runs are kept per version. */
+enum { MACHINE_VERSION = 1 };
+
+struct machine_limits {
+    cycle_t cycles; /* a program that runs longer is taken to loop without end */
+    /* Called every million cycles or so, unless NULL. A failure ends the run and is its result. */
+    int (*poll)(void *context, struct error *err);
+    void *context;
+};
+
+struct machine;
+
+/* Borrows `program`. `parameters` are the kernel's perf_parameters: at most
+ * TENSIX_MAP_PARAMETER_WORDS. */
+struct machine *machine_new(const struct arch *arch, const struct program *program,
+                            const uint32_t *parameters, size_t count);
+void machine_free(struct machine *machine);
+
+/* Once for each machine. Gives ERR_RUN and a diagnosis for a deadlock, an endless loop, a bad
+ * access or instruction, and for dvalids or semaphores that are left over. */
+int machine_run(struct machine *machine, const struct machine_limits *limits, struct error *err);
+
+/* The rest is for after a run. */
+
+/* The cycle in which the last core halted. */
+cycle_t machine_cycles(const struct machine *machine);
+const uint8_t *machine_l1(const struct machine *machine);
+/* Bytes of code in the functions that `core` entered. */
+uint32_t machine_text_size(const struct machine *machine, unsigned core);
+
+#endif

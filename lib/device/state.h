@@ -1,0 +1,90 @@
+/* The inside of a machine, for the files of lib/device alone. */
+#ifndef DEVICE_STATE_H
+#define DEVICE_STATE_H
+
+#include "device/coprocessor.h"
+#include "device/machine.h"
+#include "sweeps/firmware/memory_map.h"
+
+#define CYCLE_NEVER UINT64_MAX
+
+enum { MAX_DATA_CACHE_LINES = 4 };
+
+enum core_state {
+    CORE_RUNNING,
+    CORE_AWAITS_FIFO,
+    CORE_AWAITS_DRAIN,
+    CORE_AWAITS_MOP,
+    CORE_AWAITS_OTHERS,
+    CORE_HALTED
+};
+
+struct core {
+    unsigned id;
+    enum core_state state;
+    cycle_t time; /* of its next instruction, at the earliest; CYCLE_NEVER at a barrier or halted */
+    uint32_t pc;  /* always inside the code */
+    uint32_t x[RV_REGISTERS];
+    cycle_t ready_at[RV_REGISTERS];
+    uint8_t *local_ram;
+    bool past_barrier; /* it may complete the load at which it waited for the others */
+
+    /* The instruction cache holds the lines filled last. Each line of the code has the number of
+     * the fill that last brought it in, or 0. */
+    uint64_t *line_fills;
+    uint64_t fills;
+
+    cycle_t last_store_at;
+    uint32_t last_store_line;
+    uint32_t data_lines[MAX_DATA_CACHE_LINES];
+    uint32_t data_fills;
+};
+
+struct machine {
+    const struct arch *arch;
+    const struct program *program;
+    uint8_t *l1;
+    struct core cores[MAX_CORES];
+    struct coprocessor coprocessor;
+    cycle_t now;
+    cycle_t halted_at;
+    uint32_t latched_clock_high;
+    bool failed; /* and `err` says why */
+    struct error *err;
+};
+
+/* core.c */
+
+void core_reset(struct core *core, const struct machine *machine, unsigned id);
+void core_release(struct core *core);
+/* Runs the core's instruction of cycle `now`, and goes on towards `horizon` for as long as it
+ * touches nothing outside the core: no one could tell that from strict lockstep. */
+void core_run(struct core *core, struct machine *machine, cycle_t horizon);
+
+/* bus.c: accesses outside local RAM, in cycle `now`, at an aligned address. Each returns false when
+ * the access did not happen: the core then waits, or the machine has failed. */
+
+struct loaded {
+    uint32_t value, latency;
+};
+
+bool bus_load(struct loaded *out, struct machine *machine, struct core *core, uint32_t address,
+              uint32_t size);
+bool bus_store(struct machine *machine, struct core *core, uint32_t address, uint32_t size,
+               uint32_t value);
+
+/* Takes the core out of the running in cycle `now`, as CORE_AWAITS_OTHERS or CORE_HALTED. When it
+ * is the last, those at the barrier go on in the next cycle. */
+void bus_park(struct machine *machine, struct core *core, enum core_state state);
+
+/* diagnose.c: each fails the machine with a report. */
+
+/* `fmt` continues "the math core, in math_main at 0x10a40, ". */
+void diagnose_core(struct machine *machine, const struct core *core, const char *what,
+                   const char *hint, const char *fmt, ...) PRINTF_LIKE(5, 6);
+void diagnose_coprocessor_fault(struct machine *machine);
+void diagnose_endless_loop(struct machine *machine, cycle_t limit);
+/* For a machine in which nothing can happen any more. Does nothing if it ended cleanly. */
+void diagnose_standstill(struct machine *machine);
+
+#endif
