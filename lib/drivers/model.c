@@ -1,0 +1,168 @@
+/* The model driver: sweeps/<test>/ of the measured commit, run on the bundled device model. */
+#include <math.h>
+
+#include "base/fs.h"
+#include "device/machine.h"
+#include "drivers/model_run.h"
+#include "drivers/model_sources.h"
+
+static int discover(struct strlist *out, struct arena *arena, struct repo *repo, const char *commit,
+                    struct error *err)
+{
+    struct strlist names = {0};
+    int rc = repo_list_dir(&names, arena, repo, commit, "sweeps", err);
+
+    if (rc == ERR_NOT_FOUND)
+        return 0;
+    for (size_t i = 0; rc == 0 && i < names.count; i++) {
+        bool is_sweep = false;
+
+        rc = repo_has_path(&is_sweep, repo, commit,
+                           arena_printf(arena, "sweeps/%s/sweep.yml", names.items[i]), err);
+        if (is_sweep)
+            strlist_push(out, arena, names.items[i]);
+    }
+    return rc;
+}
+
+/* Applies -k and the rule's run types. */
+static int narrow(struct sweep *sweep, struct arena *arena, const struct settings *test,
+                  struct error *err)
+{
+    struct strlist listed = {0};
+    size_t kept = 0;
+
+    for (size_t i = 0; i < sweep->run_type_count; i++) {
+        strlist_push(&listed, arena, sweep_run_type_name(sweep->run_types[i]));
+        if (rule_selects(&test->rule.run_types, listed.items[i]))
+            sweep->run_types[kept++] = sweep->run_types[i];
+    }
+    if (kept == 0)
+        return error_set(
+            err, ERR_INPUT, arena_printf(arena, "%s has no such run type", sweep->file),
+            arena_printf(arena, "choose from %s", strlist_join(&listed, arena, ", ")),
+            "cannot measure only %s", strlist_join(&test->rule.run_types, arena, ", "));
+    sweep->run_type_count = kept;
+    return sweep_narrow(sweep, arena, test->filter, err);
+}
+
+/* Refuses a bad filter before anything is checked out. A sweep.yml that cannot be read is left for
+ * the build to report, as the fault of its commit. */
+static int check_narrowing(const struct job *job, const char *commit, struct error *err)
+{
+    const char *file = job->recipe.definition;
+    struct buffer text = {0};
+    struct sweep sweep;
+    int rc = 0;
+
+    if (repo_read_file(&text, job->repo, commit, file, err) == 0 &&
+        sweep_parse(&sweep, job->arena, text.data, text.size,
+                    arena_printf(job->arena, "%s at %.12s", file, commit), err) == 0)
+        rc = narrow(&sweep, job->arena, job->test, err);
+    buffer_free(&text);
+    return rc;
+}
+
+static int check_settings(const struct settings *test, const char *arch, struct error *err)
+{
+    if (!arch_find(arch))
+        return error_set(err, ERR_INPUT, "the model has no such architecture",
+                         "choose wormhole or blackhole", "cannot measure '%s' on '%s'", test->name,
+                         arch);
+    if (test->args.count > 0)
+        return error_set(err, ERR_INPUT, "a model sweep takes no arguments",
+                         "narrow it with -k axis=value", "cannot pass '%s' to '%s'",
+                         test->args.items[0], test->name);
+    if (test->time || test->run)
+        return error_set(err, ERR_INPUT, "a model sweep runs no command",
+                         "leave it out, or use the command driver", "cannot use '%s' with '%s'",
+                         test->time ? "time" : "run", test->name);
+    return 0;
+}
+
+static struct digest variant_of(const struct job *job, const struct model_plan *model)
+{
+    struct digest variant = model->tools;
+    struct strlist terms = {0};
+
+    digest_add_text(&variant, driver_model.name);
+    digest_add_number(&variant, MACHINE_VERSION);
+    digest_add_digest(&variant, arch_digest(model->arch));
+    digest_add_number(&variant, job->test->speed_of_light);
+    for (enum run_type type = 0; type < RUN_TYPE_COUNT; type++)
+        if (rule_selects(&job->test->rule.run_types, sweep_run_type_name(type)))
+            digest_add_text(&variant, sweep_run_type_name(type));
+    strlist_split(&terms, job->arena, job->test->filter ? job->test->filter : "", ",");
+    strlist_sort(&terms);
+    digest_add_list(&variant, &terms);
+    return variant;
+}
+
+static int plan(struct job *job, const struct strlist *commits, struct error *err)
+{
+    const struct settings *test = job->test;
+    struct model_plan *model = arena_alloc(job->arena, 1, sizeof *model);
+    struct recipe *recipe = &job->recipe;
+
+    *recipe = (struct recipe){.arch = test->arch ? test->arch : "wormhole", .state = model};
+
+    int rc = check_settings(test, recipe->arch, err);
+    if (rc == 0)
+        rc = model_tools_digest(&model->tools, err);
+    if (rc < 0)
+        return rc;
+    model->arch = arch_find(recipe->arch);
+    model->folder = fs_join(job->arena, "sweeps", test->name);
+    recipe->definition = fs_join(job->arena, model->folder, "sweep.yml");
+    recipe->variant = variant_of(job, model);
+    strlist_pushv(&recipe->inputs.paths, job->arena, model->folder, MODEL_KERNELS, NULL);
+    strlist_push(&recipe->optional, job->arena, MODEL_KERNELS);
+    if (test->filter || test->rule.run_types.count > 0)
+        for (size_t i = 0; rc == 0 && i < commits->count; i++)
+            rc = check_narrowing(job, commits->items[i], err);
+    return rc;
+}
+
+static int build(const struct job *job, struct site *site, struct error *err)
+{
+    const char *file = job->recipe.definition;
+    struct model_side *side = arena_alloc(site->arena, 1, sizeof *side);
+    struct buffer text = {0};
+    int rc = fs_read(&text, fs_join(site->arena, site->tree, file), err);
+
+    site->state = side;
+    if (rc == 0 && sweep_parse(&side->whole, site->arena, text.data, text.size, file, err) < 0)
+        rc = ERR_BUILD;
+    buffer_free(&text);
+    if (rc < 0)
+        return rc;
+    side->sweep = side->whole;
+    side->speed_of_light = job->test->speed_of_light;
+    rc = narrow(&side->sweep, site->arena, job->test, err);
+    return rc < 0 ? rc : model_build(side, job, site, err);
+}
+
+static int run(struct table **out, const struct job *job, struct site *site,
+               const struct table *only, struct error *err)
+{
+    return model_run(out, job, site->state, only, 0, err);
+}
+
+static void leave(struct site *site)
+{
+    if (site->state)
+        model_side_release(site->state);
+    site->state = NULL;
+}
+
+const struct driver driver_model = {
+    .name = "model",
+    .deterministic = true,
+    .simulated = true,
+    .max_age = INFINITY,
+    .discover = discover,
+    .plan = plan,
+    .build = build,
+    .run = run,
+    .leave = leave,
+};

@@ -1,0 +1,45 @@
+/* Compiles a sweep's kernel against the embedded firmware, through the build cache. */
+#ifndef DRIVERS_MODEL_BUILD_H
+#define DRIVERS_MODEL_BUILD_H
+
+#include "config/sweep.h"
+#include "device/arch.h"
+#include "device/program.h"
+#include "drivers/driver.h"
+
+/* What both sides of a comparison share: the job's recipe.state. */
+struct model_plan {
+    const struct arch *arch;
+    const char *folder;  /* "sweeps/<test>" */
+    struct digest tools; /* the compiler, its flags and the firmware */
+};
+
+/* One side's sweep and programs: the site's state. */
+struct model_side {
+    struct sweep whole; /* as the commit has it */
+    struct sweep sweep; /* narrowed by -k and the rule's run types */
+    bool speed_of_light;
+    struct program **programs; /* by run type; under speed of light, by variant first */
+    size_t program_count;
+};
+
+/* Asks the compiler for its version. */
+int model_tools_digest(struct digest *out, struct error *err);
+
+/* Fills in the programs. Free them with model_side_release, after a failure too. */
+int model_build(struct model_side *side, const struct job *job, const struct site *site,
+                struct error *err);
+void model_side_release(struct model_side *side);
+
+/* `run_type` indexes side->sweep.run_types. */
+const struct program *model_program(const struct model_side *side, size_t variant, size_t run_type);
+
+/* Fills `out` with what the program reads as perf_parameters, and returns how many words. */
+size_t model_parameters(uint32_t out[static 1 + SWEEP_MOST_AXES], const struct model_side *side,
+                        size_t variant, const struct program *program);
+
+/* "MATH_ISOLATE, tile_cnt=8,mathop=Add": the second part serves as a -k filter. */
+const char *model_variant_words(struct arena *arena, const struct sweep *sweep, size_t variant,
+                                size_t run_type);
+
+#endif

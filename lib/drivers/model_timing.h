@@ -1,0 +1,24 @@
+/* From the zones of a finished machine to a run type's numbers. */
+#ifndef DRIVERS_MODEL_TIMING_H
+#define DRIVERS_MODEL_TIMING_H
+
+#include "config/sweep.h"
+#include "device/machine.h"
+
+struct marker_time {
+    const char *marker; /* the program's */
+    double cycles;      /* the mean, for a zone that opens more than once */
+};
+
+struct timing {
+    struct marker_time *markers;
+    size_t count;
+    uint32_t text_size;
+};
+
+/* An isolate times the zones of its core. L1_TO_L1 times those that both unpack and pack have, from
+ * the one's start to the other's end. ERR_RUN when the zones give no honest number. */
+int model_timing(struct timing *out, struct arena *arena, const struct machine *machine,
+                 const struct arch *arch, enum run_type run_type, struct error *err);
+
+#endif

@@ -1,0 +1,40 @@
+/* Builds and measures kernels through the model driver, without a repository. */
+#ifndef SUPPORT_KERNEL_H
+#define SUPPORT_KERNEL_H
+
+#include "drivers/driver.h"
+
+/* A worktree with one model test, and a cache. */
+struct kernel_bench {
+    struct settings test;
+    const char *tree;
+    const char *home;
+    struct job job;
+    struct site site;
+};
+
+/* The test "perf_x", in a new tree. `source` may leave out its #include. */
+struct kernel_bench *kernel_bench_new(const char *sweep_yml, const char *source);
+/* A copy of the bundled sweeps, set to measure `test`. */
+struct kernel_bench *kernel_bench_bundled(const char *test);
+
+/* A kernel whose entry points run these statements inside TILE_LOOP, after `globals`. */
+const char *kernel_source(const char *globals, const char *unpack, const char *math,
+                          const char *pack);
+
+/* Plans and builds. Call driver_model.leave afterwards. Errors go to test_error. */
+int kernel_bench_build(struct kernel_bench *bench);
+/* Plans, builds, runs and leaves. The table lives until the test program ends. */
+int kernel_bench_run(struct table **out, struct kernel_bench *bench);
+/* As above, and must succeed. */
+struct table *kernel_bench_table(struct kernel_bench *bench);
+
+/* The value in the one row that has `marker` and every "column=cell" of `where`, a list with
+ * commas. -1 when it is absent. */
+double kernel_value(const struct table *table, const char *marker, const char *metric,
+                    const char *where);
+
+/* Every cell and value, for comparing two tables. */
+const char *kernel_table_text(const struct table *table);
+
+#endif
