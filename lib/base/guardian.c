@@ -1,17 +1,24 @@
-/* The parent may have threads, so nothing here allocates or takes a lock. */
+/* The parent may have threads, so the guardian never allocates or takes a lock. */
 #include "base/guardian.h"
 
 #include <errno.h>
 #include <fcntl.h>
 #include <signal.h>
+#include <stdlib.h>
 #include <sys/prctl.h>
 #include <sys/resource.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
 #include "base/clock.h"
+#include "base/text.h"
 
 enum { GRACE_SECONDS = 2, CANNOT_START = 127, SIGNAL_STATUS = 128 };
+
+static const char GUARDIAN_NAME[] = "run-guardian";
+
+/* The arguments of a fresh guardian, before the child's own. */
+enum { FRESH_NAME, FRESH_PARENT, FRESH_REPORT_FD, FRESH_DIR, FRESH_CHILD };
 
 static _Noreturn void become_child(const struct guardian_order *order, int failure_fd)
 {
@@ -95,16 +102,53 @@ static struct guardian_report supervise(const struct guardian_order *order)
     return report;
 }
 
+/* Returns only if this program can no longer be executed. */
+static void start_afresh(const struct guardian_order *order)
+{
+    for (int fd = 0; fd < 3; fd++)
+        dup2(order->streams[fd], fd);
+    fcntl(order->report_fd, F_SETFD, 0);
+    execve("/proc/self/exe", (char *const *)order->fresh_argv, (char *const *)order->envp);
+}
+
 _Noreturn void guardian_main(const struct guardian_order *order)
 {
     /* A session of our own keeps a signal to the parent's group from ending us first, and makes a
      * child that prompts on the terminal fail rather than hang. */
     setsid();
-    prctl(PR_SET_NAME, "run-guardian");
+    prctl(PR_SET_NAME, GUARDIAN_NAME);
     prctl(PR_SET_PDEATHSIG, SIGTERM);
     signal(SIGCHLD, SIG_DFL);
     if (getppid() != order->parent)
         _exit(1);
+    if (order->fresh_argv)
+        start_afresh(order);
+    fcntl(order->report_fd, F_SETFD, FD_CLOEXEC);
     const struct guardian_report report = supervise(order);
     _exit(write(order->report_fd, &report, sizeof report) == sizeof report ? 0 : 1);
+}
+
+const char *const *guardian_fresh_argv(struct arena *arena, const struct guardian_order *order)
+{
+    struct strlist argv = {0};
+    strlist_pushv(&argv, arena, GUARDIAN_NAME, arena_printf(arena, "%d", order->parent),
+                  arena_printf(arena, "%d", order->report_fd), order->dir ? order->dir : ".", NULL);
+    for (const char *const *word = order->argv; *word; word++)
+        strlist_push(&argv, arena, *word);
+    return argv.items;
+}
+
+void process_enter(char **argv)
+{
+    for (int i = 0; i <= FRESH_CHILD; i++)
+        if (!argv[i])
+            return;
+    if (text_equal(argv[FRESH_NAME], GUARDIAN_NAME))
+        guardian_main(
+            &(struct guardian_order){.argv = (const char *const *)argv + FRESH_CHILD,
+                                     .envp = (const char *const *)environ,
+                                     .dir = argv[FRESH_DIR],
+                                     .streams = {STDIN_FILENO, STDOUT_FILENO, STDERR_FILENO},
+                                     .report_fd = (int)strtol(argv[FRESH_REPORT_FD], NULL, 10),
+                                     .parent = (pid_t)strtol(argv[FRESH_PARENT], NULL, 10)});
 }

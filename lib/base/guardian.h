@@ -14,6 +14,9 @@ struct guardian_order {
     int streams[3]; /* the child's stdin, stdout and stderr */
     int report_fd;
     pid_t parent;
+    /* When not NULL, the guardian first executes this program again with these arguments, which
+     * guardian_fresh_argv makes. */
+    const char *const *fresh_argv;
 };
 
 struct guardian_report {
@@ -24,5 +27,7 @@ struct guardian_report {
 /* Runs in a fresh fork whose signals are all blocked. Starts the child, waits for it, ends its
  * group, writes one report and exits. SIGTERM asks it to end the child early. */
 _Noreturn void guardian_main(const struct guardian_order *order);
+
+const char *const *guardian_fresh_argv(struct arena *arena, const struct guardian_order *order);
 
 #endif

@@ -239,6 +239,8 @@ int process_run(struct process_result *out, const struct process *process, struc
                           .outlets = {{-1, process->output}, {-1, process->errors}},
                           .report_fd = -1};
     int rc = open_streams(&order, &watch, err);
+    if (process->measure_memory)
+        order.fresh_argv = guardian_fresh_argv(&arena, &order);
     if (rc == 0)
         rc = run_guarded(out, &order, &watch, err);
 

@@ -18,6 +18,8 @@ struct process {
     struct strlist env;
     /* Git's variables that name a repository, such as a hook's GIT_DIR, are dropped unless set. */
     bool keep_git_env;
+    /* Keeps our own memory out of `peak_bytes`. Needs a main that calls process_enter. */
+    bool measure_memory;
     const char *input; /* `input_size` bytes for stdin, which is otherwise empty */
     size_t input_size;
     struct buffer *output;           /* stdout is appended here, unless NULL */
@@ -44,6 +46,11 @@ int process_run(struct process_result *out, const struct process *process, struc
  * the end of its log or of its `errors`. `out` may be NULL. */
 int process_check(struct process_result *out, const struct process *process, int code,
                   const char *what, struct error *err);
+
+/* Call first in main. A forked child starts with its parent's memory on its account, so a child
+ * whose memory is measured is started from a fresh copy of this program; in that copy, this never
+ * returns. */
+void process_enter(char **argv);
 
 /* From here on, SIGINT, SIGTERM and SIGHUP end the running children and fail further calls with
  * ERR_INTERRUPTED. A second signal ends us at once. */

@@ -1,5 +1,6 @@
 #include "config/config.h"
 
+#include "base/fs.h"
 #include "base/text.h"
 
 struct config config_default(void)
@@ -57,6 +58,16 @@ int config_parse(struct config *out, struct arena *arena, const char *bytes, siz
         return ERR_INPUT;
     *out = config;
     return 0;
+}
+
+int config_read(struct config *out, struct arena *arena, const char *path, struct error *err)
+{
+    struct buffer bytes = {0};
+    int rc = fs_read(&bytes, path, err);
+    if (rc == 0)
+        rc = config_parse(out, arena, bytes.data, bytes.size, path, err);
+    buffer_free(&bytes);
+    return rc;
 }
 
 const struct settings *config_find(const struct config *config, const char *name)

@@ -20,6 +20,8 @@ struct config config_default(void);
 int config_parse(struct config *out, struct arena *arena, const char *bytes, size_t size,
                  const char *source, struct error *err);
 
+int config_read(struct config *out, struct arena *arena, const char *path, struct error *err);
+
 /* NULL when the file has no entry for the test. */
 const struct settings *config_find(const struct config *config, const char *name);
 

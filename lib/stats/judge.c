@@ -143,15 +143,16 @@ static void confirm_point(struct point *point, struct judge *judge, struct limit
 
     size_t first = 0;
     size_t end = full;
-    if (judge->procedure.stale &&
-        (point->status == POINT_REGRESSION || point->status == POINT_OPEN)) {
+    const struct procedure *procedure = &judge->procedure;
+    if (point->status == POINT_OPEN ? procedure->stale || procedure->delayed
+                                    : procedure->stale && point->status == POINT_REGRESSION) {
         point->status = POINT_OPEN;
         first = full;
     }
     while (point->status == POINT_OPEN) {
         end += end == first ? full : RUNS_PER_LOOK;
-        if (end > first + judge->procedure.max_runs)
-            end = first + judge->procedure.max_runs;
+        if (end > first + procedure->max_runs)
+            end = first + procedure->max_runs;
         if (end > pairing_runs(judge->pairing, SIDE_BASELINE) ||
             end > pairing_runs(judge->pairing, SIDE_CURRENT)) {
             judge->runs_wanted = end > judge->runs_wanted ? end : judge->runs_wanted;

@@ -40,6 +40,9 @@ struct procedure {
     unsigned max_runs;
     /* The full runs were not interleaved, so suspects are judged on confirming runs alone. */
     bool stale;
+    /* They were, but well before the confirming runs, so a suspect that needs those starts again.
+     */
+    bool delayed;
 };
 
 struct verdict {

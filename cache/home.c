@@ -1,0 +1,80 @@
+#include "cache/home.h"
+
+#include <math.h>
+#include <pwd.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/utsname.h>
+#include <unistd.h>
+
+#include "base/fs.h"
+#include "base/parallel.h"
+#include "base/text.h"
+
+/* An empty variable counts as unset. */
+static const char *variable(const char *name)
+{
+    const char *value = getenv(name);
+    return value && *value ? value : NULL;
+}
+
+static const char *default_home(struct arena *arena)
+{
+    const char *cache = variable("XDG_CACHE_HOME");
+    if (cache && cache[0] == '/')
+        return fs_join(arena, cache, "sweepdiff");
+    const char *user = variable("HOME");
+    const struct passwd *entry = user ? NULL : getpwuid(getuid());
+    user = entry ? entry->pw_dir : user;
+    return user ? fs_join(arena, user, ".cache/sweepdiff") : NULL;
+}
+
+int home_find(struct home *out, struct arena *arena, struct error *err)
+{
+    const char *dir = variable("SWEEPDIFF_HOME");
+    dir = dir ? dir : variable("PERF_COMPARE_HOME");
+    dir = dir ? dir : default_home(arena);
+    if (!dir)
+        return error_set(err, ERR_INPUT, "HOME is not set", "set SWEEPDIFF_HOME to a folder",
+                         "cannot find a folder for the cache");
+    const char *work = variable("WORK_ROOT");
+    out->dir = fs_absolute(arena, dir);
+    out->worktrees = fs_join(arena, work ? fs_absolute(arena, work) : out->dir, "worktrees");
+    return 0;
+}
+
+/* Reads the first processor's entry only: on a large machine the whole file is slow to make. */
+static const char *processor_name(struct arena *arena)
+{
+    static const char *const keys[] = {"model name", "CPU implementer", "CPU part", "cpu", "uarch"};
+    struct strlist parts = {0};
+    FILE *info = fopen("/proc/cpuinfo", "re");
+    char line[256];
+    while (info && fgets(line, sizeof line, info) && (line[0] != '\n' || !parts.count)) {
+        char *colon = strchr(line, ':');
+        if (!colon)
+            continue;
+        *colon = '\0';
+        for (size_t i = 0; i < COUNT_OF(keys); i++)
+            if (text_equal(text_trim(line), keys[i]))
+                strlist_push(&parts, arena, arena_strdup(arena, text_trim(colon + 1)));
+    }
+    if (info)
+        fclose(info);
+    return strlist_join(&parts, arena, " ");
+}
+
+struct host host_identify(struct arena *arena)
+{
+    struct utsname system = {0};
+    uname(&system);
+    const char *name = variable("SWEEPDIFF_HOST");
+    const double gibibytes =
+        (double)sysconf(_SC_PHYS_PAGES) * (double)sysconf(_SC_PAGESIZE) / (double)(1 << 30);
+    const size_t cores = parallel_cores();
+    return (struct host){.name = arena_strdup(arena, name ? name : system.nodename),
+                         .hardware = arena_printf(arena, "%s %s, %zu core%s, %.0f GiB",
+                                                  system.machine, processor_name(arena), cores,
+                                                  text_plural(cores), ceil(gibibytes))};
+}

@@ -1,0 +1,266 @@
+#include "cache/store.h"
+
+#include <errno.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "base/clock.h"
+#include "base/fs.h"
+#include "base/text.h"
+#include "cache/sealed.h"
+#include "results/codec.h"
+
+static const char *const side_fields[SIDE_COUNT] = {"baseline", "current"};
+
+struct store store_open(struct arena *arena, const struct home *home, struct host host,
+                        const struct observer *observer)
+{
+    return (struct store){
+        .dir = fs_join(arena, home->dir, "store/v1"), .host = host, .observer = observer};
+}
+
+void run_list_clear(struct run_list *list)
+{
+    for (size_t i = 0; i < list->count; i++)
+        table_free(list->items[i].table);
+    *list = (struct run_list){0};
+}
+
+static const char *inputs_folder(struct arena *arena, const struct run_key *key)
+{
+    return arena_printf(arena, "runs/%s/%s/%s/%s", fs_safe_name(arena, key->arch),
+                        fs_safe_name(arena, key->test), digest_hex(key->variant).text,
+                        digest_hex(key->inputs).text);
+}
+
+static const char *host_folder(struct arena *arena, const struct store *store,
+                               const struct run_key *key)
+{
+    struct digest host = {0};
+    digest_add_text(&host, store->host.name);
+    digest_add_text(&host, store->host.hardware);
+    return fs_join(arena, inputs_folder(arena, key), digest_hex(host).text);
+}
+
+/* A folder that does not exist is empty. */
+static int list_folder(struct strlist *out, struct arena *arena, const struct store *store,
+                       const char *folder, struct error *err)
+{
+    const int rc = fs_list(out, arena, fs_join(arena, store->dir, folder), err);
+    return rc == ERR_NOT_FOUND ? 0 : rc;
+}
+
+struct position {
+    unsigned long generation;
+    unsigned long number;
+};
+
+/* Generation 0 for a file that is not a run. */
+static struct position position_of(const char *name)
+{
+    char *end = NULL;
+    const unsigned long generation = strtoul(name, &end, 10);
+    if (*end != '-' || !strstr(name, ".run"))
+        return (struct position){0};
+    return (struct position){generation, strtoul(end + 1, NULL, 10)};
+}
+
+/* Runs that were set aside count, or losing a generation's last run would revive the one before. */
+static struct position last_position(const struct strlist *names)
+{
+    for (size_t i = names->count; i-- > 0;)
+        if (position_of(names->items[i]).generation)
+            return position_of(names->items[i]);
+    return (struct position){0};
+}
+
+int store_set_aside(const struct store *store, const char *name, const char *why, struct error *err)
+{
+    struct arena arena = {0};
+    const char *path = fs_join(&arena, store->dir, name);
+    const char *aside = arena_printf(&arena, "%s.aside", path);
+    int rc = 0;
+    if (rename(path, aside) < 0 && errno != ENOENT)
+        rc = error_errno(err, "cannot set '%s' aside", path);
+    else
+        observer_note(store->observer, "%s; it was set aside as %s", why, aside);
+    arena_free(&arena);
+    return rc;
+}
+
+/* ERR_NOT_FOUND when the run is gone, or was damaged and is now set aside. */
+static int load_run(struct run *out, struct arena *arena, const struct store *store,
+                    const char *name, struct error *err)
+{
+    struct sealed file;
+    int rc = sealed_read(&file, arena, fs_join(arena, store->dir, name), "run", err);
+    struct run run = {.name = name,
+                      .commit = sealed_text(&file, "commit"),
+                      .invocation = sealed_text(&file, "invocation"),
+                      .host = {sealed_text(&file, "host"), sealed_text(&file, "hardware")},
+                      .time = strtod(sealed_text(&file, "time"), NULL),
+                      .seconds = strtod(sealed_text(&file, "seconds"), NULL)};
+    if (rc == 0)
+        rc = codec_decode(&run.table, file.body, file.body_size,
+                          arena_printf(arena, "the run of %.12s", run.commit), err);
+    buffer_free(&file.bytes);
+    if (rc == ERR_DAMAGED)
+        return store_set_aside(store, name, "a cached run is damaged and will not be used", err) < 0
+                   ? ERR_IO
+                   : ERR_NOT_FOUND;
+    if (rc == 0)
+        *out = run;
+    return rc;
+}
+
+static int load_folder(struct run_list *out, struct arena *arena, const struct store *store,
+                       const char *folder, size_t wanted, double since, struct error *err)
+{
+    struct strlist names = {0};
+    int rc = list_folder(&names, arena, store, folder, err);
+    const unsigned long generation = last_position(&names).generation;
+    struct run_list newest_first = {0};
+    for (size_t i = names.count; rc == 0 && newest_first.count < wanted && i-- > 0;) {
+        const char *name = names.items[i];
+        if (!generation || position_of(name).generation != generation ||
+            !text_ends_with(name, ".run"))
+            continue;
+        struct run run;
+        rc = load_run(&run, arena, store, fs_join(arena, folder, name), err);
+        if (rc == 0 && run.time < since) {
+            table_free(run.table);
+            break;
+        }
+        if (rc == 0)
+            *ARENA_PUSH(arena, newest_first.items, newest_first.count) = run;
+        rc = rc == ERR_NOT_FOUND ? 0 : rc;
+    }
+    for (size_t i = newest_first.count; i-- > 0;)
+        *ARENA_PUSH(arena, out->items, out->count) = newest_first.items[i];
+    return rc;
+}
+
+int store_load_runs(struct run_list *out, struct arena *arena, const struct store *store,
+                    const struct run_key *key, size_t wanted, double since, struct error *err)
+{
+    return load_folder(out, arena, store, host_folder(arena, store, key), wanted, since, err);
+}
+
+int store_load_foreign_runs(struct run_list *out, struct arena *arena, const struct store *store,
+                            const struct run_key *key, size_t wanted, struct error *err)
+{
+    const char *parent = inputs_folder(arena, key);
+    const char *own = fs_base_name(host_folder(arena, store, key));
+    const size_t before = out->count;
+    struct strlist hosts = {0};
+    int rc = list_folder(&hosts, arena, store, parent, err);
+    for (size_t i = 0; rc == 0 && out->count == before && i < hosts.count; i++)
+        if (strlen(hosts.items[i]) == DIGEST_HEX_LENGTH && !text_equal(hosts.items[i], own))
+            rc = load_folder(out, arena, store, fs_join(arena, parent, hosts.items[i]), wanted, 0,
+                             err);
+    return rc;
+}
+
+static int save_run(struct run *run, struct arena *arena, const struct store *store,
+                    const char *name, const char *coverage, struct error *err)
+{
+    run->name = name;
+    run->host = store->host;
+    struct buffer file = {0};
+    sealed_begin(&file, "run");
+    sealed_field(&file, "commit", run->commit);
+    sealed_field(&file, "invocation", run->invocation);
+    sealed_field(&file, "coverage", coverage);
+    sealed_field(&file, "host", run->host.name);
+    sealed_field(&file, "hardware", run->host.hardware);
+    sealed_field(&file, "time", arena_printf(arena, "%.3f", run->time));
+    sealed_field(&file, "seconds", arena_printf(arena, "%.3f", run->seconds));
+    sealed_end_fields(&file);
+    codec_encode(&file, run->table);
+    return sealed_write(&file, fs_join(arena, store->dir, name), err);
+}
+
+int store_save_run(struct run *run, struct arena *arena, const struct store *store,
+                   const struct run_key *key, bool new_generation, struct error *err)
+{
+    const char *folder = host_folder(arena, store, key);
+    struct strlist names = {0};
+    const int rc = list_folder(&names, arena, store, folder, err);
+    if (rc < 0)
+        return rc;
+    struct position last = last_position(&names);
+    if (new_generation || !last.generation)
+        last = (struct position){.generation = last.generation + 1};
+    return save_run(run, arena, store,
+                    arena_printf(arena, "%s/%06lu-%06lu-%s.run", folder, last.generation,
+                                 last.number + 1, clock_unique_id().text),
+                    "full", err);
+}
+
+static const char *comparison_file(struct arena *arena, struct digest comparison, const char *name)
+{
+    return arena_printf(arena, "comparisons/%s/%s", digest_hex(comparison).text, name);
+}
+
+int store_save_confirming_run(struct run *run, struct arena *arena, const struct store *store,
+                              struct digest comparison, struct error *err)
+{
+    const char *name = arena_printf(arena, "%s.run", clock_unique_id().text);
+    return save_run(run, arena, store, comparison_file(arena, comparison, name), "open-points",
+                    err);
+}
+
+int store_save_record(const struct store *store, struct digest comparison,
+                      const struct record *record, struct error *err)
+{
+    struct arena arena = {0};
+    struct buffer file = {0};
+    sealed_begin(&file, "comparison");
+    sealed_field(&file, "state", record->finished ? "finished" : "confirming");
+    sealed_field(&file, "rule", digest_hex(record->rule).text);
+    sealed_field(&file, "full-runs", arena_printf(&arena, "%zu", record->full));
+    for (enum side side = 0; side < SIDE_COUNT; side++) {
+        sealed_field(&file, arena_printf(&arena, "%s-inputs", side_fields[side]),
+                     digest_hex(record->inputs[side]).text);
+        for (size_t i = 0; i < record->runs[side].count; i++)
+            sealed_field(&file, side_fields[side], record->runs[side].items[i].name);
+    }
+    sealed_end_fields(&file);
+    const char *name = comparison_file(&arena, comparison, "record");
+    const int rc = sealed_write(&file, fs_join(&arena, store->dir, name), err);
+    arena_free(&arena);
+    return rc;
+}
+
+int store_load_record(struct record *out, struct arena *arena, const struct store *store,
+                      struct digest comparison, struct error *err)
+{
+    const char *name = comparison_file(arena, comparison, "record");
+    struct sealed file;
+    int rc = sealed_read(&file, arena, fs_join(arena, store->dir, name), "comparison", err);
+    buffer_free(&file.bytes);
+    if (rc == ERR_DAMAGED)
+        return store_set_aside(store, name, "the record of this comparison is damaged", err);
+
+    struct run_list runs[SIDE_COUNT] = {0};
+    for (enum side side = 0; side < SIDE_COUNT; side++) {
+        struct strlist names = {0};
+        sealed_texts(&names, arena, &file, side_fields[side]);
+        for (size_t i = 0; rc == 0 && i < names.count; i++) {
+            struct run run;
+            rc = load_run(&run, arena, store, names.items[i], err);
+            if (rc == 0)
+                *ARENA_PUSH(arena, runs[side].items, runs[side].count) = run;
+        }
+    }
+    if (rc < 0) {
+        run_list_clear(&runs[SIDE_BASELINE]);
+        run_list_clear(&runs[SIDE_CURRENT]);
+        return rc == ERR_NOT_FOUND ? 0 : rc;
+    }
+    memcpy(out->runs, runs, sizeof runs);
+    out->full = strtoul(sealed_text(&file, "full-runs"), NULL, 10);
+    out->finished = text_equal(sealed_text(&file, "state"), "finished");
+    return 0;
+}

@@ -1,0 +1,87 @@
+/* The result store. Below <home>/store/v1, in files of cache/sealed.h:
+ *
+ *     runs/<arch>/<test>/<variant>/<inputs>/<host>/<generation>-<number>-<id>.run
+ *     comparisons/<key>/record      the runs that a comparison was judged on
+ *     comparisons/<key>/<id>.run    its confirming runs
+ *
+ * A run is never changed or deleted. One that cannot be trusted is set aside, by adding ".aside" to
+ * its name. Any number of processes may share the store without a lock. */
+#ifndef CACHE_STORE_H
+#define CACHE_STORE_H
+
+#include "base/digest.h"
+#include "base/observer.h"
+#include "cache/home.h"
+#include "results/pairing.h"
+
+struct store {
+    const char *dir;
+    struct host host;
+    const struct observer *observer; /* hears of files that are set aside */
+};
+
+/* Touches nothing on disk. */
+struct store store_open(struct arena *arena, const struct home *home, struct host host,
+                        const struct observer *observer);
+
+/* Full runs are interchangeable when these and the host are equal. */
+struct run_key {
+    const char *arch;
+    const char *test;
+    struct digest variant;
+    struct digest inputs;
+};
+
+struct run {
+    const char *name;       /* its path in the store */
+    const char *commit;     /* one of the commits that have these inputs */
+    const char *invocation; /* shared by the runs that were interleaved with it */
+    struct host host;
+    double time;    /* when it ended, in seconds since 1970 */
+    double seconds; /* how long it took */
+    struct table *table;
+};
+
+/* The array is in an arena; the tables belong to the list. */
+struct run_list {
+    struct run *items;
+    size_t count;
+};
+
+void run_list_clear(struct run_list *list);
+
+/* Appends this host's newest runs of the latest generation, oldest first: at most `wanted`, and
+ * none that ended before `since`. */
+int store_load_runs(struct run_list *out, struct arena *arena, const struct store *store,
+                    const struct run_key *key, size_t wanted, double since, struct error *err);
+/* Likewise, but the runs of one other host. */
+int store_load_foreign_runs(struct run_list *out, struct arena *arena, const struct store *store,
+                            const struct run_key *key, size_t wanted, struct error *err);
+
+/* These two set run->name and run->host. A new generation hides the earlier runs of `key`. */
+int store_save_run(struct run *run, struct arena *arena, const struct store *store,
+                   const struct run_key *key, bool new_generation, struct error *err);
+int store_save_confirming_run(struct run *run, struct arena *arena, const struct store *store,
+                              struct digest comparison, struct error *err);
+
+/* Tells the observer `why`. */
+int store_set_aside(const struct store *store, const char *name, const char *why,
+                    struct error *err);
+
+/* What a comparison was judged on. Each side's full runs come first, then its confirming runs. */
+struct record {
+    struct digest inputs[SIDE_COUNT];
+    struct digest rule;
+    struct run_list runs[SIDE_COUNT];
+    size_t full;
+    bool finished;
+};
+
+int store_save_record(const struct store *store, struct digest comparison,
+                      const struct record *record, struct error *err);
+/* Fills the runs, `full` and `finished`. They stay empty when there is no record, or when it or one
+ * of its runs is gone or damaged. */
+int store_load_record(struct record *out, struct arena *arena, const struct store *store,
+                      struct digest comparison, struct error *err);
+
+#endif

@@ -1,0 +1,227 @@
+/* comparison_measure: the one measuring loop. */
+#include "base/text.h"
+#include "jobs/comparison.h"
+#include "jobs/station.h"
+#include "results/points.h"
+
+static const char *const side_names[SIDE_COUNT] = {"baseline", "current"};
+
+/* How long it will take to bring both sides to `target` runs; negative while no run has shown. */
+static double seconds_left(const struct record *record, size_t target)
+{
+    double total = 0;
+    for (enum side side = 0; side < SIDE_COUNT; side++) {
+        const struct run_list *own = &record->runs[side];
+        const struct run_list *guide = own->count ? own : &record->runs[SIDE_CURRENT - side];
+        if (!guide->count)
+            return -1;
+        if (own->count < target)
+            total += (double)(target - own->count) * guide->items[guide->count - 1].seconds;
+    }
+    return total;
+}
+
+/* Builds every side that lacks runs, so that no build comes between two of them. */
+static int prepare_sides(struct comparison *comparison, size_t target, struct error *err)
+{
+    const struct subject *sides = comparison->sides;
+    station_assign(comparison->experiment, sides[SIDE_BASELINE].commit.id,
+                   sides[SIDE_CURRENT].commit.id);
+    int rc = 0;
+    for (enum side side = 0; rc == 0 && side < SIDE_COUNT; side++)
+        if (comparison->record.runs[side].count < target)
+            rc = station_prepare(comparison->experiment, side, sides[side].commit.id, err);
+    return rc;
+}
+
+/* Runs with fewer points than `run` were cut off, and would spoil every later comparison. */
+static int refuse_uneven(struct comparison *comparison, enum side side, const struct run *run,
+                         const char *point, struct error *err)
+{
+    const struct run_list *runs = &comparison->record.runs[side];
+    const size_t points = table_points(run->table);
+    const size_t earlier = table_points(runs->items[0].table);
+    for (size_t i = 0; i < runs->count; i++)
+        if (table_points(runs->items[i].table) < points &&
+            store_set_aside(&comparison->experiment->workspace->store, runs->items[i].name,
+                            "an earlier run lacks points that a later one has", err) < 0)
+            return ERR_IO;
+    error_set(err, ERR_RUN, NULL,
+              "a result was probably cut off: run the command again, and if it persists, check "
+              "that no name or column changes from run to run and add --refresh",
+              "the runs of '%s' at %.12s do not hold the same points", comparison->settings->name,
+              comparison->sides[side].commit.id);
+    error_cause(err, "one has %zu and another %zu, and only one of them has %s", earlier, points,
+                point);
+    return ERR_RUN;
+}
+
+static int check_even(struct comparison *comparison, enum side side, const struct run *run,
+                      struct error *err)
+{
+    const struct run_list *runs = &comparison->record.runs[side];
+    const char *point =
+        runs->count ? points_first_difference(&comparison->arena, runs->items[0].table, run->table)
+                    : NULL;
+    return point ? refuse_uneven(comparison, side, run, point, err) : 0;
+}
+
+static int check_covers(const struct comparison *comparison, const struct run *run,
+                        const struct table *only, struct error *err)
+{
+    const struct table *measured = run->table;
+    const struct run_set sets[SIDE_COUNT] = {{&only, 1, 1}, {&measured, 1, 1}};
+    struct pairing *pairing = NULL;
+    int rc = pairing_build(&pairing, sets, &(struct strlist){0}, err);
+    for (uint32_t row = 0; rc == 0 && row < pairing_rows(pairing); row++) {
+        for (uint32_t metric = 0; rc == 0 && metric < pairing_metrics(pairing); metric++) {
+            const struct point_id id = {.row = row, .metric = metric};
+            struct sample sample;
+            if (pairing_samples(&sample, pairing, id, SIDE_BASELINE) >
+                pairing_samples(&sample, pairing, id, SIDE_CURRENT))
+                rc = error_set(err, ERR_RUN, "it lacks a point that it was asked to measure",
+                               "a run must measure at least the points listed in $SWEEPDIFF_ONLY; "
+                               "if its result was cut off, run the command again",
+                               "a confirming run of '%s' at %.12s is incomplete",
+                               comparison->settings->name, run->commit);
+        }
+    }
+    if (pairing)
+        pairing_free(pairing);
+    return rc;
+}
+
+/* A full run, or with `only` a confirming one. A run that fails its check is not stored. */
+static int add_run(struct comparison *comparison, enum side side, const struct table *only,
+                   struct error *err)
+{
+    struct experiment *experiment = comparison->experiment;
+    const struct store *store = &experiment->workspace->store;
+    struct arena *arena = &comparison->arena;
+    struct run_list *runs = &comparison->record.runs[side];
+    struct run run = {.commit = comparison->sides[side].commit.id,
+                      .invocation = comparison->invocation};
+    int rc = station_run(&run, experiment, side, only, err);
+    if (rc < 0)
+        return rc;
+
+    const struct run_key key = experiment_key(experiment, comparison->record.inputs[side]);
+    rc = only ? check_covers(comparison, &run, only, err) : check_even(comparison, side, &run, err);
+    if (rc == 0)
+        rc = only ? store_save_confirming_run(&run, arena, store, comparison->key, err)
+                  : store_save_run(&run, arena, store, &key, comparison->refresh && !runs->count,
+                                   err);
+    if (rc < 0) {
+        table_free(run.table);
+        return rc;
+    }
+    *ARENA_PUSH(arena, runs->items, runs->count) = run;
+    comparison->measured++;
+    return 0;
+}
+
+static int add_full_runs(struct comparison *comparison, struct error *err)
+{
+    const struct record *record = &comparison->record;
+    int rc = 0;
+    /* Two processes at once may have stored runs that neither could hold against the other's. */
+    for (enum side side = 0; side < SIDE_COUNT; side++)
+        for (size_t i = 1;
+             rc == 0 && !record->finished && i < record->runs[side].count && i < record->full; i++)
+            rc = check_even(comparison, side, &record->runs[side].items[i], err);
+    if (rc == 0)
+        rc = prepare_sides(comparison, record->full, err);
+    for (size_t round = 0; round < record->full; round++) {
+        for (enum side side = 0; rc == 0 && side < SIDE_COUNT; side++) {
+            if (record->runs[side].count > round)
+                continue;
+            observer_step(comparison->experiment->job.observer, seconds_left(record, record->full),
+                          "%s: run %zu of %zu, %s", comparison->settings->name, round + 1,
+                          record->full, side_names[side]);
+            rc = add_run(comparison, side, NULL, err);
+        }
+    }
+    return rc;
+}
+
+static int save_record(struct comparison *comparison, bool finished, struct error *err)
+{
+    comparison->record.finished = finished;
+    return store_save_record(&comparison->experiment->workspace->store, comparison->key,
+                             &comparison->record, err);
+}
+
+/* The sides take turns to go first, so that drift within a pair favours neither. */
+static int add_confirming_runs(struct comparison *comparison, struct error *err)
+{
+    const struct verdict *verdict = &comparison->verdict;
+    const struct record *record = &comparison->record;
+    struct point_id *open = NULL;
+    size_t count = 0;
+    for (size_t i = 0; i < verdict->count; i++)
+        if (verdict->points[i].status == POINT_OPEN)
+            *ARENA_PUSH(&comparison->arena, open, count) = verdict->points[i].id;
+
+    const size_t target = verdict->runs_wanted;
+    int rc = prepare_sides(comparison, target, err);
+    for (size_t round = record->full; round < target; round++) {
+        for (size_t turn = 0; rc == 0 && turn < SIDE_COUNT; turn++) {
+            const enum side side = (enum side)((round + turn) % SIDE_COUNT);
+            if (record->runs[side].count > round)
+                continue;
+            observer_step(comparison->experiment->job.observer, seconds_left(record, target),
+                          "%s: confirming %zu suspect%s, run %zu, %s", comparison->settings->name,
+                          count, text_plural(count), round + 1, side_names[side]);
+            struct table *only = pairing_select(comparison->pairing, side, open, count);
+            rc = add_run(comparison, side, only, err);
+            table_free(only);
+            if (rc == 0)
+                rc = save_record(comparison, false, err);
+        }
+    }
+    return rc;
+}
+
+static bool were_interleaved(const struct record *record)
+{
+    for (size_t i = 0; i < record->full; i++)
+        if (!text_equal(record->runs[SIDE_BASELINE].items[i].invocation,
+                        record->runs[SIDE_CURRENT].items[i].invocation))
+            return false;
+    return true;
+}
+
+/* Depends only on the record once that has a confirming run, so a replay judges alike. */
+static struct procedure choose_procedure(const struct comparison *comparison)
+{
+    if (comparison->settings->iterations || comparison->foreign)
+        return (struct procedure){0};
+    const struct record *record = &comparison->record;
+    const struct run_list *runs = &record->runs[SIDE_CURRENT];
+    const char *confirmer =
+        runs->count > record->full ? runs->items[record->full].invocation : comparison->invocation;
+    return (struct procedure){.max_runs = comparison->settings->max_iterations,
+                              .stale = comparison->stale,
+                              .delayed = !comparison->experiment->job.driver->deterministic &&
+                                         !text_equal(runs->items[0].invocation, confirmer)};
+}
+
+int comparison_measure(struct comparison *comparison, struct error *err)
+{
+    if (comparison->identical)
+        return 0;
+    int rc = add_full_runs(comparison, err);
+    if (rc < 0)
+        return rc;
+    comparison->stale = !comparison->experiment->job.driver->deterministic &&
+                        !were_interleaved(&comparison->record);
+
+    const struct procedure procedure = choose_procedure(comparison);
+    while ((rc = comparison_judge(comparison, procedure, err)) == 0 &&
+           comparison->verdict.counts[POINT_OPEN])
+        if ((rc = add_confirming_runs(comparison, err)) < 0)
+            return rc;
+    if (rc < 0 || comparison->record.finished || comparison->foreign)
+        return rc;
+    return save_record(comparison, true, err);
+}

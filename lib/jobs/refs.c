@@ -1,0 +1,83 @@
+#include "jobs/refs.h"
+
+#include <string.h>
+
+#include "base/clock.h"
+#include "base/text.h"
+
+static int default_baseline(struct subject *out, struct workspace *workspace, const char *current,
+                            struct error *err)
+{
+    struct arena *arena = &workspace->arena;
+    const char *branch = NULL;
+    struct commit tip;
+    int rc = repo_main_branch(&branch, &tip, arena, workspace->repo, err);
+    if (rc == 0)
+        rc = repo_merge_base(&out->commit, arena, workspace->repo, tip.id, current, err);
+    if (rc < 0)
+        return rc;
+    out->label = arena_printf(arena, "merge-base with %s", branch);
+    /* We never fetch, so the user should see how far behind their copy may be. */
+    if (text_starts_with(branch, "origin/"))
+        out->remark =
+            arena_printf(arena, "%s is not fetched anew; its last commit is %s old", branch,
+                         text_from_seconds(arena, clock_wall() - (double)tip.time));
+    return 0;
+}
+
+int refs_resolve(struct subject out[SIDE_COUNT], struct workspace *workspace, const char *baseline,
+                 const char *current, struct error *err)
+{
+    out[SIDE_BASELINE] = (struct subject){.label = baseline};
+    out[SIDE_CURRENT] = (struct subject){.label = current ? current : "HEAD"};
+    const int rc = repo_resolve(&out[SIDE_CURRENT].commit, &workspace->arena, workspace->repo,
+                                out[SIDE_CURRENT].label, err);
+    if (rc < 0)
+        return rc;
+    if (!baseline)
+        return default_baseline(&out[SIDE_BASELINE], workspace, out[SIDE_CURRENT].commit.id, err);
+    return repo_resolve(&out[SIDE_BASELINE].commit, &workspace->arena, workspace->repo, baseline,
+                        err);
+}
+
+int refs_check_distinct(const struct subject sides[SIDE_COUNT], struct error *err)
+{
+    const struct subject *current = &sides[SIDE_CURRENT];
+    if (!text_equal(sides[SIDE_BASELINE].commit.id, current->commit.id))
+        return 0;
+    error_set(
+        err, ERR_INPUT, NULL,
+        "name an earlier commit, such as --baseline HEAD~1; or commit your edits on a branch, "
+        "or measure them with --dirty",
+        "both sides are the same commit");
+    error_cause(err, "the baseline (%s) and current (%s) are both %.12s",
+                sides[SIDE_BASELINE].label, current->label, current->commit.id);
+    return ERR_INPUT;
+}
+
+/* These two come from the working tree, so edits to them are not left out. */
+static bool is_taken_from_working_tree(const struct experiment *experiment, const char *path)
+{
+    for (size_t i = 0; i < experiment->overlay.count; i++) {
+        const char *overlay = experiment->overlay.items[i];
+        if (text_starts_with(path, overlay) && strchr("/", path[strlen(overlay)]))
+            return true;
+    }
+    return text_equal(path, CONFIG_FILE_NAME);
+}
+
+int refs_edits_left_out(struct strlist *out, struct arena *arena,
+                        const struct experiment *experiment, const char *commit, struct error *err)
+{
+    struct repo *repo = experiment->job.repo;
+    struct commit head;
+    if (!repo_root(repo) || repo_resolve(&head, arena, repo, "HEAD", err) < 0 ||
+        !text_equal(head.id, commit))
+        return 0;
+    struct strlist files = {0};
+    const int rc = repo_dirty_files(&files, arena, repo, &experiment->job.recipe.inputs, err);
+    for (size_t i = 0; i < files.count; i++)
+        if (!is_taken_from_working_tree(experiment, files.items[i]))
+            strlist_push(out, arena, files.items[i]);
+    return rc;
+}

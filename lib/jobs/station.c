@@ -1,0 +1,154 @@
+#include "jobs/station.h"
+
+#include "base/clock.h"
+#include "base/fs.h"
+#include "base/text.h"
+#include "cache/lock.h"
+#include "jobs/overlay.h"
+
+static bool holds(const struct station *station, const char *commit)
+{
+    return station->tree && text_equal(station->site.commit, commit);
+}
+
+static void release(struct experiment *experiment, struct station *station, bool remove)
+{
+    if (station->tree && experiment->job.driver->leave)
+        experiment->job.driver->leave(&station->site);
+    worktree_release(station->tree, remove);
+    arena_free(&station->arena);
+    station->tree = NULL;
+}
+
+void station_release_all(struct experiment *experiment, bool remove)
+{
+    for (size_t i = 0; i < SIDE_COUNT; i++)
+        release(experiment, &experiment->stations[i], remove);
+}
+
+static struct station *station_of(struct experiment *experiment, enum side side)
+{
+    return &experiment->stations[experiment->swapped ? SIDE_CURRENT - side : side];
+}
+
+void station_assign(struct experiment *experiment, const char *baseline, const char *current)
+{
+    const struct station *first = station_of(experiment, SIDE_BASELINE);
+    const struct station *second = station_of(experiment, SIDE_CURRENT);
+    if (holds(second, baseline) + holds(first, current) >
+        holds(first, baseline) + holds(second, current))
+        experiment->swapped = !experiment->swapped;
+}
+
+const char *station_path(struct experiment *experiment, enum side side)
+{
+    const struct station *station = station_of(experiment, side);
+    return station->tree ? station->site.tree : NULL;
+}
+
+/* Each step's log replaces that of the last such step at the commit. */
+static int start_log(const struct experiment *experiment, struct site *site, const char *step,
+                     struct error *err)
+{
+    const char *dir = arena_printf(site->arena, "%s/logs/%s", experiment->workspace->home.dir,
+                                   fs_safe_name(site->arena, experiment->settings.name));
+    site->log = arena_printf(site->arena, "%s/%.12s_%.8s_%s.log", dir, site->commit,
+                             digest_hex(experiment->variant).text, step);
+    return fs_write(site->log, "", 0, 0, err);
+}
+
+static int check_out(struct experiment *experiment, struct station *station, const char *commit,
+                     struct error *err)
+{
+    const struct job *job = &experiment->job;
+    struct worktree_request request = {.root = experiment->workspace->home.worktrees,
+                                       .repo = job->repo,
+                                       .commit = commit,
+                                       .paths = &job->recipe.inputs,
+                                       .keep = &job->test->keep,
+                                       .stamp = experiment->variant,
+                                       .side = (unsigned)(station - experiment->stations),
+                                       .observer = job->observer};
+    digest_add_text(&request.stamp, job->test->name);
+    digest_add_text(&request.stamp, job->recipe.arch);
+    int rc = worktree_lease(&station->tree, &request, err);
+    if (rc < 0) {
+        station->tree = NULL;
+        return rc;
+    }
+    station->site = (struct site){.commit = arena_strdup(&station->arena, commit),
+                                  .tree = worktree_path(station->tree),
+                                  .scratch = worktree_scratch(station->tree),
+                                  .arena = &station->arena};
+
+    struct digest copied;
+    rc =
+        overlay_apply(&copied, repo_root(job->repo), &experiment->overlay, station->site.tree, err);
+    if (rc == 0 && !digest_equal(copied, experiment->overlay_digest))
+        return error_set(err, ERR_INPUT, "the two sides would get different files",
+                         "run the command again", "an overlay of '%s' changed while it was in use",
+                         job->test->name);
+    return rc;
+}
+
+static int build(struct experiment *experiment, struct station *station, struct error *err)
+{
+    const struct job *job = &experiment->job;
+    int rc = start_log(experiment, &station->site, "build", err);
+    if (rc == 0 && job->driver->build)
+        rc = job->driver->build(job, &station->site, err);
+    return rc < 0 ? rc : worktree_mark_built(station->tree, err);
+}
+
+int station_prepare(struct experiment *experiment, enum side side, const char *commit,
+                    struct error *err)
+{
+    struct station *station = station_of(experiment, side);
+    if (holds(station, commit))
+        return 0;
+    release(experiment, station, false);
+
+    const struct job *job = &experiment->job;
+    observer_step(job->observer, -1, "%s: building %.12s", job->test->name, commit);
+    int rc = check_out(experiment, station, commit, err);
+    if (rc == 0)
+        rc = build(experiment, station, err);
+    for (unsigned i = 0; rc == 0 && i < job->test->warmup; i++) {
+        observer_step(job->observer, -1, "%s: warming up %.12s", job->test->name, commit);
+        struct run run = {0};
+        rc = station_run(&run, experiment, side, NULL, err);
+        if (rc == 0)
+            table_free(run.table);
+    }
+    /* The tree stays leased, for a look at what went wrong, but holds no commit. */
+    if (rc < 0)
+        station->site.commit = "";
+    return rc;
+}
+
+int station_run(struct run *out, struct experiment *experiment, enum side side,
+                const struct table *only, struct error *err)
+{
+    const struct job *job = &experiment->job;
+    const struct workspace *workspace = experiment->workspace;
+    struct site *site = &station_of(experiment, side)->site;
+    const char *lock_path =
+        job->recipe.device_lock
+            ? job->recipe.device_lock
+            : arena_printf(site->arena, "%s/locks/%s.lock", workspace->home.dir,
+                           fs_safe_name(site->arena, workspace->store.host.name));
+
+    struct lock lock = {0};
+    int rc = job->driver->deterministic
+                 ? 0
+                 : lock_wait(&lock, lock_path, "the device", job->observer, err);
+    if (rc == 0)
+        rc = start_log(experiment, site, "run", err);
+    const double start = clock_steady();
+    if (rc == 0)
+        rc = job->driver->run(&out->table, job, site, only, err);
+    out->seconds = clock_steady() - start;
+    out->time = clock_wall();
+    lock_release(&lock);
+    return rc;
+}

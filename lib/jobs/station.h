@@ -1,0 +1,24 @@
+/* Building and running one side of an experiment in its worktree. */
+#ifndef JOBS_STATION_H
+#define JOBS_STATION_H
+
+#include "jobs/experiment.h"
+
+/* Hands each side a station that already holds its commit, where there is one. */
+void station_assign(struct experiment *experiment, const char *baseline, const char *current);
+
+/* Checks `commit` out, builds it and warms it up, unless the side's station holds it already. */
+int station_prepare(struct experiment *experiment, enum side side, const char *commit,
+                    struct error *err);
+
+/* One run on a prepared side, under the device lock. Fills the table and times of `out`. */
+int station_run(struct run *out, struct experiment *experiment, enum side side,
+                const struct table *only, struct error *err);
+
+/* The side's worktree, or NULL when it has none. */
+const char *station_path(struct experiment *experiment, enum side side);
+
+/* Ends both leases. With `remove`, the trees are deleted rather than left in the pool. */
+void station_release_all(struct experiment *experiment, bool remove);
+
+#endif
