@@ -10,6 +10,7 @@
 struct read_options {
     struct strlist metrics; /* "COLUMN" or "COLUMN:higher": what to compare, as in a plain CSV */
     const char *parse;      /* a regular expression that finds results in free text */
+    bool skip_carried;      /* a sweep's carried columns are not wanted: saves time and memory */
 };
 
 /* Fails when the options themselves are wrong, so that this is known before anything runs. */
@@ -22,6 +23,10 @@ int read_bytes(struct table **out, const char *bytes, size_t size, const char *s
 /* Rows without a module get <m> when the path ends in <m>/<m>.csv. */
 int read_file(struct table **out, const char *path, const struct read_options *options,
               struct error *err);
+
+/* As read_file, but with every row as it stands in the file, and perhaps without a point. */
+int read_file_unreduced(struct table **out, const char *path, const struct read_options *options,
+                        struct error *err);
 
 struct table_list {
     struct table **items;

@@ -36,7 +36,7 @@ enum value_state {
 
 struct value {
     enum value_state state;
-    double number;
+    double number; /* a table keeps it only for VALUE_NUMBER, and only if it is finite */
 };
 
 struct table;
@@ -76,5 +76,25 @@ size_t table_points(const struct table *table);
 
 /* Adds the points of `more` to `table`, matching columns and metrics by name. */
 void table_append(struct table *table, const struct table *more);
+
+/* A new table with the source, columns, metrics and notes of `model`, and no rows. */
+struct table *table_new_like(const struct table *model);
+/* Adds a row with the line and cells of one in a table of the same columns, but no values. */
+size_t table_add_row_like(struct table *table, const struct table *model, size_t row);
+
+size_t table_line(const struct table *table, size_t row);
+/* True when any value of the row is VALUE_FAILED. */
+bool table_row_failed(const struct table *table, size_t row);
+/* Changes whether a metric is compared, and in which direction. */
+void table_set_role(struct table *table, size_t metric, bool carried, bool higher_is_better);
+
+/* True for a .post.csv, whose TILE_LOOP rows hold cycles per tile rather than totals. */
+bool table_is_per_tile(const struct table *table);
+void table_set_per_tile(struct table *table, bool per_tile);
+
+/* A column keeps each different text once, under a code below table_codes. Code 0 is "". */
+size_t table_codes(const struct table *table, size_t column);
+const char *table_code_text(const struct table *table, size_t column, size_t code);
+uint32_t table_code(const struct table *table, size_t row, size_t column);
 
 #endif

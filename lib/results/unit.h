@@ -16,6 +16,9 @@ struct unit {
 /* "ms" gives {"ns", 1e6}. */
 struct unit unit_lookup(const char *text);
 
+/* `amount` of `unit` in its base, free of the product's rounding: 1.1 us is exactly 1100 ns. */
+double unit_to_base(struct unit unit, double amount);
+
 /* The unit in which a person would like to read `amount` of `base`: 2.5e6 "ns" gives "ms", and
  * sets `*scale` to 1e6. Cycles and units that are not known stay as they are. */
 const char *unit_for_display(double *scale, const char *base, double amount);

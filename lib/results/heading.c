@@ -1,0 +1,137 @@
+#include "results/heading.h"
+
+#include <ctype.h>
+#include <string.h>
+#include <strings.h>
+
+#include "base/strlist.h"
+#include "base/text.h"
+#include "results/unit.h"
+
+static const char *const run_types[] = {"L1_TO_L1",     "UNPACK_ISOLATE", "MATH_ISOLATE",
+                                        "PACK_ISOLATE", "SFPU_ISOLATE",   "L1_CONGESTION"};
+
+static bool starts_with(const char *text, const char *prefix)
+{
+    return strncasecmp(text, prefix, strlen(prefix)) == 0;
+}
+
+/* What follows the run type that `name` starts with, or NULL. */
+static const char *after_run_type(const char *name)
+{
+    for (size_t i = 0; i < COUNT_OF(run_types); i++)
+        if (starts_with(name, run_types[i]))
+            return name + strlen(run_types[i]);
+    return NULL;
+}
+
+enum sweep_column heading_in_sweep(const char *name)
+{
+    static const struct {
+        const char *prefix;
+        enum sweep_column kind;
+    } calls[] = {{"mean(", SWEEP_MEAN},  {"std(", SWEEP_SPREAD},    {"min(", SWEEP_SPREAD},
+                 {"max(", SWEEP_SPREAD}, {"median(", SWEEP_SPREAD}, {"TEXT_SIZE(", SWEEP_SIZE}};
+    const bool is_call = text_ends_with(name, ")") && !text_ends_with(name, "()");
+    for (size_t i = 0; is_call && i < COUNT_OF(calls); i++)
+        if (starts_with(name, calls[i].prefix))
+            return calls[i].kind;
+    const char *rest = after_run_type(name);
+    if ((rest && (*rest == '_' || *rest == '[')) ||
+        (is_call && (strcasestr(name, "_mean(") || strcasestr(name, "_std("))))
+        return SWEEP_COUNTER;
+    return SWEEP_OTHER;
+}
+
+const char *heading_run_type(struct arena *arena, const char *name)
+{
+    const char *open = strchr(name, '(');
+    char *run_type = text_trim(arena_strndup(arena, open + 1, strlen(open) - 2));
+    const char *rest = after_run_type(run_type);
+    for (char *c = run_type; rest && (!*rest || *rest == '[') && *c; c++)
+        *c = (char)toupper((unsigned char)*c);
+    return run_type;
+}
+
+static bool is_one_of(const char *word, const char *words)
+{
+    const size_t length = strlen(word);
+    for (const char *at = words; length && (at = strcasestr(at, word)); at++)
+        if (at > words && at[-1] == ' ' && at[length] == ' ')
+            return true;
+    return false;
+}
+
+/* The unit that the last `count` words spell, or NULL. */
+static const char *unit_of_words(struct arena *arena, const struct strlist *words, size_t count)
+{
+    if (count > words->count)
+        return NULL;
+    const char *first = words->items[words->count - count];
+    const char *last = words->items[words->count - 1];
+    if (count == 3 && !is_one_of(words->items[words->count - 2], " per "))
+        return NULL;
+    /* In "time_min" it is a minimum, and in "size_b" an operand. */
+    if (count == 1 && (is_one_of(last, " min h b ") || (words->count == 1 && !last[1])))
+        return NULL;
+    const char *text = count == 1 ? last : arena_printf(arena, "%s/%s", first, last);
+    const struct unit unit = unit_lookup(text);
+    if (count == 2)
+        return unit.known && unit.higher_is_better && is_one_of(last, " s sec ") ? text : NULL;
+    return unit.known || unit.higher_is_better ? text : NULL;
+}
+
+static struct heading with_stem(struct arena *arena, const char *name, size_t end, const char *unit)
+{
+    while (end && strchr(" _-,", name[end - 1]))
+        end--;
+    if (end > 3 && strchr(" _", name[end - 3]) && starts_with(name + end - 2, "in"))
+        end -= 3;
+    return (struct heading){end ? arena_strndup(arena, name, end) : name, unit};
+}
+
+struct heading heading_split(struct arena *arena, const char *name)
+{
+    const char *open = strrchr(name, text_ends_with(name, "]") ? '[' : '(');
+    if (open && (text_ends_with(name, "]") || text_ends_with(name, ")"))) {
+        const char *unit = text_trim(arena_strndup(arena, open + 1, strlen(open) - 2));
+        return with_stem(arena, name, (size_t)(open - name), unit);
+    }
+
+    struct strlist words = {0};
+    strlist_split(&words, arena, name, " _-");
+    for (size_t count = 3; count > 0; count--) {
+        const char *unit = unit_of_words(arena, &words, count);
+        if (!unit)
+            continue;
+        const char *at = name;
+        for (size_t i = 0; i + count < words.count; i++)
+            at = strstr(at, words.items[i]) + strlen(words.items[i]);
+        return with_stem(arena, name, (size_t)(at - name), unit);
+    }
+    return (struct heading){name, ""};
+}
+
+bool heading_varies_by_run(struct arena *arena, const char *name)
+{
+    static const char alone[] = " min max minimum maximum sd error err user system sys real wall "
+                                "date datetime commit sha revision host hostname iterations iters "
+                                "rounds samples memory mem allocs allocations instructions score ";
+    static const char anywhere[] = " mean median avg average std stdev stddev stderr variance cv "
+                                   "iqr mad time elapsed duration latency throughput bandwidth "
+                                   "speedup rss peak misses timestamp p50 p75 p90 p95 p99 p999 ";
+    static const char settings[] = " timeout interval delay limit budget period target step ";
+
+    const struct heading heading = heading_split(arena, name);
+    const struct unit unit = unit_lookup(heading.unit);
+    bool varies = is_one_of(heading.stem, alone) || unit.higher_is_better ||
+                  (unit.known && !text_equal(unit.base, "B"));
+    struct strlist words = {0};
+    strlist_split(&words, arena, heading.stem, " _-.");
+    for (size_t i = 0; i < words.count; i++) {
+        if (is_one_of(words.items[i], settings))
+            return false;
+        varies = varies || is_one_of(words.items[i], anywhere);
+    }
+    return varies;
+}

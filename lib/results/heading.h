@@ -1,0 +1,33 @@
+/* What the name of a CSV column says about it. Letter case never counts. */
+#ifndef RESULTS_HEADING_H
+#define RESULTS_HEADING_H
+
+#include <stdbool.h>
+
+#include "base/arena.h"
+
+enum sweep_column {
+    SWEEP_OTHER,
+    SWEEP_MEAN,    /* mean(X) */
+    SWEEP_SPREAD,  /* std(X), min(X) and the like, in cycles too */
+    SWEEP_SIZE,    /* TEXT_SIZE(X) */
+    SWEEP_COUNTER, /* L1_TO_L1_fpu_utilization_pct, L1_TO_L1_FPU.FPU_COUNTER */
+};
+
+enum sweep_column heading_in_sweep(const char *name);
+/* X of mean(X); in capitals if it is one of the harness's run types. */
+const char *heading_run_type(struct arena *arena, const char *name);
+
+struct heading {
+    const char *stem; /* the name without its unit; all of it when that leaves nothing */
+    const char *unit; /* "" when it has none */
+};
+
+/* Knows "time (ms)", "time [ms]", "time_ms", "time in ms", "ns/op" and "mb_per_s". */
+struct heading heading_split(struct arena *arena, const char *name);
+
+/* True for names such as "stddev", "p99", "cpu_ms" and "date": they change from run to run, and so
+ * cannot tell which row is which. */
+bool heading_varies_by_run(struct arena *arena, const char *name);
+
+#endif

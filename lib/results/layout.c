@@ -1,0 +1,190 @@
+#include "results/layout.h"
+
+#include <string.h>
+#include <strings.h>
+
+#include "base/text.h"
+#include "results/heading.h"
+#include "results/utf8.h"
+
+static bool has_column(const struct strlist *header, const char *name)
+{
+    return grid_column(header, name) != TABLE_NONE;
+}
+
+static bool has_kind(const struct strlist *header, enum sweep_column kind)
+{
+    for (size_t i = 0; i < header->count; i++)
+        if (heading_in_sweep(header->items[i]) == kind)
+            return true;
+    return false;
+}
+
+static bool is_sweep(const struct strlist *header)
+{
+    return has_kind(header, SWEEP_MEAN) ||
+           (has_kind(header, SWEEP_COUNTER) && has_column(header, "marker"));
+}
+
+/* The two files in which older harnesses dumped their counters. */
+static bool is_counter_dump(const struct strlist *header)
+{
+    return (has_column(header, "bank") && has_column(header, "counter_name")) ||
+           (has_column(header, "compute_util") && has_column(header, "wall_cycles"));
+}
+
+/* The column that a choice names: as written, in another case, or with another unit or none.
+ * `*rival` is a second column that fits as well. */
+static size_t find_choice(size_t *rival, const struct choice *choice, const struct strlist *header)
+{
+    enum { EXACT, FOLDED, STEM, BOTH_STEMS };
+    struct arena arena = {0};
+    size_t found = TABLE_NONE;
+    *rival = TABLE_NONE;
+    for (int way = EXACT; way <= BOTH_STEMS && found == TABLE_NONE; way++) {
+        const struct heading wanted = heading_split(&arena, choice->folded);
+        for (size_t i = 0; i < header->count; i++) {
+            const char *name =
+                way == EXACT ? header->items[i] : utf8_fold(&arena, header->items[i]);
+            const struct heading own = heading_split(&arena, name);
+            const bool convertible =
+                text_equal(unit_lookup(own.unit).base, unit_lookup(wanted.unit).base);
+            if (way == EXACT    ? text_equal(name, choice->name)
+                : way == FOLDED ? text_equal(name, choice->folded)
+                : way == STEM   ? text_equal(own.stem, choice->folded)
+                                : convertible && text_equal(own.stem, wanted.stem))
+                *(found == TABLE_NONE ? &found : rival) = i;
+        }
+    }
+    arena_free(&arena);
+    return found;
+}
+
+bool layout_is_header(struct reader *reader, const struct strlist *cells)
+{
+    size_t rival = 0;
+    for (size_t i = 0; i < reader->choices.count; i++)
+        if (choice_compares(&reader->choices.items[i]) &&
+            find_choice(&rival, &reader->choices.items[i], cells) != TABLE_NONE)
+            return true;
+    return is_sweep(cells) || is_counter_dump(cells);
+}
+
+static struct field plan_sweep_field(struct reader *reader, const char *name)
+{
+    const enum sweep_column kind = heading_in_sweep(name);
+    if (kind == SWEEP_MEAN)
+        return (struct field){FIELD_COMPARED, heading_run_type(&reader->arena, name), "cycles"};
+    if (kind == SWEEP_OTHER)
+        return (struct field){FIELD_CELL, name, ""};
+    return (struct field){FIELD_CARRIED, name,
+                          kind == SWEEP_SPREAD ? "cycles"
+                          : kind == SWEEP_SIZE ? "B"
+                                               : ""};
+}
+
+static struct field plan_field(const struct layout *layout, const struct grid *grid, size_t column)
+{
+    struct arena *arena = &grid->reader->arena;
+    const char *name = grid->header.items[column];
+    /* pandas and R write their row numbers first, under no name. */
+    if (column == 0 && (!*name || text_equal(name, "Unnamed: 0")) && layout->is_sweep)
+        return (struct field){FIELD_SKIPPED, name, ""};
+    if (!*name)
+        return (struct field){column ? FIELD_NAMELESS : FIELD_CELL, "row", ""};
+    if (strcasecmp(name, "marker") == 0)
+        return (struct field){FIELD_CELL, "marker", ""};
+    if (strcasecmp(name, "test_module") == 0)
+        return (struct field){FIELD_CELL, "test_module", ""};
+    if (layout->is_sweep)
+        return plan_sweep_field(grid->reader, name);
+    if (column == layout->unit_column)
+        return (struct field){FIELD_SKIPPED, name, ""};
+    return (struct field){heading_varies_by_run(arena, name) ? FIELD_CARRIED : FIELD_CELL, name,
+                          heading_split(arena, name).unit};
+}
+
+static int apply_choice(struct layout *layout, const struct grid *grid, const struct choice *choice)
+{
+    struct reader *reader = grid->reader;
+    size_t rival = 0;
+    const size_t column = find_choice(&rival, choice, &grid->header);
+    /* A sweep's run types are chosen once the table is there, as are other formats' metrics. */
+    if (column == TABLE_NONE && (layout->is_sweep || !choice_compares(choice)))
+        return 0;
+    if (column == TABLE_NONE)
+        return reader_fail(reader, grid->header_line,
+                           arena_printf(&reader->arena, "choose among: %s",
+                                        strlist_join(&grid->header, &reader->arena, ", ")),
+                           "the header has no column '%s'", choice->name);
+    if (rival != TABLE_NONE)
+        return reader_fail(reader, grid->header_line, "give the column's whole name",
+                           "the metric '%s' could be the column '%s' or '%s'", choice->name,
+                           grid->header.items[column], grid->header.items[rival]);
+
+    struct field *field = &layout->fields[column];
+    if (!choice_compares(choice)) {
+        field->role = choice->role == CHOICE_KEY ? FIELD_CELL : FIELD_SKIPPED;
+    } else if (field->role != FIELD_COMPARED) {
+        field->role = FIELD_COMPARED;
+        field->name = choice->name;
+    }
+    return 0;
+}
+
+static void choose_marker(struct layout *layout, const struct strlist *header)
+{
+    static const char *const names[] = {"marker", "name",    "benchmark", "bench",
+                                        "test",   "command", "case"};
+    for (size_t i = 0; i < COUNT_OF(names); i++) {
+        const size_t column = grid_column(header, names[i]);
+        if (column != TABLE_NONE && layout->fields[column].role == FIELD_CELL) {
+            layout->fields[column].name = "marker";
+            return;
+        }
+    }
+}
+
+static int check_names(const struct layout *layout, const struct grid *grid)
+{
+    for (size_t later = 0; later < grid->header.count; later++) {
+        const struct field *b = &layout->fields[later];
+        for (size_t earlier = 0; b->role >= FIELD_CELL && earlier < later; earlier++) {
+            const struct field *a = &layout->fields[earlier];
+            if (a->role >= FIELD_CELL && (a->role == FIELD_CELL) == (b->role == FIELD_CELL) &&
+                text_equal(a->name, b->name))
+                return reader_fail(grid->reader, grid->header_line, "rename or remove one of them",
+                                   "columns %zu and %zu are both '%s'", earlier + 1, later + 1,
+                                   grid->header.items[later]);
+        }
+    }
+    return 0;
+}
+
+int layout_plan(struct layout *out, const struct grid *grid)
+{
+    struct reader *reader = grid->reader;
+    const struct strlist *header = &grid->header;
+    *out =
+        (struct layout){.fields = arena_alloc(&reader->arena, header->count, sizeof *out->fields),
+                        .is_sweep = is_sweep(header),
+                        .unit_column = TABLE_NONE};
+    if (!out->is_sweep && !reader->choices.compared)
+        return reader_fail(reader, 0, "give the timing report, which has mean(<run type>) columns",
+                           "it is a dump of hardware counters, not a timing report");
+    static const char *const unit_names[] = {"unit", "units", "time_unit"};
+    for (size_t i = 0; i < COUNT_OF(unit_names) && !out->is_sweep; i++)
+        if (out->unit_column == TABLE_NONE && !choices_find(&reader->choices, unit_names[i]))
+            out->unit_column = grid_column(header, unit_names[i]);
+
+    for (size_t column = 0; column < header->count; column++)
+        out->fields[column] = plan_field(out, grid, column);
+    for (size_t i = 0; i < reader->choices.count; i++) {
+        const int rc = apply_choice(out, grid, &reader->choices.items[i]);
+        if (rc < 0)
+            return rc;
+    }
+    if (!out->is_sweep)
+        choose_marker(out, header);
+    return check_names(out, grid);
+}

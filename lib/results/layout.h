@@ -1,0 +1,32 @@
+/* The part that each column of a sweep report or a plain CSV plays. */
+#ifndef RESULTS_LAYOUT_H
+#define RESULTS_LAYOUT_H
+
+#include "results/grid.h"
+
+enum field_role {
+    FIELD_SKIPPED,
+    FIELD_NAMELESS, /* must be empty */
+    FIELD_CELL,     /* tells which row this is */
+    FIELD_COMPARED,
+    FIELD_CARRIED, /* a measurement in which text that is no number does no harm */
+};
+
+struct field {
+    enum field_role role;
+    const char *name; /* of the table's column or metric */
+    const char *unit; /* from the header, or "" */
+};
+
+struct layout {
+    struct field *fields; /* one for each cell of the header */
+    bool is_sweep;
+    size_t unit_column; /* of a plain CSV that gives each row's unit, or TABLE_NONE */
+};
+
+/* True for the header of a sweep or counter report, and for one with a chosen metric. */
+bool layout_is_header(struct reader *reader, const struct strlist *cells);
+
+int layout_plan(struct layout *out, const struct grid *grid);
+
+#endif

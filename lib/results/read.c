@@ -1,0 +1,177 @@
+#include "results/read.h"
+
+#include <string.h>
+#include <strings.h>
+
+#include "base/fs.h"
+#include "base/text.h"
+#include "results/decode.h"
+#include "results/heading.h"
+#include "results/reader.h"
+#include "results/repeats.h"
+
+struct request {
+    const char *source;
+    const struct read_options *options;
+    bool is_path;
+    bool unreduced;
+};
+
+int read_check_options(const struct read_options *options, struct error *err)
+{
+    struct arena arena = {0};
+    struct choices choices;
+    const int rc = choices_parse(&choices, &arena, &options->metrics, err);
+    arena_free(&arena);
+    return rc;
+}
+
+bool read_has_extension(const char *path, const char *extension)
+{
+    const size_t length = strlen(path);
+    return length >= strlen(extension) &&
+           strcasecmp(path + length - strlen(extension), extension) == 0;
+}
+
+const char *read_module_of_path(struct arena *arena, const char *path)
+{
+    const char *module = fs_base_name(fs_parent(arena, fs_absolute(arena, path)));
+    const char *name = fs_base_name(path);
+    if (!*module || !text_starts_with(name, module))
+        return NULL;
+    name += strlen(module);
+    return strcasecmp(name, ".csv") == 0 || strcasecmp(name, ".post.csv") == 0 ? module : NULL;
+}
+
+static void apply_path(struct reader *reader, const char *path)
+{
+    const char *module = read_module_of_path(&reader->arena, path);
+    for (size_t row = 0; module && row < table_rows(reader->table); row++)
+        if (!table_code(reader->table, row, TABLE_MODULE))
+            table_set_cell(reader->table, row, TABLE_MODULE, module);
+    table_set_per_tile(reader->table, read_has_extension(path, ".post.csv"));
+}
+
+static int refuse_unknown(struct reader *reader)
+{
+    reader_fail(reader, 0, "for another CSV name its columns with --metric",
+                "it is not in a known format");
+    return ERR_NOT_FOUND;
+}
+
+static int read_any_format(struct reader *reader)
+{
+    const int rc = reader_csv(reader);
+    return rc == ERR_NOT_FOUND ? refuse_unknown(reader) : rc;
+}
+
+static int require_points(struct reader *reader)
+{
+    const struct table *table = reader->table;
+    if (table_points(table))
+        return 0;
+    bool has_counters = false;
+    bool has_timings = false;
+    for (size_t metric = 0; metric < table_metrics(table); metric++) {
+        has_counters |= heading_in_sweep(table_metric(table, metric)->name) == SWEEP_COUNTER;
+        has_timings |= !table_metric(table, metric)->carried;
+    }
+    if (has_counters && !has_timings)
+        return reader_fail(reader, 0,
+                           "measure without --enable-perf-counters, or name the counter columns "
+                           "to compare with --metric",
+                           "it is a counter report, not a timing report: it has no "
+                           "mean(<run type>) column");
+    return reader_fail(reader, 0, "check that the benchmark ran, and that its filter matches",
+                       table_rows(table) ? "none of its rows has a value to compare"
+                                         : "it holds no results");
+}
+
+static int fill_table(struct reader *reader, struct buffer *bytes)
+{
+    int rc =
+        choices_parse(&reader->choices, &reader->arena, &reader->options->metrics, reader->err);
+    if (rc < 0)
+        return rc;
+    const char *not_text = decode_text(bytes);
+    if (not_text) {
+        reader_fail(reader, 0, "give results as plain text: CSV, JSON or a log", "%s", not_text);
+        return ERR_NOT_FOUND;
+    }
+    reader->text = bytes->data;
+    reader->size = bytes->size;
+    rc = read_any_format(reader);
+    return rc < 0 ? rc : choices_apply(&reader->choices, reader->table, reader->err);
+}
+
+/* Frees `bytes`, and does so before the rows are reduced, which takes memory of its own. */
+static int read_buffer(struct table **out, struct buffer *bytes, struct request request,
+                       struct error *err)
+{
+    static const struct read_options defaults;
+    struct reader reader = {.options = request.options ? request.options : &defaults,
+                            .table = table_new(request.source),
+                            .err = err};
+    int rc = fill_table(&reader, bytes);
+    buffer_free(bytes);
+    if (rc == 0 && request.is_path)
+        apply_path(&reader, request.source);
+    if (rc == 0 && !request.unreduced)
+        rc = require_points(&reader);
+    if (rc == 0 && !request.unreduced)
+        repeats_reduce(&reader.table, reader.repeats_expected);
+    if (rc == 0)
+        *out = reader.table;
+    else
+        table_free(reader.table);
+    arena_free(&reader.arena);
+    return rc;
+}
+
+/* To those who asked for one file, one in no known format is bad input like any other. */
+static int insist(int rc)
+{
+    return rc == ERR_NOT_FOUND ? ERR_INPUT : rc;
+}
+
+static int read_path(struct table **out, struct request request, bool must_be_result,
+                     struct error *err)
+{
+    struct buffer bytes = {0};
+    int rc = fs_read(&bytes, request.source, err);
+    if (rc < 0) {
+        buffer_free(&bytes);
+        return rc;
+    }
+    request.is_path = true;
+    rc = read_buffer(out, &bytes, request, err);
+    return must_be_result ? insist(rc) : rc;
+}
+
+int read_bytes(struct table **out, const char *bytes, size_t size, const char *source,
+               const struct read_options *options, struct error *err)
+{
+    struct buffer copy = {0};
+    buffer_append(&copy, bytes, size);
+    return insist(
+        read_buffer(out, &copy, (struct request){.source = source, .options = options}, err));
+}
+
+int read_file(struct table **out, const char *path, const struct read_options *options,
+              struct error *err)
+{
+    return read_path(out, (struct request){.source = path, .options = options}, true, err);
+}
+
+int read_file_unreduced(struct table **out, const char *path, const struct read_options *options,
+                        struct error *err)
+{
+    return read_path(out, (struct request){.source = path, .options = options, .unreduced = true},
+                     true, err);
+}
+
+int read_if_result(struct table **out, const char *path, const struct read_options *options,
+                   struct error *err)
+{
+    return read_path(out, (struct request){.source = path, .options = options}, false, err);
+}

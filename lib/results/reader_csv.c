@@ -1,0 +1,140 @@
+/* Sweep reports, and any other CSV whose metrics the user names. */
+#include <string.h>
+
+#include "base/text.h"
+#include "results/heading.h"
+#include "results/layout.h"
+
+/* Where one field's cells go. */
+struct target {
+    size_t index; /* of the table's column, or of a sweep's metric */
+    struct unit unit;
+    const char *kind; /* in a plain CSV, the base unit that goes by the field's own name */
+};
+
+struct loader {
+    struct reader *reader;
+    const struct grid *grid;
+    struct layout layout;
+    struct grid_style style;
+    struct target *targets;
+};
+
+static void load_cell(const struct loader *loader, size_t row, size_t column, const char *text)
+{
+    char respelled[NUMBER_ROOM];
+    const struct grid_style style = loader->style;
+    /* Unless the file is known to group its digits, "64,128" is a pair and "1.500" a fraction. */
+    if (column >= TABLE_FIRST_AXIS &&
+        (style.grouped || (style.marks == MARK_COMMA && !strchr(text, '.'))) &&
+        number_respell(respelled, text, style.marks == MARK_COMMA ? MARK_COMMA : MARK_POINT))
+        text = respelled;
+    table_set_cell(loader->reader->table, row, column, text);
+}
+
+static int read_value(struct value *out, const char **unit, const struct loader *loader,
+                      size_t column, const char *text, size_t line)
+{
+    if (loader->layout.fields[column].role == FIELD_COMPARED)
+        return reader_number(out, unit, loader->reader, line, loader->grid->header.items[column],
+                             text, loader->style.marks);
+    const char *rest = NULL;
+    if (number_read(out, &rest, text, loader->style.marks) != NUMBER_OK || *rest)
+        *out = (struct value){.state = VALUE_INVALID};
+    return 0;
+}
+
+static int load_sweep_value(const struct loader *loader, size_t row, size_t column,
+                            const char *text, size_t line)
+{
+    const struct target *target = &loader->targets[column];
+    struct value value;
+    const int rc = read_value(&value, NULL, loader, column, text, line);
+    if (rc == 0)
+        table_set_value(loader->reader->table, row, target->index,
+                        reader_convert(value, target->unit));
+    return rc;
+}
+
+/* A unit in the cell counts first, then one in the header, then the row's. */
+static int load_plain_value(const struct loader *loader, size_t row, size_t column,
+                            const char *const *cells, size_t line)
+{
+    const struct field *field = &loader->layout.fields[column];
+    const char *in_cell = "";
+    struct value value;
+    const int rc = read_value(&value, &in_cell, loader, column, cells[column], line);
+    if (rc < 0 || (field->role == FIELD_CARRIED && value.state != VALUE_NUMBER))
+        return rc;
+    const bool by_row = field->role == FIELD_COMPARED && !*in_cell && !*field->unit &&
+                        loader->layout.unit_column != TABLE_NONE;
+    const struct unit unit = *in_cell ? unit_lookup(in_cell)
+                             : by_row ? unit_lookup(cells[loader->layout.unit_column])
+                                      : loader->targets[column].unit;
+    return reader_put(loader->reader, row, field->name, unit,
+                      field->role == FIELD_COMPARED ? READER_COMPARED : READER_CARRIED, value);
+}
+
+static int load_row(void *context, const char *const *cells, size_t line)
+{
+    const struct loader *loader = context;
+    const size_t row = table_add_row(loader->reader->table, line);
+    int rc = 0;
+    for (size_t column = 0; rc == 0 && column < loader->grid->header.count; column++) {
+        const enum field_role role = loader->layout.fields[column].role;
+        if (role == FIELD_SKIPPED || !*cells[column])
+            continue;
+        if (role == FIELD_NAMELESS)
+            rc =
+                reader_fail(loader->reader, line, "name the column in the header, or remove it",
+                            "column %zu holds '%.80s', but has no name", column + 1, cells[column]);
+        else if (role == FIELD_CELL)
+            load_cell(loader, row, loader->targets[column].index, cells[column]);
+        else if (loader->layout.is_sweep)
+            rc = load_sweep_value(loader, row, column, cells[column], line);
+        else
+            rc = load_plain_value(loader, row, column, cells, line);
+    }
+    return rc;
+}
+
+static void aim_fields(struct loader *loader)
+{
+    struct reader *reader = loader->reader;
+    const size_t count = loader->grid->header.count;
+    loader->targets = arena_alloc(&reader->arena, count, sizeof *loader->targets);
+    for (size_t column = 0; column < count; column++) {
+        struct field *field = &loader->layout.fields[column];
+        struct target *target = &loader->targets[column];
+        target->unit = unit_lookup(field->unit);
+        if (field->role == FIELD_CELL)
+            target->index = table_add_column(reader->table, field->name);
+        else if (field->role > FIELD_CELL && loader->layout.is_sweep)
+            target->index = table_add_metric(
+                reader->table, &(struct metric){.name = field->name,
+                                                .unit = target->unit.base,
+                                                .carried = field->role == FIELD_CARRIED});
+        if (field->role == FIELD_CARRIED && reader->options->skip_carried)
+            field->role = FIELD_SKIPPED;
+    }
+}
+
+int reader_csv(struct reader *reader)
+{
+    struct grid grid;
+    if (!grid_find(&grid, reader, layout_is_header))
+        return ERR_NOT_FOUND;
+    struct loader loader = {.reader = reader, .grid = &grid};
+    int rc = layout_plan(&loader.layout, &grid);
+    if (rc < 0)
+        return rc;
+
+    bool *measured = arena_alloc(&reader->arena, grid.header.count, sizeof *measured);
+    for (size_t column = 0; column < grid.header.count; column++)
+        measured[column] = loader.layout.fields[column].role > FIELD_CELL;
+    rc = grid_find_style(&loader.style, &grid, measured);
+    if (rc < 0)
+        return rc;
+    aim_fields(&loader);
+    return grid_each_row(&grid, load_row, &loader);
+}

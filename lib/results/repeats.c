@@ -1,0 +1,114 @@
+#include "results/repeats.h"
+
+#include <stdlib.h>
+
+#include "base/buffer.h"
+#include "base/text.h"
+#include "results/groups.h"
+#include "results/keys.h"
+
+enum { MOST_NOTES = 5, MOST_LINES = 6 };
+
+static int by_number(const void *a, const void *b)
+{
+    const double x = ((const struct value *)a)->number;
+    const double y = ((const struct value *)b)->number;
+    return (x > y) - (x < y);
+}
+
+struct value repeats_median(struct value *values, size_t count)
+{
+    size_t numbers = 0;
+    bool invalid = false;
+    for (size_t i = 0; i < count; i++) {
+        if (values[i].state == VALUE_FAILED)
+            return values[i];
+        invalid = invalid || values[i].state == VALUE_INVALID;
+        if (values[i].state == VALUE_NUMBER)
+            values[numbers++] = values[i];
+    }
+    if (invalid || numbers == 0)
+        return (struct value){.state = invalid ? VALUE_INVALID : VALUE_ABSENT};
+    qsort(values, numbers, sizeof *values, by_number);
+    return (struct value){VALUE_NUMBER,
+                          values[(numbers - 1) / 2].number / 2 + values[numbers / 2].number / 2};
+}
+
+static void note_lines(struct table *reduced, const struct table *table, const uint32_t *rows,
+                       size_t count)
+{
+    struct buffer lines = {0};
+    const size_t shown = count < MOST_LINES ? count : MOST_LINES;
+    for (size_t i = 0; i < shown; i++)
+        buffer_printf(&lines, "%s%zu",
+                      i == 0           ? ""
+                      : i + 1 == count ? " and "
+                                       : ", ",
+                      table_line(table, rows[i]));
+    if (shown < count)
+        buffer_printf(&lines, " and %zu more", count - shown);
+    table_add_note(reduced, "%s: lines %s have the same key; their median is used",
+                   table_source(table), buffer_text(&lines));
+    buffer_free(&lines);
+}
+
+/* True when some point was there more than once; rows may also just fill each other's gaps. */
+static bool add_merged_row(struct table *reduced, const struct table *table, const uint32_t *rows,
+                           size_t count, struct value *scratch)
+{
+    const size_t row = table_add_row_like(reduced, table, rows[0]);
+    bool repeated = false;
+    for (size_t metric = 0; metric < table_metrics(table); metric++) {
+        size_t present = 0;
+        for (size_t i = 0; i < count; i++) {
+            scratch[present] = table_value(table, rows[i], metric);
+            present += scratch[present].state != VALUE_ABSENT;
+        }
+        repeated = repeated || (present > 1 && !table_metric(table, metric)->carried);
+        table_set_value(reduced, row, metric, repeats_median(scratch, present));
+    }
+    return repeated;
+}
+
+static struct table *merge(const struct table *table, const uint32_t *labels, size_t count,
+                           bool expected)
+{
+    struct table *reduced = table_new_like(table);
+    struct groups groups = groups_gather(labels, table_rows(table), count);
+    struct value *scratch = heap_alloc(table_rows(table), sizeof *scratch);
+    size_t repeated = 0;
+    for (size_t group = 0; group < count; group++) {
+        const uint32_t *rows = groups.items + groups.start[group];
+        const size_t size = groups.start[group + 1] - groups.start[group];
+        if (add_merged_row(reduced, table, rows, size, scratch) && !expected &&
+            ++repeated <= MOST_NOTES)
+            note_lines(reduced, table, rows, size);
+    }
+    if (repeated > MOST_NOTES)
+        table_add_note(reduced, "%s: the same goes for %zu more key%s", table_source(table),
+                       repeated - MOST_NOTES, text_plural(repeated - MOST_NOTES));
+    free(scratch);
+    groups_free(&groups);
+    return reduced;
+}
+
+void repeats_reduce(struct table **table, bool expected)
+{
+    const size_t rows = table_rows(*table);
+    struct digest *keys = keys_of_rows(*table);
+    uint32_t *labels = heap_alloc(rows, sizeof *labels);
+    struct key_set seen = {0};
+    key_set_reserve(&seen, rows);
+    for (size_t row = 0; row < rows; row++)
+        labels[row] = key_set_add(&seen, keys[row]);
+    const size_t count = seen.count;
+    key_set_free(&seen);
+    free(keys);
+
+    if (count < rows) {
+        struct table *reduced = merge(*table, labels, count, expected);
+        table_free(*table);
+        *table = reduced;
+    }
+    free(labels);
+}

@@ -1,0 +1,312 @@
+#include "results/table.h"
+
+#include <math.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "results/column.h"
+#include "results/spelling.h"
+#include "results/utf8.h"
+
+enum { FIRST_CAPACITY = 16 };
+
+/* A value takes eight bytes: a finite number, or one of these, which no finite number can be. */
+#define STORED_ABSENT ((double)NAN)
+#define STORED_INVALID (-(double)INFINITY)
+#define STORED_FAILED ((double)INFINITY)
+
+struct series {
+    struct metric *metric;
+    double *values;
+    size_t length; /* later rows are absent */
+    size_t capacity;
+};
+
+struct table {
+    struct arena arena;
+    const char *source;
+    bool per_tile;
+    struct strlist notes;
+    struct column *columns;
+    size_t column_count;
+    struct series *series;
+    size_t metric_count;
+    uint32_t *lines;
+    size_t rows;
+    size_t row_capacity;
+};
+
+struct table *table_new(const char *source)
+{
+    struct table *table = heap_alloc(1, sizeof *table);
+    table->source = utf8_repair(&table->arena, source);
+    table_add_column(table, "test_module");
+    table_add_column(table, "marker");
+    return table;
+}
+
+struct table *table_new_like(const struct table *model)
+{
+    struct table *table = table_new(model->source);
+    table->per_tile = model->per_tile;
+    for (size_t i = 0; i < model->column_count; i++)
+        table_add_column(table, model->columns[i].name);
+    for (size_t i = 0; i < model->metric_count; i++)
+        table_add_metric(table, model->series[i].metric);
+    for (size_t i = 0; i < model->notes.count; i++)
+        table_add_note(table, "%s", model->notes.items[i]);
+    return table;
+}
+
+void table_free(struct table *table)
+{
+    if (!table)
+        return;
+    for (size_t i = 0; i < table->column_count; i++)
+        column_free(&table->columns[i]);
+    for (size_t i = 0; i < table->metric_count; i++)
+        free(table->series[i].values);
+    free(table->lines);
+    arena_free(&table->arena);
+    free(table);
+}
+
+static const char *valid_name(struct table *table, const char *name)
+{
+    return utf8_is_valid(name) ? name : utf8_repair(&table->arena, name);
+}
+
+size_t table_add_column(struct table *table, const char *name)
+{
+    name = valid_name(table, name);
+    const size_t found = table_find_column(table, name);
+    if (found != TABLE_NONE)
+        return found;
+    *ARENA_PUSH(&table->arena, table->columns, table->column_count) =
+        (struct column){.name = arena_strdup(&table->arena, name)};
+    return table->column_count - 1;
+}
+
+size_t table_add_metric(struct table *table, const struct metric *metric)
+{
+    const char *name = valid_name(table, metric->name);
+    const size_t found = table_find_metric(table, name);
+    if (found != TABLE_NONE)
+        return found;
+    struct metric *copy = arena_alloc(&table->arena, 1, sizeof *copy);
+    *copy = *metric;
+    copy->name = arena_strdup(&table->arena, name);
+    copy->unit = utf8_repair(&table->arena, metric->unit ? metric->unit : "");
+    *ARENA_PUSH(&table->arena, table->series, table->metric_count) =
+        (struct series){.metric = copy};
+    return table->metric_count - 1;
+}
+
+size_t table_add_row(struct table *table, size_t line)
+{
+    if (table->rows == table->row_capacity) {
+        table->row_capacity = table->rows * 2 + FIRST_CAPACITY;
+        table->lines = heap_resize(table->lines, table->row_capacity, sizeof *table->lines);
+    }
+    table->lines[table->rows] = (uint32_t)line;
+    return table->rows++;
+}
+
+size_t table_add_row_like(struct table *table, const struct table *model, size_t row)
+{
+    const size_t added = table_add_row(table, model->lines[row]);
+    for (size_t column = 0; column < model->column_count; column++)
+        table_set_cell(table, added, column, table_cell(model, row, column));
+    return added;
+}
+
+void table_set_cell(struct table *table, size_t row, size_t column, const char *text)
+{
+    struct column *cells = &table->columns[column];
+    uint32_t code = *text ? column_find(cells, text) : 0;
+    if (*text && !code) {
+        char room[SPELLING_ROOM];
+        struct arena scratch = {0};
+        const char *spelled = column >= TABLE_FIRST_AXIS ? spelling_of(room, text) : text;
+        if (!utf8_is_valid(spelled))
+            spelled = utf8_repair(&scratch, spelled);
+        code = column_find(cells, spelled);
+        if (!code)
+            code = column_add(cells, &table->arena, arena_strdup(&table->arena, spelled));
+        arena_free(&scratch);
+    }
+    column_set(cells, row, code);
+}
+
+static double stored_form(struct value value)
+{
+    if (value.state == VALUE_NUMBER && isfinite(value.number))
+        return value.number;
+    if (value.state == VALUE_ABSENT)
+        return STORED_ABSENT;
+    return value.state == VALUE_FAILED ? STORED_FAILED : STORED_INVALID;
+}
+
+void table_set_value(struct table *table, size_t row, size_t metric, struct value value)
+{
+    struct series *series = &table->series[metric];
+    if (value.state == VALUE_ABSENT && row >= series->length)
+        return;
+    if (row >= series->capacity) {
+        series->capacity = row * 2 + FIRST_CAPACITY;
+        series->values = heap_resize(series->values, series->capacity, sizeof *series->values);
+    }
+    while (series->length <= row)
+        series->values[series->length++] = STORED_ABSENT;
+    series->values[row] = stored_form(value);
+}
+
+void table_set_role(struct table *table, size_t metric, bool carried, bool higher_is_better)
+{
+    table->series[metric].metric->carried = carried;
+    table->series[metric].metric->higher_is_better = higher_is_better;
+}
+
+void table_set_per_tile(struct table *table, bool per_tile)
+{
+    table->per_tile = per_tile;
+}
+
+void table_add_note(struct table *table, const char *fmt, ...)
+{
+    va_list args;
+    va_start(args, fmt);
+    const char *note = arena_vprintf(&table->arena, fmt, args);
+    va_end(args);
+    strlist_add(&table->notes, &table->arena, valid_name(table, note));
+}
+
+const char *table_source(const struct table *table)
+{
+    return table->source;
+}
+
+bool table_is_per_tile(const struct table *table)
+{
+    return table->per_tile;
+}
+
+const struct strlist *table_notes(const struct table *table)
+{
+    return &table->notes;
+}
+
+size_t table_rows(const struct table *table)
+{
+    return table->rows;
+}
+
+size_t table_columns(const struct table *table)
+{
+    return table->column_count;
+}
+
+size_t table_metrics(const struct table *table)
+{
+    return table->metric_count;
+}
+
+const char *table_column_name(const struct table *table, size_t column)
+{
+    return table->columns[column].name;
+}
+
+const struct metric *table_metric(const struct table *table, size_t metric)
+{
+    return table->series[metric].metric;
+}
+
+size_t table_find_column(const struct table *table, const char *name)
+{
+    for (size_t i = 0; i < table->column_count; i++)
+        if (strcmp(table->columns[i].name, name) == 0)
+            return i;
+    return TABLE_NONE;
+}
+
+size_t table_find_metric(const struct table *table, const char *name)
+{
+    for (size_t i = 0; i < table->metric_count; i++)
+        if (strcmp(table->series[i].metric->name, name) == 0)
+            return i;
+    return TABLE_NONE;
+}
+
+size_t table_line(const struct table *table, size_t row)
+{
+    return table->lines[row];
+}
+
+size_t table_codes(const struct table *table, size_t column)
+{
+    return table->columns[column].text_count + 1;
+}
+
+const char *table_code_text(const struct table *table, size_t column, size_t code)
+{
+    return column_text(&table->columns[column], code);
+}
+
+uint32_t table_code(const struct table *table, size_t row, size_t column)
+{
+    return column_get(&table->columns[column], row);
+}
+
+const char *table_cell(const struct table *table, size_t row, size_t column)
+{
+    return table_code_text(table, column, table_code(table, row, column));
+}
+
+struct value table_value(const struct table *table, size_t row, size_t metric)
+{
+    const struct series *series = &table->series[metric];
+    const double stored = row < series->length ? series->values[row] : STORED_ABSENT;
+    if (isfinite(stored))
+        return (struct value){.state = VALUE_NUMBER, .number = stored};
+    if (isnan(stored))
+        return (struct value){.state = VALUE_ABSENT};
+    return (struct value){.state = stored > 0 ? VALUE_FAILED : VALUE_INVALID};
+}
+
+bool table_row_failed(const struct table *table, size_t row)
+{
+    for (size_t metric = 0; metric < table->metric_count; metric++)
+        if (table_value(table, row, metric).state == VALUE_FAILED)
+            return true;
+    return false;
+}
+
+size_t table_points(const struct table *table)
+{
+    size_t points = 0;
+    for (size_t i = 0; i < table->metric_count; i++) {
+        const struct series *series = &table->series[i];
+        for (size_t row = 0; !series->metric->carried && row < series->length; row++)
+            points += isnan(series->values[row]) ? 0 : 1;
+    }
+    return points;
+}
+
+void table_append(struct table *table, const struct table *more)
+{
+    const size_t first = table->rows;
+    for (size_t row = 0; row < more->rows; row++)
+        table_add_row(table, more->lines[row]);
+    for (size_t from = 0; from < more->column_count; from++) {
+        const size_t to = table_add_column(table, more->columns[from].name);
+        for (size_t row = 0; row < more->rows; row++)
+            table_set_cell(table, first + row, to, table_cell(more, row, from));
+    }
+    for (size_t from = 0; from < more->metric_count; from++) {
+        const size_t to = table_add_metric(table, more->series[from].metric);
+        for (size_t row = 0; row < more->rows; row++)
+            table_set_value(table, first + row, to, table_value(more, row, from));
+    }
+    for (size_t i = 0; i < more->notes.count; i++)
+        table_add_note(table, "%s", more->notes.items[i]);
+}

@@ -1,0 +1,20 @@
+/* UTF-8 text. Nothing here depends on the user's locale. */
+#ifndef RESULTS_UTF8_H
+#define RESULTS_UTF8_H
+
+#include <stdbool.h>
+#include <stdint.h>
+
+#include "base/buffer.h"
+
+bool utf8_is_valid(const char *text);
+void utf8_put(struct buffer *out, uint32_t character);
+
+/* A copy in which each byte that is not part of a UTF-8 character is read as Windows-1252, the
+ * superset of Latin-1 that spreadsheets write. */
+char *utf8_repair(struct arena *arena, const char *text);
+
+/* A copy that is the same for texts that differ only in letter case, in any script. */
+char *utf8_fold(struct arena *arena, const char *text);
+
+#endif
