@@ -7,6 +7,10 @@
 #include "base/observer.h"
 #include "repo/repo.h"
 
+enum {
+    WORKTREE_POOL_SIZE = 8 /* trees; more exist only while more are leased at once */
+};
+
 struct worktree_request {
     const char *root; /* the pool's folder */
     struct repo *repo;
@@ -34,5 +38,8 @@ int worktree_mark_built(struct worktree *tree, struct error *err);
 
 /* Ends the lease and frees `tree`, which may be NULL. With `remove`, its files are deleted. */
 void worktree_release(struct worktree *tree, bool remove);
+
+/* Deletes trees that nobody holds, the longest unused first, until at most `bound` are left. */
+int worktree_trim(size_t *removed, const char *root, size_t bound, struct error *err);
 
 #endif

@@ -1,5 +1,6 @@
 /* The user's git repository. Nothing here writes to it or to its checkout, or runs its hooks.
- * Every answer is the one that the git program would give. Commits are named by their full ids. */
+ * Every answer is the one that the git program would give. Commits are named by their full ids.
+ * An open repository belongs to one thread at a time. */
 #ifndef REPO_REPO_H
 #define REPO_REPO_H
 
@@ -30,6 +31,8 @@ void repo_close(struct repo *repo);
 const char *repo_root(const struct repo *repo);
 /* The git folder that all its worktrees share. */
 const char *repo_common_dir(const struct repo *repo);
+/* True when the clone's history is cut off, which 'git fetch --unshallow' mends. */
+bool repo_is_shallow(const struct repo *repo);
 
 /* Takes anything that `git rev-parse` does, and peels it to a commit. */
 int repo_resolve(struct commit *out, struct arena *arena, struct repo *repo, const char *ref,

@@ -1,0 +1,299 @@
+/* Each slot is a folder sweepdiff-NNN in the pool's root:
+ *
+ *     sweepdiff.lock   held during a lease; it also marks the folder as ours, and is never removed
+ *     label            "<repository> <side> <stamp>" of the last lease, whose time is its date
+ *     built            what the kept output was built for; absent unless that build succeeded
+ *     manifest         see manifest.h
+ *     tree/  scratch/
+ */
+#include "cache/pool.h"
+
+#include <errno.h>
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+
+#include "base/fs.h"
+#include "base/text.h"
+#include "cache/lock.h"
+#include "cache/move.h"
+
+#define SLOT_PREFIX "sweepdiff-"
+#define LOCK_NAME "sweepdiff.lock"
+
+enum { SLOT_DIGITS = 3, SLOT_LIMIT = 1000 };
+
+struct worktree {
+    struct arena arena;
+    struct lock lock;
+    const char *root;
+    const char *slot;
+    const char *path;
+    const char *scratch;
+    const char *built; /* the text for the file of that name; NULL when nothing is kept */
+};
+
+/* How well a slot suits a request, best first. */
+enum fit {
+    FIT_SAME_TEST,
+    FIT_SAME_SIDE, /* and it holds no output that another test would miss */
+    FIT_UNUSED,
+    FIT_OTHER,
+};
+
+struct slot {
+    const char *dir;
+    const char *label; /* NULL when the slot holds no tree */
+    struct timespec used;
+    enum fit fit;
+};
+
+struct slots {
+    struct slot *items;
+    size_t count;
+    size_t trees;
+};
+
+/* NULL when it cannot be read. */
+static const char *read_note(struct arena *arena, const char *slot, const char *name)
+{
+    struct error ignored;
+    struct buffer text = {0};
+    const int rc = fs_read(&text, fs_join(arena, slot, name), &ignored);
+    const char *note = buffer_finish(&text, arena);
+    return rc == 0 ? note : NULL;
+}
+
+static int write_note(struct worktree *tree, const char *name, const char *text, struct error *err)
+{
+    return fs_write(fs_join(&tree->arena, tree->slot, name), text, strlen(text), 0, err);
+}
+
+/* An empty folder is one whose maker died before it made the lock. */
+static bool is_our_slot(struct arena *arena, const char *dir)
+{
+    struct error ignored;
+    struct strlist names = {0};
+    struct stat info;
+    return lstat(dir, &info) == 0 && S_ISDIR(info.st_mode) && info.st_uid == geteuid() &&
+           fs_list(&names, arena, dir, &ignored) == 0 &&
+           (!names.count || strlist_has(&names, LOCK_NAME));
+}
+
+static bool is_slot_name(const char *name)
+{
+    const size_t start = strlen(SLOT_PREFIX);
+    return text_starts_with(name, SLOT_PREFIX) && strlen(name) == start + SLOT_DIGITS &&
+           strspn(name + start, "0123456789") == SLOT_DIGITS;
+}
+
+static int list_slots(struct slots *out, struct arena *arena, const char *root, struct error *err)
+{
+    struct strlist names = {0};
+    const int rc = fs_list(&names, arena, root, err);
+    for (size_t i = 0; i < names.count; i++) {
+        struct slot slot = {.dir = fs_join(arena, root, names.items[i])};
+        struct stat info;
+        if (!is_slot_name(names.items[i]) || !is_our_slot(arena, slot.dir))
+            continue;
+        slot.label = read_note(arena, slot.dir, "label");
+        if (slot.label && stat(fs_join(arena, slot.dir, "label"), &info) == 0)
+            slot.used = info.st_mtim;
+        out->trees += slot.label != NULL;
+        *ARENA_PUSH(arena, out->items, out->count) = slot;
+    }
+    return rc;
+}
+
+/* By fit, then the longest unused first. */
+static int compare_slots(const void *left, const void *right)
+{
+    const struct slot *a = left;
+    const struct slot *b = right;
+    if (a->fit != b->fit)
+        return a->fit < b->fit ? -1 : 1;
+    if (a->used.tv_sec != b->used.tv_sec)
+        return a->used.tv_sec < b->used.tv_sec ? -1 : 1;
+    if (a->used.tv_nsec != b->used.tv_nsec)
+        return a->used.tv_nsec < b->used.tv_nsec ? -1 : 1;
+    return strcmp(a->dir, b->dir);
+}
+
+static void sort_slots(struct slots *slots)
+{
+    if (slots->count)
+        qsort(slots->items, slots->count, sizeof *slots->items, compare_slots);
+}
+
+static enum fit fit_of(struct arena *arena, const struct slot *slot, const char *label)
+{
+    if (!slot->label)
+        return FIT_UNUSED;
+    if (text_equal(slot->label, label))
+        return FIT_SAME_TEST;
+    const bool same_side = strncmp(slot->label, label, strlen(label) - DIGEST_HEX_LENGTH) == 0;
+    return same_side && !fs_exists(fs_join(arena, slot->dir, "built")) ? FIT_SAME_SIDE : FIT_OTHER;
+}
+
+static int try_slot(struct worktree *tree, const char *dir, struct error *err)
+{
+    tree->slot = dir;
+    return lock_try(&tree->lock, fs_join(&tree->arena, dir, LOCK_NAME), err);
+}
+
+static int add_slot(struct worktree *tree, struct error *err)
+{
+    for (unsigned number = 0; number < SLOT_LIMIT; number++) {
+        const char *dir =
+            arena_printf(&tree->arena, "%s/" SLOT_PREFIX "%0*u", tree->root, SLOT_DIGITS, number);
+        if (mkdir(dir, 0777) < 0) {
+            if (errno == EEXIST)
+                continue;
+            return error_errno(err, "cannot make the folder '%s'", dir);
+        }
+        const int rc = try_slot(tree, dir, err);
+        if (rc < 0 || tree->lock.held)
+            return rc;
+    }
+    return error_set(err, ERR_IO, "all its places are taken",
+                     "wait for another comparison to end, or set WORK_ROOT to another folder",
+                     "cannot add a worktree to '%s'", tree->root);
+}
+
+static int claim_slot(struct worktree *tree, const char *label, struct error *err)
+{
+    struct slots slots = {0};
+    int rc = fs_make_dirs(tree->root, err);
+    if (rc == 0)
+        rc = list_slots(&slots, &tree->arena, tree->root, err);
+    const bool full = slots.trees >= WORKTREE_POOL_SIZE;
+    for (size_t i = 0; i < slots.count; i++)
+        slots.items[i].fit = fit_of(&tree->arena, &slots.items[i], label);
+    sort_slots(&slots);
+    for (size_t i = 0; rc == 0 && !tree->lock.held && i < slots.count; i++)
+        if (slots.items[i].fit != FIT_OTHER || full)
+            rc = try_slot(tree, slots.items[i].dir, err);
+    return rc < 0 || tree->lock.held ? rc : add_slot(tree, err);
+}
+
+/* Takes away the proof of the last build, and tells whether its output may stay. A build tool
+ * judges a link by its target's date, so it would miss a link that now leads elsewhere. */
+static int take_stamp(bool *keep, struct worktree *tree, const struct worktree_request *request,
+                      const struct checkout *checkout, struct error *err)
+{
+    struct arena *arena = &tree->arena;
+    if (request->keep && request->keep->count) {
+        struct digest stamp = request->stamp;
+        digest_add_text(&stamp, repo_common_dir(request->repo));
+        digest_add_digest(&stamp, checkout->links);
+        tree->built = arena_strdup(arena, digest_hex(stamp).text);
+    }
+    *keep = tree->built && text_equal(read_note(arena, tree->slot, "built"), tree->built);
+    return fs_remove(fs_join(arena, tree->slot, "built"), err);
+}
+
+static int fill_slot(struct worktree *tree, const struct worktree_request *request,
+                     const struct checkout *checkout, struct error *err)
+{
+    struct arena *arena = &tree->arena;
+    bool keep = false;
+    tree->path = fs_join(arena, tree->slot, "tree");
+    tree->scratch = fs_join(arena, tree->slot, "scratch");
+    int rc = take_stamp(&keep, tree, request, checkout, err);
+    if (rc == 0)
+        rc = fs_remove(tree->scratch, err);
+    if (rc == 0)
+        rc = fs_make_dirs(tree->scratch, err);
+    const struct move move = {.tree = tree->path,
+                              .manifest = fs_join(arena, tree->slot, "manifest"),
+                              .keep = keep ? request->keep : NULL,
+                              .observer = request->observer};
+    return rc < 0 ? rc : move_tree(&move, checkout, err);
+}
+
+int worktree_lease(struct worktree **out, const struct worktree_request *request, struct error *err)
+{
+    struct worktree *tree = heap_alloc(1, sizeof *tree);
+    struct arena plan = {0};
+    struct checkout checkout;
+    const char *common = repo_common_dir(request->repo);
+    const char *label =
+        arena_printf(&tree->arena, "%s %u %s", digest_hex(digest_of(common, strlen(common))).text,
+                     request->side, digest_hex(request->stamp).text);
+    tree->root = fs_absolute(&tree->arena, request->root);
+
+    int rc = checkout_plan(&checkout, &plan, request->repo, request->commit, request->paths, err);
+    if (rc == 0)
+        rc = claim_slot(tree, label, err);
+    if (rc == 0)
+        rc = write_note(tree, "label", label, err);
+    if (rc == 0)
+        rc = fill_slot(tree, request, &checkout, err);
+    arena_free(&plan);
+    if (rc < 0)
+        worktree_release(tree, false);
+    else
+        *out = tree;
+    return rc;
+}
+
+const char *worktree_path(const struct worktree *tree)
+{
+    return tree->path;
+}
+
+const char *worktree_scratch(const struct worktree *tree)
+{
+    return tree->scratch;
+}
+
+int worktree_mark_built(struct worktree *tree, struct error *err)
+{
+    return tree->built ? write_note(tree, "built", tree->built, err) : 0;
+}
+
+/* The label goes last, so that a slot which was only partly emptied still counts. */
+static int empty_slot(struct arena *arena, const char *slot, struct error *err)
+{
+    static const char *const names[] = {"built", "manifest", "scratch", "tree", "label"};
+    int rc = 0;
+    for (size_t i = 0; rc == 0 && i < COUNT_OF(names); i++)
+        rc = fs_remove(fs_join(arena, slot, names[i]), err);
+    return rc;
+}
+
+int worktree_trim(size_t *removed, const char *root, size_t bound, struct error *err)
+{
+    struct arena arena = {0};
+    struct slots slots = {0};
+    int rc = fs_is_dir(root) ? list_slots(&slots, &arena, root, err) : 0;
+    *removed = 0;
+    sort_slots(&slots);
+    for (size_t i = 0; rc == 0 && i < slots.count && slots.trees - *removed > bound; i++) {
+        struct lock lock = {0};
+        if (slots.items[i].label)
+            rc = lock_try(&lock, fs_join(&arena, slots.items[i].dir, LOCK_NAME), err);
+        if (lock.held && (rc = empty_slot(&arena, slots.items[i].dir, err)) == 0)
+            ++*removed;
+        lock_release(&lock);
+    }
+    arena_free(&arena);
+    return rc;
+}
+
+void worktree_release(struct worktree *tree, bool remove)
+{
+    if (!tree)
+        return;
+    /* What cannot be removed now is removed by the slot's next lease, which can report it. */
+    struct error ignored;
+    size_t removed = 0;
+    if (tree->lock.held) {
+        if (remove)
+            empty_slot(&tree->arena, tree->slot, &ignored);
+        worktree_trim(&removed, tree->root, WORKTREE_POOL_SIZE, &ignored);
+    }
+    lock_release(&tree->lock);
+    arena_free(&tree->arena);
+    free(tree);
+}

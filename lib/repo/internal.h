@@ -1,0 +1,92 @@
+/* What the files of lib/repo share: the open repository and the two ways to read it. */
+#ifndef REPO_INTERNAL_H
+#define REPO_INTERNAL_H
+
+#include "repo/git.h"
+#include "repo/repo.h"
+#include "repo/tree.h"
+
+enum { CACHED_TREES = 4 };
+
+/* The calls that look for something give ERR_NOT_FOUND, and leave the wording to their caller. */
+struct backend {
+    int (*resolve)(struct commit *out, struct arena *arena, struct repo *repo, const char *ref,
+                   struct error *err);
+    /* `name` is a ref's full name. */
+    int (*has_ref)(bool *out, struct repo *repo, const char *name, struct error *err);
+    int (*merge_base)(const char **id, struct arena *arena, struct repo *repo, const char *a,
+                      const char *b, struct error *err);
+    int (*first_parents)(struct strlist *out, struct arena *arena, struct repo *repo,
+                         const char *from, const char *to, struct error *err);
+    int (*tree_id)(const char **id, struct arena *arena, struct repo *repo, const char *commit,
+                   struct error *err);
+    /* Fills in the children of a folder, and perhaps theirs. */
+    int (*load_folder)(struct node *folder, struct error *err);
+    int (*read_blob)(struct buffer *out, struct repo *repo, const char *id, struct error *err);
+};
+
+extern const struct backend backend_libgit2;
+extern const struct backend backend_program;
+
+struct setting {
+    const char *key; /* its section and name are in lower case */
+    const char *value;
+    bool everywhere; /* from the user's or the system's file */
+};
+
+struct repo {
+    struct arena arena;
+    const struct backend *backend;
+    struct git_repository *library; /* NULL with backend_program */
+    struct git_site site;
+
+    const char *root;
+    const char *git_dir;
+    const char *common_dir;
+    const char *index_file;
+    struct strlist object_dirs; /* the user's */
+    bool sha256;
+    struct strlist shallow;   /* the commits at which history is cut */
+    struct strlist promisors; /* the remotes that hold what a partial clone lacks */
+
+    const char *scratch;
+    const char *store; /* this repository's folder in `scratch`: objects/ and lfs/ */
+    bool uses_store;
+    bool lfs_linked;
+
+    /* Read on first use. */
+    struct setting *settings;
+    size_t setting_count;
+    const char *packed_refs;
+    struct tree trees[CACHED_TREES];
+    size_t trees_read;
+    struct repo **submodules;
+    size_t submodule_count;
+};
+
+/* Each fills in the backend and the folders. libgit2 declines what it might get wrong. */
+bool libgit2_open(struct repo *repo);
+int program_open(struct repo *repo, struct error *err);
+void libgit2_add_objects(struct repo *repo, const char *dir);
+void libgit2_close(struct repo *repo);
+
+/* Opens the repository of a submodule, which `parent` then owns. `root` is NULL unless it is
+ * checked out. */
+int repo_open_nested(struct repo **out, struct repo *parent, const char *git_dir, const char *root,
+                     struct error *err);
+
+int settings_load(struct repo *repo, struct error *err);
+/* The value in force, or NULL. These two need settings_load. */
+const char *settings_get(const struct repo *repo, const char *key);
+bool settings_is_true(const char *value);
+
+/* From here on, objects are also read from the store, and whatever git fetches goes there. */
+int store_use(struct repo *repo, struct error *err);
+const char *store_objects(struct arena *arena, const struct repo *repo);
+/* Fetches in one go those of the blobs `ids`, all from `commit`, that a partial clone lacks. */
+int store_fetch(struct repo *repo, const char *commit, const struct strlist *ids,
+                const struct observer *observer, struct error *err);
+/* Makes the user's LFS objects readable through the store. */
+int store_link_lfs(struct repo *repo, struct error *err);
+
+#endif

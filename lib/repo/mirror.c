@@ -1,0 +1,130 @@
+#include "repo/mirror.h"
+
+#include <inttypes.h>
+
+#include "base/clock.h"
+#include "base/fs.h"
+#include "base/text.h"
+#include "repo/private.h"
+#include "repo/selection.h"
+
+/* How git reads the user's working tree. */
+static const char *const working_tree_keys[] = {"core.filemode",   "core.symlinks",
+                                                "core.ignorecase", "core.excludesfile",
+                                                "core.trustctime", "core.sparsecheckout"};
+
+struct needs {
+    struct arena *arena;
+    struct selection selection;
+    struct strlist folders;
+    struct strlist blobs;
+};
+
+/* An old version decides how line ends are stored, and so do attributes that a sparse checkout
+ * leaves out. */
+static int list_needs(struct needs *needs, struct node *folder, const char *prefix, bool near,
+                      struct error *err)
+{
+    int rc = tree_load(folder, err);
+    strlist_push(&needs->folders, needs->arena, folder->id);
+    for (size_t i = 0; rc == 0 && i < folder->count; i++) {
+        struct node *node = &folder->children[i];
+        const char *path = near ? fs_join(needs->arena, prefix, node->name) : NULL;
+        const bool named = near && selection_match(&needs->selection, path) != MATCH_NONE;
+        if (node->mode == MODE_FOLDER)
+            rc = list_needs(needs, node, path, named, err);
+        else if (node->mode != MODE_SUBMODULE &&
+                 (named || (near && text_equal(node->name, ATTRIBUTES_FILE))))
+            strlist_push(&needs->blobs, needs->arena, node->id);
+    }
+    return rc;
+}
+
+static int copy_objects(struct mirror *mirror, struct node *root, const struct strlist *paths,
+                        struct error *err)
+{
+    struct arena *arena = &mirror->arena;
+    struct repo *repo = root->tree->repo;
+    const struct path_set set = {.paths = *paths};
+    struct needs needs = {
+        .arena = arena,
+        .selection = {.set = &set, .globs = arena_alloc(arena, paths->count, sizeof(bool))}};
+    int rc = list_needs(&needs, root, "", paths->count > 0, err);
+    if (rc == 0)
+        rc = store_fetch(repo, root->tree->commit, &needs.blobs, NULL, err);
+
+    struct buffer ids = {0};
+    strlist_extend(&needs.folders, arena, &needs.blobs);
+    buffer_printf(&ids, "%s\n", strlist_join(&needs.folders, arena, "\n"));
+    if (rc == 0)
+        rc = git_run(NULL, &repo->site,
+                     GIT_ARGS("pack-objects", "--quiet", "--window=0",
+                              fs_join(arena, mirror->git_dir, "objects/pack/pack")),
+                     &ids, err);
+    buffer_free(&ids);
+    return rc;
+}
+
+static void aim_site(struct mirror *mirror, const struct repo *repo)
+{
+    struct arena *arena = &mirror->arena;
+    struct git_site *site = &mirror->site;
+    strlist_pushf(&site->env, arena, "GIT_OBJECT_DIRECTORY=%s", store_objects(arena, repo));
+    strlist_pushf(&site->env, arena, "GIT_ALTERNATE_OBJECT_DIRECTORIES=%s",
+                  git_quote(arena, fs_join(arena, mirror->git_dir, "objects")));
+    for (size_t i = 0; i < COUNT_OF(working_tree_keys); i++) {
+        const char *value = settings_get(repo, working_tree_keys[i]);
+        if (value)
+            strlist_pushf(&site->settings, arena, "%s=%s", working_tree_keys[i], value);
+    }
+}
+
+int mirror_open(struct mirror *out, struct node *root, const struct strlist *paths,
+                struct error *err)
+{
+    struct repo *repo = root->tree->repo;
+    const char *head = NULL;
+    *out = (struct mirror){0};
+    out->git_dir = arena_printf(&out->arena, "%s/tmp-%s", repo->store, clock_unique_id().text);
+    int rc = store_use(repo, err);
+    if (rc == 0)
+        rc = private_create(&out->site, &out->arena, repo, out->git_dir, repo->root, err);
+    if (rc < 0)
+        return rc;
+    aim_site(out, repo);
+    /* Without some HEAD, git does not take the folder for a repository. */
+    rc = private_set_head(out->git_dir, "ref: refs/heads/none", err);
+    if (rc == 0)
+        rc = copy_objects(out, root, paths, err);
+    if (rc == 0)
+        rc = mirror_commit(&head, out, root->id, NULL, err);
+    return rc < 0 ? rc : private_set_head(out->git_dir, head, err);
+}
+
+void mirror_close(struct mirror *mirror)
+{
+    struct error ignored;
+    if (mirror->git_dir)
+        fs_remove(mirror->git_dir, &ignored);
+    arena_free(&mirror->arena);
+}
+
+int mirror_commit(const char **id, struct mirror *mirror, const char *tree,
+                  const struct commit *parent, struct error *err)
+{
+    struct buffer text = {0};
+    struct buffer answer = {0};
+    const int64_t time = parent ? parent->time : 0;
+    buffer_printf(&text, "tree %s\n", tree);
+    if (parent)
+        buffer_printf(&text, "parent %s\n", parent->id);
+    buffer_printf(&text,
+                  "author sweepdiff <> %" PRId64 " +0000\ncommitter sweepdiff <> %" PRId64
+                  " +0000\n\nUncommitted changes\n",
+                  time, time);
+    const int rc = git_run(&answer, &mirror->site,
+                           GIT_ARGS("hash-object", "-t", "commit", "-w", "--stdin"), &text, err);
+    *id = text_trim(buffer_finish(&answer, &mirror->arena));
+    buffer_free(&text);
+    return rc;
+}

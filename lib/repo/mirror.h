@@ -1,0 +1,25 @@
+/* A short-lived private repository that looks at the user's working tree.
+ * Git renews the date of any object that it would have written, in a lender's folder too, so the
+ * mirror borrows nothing from the user: it gets a copy of the few objects that it needs. */
+#ifndef REPO_MIRROR_H
+#define REPO_MIRROR_H
+
+#include "repo/internal.h"
+
+struct mirror {
+    struct arena arena;
+    const char *git_dir;
+    struct git_site site; /* new objects go to the store */
+};
+
+/* The mirror holds the folders of `root`, and its version of the files `paths`. Its HEAD has that
+ * tree; it has no index. Call mirror_close whether or not this succeeds. */
+int mirror_open(struct mirror *out, struct node *root, const struct strlist *paths,
+                struct error *err);
+void mirror_close(struct mirror *mirror);
+
+/* Writes a commit whose id depends on these arguments alone. `parent` may be NULL. */
+int mirror_commit(const char **id, struct mirror *mirror, const char *tree,
+                  const struct commit *parent, struct error *err);
+
+#endif

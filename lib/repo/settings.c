@@ -1,0 +1,47 @@
+/* The git configuration that is in force in the user's repository. */
+#include "repo/internal.h"
+
+#include <string.h>
+#include <strings.h>
+
+#include "base/text.h"
+
+int settings_load(struct repo *repo, struct error *err)
+{
+    if (repo->settings)
+        return 0;
+    struct buffer text = {0};
+    struct strlist fields = {0};
+    const int rc =
+        git_run(&text, &repo->site, GIT_ARGS("config", "--list", "--show-scope", "-z"), NULL, err);
+    if (rc == 0)
+        git_split(&fields, &repo->arena, &text, '\0');
+    for (size_t i = 0; i + 1 < fields.count; i += 2) {
+        const char *scope = fields.items[i];
+        const char *entry = fields.items[i + 1];
+        const size_t key_size = strcspn(entry, "\n");
+        *ARENA_PUSH(&repo->arena, repo->settings, repo->setting_count) = (struct setting){
+            .key = arena_strndup(&repo->arena, entry, key_size),
+            .value = entry[key_size] ? entry + key_size + 1 : "true",
+            .everywhere = !text_equal(scope, "local") && !text_equal(scope, "worktree")};
+    }
+    buffer_free(&text);
+    return rc;
+}
+
+const char *settings_get(const struct repo *repo, const char *key)
+{
+    for (size_t i = repo->setting_count; i-- > 0;)
+        if (text_equal(repo->settings[i].key, key))
+            return repo->settings[i].value;
+    return NULL;
+}
+
+bool settings_is_true(const char *value)
+{
+    static const char *const untrue[] = {"", "0", "false", "no", "off"};
+    for (size_t i = 0; value && i < COUNT_OF(untrue); i++)
+        if (strcasecmp(value, untrue[i]) == 0)
+            return false;
+    return value != NULL;
+}

@@ -1,0 +1,121 @@
+/* Our own folder for objects that belong to a repository but may not be written into it: those
+ * that a partial clone lacks, snapshots, and LFS files. */
+#include "repo/internal.h"
+
+#include <errno.h>
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+
+#include "base/fs.h"
+#include "base/text.h"
+
+const char *store_objects(struct arena *arena, const struct repo *repo)
+{
+    return fs_join(arena, repo->store, "objects");
+}
+
+int store_use(struct repo *repo, struct error *err)
+{
+    if (repo->uses_store)
+        return 0;
+    struct arena *arena = &repo->arena;
+    const char *objects = store_objects(arena, repo);
+    const int rc = fs_make_dirs(fs_join(arena, objects, "pack"), err);
+    if (rc < 0)
+        return rc;
+
+    struct strlist borrowed = {0};
+    for (size_t i = 0; i < repo->object_dirs.count; i++)
+        strlist_push(&borrowed, arena, git_quote(arena, repo->object_dirs.items[i]));
+    strlist_pushf(&repo->site.env, arena, "GIT_OBJECT_DIRECTORY=%s", objects);
+    strlist_pushf(&repo->site.env, arena, "GIT_ALTERNATE_OBJECT_DIRECTORIES=%s",
+                  strlist_join(&borrowed, arena, ":"));
+    libgit2_add_objects(repo, objects);
+    repo->uses_store = true;
+    return 0;
+}
+
+static int compare_texts(const void *a, const void *b)
+{
+    return strcmp(*(const char *const *)a, *(const char *const *)b);
+}
+
+/* Appends a line to `out` for each of `ids` that is not here, without fetching it. */
+static int list_missing(struct buffer *out, struct repo *repo, const char *commit,
+                        const struct strlist *ids, struct error *err)
+{
+    struct arena arena = {0};
+    struct strlist lines = {0};
+    const char *tree = NULL;
+    int rc = repo->backend->tree_id(&tree, &arena, repo, commit, err);
+    if (rc == 0)
+        rc = git_lines(&lines, &arena, &repo->site,
+                       GIT_ARGS("rev-list", "--objects", "--quiet", "--missing=print", tree), NULL,
+                       err);
+    strlist_sort(&lines);
+    for (size_t i = 0; lines.count && i < ids->count; i++) {
+        const char *line = arena_printf(&arena, "?%s", ids->items[i]);
+        if (bsearch(&line, lines.items, lines.count, sizeof line, compare_texts))
+            buffer_printf(out, "%s\n", ids->items[i]);
+    }
+    arena_free(&arena);
+    return rc;
+}
+
+int store_fetch(struct repo *repo, const char *commit, const struct strlist *ids,
+                const struct observer *observer, struct error *err)
+{
+    if (!repo->promisors.count || !ids->count)
+        return 0;
+    struct arena arena = {0};
+    struct buffer missing = {0};
+    struct git_site site = git_site_copy(&arena, &repo->site);
+    site.observer = observer;
+    strlist_push(&site.settings, &arena, "fetch.negotiationAlgorithm=noop");
+    int rc = list_missing(&missing, repo, commit, ids, err);
+    if (rc == 0 && missing.size) {
+        observer_step(observer, -1, "fetching the files of %.12s that this partial clone lacks",
+                      commit);
+        rc = ERR_IO;
+        for (size_t i = 0; rc == ERR_IO && i < repo->promisors.count; i++)
+            rc = git_run(NULL, &site,
+                         GIT_ARGS("fetch", "--quiet", "--no-tags", "--no-write-fetch-head",
+                                  "--no-prune", "--recurse-submodules=no", "--filter=blob:none",
+                                  "--stdin", "--", repo->promisors.items[i]),
+                         &missing, err);
+        if (rc == ERR_IO) {
+            error_wrap(err, rc, "cannot fetch the files of %.12s that this partial clone lacks",
+                       commit);
+            error_hint(err, "check that 'git fetch %s' works", repo->promisors.items[0]);
+        }
+    }
+    buffer_free(&missing);
+    arena_free(&arena);
+    return rc;
+}
+
+/* Left to itself, git-lfs makes hard links to a lender's objects, which changes their inodes. */
+int store_link_lfs(struct repo *repo, struct error *err)
+{
+    struct arena arena = {0};
+    struct strlist names = {0};
+    const char *storage = settings_get(repo, "lfs.storage");
+    if (!storage || storage[0] != '/')
+        storage = fs_join(&arena, repo->common_dir, storage && *storage ? storage : "lfs");
+    const char *theirs = fs_join(&arena, storage, "objects");
+    int rc = !repo->lfs_linked && fs_is_dir(theirs) ? fs_list_tree(&names, &arena, theirs, err) : 0;
+    for (size_t i = 0; rc == 0 && i < names.count; i++) {
+        const char *link = arena_printf(&arena, "%s/lfs/objects/%s", repo->store, names.items[i]);
+        if (fs_is_file(link))
+            continue;
+        unlink(link);
+        rc = fs_make_dirs(fs_parent(&arena, link), err);
+        if (rc == 0 && symlink(fs_join(&arena, theirs, names.items[i]), link) < 0 &&
+            errno != EEXIST)
+            rc = error_errno(err, "cannot write '%s'", link);
+    }
+    repo->lfs_linked = rc == 0;
+    arena_free(&arena);
+    return rc;
+}
