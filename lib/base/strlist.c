@@ -85,6 +85,11 @@ void strlist_sort(struct strlist *list)
         qsort((void *)list->items, list->count, sizeof *list->items, compare_strings);
 }
 
+bool strlist_sorted_has(const struct strlist *list, const char *text)
+{
+    return list->count && bsearch(&text, list->items, list->count, sizeof text, compare_strings);
+}
+
 /* Levenshtein distance, ignoring case. */
 static size_t edit_distance(const char *a, const char *b)
 {

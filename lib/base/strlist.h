@@ -30,6 +30,8 @@ char *strlist_join(const struct strlist *list, struct arena *arena, const char *
 bool strlist_has(const struct strlist *list, const char *text);
 /* By bytes, whatever the locale. */
 void strlist_sort(struct strlist *list);
+/* As strlist_has, by bisection of a sorted list. */
+bool strlist_sorted_has(const struct strlist *list, const char *text);
 /* The item that `word` is most likely a misspelling of, or NULL. */
 const char *strlist_closest(const struct strlist *list, const char *word);
 

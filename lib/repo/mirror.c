@@ -15,27 +15,31 @@ static const char *const working_tree_keys[] = {"core.filemode",   "core.symlink
 
 struct needs {
     struct arena *arena;
-    struct selection selection;
+    const struct strlist *paths;
     struct strlist folders;
     struct strlist blobs;
 };
 
-/* An old version decides how line ends are stored, and so do attributes that a sparse checkout
- * leaves out. */
-static int list_needs(struct needs *needs, struct node *folder, const char *prefix, bool near,
+/* Git reads links to compare them, attributes that a sparse checkout leaves out, and a file's old
+ * version to decide how its line ends are stored. `prefix` is NULL within a folder that the working
+ * tree lacks. */
+static int list_needs(struct needs *needs, struct node *folder, const char *prefix,
                       struct error *err)
 {
+    struct arena *arena = needs->arena;
+    const char *root = folder->tree->repo->root;
     int rc = tree_load(folder, err);
-    strlist_push(&needs->folders, needs->arena, folder->id);
+    strlist_push(&needs->folders, arena, folder->id);
     for (size_t i = 0; rc == 0 && i < folder->count; i++) {
         struct node *node = &folder->children[i];
-        const char *path = near ? fs_join(needs->arena, prefix, node->name) : NULL;
-        const bool named = near && selection_match(&needs->selection, path) != MATCH_NONE;
+        const char *path = prefix ? fs_join(arena, prefix, node->name) : NULL;
         if (node->mode == MODE_FOLDER)
-            rc = list_needs(needs, node, path, named, err);
-        else if (node->mode != MODE_SUBMODULE &&
-                 (named || (near && text_equal(node->name, ATTRIBUTES_FILE))))
-            strlist_push(&needs->blobs, needs->arena, node->id);
+            rc = list_needs(needs, node,
+                            path && fs_is_dir(fs_join(arena, root, path)) ? path : NULL, err);
+        else if (path && node->mode != MODE_SUBMODULE &&
+                 (node->mode == MODE_LINK || text_equal(node->name, ATTRIBUTES_FILE) ||
+                  strlist_sorted_has(needs->paths, path)))
+            strlist_push(&needs->blobs, arena, node->id);
     }
     return rc;
 }
@@ -45,11 +49,8 @@ static int copy_objects(struct mirror *mirror, struct node *root, const struct s
 {
     struct arena *arena = &mirror->arena;
     struct repo *repo = root->tree->repo;
-    const struct path_set set = {.paths = *paths};
-    struct needs needs = {
-        .arena = arena,
-        .selection = {.set = &set, .globs = arena_alloc(arena, paths->count, sizeof(bool))}};
-    int rc = list_needs(&needs, root, "", paths->count > 0, err);
+    struct needs needs = {.arena = arena, .paths = paths};
+    int rc = list_needs(&needs, root, "", err);
     if (rc == 0)
         rc = store_fetch(repo, root->tree->commit, &needs.blobs, NULL, err);
 

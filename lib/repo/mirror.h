@@ -12,8 +12,8 @@ struct mirror {
     struct git_site site; /* new objects go to the store */
 };
 
-/* The mirror holds the folders of `root`, and its version of the files `paths`. Its HEAD has that
- * tree; it has no index. Call mirror_close whether or not this succeeds. */
+/* The mirror holds the folders of `root`, and its version of the files `paths`, which are sorted.
+ * Its HEAD has that tree; it has no index. Call mirror_close whether or not this succeeds. */
 int mirror_open(struct mirror *out, struct node *root, const struct strlist *paths,
                 struct error *err);
 void mirror_close(struct mirror *mirror);

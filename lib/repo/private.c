@@ -72,7 +72,8 @@ static void pass_network_settings(struct strlist *env, struct arena *arena, cons
         /* Values of these two add up, so one that git finds anyway would count twice. */
         const bool adds_up =
             text_ends_with(setting->key, ".extraheader") || text_ends_with(setting->key, ".helper");
-        if (!is_among(setting->key, network_keys) || (adds_up && setting->everywhere))
+        if (!is_among(setting->key, network_keys) || (adds_up && setting->everywhere) ||
+            text_equal(setting->key, "lfs.storage"))
             continue;
         strlist_pushf(env, arena, "GIT_CONFIG_KEY_%" PRIu64 "=%s", count, setting->key);
         strlist_pushf(env, arena, "GIT_CONFIG_VALUE_%" PRIu64 "=%s", count, setting->value);
@@ -122,7 +123,6 @@ int private_create(struct git_site *out, struct arena *arena, struct repo *repo,
     strlist_pushf(&out->env, arena, "GIT_DIR=%s", git_dir);
     strlist_pushf(&out->env, arena, "GIT_WORK_TREE=%s", work_tree);
     pass_network_settings(&out->env, arena, repo);
-    strlist_pushf(&out->settings, arena, "lfs.storage=%s/lfs", repo->store);
     return rc;
 }
 

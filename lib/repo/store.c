@@ -3,8 +3,6 @@
 #include "repo/internal.h"
 
 #include <errno.h>
-#include <stdlib.h>
-#include <string.h>
 #include <unistd.h>
 
 #include "base/fs.h"
@@ -36,11 +34,6 @@ int store_use(struct repo *repo, struct error *err)
     return 0;
 }
 
-static int compare_texts(const void *a, const void *b)
-{
-    return strcmp(*(const char *const *)a, *(const char *const *)b);
-}
-
 /* Appends a line to `out` for each of `ids` that is not here, without fetching it. */
 static int list_missing(struct buffer *out, struct repo *repo, const char *commit,
                         const struct strlist *ids, struct error *err)
@@ -54,11 +47,9 @@ static int list_missing(struct buffer *out, struct repo *repo, const char *commi
                        GIT_ARGS("rev-list", "--objects", "--quiet", "--missing=print", tree), NULL,
                        err);
     strlist_sort(&lines);
-    for (size_t i = 0; lines.count && i < ids->count; i++) {
-        const char *line = arena_printf(&arena, "?%s", ids->items[i]);
-        if (bsearch(&line, lines.items, lines.count, sizeof line, compare_texts))
+    for (size_t i = 0; i < ids->count; i++)
+        if (strlist_sorted_has(&lines, arena_printf(&arena, "?%s", ids->items[i])))
             buffer_printf(out, "%s\n", ids->items[i]);
-    }
     arena_free(&arena);
     return rc;
 }
