@@ -9,6 +9,18 @@
 
 typedef uint64_t cycle_t;
 
+#define CYCLE_NEVER UINT64_MAX
+
+static inline cycle_t cycle_earlier(cycle_t a, cycle_t b)
+{
+    return a < b ? a : b;
+}
+
+static inline cycle_t cycle_later(cycle_t a, cycle_t b)
+{
+    return a > b ? a : b;
+}
+
 enum core_id { CORE_UNPACK, CORE_MATH, CORE_PACK };
 
 /* Room for a chip with a fourth core; an arch says how many it has. */

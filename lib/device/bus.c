@@ -90,7 +90,7 @@ static bool load_register(struct loaded *out, struct machine *machine, struct co
         *out = (struct loaded){machine->latched_clock_high, debug};
         return true;
     case TENSIX_MAP_WAIT_DRAINED:
-        return thread_drained(thread, machine->now) || wait_for(core, CORE_AWAITS_DRAIN);
+        return thread_drained_at(thread) <= machine->now || wait_for(core, CORE_AWAITS_DRAIN);
     case TENSIX_MAP_WAIT_MOP:
         return thread->frontend.mops_pending == 0 || wait_for(core, CORE_AWAITS_MOP);
     case TENSIX_MAP_BARRIER:
@@ -152,8 +152,7 @@ static bool push(struct machine *machine, struct core *core, uint32_t word)
         return wait_for(core, CORE_AWAITS_FIFO);
     if (word == TENSIX_MOP && !frontend->mop_programmed)
         return misuse_mop(machine, core, "pushes a MOP before it has set a loop");
-    coprocessor_push(&machine->coprocessor, core->id, (struct pushed){word, core->pc},
-                     machine->now);
+    coprocessor_push(&machine->coprocessor, core->id, (struct pushed){word, core->pc});
     return true;
 }
 

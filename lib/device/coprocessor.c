@@ -2,9 +2,6 @@
 
 #include "device/units.h"
 
-/* Longer than any latency: after this many cycles without work, only a push can bring more. */
-enum { SETTLING_CYCLES = 32 };
-
 void coprocessor_reset(struct coprocessor *cop, const struct arch *arch)
 {
     *cop = (struct coprocessor){.arch = arch};
@@ -14,30 +11,55 @@ void coprocessor_reset(struct coprocessor *cop, const struct arch *arch)
     }
 }
 
-void coprocessor_push(struct coprocessor *cop, unsigned thread, struct pushed instruction,
-                      cycle_t now)
+void coprocessor_push(struct coprocessor *cop, unsigned thread, struct pushed instruction)
 {
     frontend_push(&cop->threads[thread].frontend, instruction);
-    cop->awake_until = now + SETTLING_CYCLES;
+    cop->threads_due = 0;
 }
 
-static bool try_issue(struct coprocessor *cop, unsigned index, cycle_t now)
+static void try_issue(struct coprocessor *cop, unsigned index, cycle_t now)
 {
     struct thread *thread = &cop->threads[index];
     const struct pushed next = fifo_front(&thread->frontend.expanded);
+    const struct hold hold = units_hold(cop, next.word, now);
 
-    thread->stall = units_stall(cop, next.word, now);
-    if (thread->stall != STALL_NONE)
-        return false;
+    thread->stall = hold.stall;
+    if (hold.stall != STALL_NONE) {
+        thread->issue_at = hold.until;
+        return;
+    }
     fifo_pop(&thread->frontend.expanded);
+    cop->news |= frontend_empty(&thread->frontend);
 
     const char *problem = units_issue(cop, index, next.word, now);
     if (problem) {
         cop->fault.problem = problem;
         cop->fault.thread = index;
         cop->fault.instruction = next;
+        cop->news = true;
     }
-    return true;
+}
+
+static void step_threads(struct coprocessor *cop, cycle_t now)
+{
+    const unsigned threads = cop->arch->cores;
+    cycle_t due = CYCLE_NEVER;
+
+    cop->threads_due = CYCLE_NEVER;
+    for (unsigned i = 0; i < threads; i++) {
+        struct thread *thread = &cop->threads[i];
+        struct frontend *frontend = &thread->frontend;
+
+        if (now >= thread->issue_at && frontend->expanded.count > 0)
+            try_issue(cop, i, now);
+        if (frontend_can_step(frontend)) {
+            cop->news |= frontend_step(frontend);
+            due = frontend_can_step(frontend) ? now : due;
+        }
+        if (frontend->expanded.count > 0)
+            due = cycle_earlier(due, thread->issue_at);
+    }
+    cop->threads_due = cycle_earlier(cop->threads_due, due);
 }
 
 static uint32_t smaller(uint32_t a, uint32_t b)
@@ -67,45 +89,46 @@ static void move_words(struct coprocessor *cop, cycle_t now)
     uint32_t a = demand(&engines[ENGINE_UNPACK_A], arch->unpack_words, now);
     uint32_t b = demand(&engines[ENGINE_UNPACK_B], arch->unpack_words, now);
     uint32_t pack = demand(&engines[ENGINE_PACK], arch->pack_words, now);
-    uint32_t unpack = smaller(a + b, arch->unpack_joint_words);
 
-    share(&unpack, &pack, arch->l1_words, now);
-    share(&a, &b, unpack, now);
+    if (a + b > arch->unpack_joint_words || a + b + pack > arch->l1_words) {
+        uint32_t unpack = smaller(a + b, arch->unpack_joint_words);
+
+        share(&unpack, &pack, arch->l1_words, now);
+        share(&a, &b, unpack, now);
+    }
     engines[ENGINE_UNPACK_A].words_left -= a;
     engines[ENGINE_UNPACK_B].words_left -= b;
     engines[ENGINE_PACK].words_left -= pack;
 }
 
-static bool step_engines(struct coprocessor *cop, cycle_t now)
+static void step_engines(struct coprocessor *cop, cycle_t now)
 {
-    const struct engine *engines = cop->engines;
-
-    if (!engines[ENGINE_UNPACK_A].active && !engines[ENGINE_UNPACK_B].active &&
-        !engines[ENGINE_PACK].active)
-        return false;
     move_words(cop, now);
-    for (enum engine_id id = 0; id < ENGINES; id++)
-        if (engines[id].active && engines[id].words_left == 0 &&
-            now + 1 >= engines[id].earliest_end)
-            units_finish_transfer(cop, id, now);
-    return true;
+#pragma GCC unroll 3
+    for (enum engine_id id = 0; id < ENGINES; id++) {
+        const struct engine *engine = &cop->engines[id];
+
+        if (!engine->active || now + 1 < engine->earliest_end || engine->words_left > 0)
+            continue;
+        units_finish_transfer(cop, id, now);
+        cop->news |= frontend_empty(&cop->threads[engine->thread].frontend);
+    }
 }
 
-void coprocessor_step(struct coprocessor *cop, cycle_t now)
+cycle_t coprocessor_run(struct coprocessor *cop, cycle_t now, cycle_t until)
 {
-    const unsigned threads = cop->arch->cores;
-    bool worked = false;
-
-    for (unsigned i = 0; i < threads; i++) {
-        struct thread *thread = &cop->threads[i];
-
-        if (thread->frontend.expanded.count > 0 && now >= thread->issue_at)
-            worked |= try_issue(cop, i, now);
-        if (frontend_can_step(&thread->frontend)) {
-            frontend_step(&thread->frontend);
-            worked = true;
-        }
+    cop->news = false;
+    for (;;) {
+        if (now >= cop->threads_due)
+            step_threads(cop, now);
+        if (coprocessor_transferring(cop))
+            step_engines(cop, now);
+        now++;
+        if (cop->news || coprocessor_idle(cop))
+            return now;
+        if (!coprocessor_transferring(cop))
+            now = cycle_later(now, cop->threads_due);
+        if (now >= until)
+            return until;
     }
-    if (step_engines(cop, now) || worked)
-        cop->awake_until = now + SETTLING_CYCLES;
 }

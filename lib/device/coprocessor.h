@@ -70,7 +70,8 @@ struct coprocessor {
     struct semaphore semaphores[SEMAPHORES];
     uint32_t config[CONFIG_REGISTERS];
     cycle_t unpack_issue_at, fpu_issue_at, sync_issue_at, fpu_results_at;
-    cycle_t awake_until; /* from then on nothing changes until the next push */
+    cycle_t threads_due; /* before then no thread has anything to do */
+    bool news;           /* a core that waits may now be able to go on */
 
     struct {
         const char *problem; /* NULL until an instruction cannot be carried out */
@@ -82,15 +83,29 @@ struct coprocessor {
 void coprocessor_reset(struct coprocessor *cop, const struct arch *arch);
 
 /* The thread's FIFO must have room. */
-void coprocessor_push(struct coprocessor *cop, unsigned thread, struct pushed instruction,
-                      cycle_t now);
+void coprocessor_push(struct coprocessor *cop, unsigned thread, struct pushed instruction);
 
-/* Runs cycle `now`. Every cycle before awake_until must be run. */
-void coprocessor_step(struct coprocessor *cop, cycle_t now);
+/* Runs the cycles from `now`, at least one and none from `until` on. Stops early on news for a
+ * core, on a fault and when idle. Returns the first cycle that it did not run. */
+cycle_t coprocessor_run(struct coprocessor *cop, cycle_t now, cycle_t until);
 
-static inline bool thread_drained(const struct thread *thread, cycle_t now)
+static inline bool coprocessor_transferring(const struct coprocessor *cop)
 {
-    return frontend_empty(&thread->frontend) && thread->transfers == 0 && now >= thread->results_at;
+    return cop->engines[ENGINE_UNPACK_A].active || cop->engines[ENGINE_UNPACK_B].active ||
+           cop->engines[ENGINE_PACK].active;
+}
+
+/* Nothing will change until the next push. */
+static inline bool coprocessor_idle(const struct coprocessor *cop)
+{
+    return cop->threads_due == CYCLE_NEVER && !coprocessor_transferring(cop);
+}
+
+/* When all that was pushed will have finished, or CYCLE_NEVER while that is not yet known. */
+static inline cycle_t thread_drained_at(const struct thread *thread)
+{
+    return frontend_empty(&thread->frontend) && thread->transfers == 0 ? thread->results_at
+                                                                       : CYCLE_NEVER;
 }
 
 /* The semaphore that a SEM* instruction names. */

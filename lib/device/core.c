@@ -5,11 +5,6 @@
 
 #define SIGN_BIT 0x80000000U
 
-static cycle_t later(cycle_t a, cycle_t b)
-{
-    return a > b ? a : b;
-}
-
 static int64_t as_signed(uint32_t value)
 {
     return (int64_t)(value ^ SIGN_BIT) - (int64_t)SIGN_BIT;
@@ -21,7 +16,7 @@ static uint32_t high_word(int64_t product)
 }
 
 /* Brings the line of pc into the instruction cache. Returns whether it was absent. */
-static inline bool fetch_line(struct core *core, const struct arch *arch)
+static bool fetch_line(struct core *core, const struct arch *arch)
 {
     uint64_t *fill = &core->line_fills[(core->pc - TENSIX_MAP_PROGRAM) / L1_WORD_BYTES];
 
@@ -63,7 +58,7 @@ static bool leave_code(struct core *core, struct machine *machine, uint32_t targ
 }
 
 /* The prefetcher keeps up with straight code, so only a jump pays for a miss. */
-static inline bool advance(struct core *core, struct machine *machine, uint32_t cycles)
+static bool advance(struct core *core, struct machine *machine, uint32_t cycles)
 {
     const uint32_t next = core->pc + 4;
 
@@ -76,7 +71,7 @@ static inline bool advance(struct core *core, struct machine *machine, uint32_t 
     return true;
 }
 
-static inline bool jump(struct core *core, struct machine *machine, uint32_t target, bool predicted)
+static bool jump(struct core *core, struct machine *machine, uint32_t target, bool predicted)
 {
     const struct arch *arch = machine->arch;
 
@@ -88,13 +83,13 @@ static inline bool jump(struct core *core, struct machine *machine, uint32_t tar
     return true;
 }
 
-static inline void write_back(struct core *core, uint8_t rd, uint32_t value, uint32_t latency)
+static void write_back(struct core *core, uint8_t rd, uint32_t value, uint32_t latency)
 {
     core->x[rd] = value;
     core->ready_at[rd] = core->time + latency;
 }
 
-static inline bool compute(struct core *core, struct machine *machine, uint8_t rd, uint32_t value)
+static bool compute(struct core *core, struct machine *machine, uint8_t rd, uint32_t value)
 {
     write_back(core, rd, value, 1);
     return advance(core, machine, 1);
@@ -132,7 +127,7 @@ static bool divide(struct core *core, struct machine *machine, struct rv32_insn 
 }
 
 /* Backward branches are predicted taken and forward ones not. */
-static inline bool branch(struct core *core, struct machine *machine, uint32_t target, bool taken)
+static bool branch(struct core *core, struct machine *machine, uint32_t target, bool taken)
 {
     const bool backward = target <= core->pc;
 
@@ -161,8 +156,8 @@ static uint32_t address_of(const struct core *core, struct rv32_insn insn, uint3
     return (core->x[insn.rs1] + insn.imm) & ~(size - 1);
 }
 
-static inline bool load(struct core *core, struct machine *machine, struct rv32_insn insn,
-                        uint32_t size, bool is_signed)
+static bool load(struct core *core, struct machine *machine, struct rv32_insn insn, uint32_t size,
+                 bool is_signed)
 {
     const uint32_t address = address_of(core, insn, size);
     const uint32_t local = address - TENSIX_MAP_LOCAL_RAM;
@@ -178,8 +173,7 @@ static inline bool load(struct core *core, struct machine *machine, struct rv32_
     return advance(core, machine, 1);
 }
 
-static inline bool store(struct core *core, struct machine *machine, struct rv32_insn insn,
-                         uint32_t size)
+static bool store(struct core *core, struct machine *machine, struct rv32_insn insn, uint32_t size)
 {
     const uint32_t address = address_of(core, insn, size);
     const uint32_t local = address - TENSIX_MAP_LOCAL_RAM;
@@ -218,7 +212,7 @@ static bool stop(struct core *core, struct machine *machine, struct rv32_insn in
     return false;
 }
 
-static inline bool execute(struct core *core, struct machine *machine, struct rv32_insn insn)
+static bool execute(struct core *core, struct machine *machine, struct rv32_insn insn)
 {
     const uint32_t a = core->x[insn.rs1];
     const uint32_t b = core->x[insn.rs2];
@@ -267,13 +261,15 @@ static inline bool execute(struct core *core, struct machine *machine, struct rv
     /* clang-format on */
 }
 
-void core_run(struct core *core, struct machine *machine, cycle_t horizon)
+/* Flattened, so that each case of execute() is compiled for its own size and sign. */
+__attribute__((flatten)) void core_run(struct core *core, struct machine *machine, cycle_t horizon)
 {
     const struct rv32_insn *code = machine->program->code;
     struct rv32_insn insn;
 
     do {
         insn = code[(core->pc - TENSIX_MAP_PROGRAM) / 4];
-        core->time = later(core->time, later(core->ready_at[insn.rs1], core->ready_at[insn.rs2]));
+        core->time = cycle_later(core->time,
+                                 cycle_later(core->ready_at[insn.rs1], core->ready_at[insn.rs2]));
     } while (execute(core, machine, insn) && core->time < horizon);
 }

@@ -68,8 +68,9 @@ void frontend_push(struct frontend *frontend, struct pushed instruction)
     frontend->mops_pending += instruction.word == TENSIX_MOP;
 }
 
-void frontend_step(struct frontend *frontend)
+bool frontend_step(struct frontend *frontend)
 {
+    const uint32_t queued = frontend->pushed.count;
     const struct pushed next = fifo_front(&frontend->pushed);
 
     if (next.word == TENSIX_MOP) {
@@ -80,4 +81,5 @@ void frontend_step(struct frontend *frontend)
         fifo_append(&frontend->expanded, next);
         fifo_pop(&frontend->pushed);
     }
+    return frontend->pushed.count < queued;
 }

@@ -70,7 +70,7 @@ static inline bool frontend_can_step(const struct frontend *frontend)
 /* The push FIFO must have room. */
 void frontend_push(struct frontend *frontend, struct pushed instruction);
 
-/* One cycle's work. Only when frontend_can_step(). */
-void frontend_step(struct frontend *frontend);
+/* One cycle's work. Only when frontend_can_step(). Returns whether the push FIFO got shorter. */
+bool frontend_step(struct frontend *frontend);
 
 #endif

@@ -43,64 +43,52 @@ void machine_free(struct machine *machine)
     free(machine);
 }
 
-static bool may_run(const struct core *core, const struct thread *thread, cycle_t now)
+/* When a core next needs its turn, as far as is known. */
+static inline cycle_t core_due(const struct core *core, const struct thread *thread)
 {
-    if (core->time > now)
-        return false;
-    if (core->state == CORE_AWAITS_FIFO)
-        return !fifo_full(&thread->frontend.pushed);
-    if (core->state == CORE_AWAITS_DRAIN)
-        return thread_drained(thread, now);
-    return core->state != CORE_AWAITS_MOP || thread->frontend.mops_pending == 0;
+    if (core->state == CORE_AWAITS_FIFO && fifo_full(&thread->frontend.pushed))
+        return CYCLE_NEVER;
+    if (core->state == CORE_AWAITS_MOP && thread->frontend.mops_pending > 0)
+        return CYCLE_NEVER;
+    return core->state == CORE_AWAITS_DRAIN ? thread_drained_at(thread) : core->time;
 }
 
-static void step_cores(struct machine *machine, cycle_t horizon)
+/* Gives this cycle to the cores that need it, and returns when one next does. */
+static cycle_t step_cores(struct machine *machine, cycle_t horizon)
 {
+    const struct thread *threads = machine->coprocessor.threads;
     const unsigned cores = machine->arch->cores;
-    const cycle_t now = machine->now;
+    cycle_t due = CYCLE_NEVER;
 
-    for (unsigned id = 0; id < cores; id++) {
+    for (unsigned id = 0; id < cores && !machine->failed; id++) {
         struct core *core = &machine->cores[id];
 
-        if (!may_run(core, &machine->coprocessor.threads[id], now) || machine->failed)
+        if (core_due(core, &threads[id]) > machine->now)
             continue;
         core->state = CORE_RUNNING;
-        core->time = now;
+        core->time = machine->now;
         core_run(core, machine, horizon);
     }
+    for (unsigned id = 0; id < cores; id++)
+        due = cycle_earlier(due, core_due(&machine->cores[id], &threads[id]));
+    return due;
 }
 
-/* When a core next needs its turn, while the coprocessor sleeps. */
-static cycle_t next_turn(const struct machine *machine)
-{
-    cycle_t next = CYCLE_NEVER;
-
-    for (unsigned id = 0; id < machine->arch->cores; id++) {
-        const struct core *core = &machine->cores[id];
-
-        if (core->state == CORE_RUNNING && core->time < next)
-            next = core->time;
-    }
-    return next;
-}
-
+/* Leaves `now` at CYCLE_NEVER when nothing can happen any more. */
 static void run_until(struct machine *machine, cycle_t horizon)
 {
     struct coprocessor *cop = &machine->coprocessor;
 
-    while (machine->now < horizon) {
-        step_cores(machine, horizon);
+    while (machine->now < horizon && !machine->failed) {
+        const cycle_t due = step_cores(machine, horizon);
+
         if (machine->failed)
             return;
-        if (machine->now >= cop->awake_until) {
-            machine->now = next_turn(machine);
-            continue;
-        }
-        coprocessor_step(cop, machine->now++);
-        if (cop->fault.problem) {
+        machine->now = coprocessor_idle(cop)
+                           ? due
+                           : coprocessor_run(cop, machine->now, cycle_earlier(due, horizon));
+        if (cop->fault.problem)
             diagnose_coprocessor_fault(machine);
-            return;
-        }
     }
 }
 

@@ -6,8 +6,6 @@
 #include "device/machine.h"
 #include "sweeps/firmware/memory_map.h"
 
-#define CYCLE_NEVER UINT64_MAX
-
 enum { MAX_DATA_CACHE_LINES = 4 };
 
 enum core_state {

@@ -25,85 +25,101 @@ static bool names_source(uint32_t word, unsigned source)
     return field(word, source, 1) != 0;
 }
 
-static bool settled(const struct engine *engine, cycle_t now)
+static const struct hold no_hold = {STALL_NONE, 0};
+
+static struct hold hold_until(enum stall stall, cycle_t until, cycle_t now)
 {
-    return !engine->active && now >= engine->results_at;
+    return now < until ? (struct hold){stall, until} : no_hold;
 }
 
-static enum stall await_free(const struct coprocessor *cop, uint32_t sources, cycle_t now)
+static struct hold hold_while(enum stall stall, bool condition)
+{
+    return condition ? (struct hold){stall, CYCLE_NEVER} : no_hold;
+}
+
+static struct hold await_free(const struct coprocessor *cop, uint32_t sources, cycle_t now)
 {
     for (unsigned i = 0; i < SOURCES; i++) {
         const struct bank *bank = &cop->sources[i].banks[cop->sources[i].sets % SOURCE_BANKS];
+        const cycle_t free_at = bank->valid ? CYCLE_NEVER : bank->owned_at;
 
-        if (!names_source(sources, i))
-            continue;
-        if (cop->engines[i].active)
-            return STALL_UNPACKER;
-        if (bank->valid || now < bank->owned_at)
-            return i == 0 ? STALL_SRC_A_FREE : STALL_SRC_B_FREE;
+        if (names_source(sources, i) && cop->engines[i].active)
+            return (struct hold){STALL_UNPACKER, CYCLE_NEVER};
+        if (names_source(sources, i) && now < free_at)
+            return (struct hold){i == 0 ? STALL_SRC_A_FREE : STALL_SRC_B_FREE, free_at};
     }
-    return STALL_NONE;
+    return no_hold;
 }
 
-static enum stall await_valid(const struct coprocessor *cop, uint32_t sources, cycle_t now)
+static struct hold await_valid(const struct coprocessor *cop, uint32_t sources, cycle_t now)
 {
     for (unsigned i = 0; i < SOURCES; i++) {
         const struct bank *bank = &cop->sources[i].banks[cop->sources[i].clears % SOURCE_BANKS];
+        const cycle_t valid_at = bank->valid ? bank->owned_at : CYCLE_NEVER;
 
-        if (names_source(sources, i) && (!bank->valid || now < bank->owned_at))
-            return i == 0 ? STALL_SRC_A_VALID : STALL_SRC_B_VALID;
+        if (names_source(sources, i) && now < valid_at)
+            return (struct hold){i == 0 ? STALL_SRC_A_VALID : STALL_SRC_B_VALID, valid_at};
     }
-    return now < cop->fpu_issue_at ? STALL_FPU : STALL_NONE;
+    return hold_until(STALL_FPU, cop->fpu_issue_at, now);
 }
 
-static enum stall await_units(const struct coprocessor *cop, uint32_t units, cycle_t now)
+static cycle_t settled_at(const struct engine *engine)
 {
-    if ((units & TENSIX_UNIT_UNPACK) && !(settled(&cop->engines[ENGINE_UNPACK_A], now) &&
-                                          settled(&cop->engines[ENGINE_UNPACK_B], now)))
-        return STALL_UNPACKER;
+    return engine->active ? CYCLE_NEVER : engine->results_at;
+}
+
+static struct hold await_units(const struct coprocessor *cop, uint32_t units, cycle_t now)
+{
+    const cycle_t unpacked_at = cycle_later(settled_at(&cop->engines[ENGINE_UNPACK_A]),
+                                            settled_at(&cop->engines[ENGINE_UNPACK_B]));
+
+    if ((units & TENSIX_UNIT_UNPACK) && now < unpacked_at)
+        return (struct hold){STALL_UNPACKER, unpacked_at};
     if ((units & TENSIX_UNIT_MATH) && now < cop->fpu_results_at)
-        return STALL_FPU;
-    if ((units & TENSIX_UNIT_PACK) && !settled(&cop->engines[ENGINE_PACK], now))
-        return STALL_PACKER;
-    return STALL_NONE;
+        return (struct hold){STALL_FPU, cop->fpu_results_at};
+    if (units & TENSIX_UNIT_PACK)
+        return hold_until(STALL_PACKER, settled_at(&cop->engines[ENGINE_PACK]), now);
+    return no_hold;
 }
 
 /* An engine reads its registers throughout a transfer. */
-static enum stall await_config(const struct coprocessor *cop, uint32_t config)
+static struct hold await_config(const struct coprocessor *cop, uint32_t config)
 {
     switch (config) {
     case TENSIX_CFG_UNPACK_A_FORMAT:
     case TENSIX_CFG_UNPACK_A_ADDRESS:
-        return cop->engines[ENGINE_UNPACK_A].active ? STALL_UNPACKER : STALL_NONE;
+        return hold_while(STALL_UNPACKER, cop->engines[ENGINE_UNPACK_A].active);
     case TENSIX_CFG_UNPACK_B_FORMAT:
     case TENSIX_CFG_UNPACK_B_ADDRESS:
-        return cop->engines[ENGINE_UNPACK_B].active ? STALL_UNPACKER : STALL_NONE;
+        return hold_while(STALL_UNPACKER, cop->engines[ENGINE_UNPACK_B].active);
     case TENSIX_CFG_PACK_FORMAT:
     case TENSIX_CFG_PACK_ADDRESS:
     case TENSIX_CFG_PACK_DST_TILE:
-        return cop->engines[ENGINE_PACK].active ? STALL_PACKER : STALL_NONE;
+        return hold_while(STALL_PACKER, cop->engines[ENGINE_PACK].active);
     default:
-        return STALL_NONE;
+        return no_hold;
     }
 }
 
-static enum stall await_semaphore(const struct coprocessor *cop, uint32_t word)
+static struct hold await_semaphore(const struct coprocessor *cop, uint32_t word)
 {
     const struct semaphore *semaphore = &cop->semaphores[instruction_semaphore(word)];
     const uint32_t condition = field(word, 4, 4);
 
     if ((condition & TENSIX_NOT_EMPTY) && semaphore->value == 0)
-        return STALL_SEMAPHORE_EMPTY;
-    if ((condition & TENSIX_NOT_FULL) && semaphore->value >= semaphore->max)
-        return STALL_SEMAPHORE_FULL;
-    return STALL_NONE;
+        return (struct hold){STALL_SEMAPHORE_EMPTY, CYCLE_NEVER};
+    return hold_while(STALL_SEMAPHORE_FULL,
+                      (condition & TENSIX_NOT_FULL) && semaphore->value >= semaphore->max);
 }
 
-enum stall units_stall(const struct coprocessor *cop, uint32_t word, cycle_t now)
+__attribute__((flatten)) struct hold units_hold(const struct coprocessor *cop, uint32_t word,
+                                                cycle_t now)
 {
     switch (word >> 24) {
     case TENSIX_OP_UNPACR:
-        return now < cop->unpack_issue_at ? STALL_UNPACKER : await_free(cop, word, now);
+        if (now < cop->unpack_issue_at)
+            return (struct hold){STALL_UNPACKER, cop->unpack_issue_at};
+        return await_free(cop, word, now);
     case TENSIX_OP_SETDVALID:
         return await_free(cop, word, now);
     case TENSIX_OP_CLEARDVALID:
@@ -116,9 +132,9 @@ enum stall units_stall(const struct coprocessor *cop, uint32_t word, cycle_t now
     case TENSIX_OP_ELWMUL:
         return await_valid(cop, ALL_SOURCES, now);
     case TENSIX_OP_ZEROACC:
-        return await_valid(cop, 0, now);
+        return hold_until(STALL_FPU, cop->fpu_issue_at, now);
     case TENSIX_OP_PACR:
-        return cop->engines[ENGINE_PACK].active ? STALL_PACKER : STALL_NONE;
+        return hold_while(STALL_PACKER, cop->engines[ENGINE_PACK].active);
     case TENSIX_OP_STALLWAIT:
         return await_units(cop, word, now);
     case TENSIX_OP_SETCFG:
@@ -128,10 +144,18 @@ enum stall units_stall(const struct coprocessor *cop, uint32_t word, cycle_t now
     case TENSIX_OP_SEMINIT:
     case TENSIX_OP_SEMPOST:
     case TENSIX_OP_SEMGET:
-        return now < cop->sync_issue_at ? STALL_SYNC_UNIT : STALL_NONE;
+        return hold_until(STALL_SYNC_UNIT, cop->sync_issue_at, now);
     default:
-        return STALL_NONE;
+        return no_hold;
     }
+}
+
+/* After a change to a bank, an engine or a semaphore: threads that wait for one look again. */
+static void wake_threads(struct coprocessor *cop)
+{
+    for (unsigned i = 0; i < MAX_CORES; i++)
+        if (cop->threads[i].issue_at == CYCLE_NEVER)
+            cop->threads[i].issue_at = cop->threads_due = 0;
 }
 
 static void set_dvalid(struct source *source, cycle_t at)
@@ -144,6 +168,7 @@ static void set_dvalids(struct coprocessor *cop, uint32_t sources, cycle_t now)
     for (unsigned i = 0; i < SOURCES; i++)
         if (names_source(sources, i))
             set_dvalid(&cop->sources[i], now + 1);
+    wake_threads(cop);
 }
 
 static void clear_dvalids(struct coprocessor *cop, uint32_t sources, cycle_t now)
@@ -154,12 +179,12 @@ static void clear_dvalids(struct coprocessor *cop, uint32_t sources, cycle_t now
         if (names_source(sources, i))
             source->banks[source->clears++ % SOURCE_BANKS] = (struct bank){.owned_at = now + 1};
     }
+    wake_threads(cop);
 }
 
 static void expect_results(struct thread *thread, cycle_t at)
 {
-    if (thread->results_at < at)
-        thread->results_at = at;
+    thread->results_at = cycle_later(thread->results_at, at);
 }
 
 static const char *check_dst(const struct coprocessor *cop, uint32_t first, uint32_t tiles)
@@ -209,6 +234,7 @@ void units_finish_transfer(struct coprocessor *cop, enum engine_id id, cycle_t n
         set_dvalid(&cop->sources[id], engine->results_at);
     thread->transfers--;
     expect_results(thread, engine->results_at);
+    wake_threads(cop);
 }
 
 static const char *issue_unpack(struct coprocessor *cop, unsigned thread, uint32_t word,
@@ -259,6 +285,7 @@ static const char *issue_semaphore(struct coprocessor *cop, uint32_t word, cycle
     if (word >> 24 == TENSIX_OP_SEMWAIT)
         return NULL;
     cop->sync_issue_at = now + 1;
+    wake_threads(cop);
     if (word >> 24 == TENSIX_OP_SEMINIT) {
         semaphore->value = semaphore->initial = field(word, 4, 4);
         semaphore->max = field(word, 8, 4);
@@ -274,7 +301,8 @@ static const char *issue_semaphore(struct coprocessor *cop, uint32_t word, cycle
     return NULL;
 }
 
-const char *units_issue(struct coprocessor *cop, unsigned thread, uint32_t word, cycle_t now)
+__attribute__((flatten)) const char *units_issue(struct coprocessor *cop, unsigned thread,
+                                                 uint32_t word, cycle_t now)
 {
     switch (word >> 24) {
     case TENSIX_OP_NOP:
@@ -295,7 +323,8 @@ const char *units_issue(struct coprocessor *cop, unsigned thread, uint32_t word,
     case TENSIX_OP_ELWSUB:
     case TENSIX_OP_ELWMUL:
         occupy_fpu(cop, thread, now);
-        clear_dvalids(cop, word, now);
+        if (word & ALL_SOURCES)
+            clear_dvalids(cop, word, now);
         return check_dst(cop, cop->config[TENSIX_CFG_MATH_DST_TILE], 1);
     case TENSIX_OP_ZEROACC:
         occupy_fpu(cop, thread, now);

@@ -4,8 +4,14 @@
 
 #include "device/coprocessor.h"
 
+struct hold {
+    enum stall stall;
+    /* When to ask again. For CYCLE_NEVER, the units reset issue_at when something has changed. */
+    cycle_t until;
+};
+
 /* What keeps `word` from issuing in this cycle. Changes nothing. */
-enum stall units_stall(const struct coprocessor *cop, uint32_t word, cycle_t now);
+struct hold units_hold(const struct coprocessor *cop, uint32_t word, cycle_t now);
 
 /* Issues an instruction that does not stall. Returns NULL, or what is wrong with it. */
 const char *units_issue(struct coprocessor *cop, unsigned thread, uint32_t word, cycle_t now);

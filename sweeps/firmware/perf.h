@@ -55,14 +55,14 @@ static inline void perf_barrier(void)
  * costs the same. The compiler never allocates tp, which holds the address of the core's next
  * entry and stops at the buffer's last. */
 
-#define PROFILER_RECORD(make_word)                                          \
-    "lui %[time], %%hi(%[clock])\n"                                         \
-    "lw %[time], %%lo(%[clock])(%[time])\n" make_word "sw %[word], 0(tp)\n" \
-    "addi %[step], tp, 8\n"                                                 \
-    "slli %[step], %[step], 20\n"                                           \
-    "snez %[step], %[step]\n"                                               \
-    "slli %[step], %[step], 3\n"                                            \
-    "sw %[time], 4(tp)\n"                                                   \
+#define PROFILER_READ_CLOCK "lui %[time], %%hi(%[clock])\nlw %[time], %%lo(%[clock])(%[time])\n"
+#define PROFILER_WRITE_ENTRY      \
+    "sw %[word], 0(tp)\n"         \
+    "addi %[step], tp, 8\n"       \
+    "slli %[step], %[step], 20\n" \
+    "snez %[step], %[step]\n"     \
+    "slli %[step], %[step], 3\n"  \
+    "sw %[time], 4(tp)\n"         \
     "add tp, tp, %[step]"
 
 #define PROFILER_ZONE(name, serial) PROFILER_ZONE_NUMBERED(name, serial)
@@ -71,32 +71,38 @@ static inline void perf_barrier(void)
     const uint32_t profiler_zone_##serial __attribute__((cleanup(profiler_close), unused)) =   \
         PROFILER_OPEN(profiler_name_##serial)
 
+/* clang-format off */
+
 /* Gives the first word of the entry. */
 #define PROFILER_OPEN(name)                                                                        \
     __extension__({                                                                                \
-        uint32_t profiler_word, profiler_time, profiler_step;                                      \
-        __asm__ volatile(                                                                          \
-            PROFILER_RECORD("lui %[word], %%hi(%[marker] + (%[kind] << 16))\n"                     \
-                            "addi %[word], %[word], %%lo(%[marker])\n"                             \
-                            "slli %[word], %[word], 12\n")                                         \
-            : [word] "=r"(profiler_word), [time] "=r"(profiler_time), [step] "=r"(profiler_step)   \
-            :                                                                                      \
-            [clock] "i"(TENSIX_MAP_CLOCK_LOW), [marker] "i"(name), [kind] "i"(PROFILER_ZONE_START) \
-            : "memory");                                                                           \
-        profiler_word;                                                                             \
+        uint32_t perf_word, perf_time, perf_step;                                                  \
+        __asm__ volatile(PROFILER_READ_CLOCK                                                       \
+                         "lui %[word], %%hi(%[marker] + %[kind])\n"                                \
+                         "addi %[word], %[word], %%lo(%[marker])\n"                                \
+                         "slli %[word], %[word], 12\n"                                             \
+                         PROFILER_WRITE_ENTRY                                                      \
+                         : [word] "=r"(perf_word), [time] "=r"(perf_time), [step] "=r"(perf_step)  \
+                         : [clock] "i"(TENSIX_MAP_CLOCK_LOW), [marker] "i"(name),                  \
+                           [kind] "i"(PROFILER_ZONE_START << 16)                                   \
+                         : "memory");                                                              \
+        perf_word;                                                                                 \
     })
 
 static inline __attribute__((always_inline)) void profiler_close(const uint32_t *opened)
 {
     uint32_t word = *opened, time, step;
 
-    __asm__ volatile(
-        PROFILER_RECORD("lui %[step], %[change]\n"
-                        "add %[word], %[word], %[step]\n")
-        : [word] "+r"(word), [time] "=&r"(time), [step] "=&r"(step)
-        : [clock] "i"(TENSIX_MAP_CLOCK_LOW), [change] "i"((PROFILER_ZONE_END - PROFILER_ZONE_START)
-                                                          << 16)
-        : "memory");
+    __asm__ volatile(PROFILER_READ_CLOCK
+                     "lui %[step], %[change]\n"
+                     "add %[word], %[word], %[step]\n"
+                     PROFILER_WRITE_ENTRY
+                     : [word] "+r"(word), [time] "=&r"(time), [step] "=&r"(step)
+                     : [clock] "i"(TENSIX_MAP_CLOCK_LOW),
+                       [change] "i"((PROFILER_ZONE_END - PROFILER_ZONE_START) << 16)
+                     : "memory");
 }
+
+/* clang-format on */
 
 #endif
