@@ -79,12 +79,18 @@ const struct choice *choices_find(const struct choices *choices, const char *nam
     return found;
 }
 
-/* A sweep's run type also answers to its column's name. */
+/* A metric also answers to its column's name: X to "mean(X)", and "value (B)" to "value". */
 static const struct choice *choice_of_metric(const struct choices *choices, struct arena *arena,
-                                             const char *name)
+                                             const struct metric *metric)
 {
+    const char *name = metric->name;
     const struct choice *choice = choices_find(choices, name);
-    return choice ? choice : choices_find(choices, arena_printf(arena, "mean(%s)", name));
+    if (!choice)
+        choice = choices_find(choices, arena_printf(arena, "mean(%s)", name));
+    const char *kind = strstr(name, " (");
+    if (!choice && kind && !metric->carried)
+        choice = choices_find(choices, arena_strndup(arena, name, (size_t)(kind - name)));
+    return choice;
 }
 
 /* A reader marks a failure on its format's main metric, which the user may not have chosen. */
@@ -135,7 +141,7 @@ int choices_apply(const struct choices *choices, struct table *table, struct err
         metrics[i] = TABLE_NONE;
     for (size_t index = 0; index < table_metrics(table); index++) {
         const struct metric *metric = table_metric(table, index);
-        const struct choice *choice = choice_of_metric(choices, &arena, metric->name);
+        const struct choice *choice = choice_of_metric(choices, &arena, metric);
         if (choice_compares(choice)) {
             metrics[choice - choices->items] = index;
             table_set_role(table, index, false,

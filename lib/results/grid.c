@@ -58,6 +58,13 @@ static void end_row(int terminator, void *context)
     splitter->whole = true;
 }
 
+static void pad_row(struct splitter *splitter, size_t count)
+{
+    while (splitter->count < count)
+        take_cell(NULL, 0, splitter);
+    end_row('\n', splitter);
+}
+
 static int is_blank(unsigned char c)
 {
     return c == ' ';
@@ -176,6 +183,8 @@ int grid_each_row(const struct grid *grid,
         if (!splitter_feed(&row, &line)) {
             rc = reader_fail(grid->reader, first_line, hint, "a quote is out of place");
         } else if (row.whole) {
+            if (row.count == grid->early_end && *row.cells[row.count - 1])
+                pad_row(&row, grid->header.count);
             if (!holds_no_data(&row, &grid->header))
                 rc = row.count == grid->header.count ? visit(context, row.cells, first_line)
                                                      : refuse_ragged(grid, first_line, row.count);

@@ -10,6 +10,7 @@ struct grid {
     struct strlist header;
     size_t header_line;
     const char *body; /* the text after the header */
+    size_t early_end; /* a row may have just this many cells, if the last is not empty; or 0 */
 };
 
 /* Finds the first line that `is_header` accepts when split at commas, semicolons, tabs or bars.

@@ -70,17 +70,22 @@ bool layout_is_header(struct reader *reader, const struct strlist *cells)
     return is_sweep(cells) || is_counter_dump(cells);
 }
 
+static struct field field_of(enum field_role role, const char *name, const char *unit)
+{
+    return (struct field){.role = role, .name = name, .unit = unit};
+}
+
 static struct field plan_sweep_field(struct reader *reader, const char *name)
 {
     const enum sweep_column kind = heading_in_sweep(name);
     if (kind == SWEEP_MEAN)
-        return (struct field){FIELD_COMPARED, heading_run_type(&reader->arena, name), "cycles"};
+        return field_of(FIELD_COMPARED, heading_run_type(&reader->arena, name), "cycles");
     if (kind == SWEEP_OTHER)
-        return (struct field){FIELD_CELL, name, ""};
-    return (struct field){FIELD_CARRIED, name,
-                          kind == SWEEP_SPREAD ? "cycles"
-                          : kind == SWEEP_SIZE ? "B"
-                                               : ""};
+        return field_of(FIELD_CELL, name, "");
+    return field_of(FIELD_CARRIED, name,
+                    kind == SWEEP_SPREAD ? "cycles"
+                    : kind == SWEEP_SIZE ? "B"
+                                         : "");
 }
 
 static struct field plan_field(const struct layout *layout, const struct grid *grid, size_t column)
@@ -89,19 +94,19 @@ static struct field plan_field(const struct layout *layout, const struct grid *g
     const char *name = grid->header.items[column];
     /* pandas and R write their row numbers first, under no name. */
     if (column == 0 && (!*name || text_equal(name, "Unnamed: 0")) && layout->is_sweep)
-        return (struct field){FIELD_SKIPPED, name, ""};
+        return field_of(FIELD_SKIPPED, name, "");
     if (!*name)
-        return (struct field){column ? FIELD_NAMELESS : FIELD_CELL, "row", ""};
+        return field_of(column ? FIELD_NAMELESS : FIELD_CELL, "row", "");
     if (strcasecmp(name, "marker") == 0)
-        return (struct field){FIELD_CELL, "marker", ""};
+        return field_of(FIELD_CELL, "marker", "");
     if (strcasecmp(name, "test_module") == 0)
-        return (struct field){FIELD_CELL, "test_module", ""};
+        return field_of(FIELD_CELL, "test_module", "");
     if (layout->is_sweep)
         return plan_sweep_field(grid->reader, name);
     if (column == layout->unit_column)
-        return (struct field){FIELD_SKIPPED, name, ""};
-    return (struct field){heading_varies_by_run(arena, name) ? FIELD_CARRIED : FIELD_CELL, name,
-                          heading_split(arena, name).unit};
+        return field_of(FIELD_SKIPPED, name, "");
+    return field_of(heading_varies_by_run(arena, name) ? FIELD_CARRIED : FIELD_CELL, name,
+                    heading_split(arena, name).unit);
 }
 
 static int apply_choice(struct layout *layout, const struct grid *grid, const struct choice *choice)
@@ -123,6 +128,7 @@ static int apply_choice(struct layout *layout, const struct grid *grid, const st
                            grid->header.items[column], grid->header.items[rival]);
 
     struct field *field = &layout->fields[column];
+    field->settled = true;
     if (!choice_compares(choice)) {
         field->role = choice->role == CHOICE_KEY ? FIELD_CELL : FIELD_SKIPPED;
     } else if (field->role != FIELD_COMPARED) {
@@ -140,6 +146,7 @@ static void choose_marker(struct layout *layout, const struct strlist *header)
         const size_t column = grid_column(header, names[i]);
         if (column != TABLE_NONE && layout->fields[column].role == FIELD_CELL) {
             layout->fields[column].name = "marker";
+            layout->fields[column].settled = true;
             return;
         }
     }
@@ -187,4 +194,15 @@ int layout_plan(struct layout *out, const struct grid *grid)
     if (!out->is_sweep)
         choose_marker(out, header);
     return check_names(out, grid);
+}
+
+struct unit layout_unit(const struct layout *layout, size_t column, const char *const *cells,
+                        const char *in_cell)
+{
+    const struct field *field = &layout->fields[column];
+    if (*in_cell)
+        return unit_lookup(in_cell);
+    const bool by_row =
+        field->role == FIELD_COMPARED && !*field->unit && layout->unit_column != TABLE_NONE;
+    return unit_lookup(by_row ? cells[layout->unit_column] : field->unit);
 }

@@ -16,6 +16,8 @@ struct field {
     enum field_role role;
     const char *name; /* of the table's column or metric */
     const char *unit; /* from the header, or "" */
+    bool settled;     /* its role is not a guess */
+    bool mixed;       /* its rows have units of several kinds */
 };
 
 struct layout {
@@ -28,5 +30,9 @@ struct layout {
 bool layout_is_header(struct reader *reader, const struct strlist *cells);
 
 int layout_plan(struct layout *out, const struct grid *grid);
+
+/* The unit of a plain CSV's value: that in its cell, else in the header, else in its row. */
+struct unit layout_unit(const struct layout *layout, size_t column, const char *const *cells,
+                        const char *in_cell);
 
 #endif

@@ -7,6 +7,7 @@
 #include "base/text.h"
 #include "results/decode.h"
 #include "results/heading.h"
+#include "results/pattern.h"
 #include "results/reader.h"
 #include "results/repeats.h"
 
@@ -21,7 +22,11 @@ int read_check_options(const struct read_options *options, struct error *err)
 {
     struct arena arena = {0};
     struct choices choices;
-    const int rc = choices_parse(&choices, &arena, &options->metrics, err);
+    struct pattern *pattern = NULL;
+    int rc = choices_parse(&choices, &arena, &options->metrics, err);
+    if (rc == 0 && options->parse)
+        rc = pattern_compile(&pattern, options->parse, err);
+    pattern_free(pattern);
     arena_free(&arena);
     return rc;
 }
@@ -52,16 +57,59 @@ static void apply_path(struct reader *reader, const char *path)
     table_set_per_tile(reader->table, read_has_extension(path, ".post.csv"));
 }
 
+/* How to get a readable result from a tool whose table for people this is. */
+static const char *hint_for(const char *text)
+{
+    static const struct {
+        const char *sign;
+        const char *hint;
+    } consoles[] = {
+        {"CPU   Iterations", "run it with --benchmark_format=json"},
+        {"Time (mean ", "run hyperfine with --export-json \"$SWEEPDIFF_OUT\""},
+        {"Name (time in ", "run pytest with --benchmark-json \"$SWEEPDIFF_OUT\""},
+        {"\"Action\":", "run go test without -json"},
+    };
+    for (size_t i = 0; i < COUNT_OF(consoles); i++)
+        if (strstr(text, consoles[i].sign))
+            return consoles[i].hint;
+    return "for a plain CSV, name its columns with --metric; for other text, give --parse";
+}
+
 static int refuse_unknown(struct reader *reader)
 {
-    reader_fail(reader, 0, "for another CSV name its columns with --metric",
-                "it is not in a known format");
+    const char *start = reader->text + strspn(reader->text, " \t\n");
+    const size_t length = strcspn(start, "\n");
+    const char *first = arena_strndup(&reader->arena, start, length < 200 ? length : 200);
+    if (!*start)
+        reader_fail(reader, 0, "check that the benchmark ran", "it is empty");
+    else if (reader->options->parse)
+        reader_fail(reader, 0, "check the expression against the text",
+                    "the parse expression '%s' matches nothing; the first line is '%s'",
+                    reader->options->parse, first);
+    else if (reader->choices.compared)
+        reader_fail(
+            reader, 0, "check the name given as a metric",
+            "it is in no known format, nor a CSV with a column '%s'; the first line is '%s'",
+            reader->choices.items[0].name, first);
+    else
+        reader_fail(reader, 0, hint_for(start),
+                    "it is not a sweep CSV with mean(<run type>) columns, nor the output of Google "
+                    "Benchmark, hyperfine, Go or pytest-benchmark; the first line is '%s'",
+                    first);
     return ERR_NOT_FOUND;
 }
 
 static int read_any_format(struct reader *reader)
 {
-    const int rc = reader_csv(reader);
+    static int (*const formats[])(struct reader *) = {reader_json, reader_csv, reader_go};
+    int rc = reader->options->parse ? reader_text(reader) : ERR_NOT_FOUND;
+    for (size_t i = 0; !reader->options->parse && rc == ERR_NOT_FOUND && i < COUNT_OF(formats); i++)
+        rc = formats[i](reader);
+    if (rc == 0 && reader->undirected.count && !reader->choices.count)
+        table_add_note(reader->table,
+                       "not compared, as nothing says which way is better: %s (name them as "
+                       "metrics to compare them)",
+                       strlist_join(&reader->undirected, &reader->arena, ", "));
     return rc == ERR_NOT_FOUND ? refuse_unknown(reader) : rc;
 }
 

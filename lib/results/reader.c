@@ -48,6 +48,14 @@ size_t reader_add_row(struct reader *reader, size_t line, const char *module, co
     return row;
 }
 
+void reader_put_setting(struct reader *reader, size_t row, const char *name, const char *text)
+{
+    size_t column = table_add_column(reader->table, name);
+    if (column < TABLE_FIRST_AXIS)
+        column = table_add_column(reader->table, arena_printf(&reader->arena, "%s_", name));
+    table_set_cell(reader->table, row, column, text);
+}
+
 struct value reader_convert(struct value value, struct unit unit)
 {
     if (value.state != VALUE_NUMBER)

@@ -24,7 +24,10 @@ struct reader {
 
 /* Each fills the table. ERR_NOT_FOUND, with `err` untouched, says that the text is not of its
  * format; ERR_INPUT that it is, but is broken. */
+int reader_json(struct reader *reader);
 int reader_csv(struct reader *reader);
+int reader_go(struct reader *reader);
+int reader_text(struct reader *reader);
 
 /* As read_file, but ERR_NOT_FOUND also stands for a file in none of the formats. */
 int read_if_result(struct table **out, const char *path, const struct read_options *options,
@@ -44,6 +47,9 @@ int reader_number(struct value *out, const char **rest, struct reader *reader, s
                   const char *name, const char *text, unsigned marks);
 
 size_t reader_add_row(struct reader *reader, size_t line, const char *module, const char *marker);
+
+/* Sets a configuration cell by the name of its column. */
+void reader_put_setting(struct reader *reader, size_t row, const char *name, const char *text);
 
 /* `value` of `unit` in the base unit. A negative duration is invalid. */
 struct value reader_convert(struct value value, struct unit unit);

@@ -2,14 +2,13 @@
 #include <string.h>
 
 #include "base/text.h"
-#include "results/heading.h"
-#include "results/layout.h"
+#include "results/gbench.h"
+#include "results/survey.h"
 
 /* Where one field's cells go. */
 struct target {
     size_t index; /* of the table's column, or of a sweep's metric */
     struct unit unit;
-    const char *kind; /* in a plain CSV, the base unit that goes by the field's own name */
 };
 
 struct loader {
@@ -56,23 +55,31 @@ static int load_sweep_value(const struct loader *loader, size_t row, size_t colu
     return rc;
 }
 
-/* A unit in the cell counts first, then one in the header, then the row's. */
 static int load_plain_value(const struct loader *loader, size_t row, size_t column,
                             const char *const *cells, size_t line)
 {
+    struct reader *reader = loader->reader;
     const struct field *field = &loader->layout.fields[column];
     const char *in_cell = "";
     struct value value;
-    const int rc = read_value(&value, &in_cell, loader, column, cells[column], line);
+    int rc = read_value(&value, &in_cell, loader, column, cells[column], line);
     if (rc < 0 || (field->role == FIELD_CARRIED && value.state != VALUE_NUMBER))
         return rc;
-    const bool by_row = field->role == FIELD_COMPARED && !*in_cell && !*field->unit &&
-                        loader->layout.unit_column != TABLE_NONE;
-    const struct unit unit = *in_cell ? unit_lookup(in_cell)
-                             : by_row ? unit_lookup(cells[loader->layout.unit_column])
-                                      : loader->targets[column].unit;
-    return reader_put(loader->reader, row, field->name, unit,
-                      field->role == FIELD_COMPARED ? READER_COMPARED : READER_CARRIED, value);
+    const struct unit unit = layout_unit(&loader->layout, column, cells, in_cell);
+    /* "0x1F" and "1m30s" are not a number and a unit. */
+    if (!unit.known && strpbrk(in_cell, "0123456789"))
+        return reader_number(&value, NULL, reader, line, field->name, cells[column], MARK_POINT);
+
+    /* A metric has one unit, so a column of several kinds makes several; time keeps the name. */
+    struct arena scratch = {0};
+    const char *name =
+        field->mixed && !text_equal(unit.base, "ns")
+            ? arena_printf(&scratch, "%s (%s)", field->name, *unit.base ? unit.base : "no unit")
+            : field->name;
+    rc = reader_put(reader, row, name, unit,
+                    field->role == FIELD_COMPARED ? READER_COMPARED : READER_CARRIED, value);
+    arena_free(&scratch);
+    return rc;
 }
 
 static int load_row(void *context, const char *const *cells, size_t line)
@@ -119,11 +126,18 @@ static void aim_fields(struct loader *loader)
     }
 }
 
+static bool is_header(struct reader *reader, const struct strlist *cells)
+{
+    return gbench_is_header(cells) || layout_is_header(reader, cells);
+}
+
 int reader_csv(struct reader *reader)
 {
     struct grid grid;
-    if (!grid_find(&grid, reader, layout_is_header))
+    if (!grid_find(&grid, reader, is_header))
         return ERR_NOT_FOUND;
+    if (gbench_is_header(&grid.header))
+        return gbench_read_csv(&grid);
     struct loader loader = {.reader = reader, .grid = &grid};
     int rc = layout_plan(&loader.layout, &grid);
     if (rc < 0)
@@ -133,6 +147,8 @@ int reader_csv(struct reader *reader)
     for (size_t column = 0; column < grid.header.count; column++)
         measured[column] = loader.layout.fields[column].role > FIELD_CELL;
     rc = grid_find_style(&loader.style, &grid, measured);
+    if (rc == 0 && !loader.layout.is_sweep)
+        rc = survey_columns(&loader.layout, &grid, loader.style.marks);
     if (rc < 0)
         return rc;
     aim_fields(&loader);

@@ -1,0 +1,145 @@
+/* Google Benchmark's JSON and CSV, as runs. */
+#include <strings.h>
+
+#include "base/text.h"
+#include "results/gbench.h"
+#include "results/record.h"
+#include "results/utf8.h"
+
+static void add_field(struct gbench_run *run, struct arena *arena, const char *name,
+                      struct value value)
+{
+    *ARENA_PUSH(arena, run->fields, run->field_count) = (struct gbench_field){name, value};
+}
+
+static int take_json_fields(struct gbench_run *run, const struct record *record)
+{
+    json_t *object = record->object;
+    for (void *at = json_object_iter(object); at; at = json_object_iter_next(object, at)) {
+        const char *key = json_object_iter_key(at);
+        const json_t *field = json_object_iter_value(at);
+        const bool is_time = text_equal(key, "real_time") || text_equal(key, "cpu_time");
+        if (!gbench_is_measurement(key) ||
+            !(is_time || json_is_number(field) || json_is_null(field)))
+            continue;
+        struct value value;
+        const int rc = record_value(&value, record, key);
+        if (rc < 0)
+            return rc;
+        add_field(run, &record->reader->arena, key, value);
+    }
+    return 0;
+}
+
+static int take_json_run(struct gbench_run *run, const struct record *record)
+{
+    const char *type = record_text(record, "run_type");
+    *run = (struct gbench_run){
+        .line = record->line,
+        .kind = text_equal(type, "aggregate")   ? GBENCH_AGGREGATE
+                : text_equal(type, "iteration") ? GBENCH_REPETITION
+                                                : GBENCH_UNSTATED,
+        .aggregate = record_text(record, "aggregate_name"),
+        .time_unit = record_text(record, "time_unit"),
+        .iterations = json_number_value(json_object_get(record->object, "iterations"))};
+    const int rc = record_name(&run->name, record, "name");
+    if (json_is_true(json_object_get(record->object, "error_occurred")))
+        run->error = record_text(record, "error_message");
+    /* A skipped benchmark has times of zero, which were not measured. */
+    if (rc < 0 || run->error || json_is_true(json_object_get(record->object, "skipped")))
+        return rc;
+    return take_json_fields(run, record);
+}
+
+int record_read_gbench(const struct record *list)
+{
+    const size_t count = json_array_size(list->object);
+    struct gbench_run *runs = arena_alloc(&list->reader->arena, count, sizeof *runs);
+    int rc = 0;
+    for (size_t i = 0; rc == 0 && i < count; i++)
+        rc = take_json_run(
+            &runs[i], &(struct record){list->reader, json_array_get(list->object, i), list->line});
+    return rc < 0 ? rc : gbench_put_runs(list->reader, runs, count);
+}
+
+struct csv_runs {
+    const struct grid *grid;
+    struct grid_style style;
+    bool *measured;
+    const char **names; /* of the columns' metrics */
+    struct gbench_run *runs;
+    size_t count;
+};
+
+bool gbench_is_header(const struct strlist *cells)
+{
+    static const char *const columns[] = {"name", "iterations", "real_time", "cpu_time",
+                                          "time_unit"};
+    for (size_t i = 0; i < COUNT_OF(columns); i++)
+        if (grid_column(cells, columns[i]) == TABLE_NONE)
+            return false;
+    return true;
+}
+
+static const char *cell_of(const struct csv_runs *csv, const char *const *cells, const char *name)
+{
+    const size_t column = grid_column(&csv->grid->header, name);
+    return column == TABLE_NONE ? "" : arena_strdup(&csv->grid->reader->arena, cells[column]);
+}
+
+static int take_csv_run(void *context, const char *const *cells, size_t line)
+{
+    struct csv_runs *csv = context;
+    struct reader *reader = csv->grid->reader;
+    struct gbench_run *run = ARENA_PUSH(&reader->arena, csv->runs, csv->count);
+    *run = (struct gbench_run){.line = line,
+                               .name = cell_of(csv, cells, "name"),
+                               .aggregate = "",
+                               .time_unit = cell_of(csv, cells, "time_unit")};
+    if (!*run->name)
+        return reader_fail(reader, line, "complete or remove the line",
+                           "the benchmark has no name");
+    const char *failed = cell_of(csv, cells, "error_occurred");
+    if (*failed && strcasecmp(failed, "false") != 0 && !text_equal(failed, "0"))
+        run->error = cell_of(csv, cells, "error_message");
+
+    struct value value;
+    const char *rest = NULL;
+    if (number_read(&value, &rest, cell_of(csv, cells, "iterations"), MARK_POINT) == NUMBER_OK)
+        run->iterations = value.number;
+    for (size_t column = 0; column < csv->grid->header.count; column++) {
+        if (!csv->measured[column])
+            continue;
+        const int rc = reader_number(&value, NULL, reader, line, csv->names[column], cells[column],
+                                     csv->style.marks);
+        if (rc < 0)
+            return rc;
+        add_field(run, &reader->arena, csv->names[column], value);
+    }
+    return 0;
+}
+
+int gbench_read_csv(struct grid *grid)
+{
+    /* The library ends the row of a failed benchmark before the counters. */
+    const size_t message = grid_column(&grid->header, "error_message");
+    grid->early_end = message == TABLE_NONE ? 0 : message + 1;
+
+    struct arena *arena = &grid->reader->arena;
+    struct csv_runs csv = {.grid = grid,
+                           .measured = arena_alloc(arena, grid->header.count, sizeof *csv.measured),
+                           .names = arena_alloc(arena, grid->header.count, sizeof *csv.names)};
+    for (size_t column = 0; column < grid->header.count; column++) {
+        const char *name = grid->header.items[column];
+        const char *folded = utf8_fold(arena, name);
+        const bool is_own = text_equal(folded, "real_time") || text_equal(folded, "cpu_time") ||
+                            text_equal(folded, "bytes_per_second") ||
+                            text_equal(folded, "items_per_second");
+        csv.measured[column] = gbench_is_measurement(name);
+        csv.names[column] = is_own ? folded : name;
+    }
+    int rc = grid_find_style(&csv.style, grid, csv.measured);
+    if (rc == 0)
+        rc = grid_each_row(grid, take_csv_run, &csv);
+    return rc < 0 ? rc : gbench_put_runs(grid->reader, csv.runs, csv.count);
+}

@@ -1,0 +1,83 @@
+/* hyperfine and pytest-benchmark: each gives statistics in seconds, of which the median counts. */
+#include <string.h>
+
+#include "base/text.h"
+#include "results/record.h"
+
+static int put_statistics(const struct record *record, size_t row)
+{
+    static const char *const keys[] = {"median", "mean", "min",    "max", "stddev",
+                                       "iqr",    "user", "system", "ops"};
+    struct reader *reader = record->reader;
+    int rc = 0;
+    for (size_t i = 0; rc == 0 && i < COUNT_OF(keys); i++) {
+        const bool is_median = i == 0;
+        struct value value;
+        rc = record_value(&value, record, keys[i]);
+        if (rc == 0 && is_median && value.state == VALUE_ABSENT)
+            rc = reader_fail(reader, record->line, "give the file as the benchmark wrote it",
+                             "'%s' has no 'median'", table_cell(reader->table, row, TABLE_MARKER));
+        if (rc == 0)
+            rc = reader_put(reader, row, keys[i],
+                            unit_lookup(text_equal(keys[i], "ops") ? "ops/s" : "s"),
+                            is_median ? READER_COMPARED : READER_CARRIED, value);
+    }
+    return rc;
+}
+
+/* How a timed run ended badly, or NULL. hyperfine writes null for a signal. */
+static const char *find_failure(const struct record *record)
+{
+    const json_t *codes = json_object_get(record->object, "exit_codes");
+    for (size_t i = 0; i < json_array_size(codes); i++) {
+        const json_t *code = json_array_get(codes, i);
+        if (!json_is_number(code))
+            return "ended by a signal";
+        if (json_number_value(code) != 0)
+            return arena_printf(&record->reader->arena, "exit status %g", json_number_value(code));
+    }
+    return NULL;
+}
+
+int record_read_hyperfine(const struct record *record)
+{
+    struct reader *reader = record->reader;
+    const char *command = NULL;
+    const int rc = record_name(&command, record, "command");
+    if (rc < 0)
+        return rc;
+    const size_t row = reader_add_row(reader, record->line, "", command);
+
+    /* With --command-name, only the parameters tell the commands apart. */
+    json_t *parameters = json_object_get(record->object, "parameters");
+    for (void *at = json_object_iter(parameters); at; at = json_object_iter_next(parameters, at)) {
+        const json_t *value = json_object_iter_value(at);
+        reader_put_setting(reader, row, json_object_iter_key(at),
+                           json_is_string(value)
+                               ? json_string_value(value)
+                               : arena_printf(&reader->arena, "%.15g", json_number_value(value)));
+    }
+
+    const char *failure = find_failure(record);
+    if (!failure)
+        return put_statistics(record, row);
+    reader_put_failure(reader, row, "median", failure);
+    return 0;
+}
+
+int record_read_pytest(const struct record *record)
+{
+    const char *name = record_text(record, "fullname");
+    const int rc = *name ? 0 : record_name(&name, record, "name");
+    if (rc < 0)
+        return rc;
+    /* "tests/test_io.py::TestRead::test_small[4]" */
+    const char *split = strstr(name, "::");
+    const char *module =
+        split ? arena_strndup(&record->reader->arena, name, (size_t)(split - name)) : "";
+    const size_t row =
+        reader_add_row(record->reader, record->line, module, split ? split + 2 : name);
+    return put_statistics(
+        &(struct record){record->reader, json_object_get(record->object, "stats"), record->line},
+        row);
+}
