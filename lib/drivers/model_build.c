@@ -33,10 +33,10 @@ static const char *const compiler_flags[] = {
     /* Keeps the first error within the end of the log that a report shows. */
     "-fmax-errors=2",
     "-fdiagnostics-color=never",
-    "-I" MODEL_FIRMWARE,
-    "-I" MODEL_KERNELS,
-    "-include" MODEL_FIRMWARE "/parameters.h",
-    "-T" MODEL_FIRMWARE "/link.ld",
+    ("-I" MODEL_FIRMWARE),
+    ("-I" MODEL_KERNELS),
+    ("-include" MODEL_FIRMWARE "/parameters.h"),
+    ("-T" MODEL_FIRMWARE "/link.ld"),
     "-Wl,--gc-sections,--nmagic",
 };
 

@@ -15,9 +15,9 @@ static const char helpers[] =
 static double cycles_each(const char *arch, const char *run_type, const char *unpack,
                           const char *math, const char *pack)
 {
-    struct kernel_bench *bench = kernel_bench_new(
-        arena_printf(&test_arena, "run_types: %s\naxes: {n: [50, 100]}", run_type),
-        kernel_source(helpers, unpack, math, pack));
+    struct kernel_bench *bench =
+        kernel_bench_new(arena_printf(&test_arena, "run_types: %s\naxes: {n: [50, 100]}", run_type),
+                         kernel_source(helpers, unpack, math, pack));
 
     bench->test.arch = arch;
 
@@ -112,10 +112,10 @@ static void the_packer_is_bound_by_bytes_or_by_reading_dst(void **state)
 
 static void packing_and_unpacking_compete_for_l1(void **state)
 {
-    const double together = cycles_each(
-        "wormhole", "UNPACK_ISOLATE",
-        "SET_UP(UNPACK_A, TENSIX_FLOAT32) REPEAT(N) PUSH(UNPACR(A, 4, 0))", "",
-        "SET_UP(PACK, TENSIX_FLOAT32) REPEAT(2 * N) PUSH(PACR(4))");
+    const double together =
+        cycles_each("wormhole", "UNPACK_ISOLATE",
+                    "SET_UP(UNPACK_A, TENSIX_FLOAT32) REPEAT(N) PUSH(UNPACR(A, 4, 0))", "",
+                    "SET_UP(PACK, TENSIX_FLOAT32) REPEAT(2 * N) PUSH(PACR(4))");
 
     (void)state;
     assert_float_equal(together, 2 + 4096.0 / 56, 1);

@@ -142,7 +142,8 @@ static void the_wall_clock_counts_cycles(void **state)
 static void bad_accesses_name_the_core_and_the_address(void **state)
 {
     (void)state;
-    assert_fails(run("wormhole", "lw a1, 8(zero)").rc, ERR_RUN, "unpack core, at 0x10010, reads 0x8");
+    assert_fails(run("wormhole", "lw a1, 8(zero)").rc, ERR_RUN,
+                 "unpack core, at 0x10010, reads 0x8");
     assert_fails(run("wormhole", "li a1, 0x10000\nsw a1, 0(a1)").rc, ERR_RUN, "writes 0x10000");
     assert_fails(run("wormhole", "li a1, 0x169F00\nsw a1, 0(a1)").rc, ERR_RUN, "writes 0x169f00");
     assert_fails(run("wormhole", "li a1, 0xFFE40000\nsb a1, 0(a1)").rc, ERR_RUN, "bad memory");

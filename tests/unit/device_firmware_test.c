@@ -31,28 +31,27 @@ static int run(struct kernel_bench *bench)
     return kernel_bench_run(&table, bench);
 }
 
-static void a_zone_costs_at_most_thirty_cycles(void **state)
+static void a_zone_costs_23_of_the_30_cycles_allowed(void **state)
 {
     static const char *const archs[] = {"wormhole", "blackhole"};
 
     (void)state;
     for (size_t i = 0; i < COUNT_OF(archs); i++) {
-        struct kernel_bench *bench =
-            bench_for("MATH_ISOLATE", "",
-                      "{ ZONE_SCOPED(\"BARE\"); } { ZONE_SCOPED(\"OUTER\"); ZONE_SCOPED(\"IN\"); }",
-                      "");
+        struct kernel_bench *bench = bench_for(
+            "MATH_ISOLATE", "",
+            "{ ZONE_SCOPED(\"BARE\"); } { ZONE_SCOPED(\"OUTER\"); ZONE_SCOPED(\"IN\"); }", "");
 
         bench->test.arch = archs[i];
 
         const struct table *table = kernel_bench_table(bench);
-        assert_in_range(math_time(table, "OUTER") - math_time(table, "BARE"), 1, 30);
+        assert_int_equal(math_time(table, "OUTER") - math_time(table, "BARE"), 23);
     }
 }
 
 static void zones_nest_inside_kernel_and_time_their_own_block(void **state)
 {
-    const struct table *table = math_table(
-        "{ ZONE_SCOPED(\"EMPTY\"); } { ZONE_SCOPED(\"WORK\"); NOPS(100) } NOPS(1000)");
+    const struct table *table =
+        math_table("{ ZONE_SCOPED(\"EMPTY\"); } { ZONE_SCOPED(\"WORK\"); NOPS(100) } NOPS(1000)");
 
     (void)state;
     assert_int_equal(math_time(table, "WORK") - math_time(table, "EMPTY"), 100);
@@ -99,8 +98,8 @@ static void a_zone_of_one_core_is_timed_only_by_its_isolate(void **state)
 static void l1_to_l1_runs_from_unpacks_start_to_packs_end(void **state)
 {
     const struct table *table = kernel_bench_table(
-        bench_for("L1_TO_L1, PACK_ISOLATE", "perf_barrier(); NOPS(100) { ZONE_SCOPED(\"X\"); }",
-                  "", "perf_barrier(); NOPS(400) { ZONE_SCOPED(\"X\"); }"));
+        bench_for("L1_TO_L1, PACK_ISOLATE", "perf_barrier(); NOPS(100) { ZONE_SCOPED(\"X\"); }", "",
+                  "perf_barrier(); NOPS(400) { ZONE_SCOPED(\"X\"); }"));
 
     (void)state;
     assert_int_equal(kernel_value(table, "X", "L1_TO_L1", "") -
@@ -163,9 +162,9 @@ static void a_timed_core_without_its_zone_is_diagnosed(void **state)
 
 static void statics_are_initialised_and_shared_between_cores(void **state)
 {
-    const char *source = kernel_source(
-        "static volatile unsigned flag, count = 300;",
-        "for (unsigned i = 0; i < count; i++) {} flag = 1;", "while (!flag) {}", "");
+    const char *source =
+        kernel_source("static volatile unsigned flag, count = 300;",
+                      "for (unsigned i = 0; i < count; i++) {} flag = 1;", "while (!flag) {}", "");
     const struct table *table =
         kernel_bench_table(kernel_bench_new("run_types: MATH_ISOLATE", source));
 
@@ -215,7 +214,7 @@ static void text_size_counts_the_timed_cores_code(void **state)
 int main(void)
 {
     const struct CMUnitTest tests[] = {
-        cmocka_unit_test(a_zone_costs_at_most_thirty_cycles),
+        cmocka_unit_test(a_zone_costs_23_of_the_30_cycles_allowed),
         cmocka_unit_test(zones_nest_inside_kernel_and_time_their_own_block),
         cmocka_unit_test(zones_of_one_name_give_their_mean),
         cmocka_unit_test(a_zone_closes_on_return),

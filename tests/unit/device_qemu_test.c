@@ -52,8 +52,8 @@ static void put_memory_access(struct buffer *text, uint32_t reg)
     static const struct {
         const char *name;
         int size;
-    } accesses[] = {{"lb", 1}, {"lbu", 1}, {"sb", 1}, {"lh", 2},
-                    {"lhu", 2}, {"sh", 2}, {"lw", 4}, {"sw", 4}};
+    } accesses[] = {{"lb", 1},  {"lbu", 1}, {"sb", 1}, {"lh", 2},
+                    {"lhu", 2}, {"sh", 2},  {"lw", 4}, {"sw", 4}};
     const uint32_t which = below(COUNT_OF(accesses));
     const int offset = below(2) ? (int)below(16) - 8 : any_immediate();
 

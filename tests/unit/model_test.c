@@ -72,10 +72,9 @@ static void a_sweep_gives_a_row_for_each_variant_and_marker(void **state)
 
 static void axes_are_constants_under_speed_of_light_only(void **state)
 {
-    struct kernel_bench *bench = math_bench(
-        SPIN_SWEEP, "",
-        "if (__builtin_constant_p(TILE_CNT * LOOP_FACTOR) != PERF_SPEED_OF_LIGHT) __builtin_trap();"
-        SPIN);
+    struct kernel_bench *bench = math_bench(SPIN_SWEEP, "",
+                                            "if (__builtin_constant_p(TILE_CNT * LOOP_FACTOR) != "
+                                            "PERF_SPEED_OF_LIGHT) __builtin_trap();" SPIN);
 
     (void)state;
     assert_ok(run(bench));
@@ -366,7 +365,8 @@ static void the_demo_patch_slows_unpack_and_nothing_else(void **state)
         test_shell(bench->tree, "git init -q && git apply sweeps/demo.patch");
 
         const struct table *after = kernel_bench_table(bench);
-        assert_true(per_tile(after, "L1_TO_L1", where) > 1.15 * per_tile(before, "L1_TO_L1", where));
+        assert_true(per_tile(after, "L1_TO_L1", where) >
+                    1.15 * per_tile(before, "L1_TO_L1", where));
         assert_true(math_time(after, where) == math_time(before, where));
     }
 }
