@@ -1,7 +1,7 @@
 /* Each slot is a folder sweepdiff-NNN in the pool's root:
  *
- *     sweepdiff.lock   held during a lease; it also marks the folder as ours, and is never removed
- *     label            "<repository> <side> <stamp>" of the last lease, whose time is its date
+ *     lease-UID.lock   held during a lease; it marks the folder as this user's, and is never
+ * removed label            "<repository> <side> <stamp>" of the last lease, whose time is its date
  *     built            what the kept output was built for; absent unless that build succeeded
  *     manifest         see manifest.h
  *     tree/  scratch/
@@ -19,7 +19,6 @@
 #include "cache/move.h"
 
 #define SLOT_PREFIX "sweepdiff-"
-#define LOCK_NAME "sweepdiff.lock"
 
 enum { SLOT_DIGITS = 3, SLOT_LIMIT = 1000 };
 
@@ -69,15 +68,22 @@ static int write_note(struct worktree *tree, const char *name, const char *text,
     return fs_write(fs_join(&tree->arena, tree->slot, name), text, strlen(text), 0, err);
 }
 
+/* The name tells the user, since some file systems show one owner for everything. */
+static const char *lock_path(struct arena *arena, const char *slot)
+{
+    return arena_printf(arena, "%s/lease-%u.lock", slot, (unsigned)geteuid());
+}
+
 /* An empty folder is one whose maker died before it made the lock. */
 static bool is_our_slot(struct arena *arena, const char *dir)
 {
     struct error ignored;
     struct strlist names = {0};
     struct stat info;
-    return lstat(dir, &info) == 0 && S_ISDIR(info.st_mode) && info.st_uid == geteuid() &&
-           fs_list(&names, arena, dir, &ignored) == 0 &&
-           (!names.count || strlist_has(&names, LOCK_NAME));
+    if (lstat(dir, &info) < 0 || !S_ISDIR(info.st_mode))
+        return false;
+    return fs_exists(lock_path(arena, dir)) ||
+           (info.st_uid == geteuid() && fs_list(&names, arena, dir, &ignored) == 0 && !names.count);
 }
 
 static bool is_slot_name(const char *name)
@@ -138,7 +144,7 @@ static enum fit fit_of(struct arena *arena, const struct slot *slot, const char 
 static int try_slot(struct worktree *tree, const char *dir, struct error *err)
 {
     tree->slot = dir;
-    return lock_try(&tree->lock, fs_join(&tree->arena, dir, LOCK_NAME), err);
+    return lock_try(&tree->lock, lock_path(&tree->arena, dir), err);
 }
 
 static int add_slot(struct worktree *tree, struct error *err)
@@ -272,7 +278,7 @@ int worktree_trim(size_t *removed, const char *root, size_t bound, struct error 
     for (size_t i = 0; rc == 0 && i < slots.count && slots.trees - *removed > bound; i++) {
         struct lock lock = {0};
         if (slots.items[i].label)
-            rc = lock_try(&lock, fs_join(&arena, slots.items[i].dir, LOCK_NAME), err);
+            rc = lock_try(&lock, lock_path(&arena, slots.items[i].dir), err);
         if (lock.held && (rc = empty_slot(&arena, slots.items[i].dir, err)) == 0)
             ++*removed;
         lock_release(&lock);

@@ -80,7 +80,7 @@ static int run_status(struct buffer *out, struct arena *arena, struct node *root
         return rc;
     if (!mirrored) {
         struct git_site site = git_site_copy(arena, &repo->site);
-        strlist_pushf(&site.settings, arena, "lfs.storage=%s/lfs", repo->store);
+        strlist_pushf(&site.settings, arena, "lfs.storage=%s", store_lfs(arena, repo));
         return git_run(out, &site, args, NULL, err);
     }
     struct mirror mirror;

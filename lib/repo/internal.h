@@ -83,6 +83,7 @@ bool settings_is_true(const char *value);
 /* From here on, objects are also read from the store, and whatever git fetches goes there. */
 int store_use(struct repo *repo, struct error *err);
 const char *store_objects(struct arena *arena, const struct repo *repo);
+const char *store_lfs(struct arena *arena, const struct repo *repo);
 /* Fetches in one go those of the blobs `ids`, all from `commit`, that a partial clone lacks. */
 int store_fetch(struct repo *repo, const char *commit, const struct strlist *ids,
                 const struct observer *observer, struct error *err);

@@ -4,6 +4,7 @@
 #include <inttypes.h>
 #include <stdlib.h>
 #include <string.h>
+#include <unistd.h>
 
 #include "base/fs.h"
 #include "base/text.h"
@@ -53,7 +54,6 @@ static const char *config_text(struct arena *arena, const struct repo *repo)
         put_setting(&text, arena, "extensions.objectFormat", "sha256");
     for (size_t i = 0; i < COUNT_OF(fixed); i++)
         put_setting(&text, arena, fixed[i][0], fixed[i][1]);
-    put_setting(&text, arena, "lfs.storage", fs_join(arena, repo->store, "lfs"));
     for (size_t i = 0; i < repo->setting_count; i++)
         if (is_among(repo->settings[i].key, content_keys))
             put_setting(&text, arena, repo->settings[i].key, repo->settings[i].value);
@@ -103,6 +103,19 @@ int private_copy(const char *to, const char *from, const char *name, struct erro
     return rc;
 }
 
+/* A link, since lfs.storage would also be applied to a file:// remote. */
+static int share_lfs(struct arena *arena, const struct repo *repo, const char *git_dir,
+                     struct error *err)
+{
+    if (!settings_get(repo, "filter.lfs.smudge") && !settings_get(repo, "filter.lfs.process"))
+        return 0;
+    const char *link = fs_join(arena, git_dir, "lfs");
+    const int rc = fs_make_dirs(store_lfs(arena, repo), err);
+    if (rc == 0 && symlink(store_lfs(arena, repo), link) < 0)
+        return error_errno(err, "cannot write '%s'", link);
+    return rc;
+}
+
 int private_create(struct git_site *out, struct arena *arena, struct repo *repo,
                    const char *git_dir, const char *work_tree, struct error *err)
 {
@@ -118,6 +131,8 @@ int private_create(struct git_site *out, struct arena *arena, struct repo *repo,
         rc = private_copy(git_dir, repo->common_dir, "info/attributes", err);
     if (rc == 0)
         rc = private_copy(git_dir, repo->common_dir, "info/exclude", err);
+    if (rc == 0)
+        rc = share_lfs(arena, repo, git_dir, err);
 
     *out = (struct git_site){.dir = work_tree};
     strlist_pushf(&out->env, arena, "GIT_DIR=%s", git_dir);

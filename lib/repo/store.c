@@ -13,6 +13,11 @@ const char *store_objects(struct arena *arena, const struct repo *repo)
     return fs_join(arena, repo->store, "objects");
 }
 
+const char *store_lfs(struct arena *arena, const struct repo *repo)
+{
+    return fs_join(arena, repo->store, "lfs");
+}
+
 int store_use(struct repo *repo, struct error *err)
 {
     if (repo->uses_store)
@@ -95,12 +100,12 @@ int store_link_lfs(struct repo *repo, struct error *err)
     if (!storage || storage[0] != '/')
         storage = fs_join(&arena, repo->common_dir, storage && *storage ? storage : "lfs");
     const char *theirs = fs_join(&arena, storage, "objects");
+    const char *ours = fs_join(&arena, store_lfs(&arena, repo), "objects");
     int rc = !repo->lfs_linked && fs_is_dir(theirs) ? fs_list_tree(&names, &arena, theirs, err) : 0;
     for (size_t i = 0; rc == 0 && i < names.count; i++) {
-        const char *link = arena_printf(&arena, "%s/lfs/objects/%s", repo->store, names.items[i]);
-        if (fs_is_file(link))
+        const char *link = fs_join(&arena, ours, names.items[i]);
+        if (fs_exists(link))
             continue;
-        unlink(link);
         rc = fs_make_dirs(fs_parent(&arena, link), err);
         if (rc == 0 && symlink(fs_join(&arena, theirs, names.items[i]), link) < 0 &&
             errno != EEXIST)
