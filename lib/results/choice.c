@@ -26,7 +26,7 @@ static int parse_choice(struct choice *out, struct arena *arena, const char *tex
     char *colon = strrchr(name, ':');
     *out = (struct choice){.role = CHOICE_COMPARE};
     if (colon) {
-        const char *suffix = text_trim(utf8_fold(arena, colon + 1));
+        const char *suffix = utf8_fold(arena, text_trim(arena_strdup(arena, colon + 1)));
         struct strlist known = {0};
         for (enum choice_role role = CHOICE_HIGHER; role <= CHOICE_KEY; role++) {
             strlist_push(&known, arena, suffixes[role]);

@@ -1,9 +1,9 @@
 #include "results/gbench.h"
 
 #include <string.h>
-#include <strings.h>
 
 #include "base/text.h"
+#include "results/heading.h"
 #include "results/keys.h"
 
 /* Which of a benchmark's runs stand for it: those of the lowest rank. */
@@ -18,7 +18,7 @@ bool gbench_is_measurement(const char *key)
         "aggregate_unit", "error_message", "error_occurred", "skipped",
         "skip_message",   "complexity_n",  "big_o",          ""};
     for (size_t i = 0; i < COUNT_OF(descriptions); i++)
-        if (strcasecmp(key, descriptions[i]) == 0)
+        if (heading_is(key, descriptions[i]))
             return false;
     return true;
 }
@@ -95,7 +95,7 @@ static const char *unit_of_counter(const char *name)
                  {"max_bytes_used", "B"},
                  {"cycles", "cycles"}};
     for (size_t i = 0; i < COUNT_OF(known); i++)
-        if (strcasecmp(name, known[i].name) == 0)
+        if (heading_is(name, known[i].name))
             return known[i].unit;
     if (text_ends_with(name, "_per_second"))
         return "1/s";

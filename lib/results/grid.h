@@ -1,4 +1,4 @@
-/* Delimited text as a header and rows of cells, through libcsv in strict mode. */
+/* Delimited text as a header and rows of cells. */
 #ifndef RESULTS_GRID_H
 #define RESULTS_GRID_H
 
@@ -10,7 +10,7 @@ struct grid {
     struct strlist header;
     size_t header_line;
     const char *body; /* the text after the header */
-    size_t early_end; /* a row may have just this many cells, if the last is not empty; or 0 */
+    size_t early_end; /* a row may end after this many cells, if the last is not empty; or 0 */
 };
 
 /* Finds the first line that `is_header` accepts when split at commas, semicolons, tabs or bars.
@@ -18,7 +18,7 @@ struct grid {
 bool grid_find(struct grid *out, struct reader *reader,
                bool (*is_header)(struct reader *reader, const struct strlist *cells));
 
-/* Whatever the letter case; TABLE_NONE when absent. */
+/* By heading_is; TABLE_NONE when absent. */
 size_t grid_column(const struct strlist *header, const char *name);
 
 /* Calls `visit` with the trimmed cells of each row, as many as the header has. Leaves out blank

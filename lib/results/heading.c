@@ -2,7 +2,6 @@
 
 #include <ctype.h>
 #include <string.h>
-#include <strings.h>
 
 #include "base/strlist.h"
 #include "base/text.h"
@@ -11,9 +10,23 @@
 static const char *const run_types[] = {"L1_TO_L1",     "UNPACK_ISOLATE", "MATH_ISOLATE",
                                         "PACK_ISOLATE", "SFPU_ISOLATE",   "L1_CONGESTION"};
 
+static char plain(char c)
+{
+    return (char)(c == ' ' ? '_' : toupper((unsigned char)c));
+}
+
 static bool starts_with(const char *text, const char *prefix)
 {
-    return strncasecmp(text, prefix, strlen(prefix)) == 0;
+    while (*prefix && plain(*text) == plain(*prefix)) {
+        text++;
+        prefix++;
+    }
+    return !*prefix;
+}
+
+bool heading_is(const char *name, const char *wanted)
+{
+    return starts_with(name, wanted) && !name[strlen(wanted)];
 }
 
 /* What follows the run type that `name` starts with, or NULL. */
@@ -37,7 +50,7 @@ enum sweep_column heading_in_sweep(const char *name)
         if (starts_with(name, calls[i].prefix))
             return calls[i].kind;
     const char *rest = after_run_type(name);
-    if ((rest && (*rest == '_' || *rest == '[')) ||
+    if ((rest && (plain(*rest) == '_' || *rest == '[')) ||
         (is_call && (strcasestr(name, "_mean(") || strcasestr(name, "_std("))))
         return SWEEP_COUNTER;
     return SWEEP_OTHER;
@@ -49,7 +62,7 @@ const char *heading_run_type(struct arena *arena, const char *name)
     char *run_type = text_trim(arena_strndup(arena, open + 1, strlen(open) - 2));
     const char *rest = after_run_type(run_type);
     for (char *c = run_type; rest && (!*rest || *rest == '[') && *c; c++)
-        *c = (char)toupper((unsigned char)*c);
+        *c = plain(*c);
     return run_type;
 }
 

@@ -1,10 +1,13 @@
-/* What the name of a CSV column says about it. Letter case never counts. */
+/* What the name of a CSV column says about it. Letter case never counts, and a space is as
+ * good as an underscore. */
 #ifndef RESULTS_HEADING_H
 #define RESULTS_HEADING_H
 
 #include <stdbool.h>
 
 #include "base/arena.h"
+
+bool heading_is(const char *name, const char *wanted);
 
 enum sweep_column {
     SWEEP_OTHER,

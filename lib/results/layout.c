@@ -1,7 +1,6 @@
 #include "results/layout.h"
 
 #include <string.h>
-#include <strings.h>
 
 #include "base/text.h"
 #include "results/heading.h"
@@ -97,9 +96,9 @@ static struct field plan_field(const struct layout *layout, const struct grid *g
         return field_of(FIELD_SKIPPED, name, "");
     if (!*name)
         return field_of(column ? FIELD_NAMELESS : FIELD_CELL, "row", "");
-    if (strcasecmp(name, "marker") == 0)
+    if (heading_is(name, "marker"))
         return field_of(FIELD_CELL, "marker", "");
-    if (strcasecmp(name, "test_module") == 0)
+    if (heading_is(name, "test_module"))
         return field_of(FIELD_CELL, "test_module", "");
     if (layout->is_sweep)
         return plan_sweep_field(grid->reader, name);

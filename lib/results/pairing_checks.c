@@ -1,8 +1,8 @@
 /* Sides whose numbers mean different things. */
 #include <stdlib.h>
-#include <strings.h>
 
 #include "base/text.h"
+#include "results/heading.h"
 #include "results/pairing_parts.h"
 
 static int check_per_tile(const struct pairing *pairing, struct error *err)
@@ -59,7 +59,7 @@ int pairing_check_kinds(const struct pairing *pairing, struct error *err)
 {
     int rc = check_per_tile(pairing, err);
     for (size_t column = TABLE_FIRST_AXIS; rc == 0 && column < pairing->columns.count; column++)
-        if (strcasecmp(pairing->columns.items[column], "speed_of_light") == 0)
+        if (heading_is(pairing->columns.items[column], "speed_of_light"))
             rc = check_speed_of_light(pairing, column, err);
     return rc;
 }

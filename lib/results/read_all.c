@@ -10,7 +10,8 @@
 #include "results/keys.h"
 #include "results/reader.h"
 
-/* Each worker holds one whole file, so this bounds the raw bytes in memory. */
+/* Each worker holds one whole file, so this bounds the raw bytes in memory. It may exceed the
+ * cores: three files then take one and a half turns on two, not two. */
 enum { MOST_WORKERS = 4 };
 enum { MOST_NAMES_IN_NOTE = 5 };
 
@@ -173,10 +174,10 @@ int read_all(struct table_list *out, const char *where, const struct read_option
     struct search search = {.options = options};
     int rc = fs_exists(where) || !strpbrk(where, "*?[{~") ? add_path(&search, where, err)
                                                           : add_matches(&search, where, err);
-    const size_t cores = parallel_cores();
+
     if (rc == 0)
-        rc = parallel_for(search.count, cores < MOST_WORKERS ? cores : MOST_WORKERS, read_one,
-                          &search, NULL, err);
+        rc = parallel_for(search.count, parallel_cores() > 1 ? MOST_WORKERS : 1, read_one, &search,
+                          NULL, err);
 
     struct table_list list = {.items = heap_alloc(search.count, sizeof *list.items)};
     for (size_t i = 0; i < search.count; i++)

@@ -3,6 +3,7 @@
 
 #include "base/text.h"
 #include "results/gbench.h"
+#include "results/heading.h"
 #include "results/survey.h"
 
 /* Where one field's cells go. */
@@ -17,6 +18,7 @@ struct loader {
     struct layout layout;
     struct grid_style style;
     struct target *targets;
+    size_t marker; /* the column of that name, or TABLE_NONE */
 };
 
 static void load_cell(const struct loader *loader, size_t row, size_t column, const char *text)
@@ -82,9 +84,25 @@ static int load_plain_value(const struct loader *loader, size_t row, size_t colu
     return rc;
 }
 
+/* What a spreadsheet's user adds below the data: it says "Total", and has no marker. */
+static bool is_sum(const struct loader *loader, const char *const *cells)
+{
+    if (loader->marker == TABLE_NONE || *cells[loader->marker])
+        return false;
+    for (size_t column = 0; column < loader->grid->header.count; column++)
+        if (heading_is(cells[column], "total") || heading_is(cells[column], "grand total"))
+            return true;
+    return false;
+}
+
 static int load_row(void *context, const char *const *cells, size_t line)
 {
     const struct loader *loader = context;
+    if (loader->layout.is_sweep && is_sum(loader, cells)) {
+        table_add_note(loader->reader->table, "%s: line %zu is left out as a row of totals",
+                       table_source(loader->reader->table), line);
+        return 0;
+    }
     const size_t row = table_add_row(loader->reader->table, line);
     int rc = 0;
     for (size_t column = 0; rc == 0 && column < loader->grid->header.count; column++) {
@@ -138,7 +156,8 @@ int reader_csv(struct reader *reader)
         return ERR_NOT_FOUND;
     if (gbench_is_header(&grid.header))
         return gbench_read_csv(&grid);
-    struct loader loader = {.reader = reader, .grid = &grid};
+    struct loader loader = {
+        .reader = reader, .grid = &grid, .marker = grid_column(&grid.header, "marker")};
     int rc = layout_plan(&loader.layout, &grid);
     if (rc < 0)
         return rc;

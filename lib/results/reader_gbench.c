@@ -81,6 +81,12 @@ bool gbench_is_header(const struct strlist *cells)
     return true;
 }
 
+static bool is_built_in(const char *name)
+{
+    return text_equal(name, "real_time") || text_equal(name, "cpu_time") ||
+           text_equal(name, "bytes_per_second") || text_equal(name, "items_per_second");
+}
+
 static const char *cell_of(const struct csv_runs *csv, const char *const *cells, const char *name)
 {
     const size_t column = grid_column(&csv->grid->header, name);
@@ -104,19 +110,22 @@ static int take_csv_run(void *context, const char *const *cells, size_t line)
         run->error = cell_of(csv, cells, "error_message");
 
     struct value value;
-    const char *rest = NULL;
-    if (number_read(&value, &rest, cell_of(csv, cells, "iterations"), MARK_POINT) == NUMBER_OK)
-        run->iterations = value.number;
-    for (size_t column = 0; column < csv->grid->header.count; column++) {
-        if (!csv->measured[column])
+    int rc =
+        reader_number(&value, NULL, reader, line, "iterations", cell_of(csv, cells, "iterations"),
+                      csv->style.marks == MARK_EITHER ? MARK_POINT : csv->style.marks);
+    run->iterations = value.number;
+    for (size_t column = 0; rc == 0 && column < csv->grid->header.count; column++) {
+        const char *name = csv->names[column];
+        const char *rest = NULL;
+        /* A column of remarks is not a counter. */
+        if (!csv->measured[column] ||
+            (!is_built_in(name) &&
+             number_read(&value, &rest, cells[column], MARK_POINT) == NUMBER_NONE))
             continue;
-        const int rc = reader_number(&value, NULL, reader, line, csv->names[column], cells[column],
-                                     csv->style.marks);
-        if (rc < 0)
-            return rc;
-        add_field(run, &reader->arena, csv->names[column], value);
+        rc = reader_number(&value, NULL, reader, line, name, cells[column], csv->style.marks);
+        add_field(run, &reader->arena, name, value);
     }
-    return 0;
+    return rc;
 }
 
 int gbench_read_csv(struct grid *grid)
@@ -132,11 +141,8 @@ int gbench_read_csv(struct grid *grid)
     for (size_t column = 0; column < grid->header.count; column++) {
         const char *name = grid->header.items[column];
         const char *folded = utf8_fold(arena, name);
-        const bool is_own = text_equal(folded, "real_time") || text_equal(folded, "cpu_time") ||
-                            text_equal(folded, "bytes_per_second") ||
-                            text_equal(folded, "items_per_second");
         csv.measured[column] = gbench_is_measurement(name);
-        csv.names[column] = is_own ? folded : name;
+        csv.names[column] = is_built_in(folded) ? folded : name;
     }
     int rc = grid_find_style(&csv.style, grid, csv.measured);
     if (rc == 0)

@@ -67,13 +67,14 @@ static int read_each(struct record list, int (*read_item)(const struct record *)
 static int read_document(struct reader *reader, const json_t *root, size_t line)
 {
     struct record list = {reader, json_object_get(root, "results"), line};
-    if (json_object_get(json_array_get(list.object, 0), "command") ||
+    const json_t *first = json_array_get(list.object, 0);
+    if (json_object_get(first, "command") || json_object_get(first, "exit_codes") ||
         (json_is_array(list.object) && !json_array_size(list.object) &&
          json_object_size(root) == 1))
         return read_each(list, record_read_hyperfine);
 
     list.object = json_object_get(root, "benchmarks");
-    const json_t *first = json_array_get(list.object, 0);
+    first = json_array_get(list.object, 0);
     if (!json_is_array(list.object))
         return ERR_NOT_FOUND;
     if (json_object_get(root, "machine_info") || json_object_get(first, "stats"))
@@ -117,7 +118,8 @@ static int read_at(const char **at, struct reader *reader, const char *end, size
         json_decref(root);
         return rc;
     }
-    const bool cut_off = !(*at)[strspn(*at, " \t\n")];
+    const bool cut_off = json_error_code(&problem) == json_error_premature_end_of_input ||
+                         (!(*at)[strspn(*at, " \t\n")] && !strchr("]}", (*at)[-1]));
     const bool opens_line = line > 1 && start[-1] == '\n';
     if (has_result_key(start, (size_t)(*at - start)) || (cut_off && found && opens_line))
         return refuse_broken(reader, line, &problem, cut_off);

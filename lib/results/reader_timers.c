@@ -25,16 +25,24 @@ static int put_statistics(const struct record *record, size_t row)
     return rc;
 }
 
+static const char *text_of(const struct record *record, const json_t *value)
+{
+    return json_is_string(value)
+               ? json_string_value(value)
+               : arena_printf(&record->reader->arena, "%.15g", json_number_value(value));
+}
+
 /* How a timed run ended badly, or NULL. hyperfine writes null for a signal. */
 static const char *find_failure(const struct record *record)
 {
     const json_t *codes = json_object_get(record->object, "exit_codes");
     for (size_t i = 0; i < json_array_size(codes); i++) {
         const json_t *code = json_array_get(codes, i);
-        if (!json_is_number(code))
+        if (json_is_null(code))
             return "ended by a signal";
-        if (json_number_value(code) != 0)
-            return arena_printf(&record->reader->arena, "exit status %g", json_number_value(code));
+        const char *status = text_of(record, code);
+        if (!text_equal(status, "0"))
+            return arena_printf(&record->reader->arena, "exit status %s", status);
     }
     return NULL;
 }
@@ -50,13 +58,9 @@ int record_read_hyperfine(const struct record *record)
 
     /* With --command-name, only the parameters tell the commands apart. */
     json_t *parameters = json_object_get(record->object, "parameters");
-    for (void *at = json_object_iter(parameters); at; at = json_object_iter_next(parameters, at)) {
-        const json_t *value = json_object_iter_value(at);
+    for (void *at = json_object_iter(parameters); at; at = json_object_iter_next(parameters, at))
         reader_put_setting(reader, row, json_object_iter_key(at),
-                           json_is_string(value)
-                               ? json_string_value(value)
-                               : arena_printf(&reader->arena, "%.15g", json_number_value(value)));
-    }
+                           text_of(record, json_object_iter_value(at)));
 
     const char *failure = find_failure(record);
     if (!failure)

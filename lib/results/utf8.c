@@ -84,6 +84,8 @@ static void load_unicode(void)
 static uint32_t fold(uint32_t character)
 {
     static pthread_once_t once = PTHREAD_ONCE_INIT;
+    if (character == ' ' || character == 0xA0)
+        return '_';
     if (character < 0x80)
         return character >= 'A' && character <= 'Z' ? character + ('a' - 'A') : character;
     pthread_once(&once, load_unicode);

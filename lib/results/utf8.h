@@ -14,7 +14,8 @@ void utf8_put(struct buffer *out, uint32_t character);
  * superset of Latin-1 that spreadsheets write. */
 char *utf8_repair(struct arena *arena, const char *text);
 
-/* A copy that is the same for texts that differ only in letter case, in any script. */
+/* A copy that is the same for names that differ only in letter case, in any script, or in a space
+ * for an underscore. */
 char *utf8_fold(struct arena *arena, const char *text);
 
 #endif

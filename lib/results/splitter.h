@@ -1,0 +1,31 @@
+/* Lines of CSV into rows of trimmed cells. Quotes are libcsv's business, in its strict mode. */
+#ifndef RESULTS_SPLITTER_H
+#define RESULTS_SPLITTER_H
+
+#include <csv.h>
+#include <stdbool.h>
+
+#include "base/buffer.h"
+
+struct splitter {
+    bool whole; /* a row has ended, and is in `cells` until the next line is fed */
+    const char **cells;
+    size_t count;
+
+    char delimiter;
+    struct csv_parser parser;
+    struct buffer bytes;
+    size_t *ends; /* of each cell in `bytes`; the next starts one byte later */
+    size_t capacity;
+};
+
+void splitter_start(struct splitter *splitter, char delimiter);
+void splitter_free(struct splitter *splitter);
+
+/* A row ends with the line unless a quoted cell goes on. False on a stray quote. */
+bool splitter_feed(struct splitter *splitter, const char *line, size_t length);
+
+/* Adds empty cells to a whole row until it has `count`. */
+void splitter_pad(struct splitter *splitter, size_t count);
+
+#endif
