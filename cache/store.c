@@ -11,8 +11,6 @@
 #include "cache/sealed.h"
 #include "results/codec.h"
 
-static const char *const side_fields[SIDE_COUNT] = {"baseline", "current"};
-
 struct store store_open(struct arena *arena, const struct home *home, struct host host,
                         const struct observer *observer)
 {
@@ -221,10 +219,10 @@ int store_save_record(const struct store *store, struct digest comparison,
     sealed_field(&file, "rule", digest_hex(record->rule).text);
     sealed_field(&file, "full-runs", arena_printf(&arena, "%zu", record->full));
     for (enum side side = 0; side < SIDE_COUNT; side++) {
-        sealed_field(&file, arena_printf(&arena, "%s-inputs", side_fields[side]),
+        sealed_field(&file, arena_printf(&arena, "%s-inputs", side_name(side)),
                      digest_hex(record->inputs[side]).text);
         for (size_t i = 0; i < record->runs[side].count; i++)
-            sealed_field(&file, side_fields[side], record->runs[side].items[i].name);
+            sealed_field(&file, side_name(side), record->runs[side].items[i].name);
     }
     sealed_end_fields(&file);
     const char *name = comparison_file(&arena, comparison, "record");
@@ -246,7 +244,7 @@ int store_load_record(struct record *out, struct arena *arena, const struct stor
     struct run_list runs[SIDE_COUNT] = {0};
     for (enum side side = 0; side < SIDE_COUNT; side++) {
         struct strlist names = {0};
-        sealed_texts(&names, arena, &file, side_fields[side]);
+        sealed_texts(&names, arena, &file, side_name(side));
         for (size_t i = 0; rc == 0 && i < names.count; i++) {
             struct run run;
             rc = load_run(&run, arena, store, names.items[i], err);

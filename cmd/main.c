@@ -1,7 +1,123 @@
-#include <stdio.h>
+#include <fcntl.h>
+#include <signal.h>
+#include <unistd.h>
 
-int main(void)
+#include "base/process.h"
+#include "base/text.h"
+#include "cmd/command.h"
+#include "jobs/catalog.h"
+#include "report/json.h"
+
+static const struct command *const commands[] = {&cmd_compare, &cmd_diff, &cmd_demo,
+                                                 &cmd_init,    &cmd_list, NULL};
+
+static int find_command(const struct command **out, const char *name, struct arena *arena,
+                        struct error *err)
 {
-    puts("sweepdiff " SWEEPDIFF_VERSION);
-    return 0;
+    struct strlist names = {0};
+    for (const struct command *const *command = commands; *command; command++) {
+        if (text_equal((*command)->name, name)) {
+            *out = *command;
+            return 0;
+        }
+        strlist_push(&names, arena, (*command)->name);
+    }
+    const char *cause = arena_printf(arena, "the commands are %s, and the archs " CATALOG_ARCHS,
+                                     strlist_join(&names, arena, ", "));
+    strlist_split(&names, arena, CATALOG_ARCHS, ",");
+    const char *closest = strlist_closest(&names, name);
+    return error_set(err, ERR_INPUT, cause,
+                     closest ? arena_printf(arena, "did you mean '%s'?", closest)
+                             : "to compare a test, run 'sweepdiff compare <test>'",
+                     "unknown command or arch '%s'", name);
+}
+
+/* Help is text even under --json. */
+static int print_text(struct console *console, struct buffer *text)
+{
+    console->json = false;
+    console_result(console, text);
+    return EXIT_PASS;
+}
+
+static int dispatch(char **argv, struct args *args, struct console *console, struct error *err)
+{
+    struct buffer text = {0};
+    if (!*argv) {
+        help_overview(&text, commands);
+        console_remark(console, &text);
+        return EXIT_NO_VERDICT;
+    }
+    if (text_equal(*argv, "--version")) {
+        buffer_puts(&text, "sweepdiff " SWEEPDIFF_VERSION "\n");
+        return print_text(console, &text);
+    }
+    if (text_equal(*argv, "help") || text_equal(*argv, "--help") || text_equal(*argv, "-h")) {
+        args->help = true;
+        if (!*++argv) {
+            help_overview(&text, commands);
+            return print_text(console, &text);
+        }
+    }
+
+    /* Without a command, the line is compare's, as in "sweepdiff wormhole perf_matmul". */
+    const struct command *command = &cmd_compare;
+    if (!catalog_is_arch(*argv) && (*argv)[0] != '-' &&
+        find_command(&command, *argv++, &args->arena, err) < 0)
+        return ERR_INPUT;
+    const int rc = args_parse(args, command, argv, err);
+    if (!args->help)
+        return rc < 0 ? rc : command->run(args, console, err);
+    help_command(&text, command);
+    return print_text(console, &text);
+}
+
+/* Known before parsing, so that a usage error is JSON too. */
+static bool wants_json(char **argv)
+{
+    for (; *argv && !text_equal(*argv, "--"); argv++)
+        if (text_equal(*argv, "--json"))
+            return true;
+    return false;
+}
+
+/* With a standard stream closed, the next file that we opened would take its place. */
+static void fill_standard_streams(void)
+{
+    int fd = 0;
+    while ((fd = open("/dev/null", O_RDWR)) >= 0 && fd <= STDERR_FILENO)
+        ;
+    if (fd >= 0)
+        close(fd);
+}
+
+int main(int argc, char **argv)
+{
+    if (argc < 1)
+        return EXIT_NO_VERDICT;
+    process_enter(argv);
+    fill_standard_streams();
+    process_catch_signals();
+    /* A reader that leaves early, such as head, must not take the exit code with it. */
+    signal(SIGPIPE, SIG_IGN);
+    signal(SIGCHLD, SIG_DFL);
+
+    struct console console;
+    struct args args = {0};
+    struct error err = {0};
+    console_open(&console, wants_json(argv));
+    int status = dispatch(argv + 1, &args, &console, &err);
+    if (status < 0) {
+        process_check_interrupt(&err);
+        console_error(&console, &err);
+        console_json(&console, report_json_error(&err));
+        status = EXIT_NO_VERDICT;
+    }
+    if (!console_close(&console))
+        status = EXIT_NO_VERDICT;
+    arena_free(&args.arena);
+    /* Dying of the signal tells a calling shell to stop its loop too. */
+    if (process_interrupted())
+        raise(process_interrupted());
+    return status;
 }

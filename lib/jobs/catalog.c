@@ -95,11 +95,23 @@ int catalog_build(struct catalog *out, struct workspace *workspace, const struct
     return rc;
 }
 
-static const char *list_names(struct arena *arena, struct strlist names)
+static struct strlist names_of(const struct catalog *catalog)
 {
-    if (names.count <= MOST_NAMES_LISTED)
-        return arena_printf(arena, "the tests are %s", strlist_join(&names, arena, ", "));
-    return arena_printf(arena, "it is none of the %zu tests here", names.count);
+    struct strlist names = {0};
+    for (size_t i = 0; i < catalog->count; i++)
+        strlist_push(&names, &catalog->workspace->arena, catalog->entries[i].settings.name);
+    return names;
+}
+
+const char *catalog_summary(const struct catalog *catalog)
+{
+    struct arena *arena = &catalog->workspace->arena;
+    const struct strlist names = names_of(catalog);
+    if (!names.count)
+        return "this repository defines no tests";
+    if (names.count > MOST_NAMES_LISTED)
+        return arena_printf(arena, "there are %zu tests, such as %s", names.count, names.items[0]);
+    return arena_printf(arena, "the tests are %s", strlist_join(&names, arena, ", "));
 }
 
 static int unknown_test(const struct catalog *catalog, const char *name, struct error *err)
@@ -118,17 +130,12 @@ static int unknown_test(const struct catalog *catalog, const char *name, struct 
                          name),
             "give it a 'run' in " CONFIG_FILE_NAME, "cannot measure '%s'", name);
 
-    struct strlist names = {0};
-    for (size_t i = 0; i < catalog->count; i++)
-        strlist_push(&names, arena, catalog->entries[i].settings.name);
-    if (!names.count)
-        return error_set(err, ERR_NOT_FOUND, "this repository defines no tests",
-                         "run 'sweepdiff init', or measure any command with --run",
-                         "unknown test '%s'", name);
+    const struct strlist names = names_of(catalog);
     const char *closest = strlist_closest(&names, name);
-    return error_set(err, ERR_NOT_FOUND, list_names(arena, names),
-                     closest ? arena_printf(arena, "did you mean '%s'?", closest)
-                             : "'sweepdiff list' shows them",
+    const char *hint = names.count ? "'sweepdiff list' shows them"
+                                   : "run 'sweepdiff init', or measure any command with --run";
+    return error_set(err, ERR_NOT_FOUND, catalog_summary(catalog),
+                     closest ? arena_printf(arena, "did you mean '%s'?", closest) : hint,
                      "unknown test '%s'", name);
 }
 

@@ -8,6 +8,8 @@
 /* The name of the test that a `run` outside any test defines. */
 #define UNNAMED_TEST "command"
 
+#define CATALOG_ARCHS "wormhole, blackhole, quasar"
+
 struct catalog_entry {
     struct settings settings;
     const struct driver *driver; /* NULL for an entry with no `run` whose files are nowhere */
@@ -29,6 +31,9 @@ int catalog_build(struct catalog *out, struct workspace *workspace, const struct
  */
 int catalog_find(struct catalog_entry *out, const struct catalog *catalog, const char *name,
                  struct error *err);
+
+/* "the tests are a, b", for an error's cause. */
+const char *catalog_summary(const struct catalog *catalog);
 
 /* The configuration's settings for `name`, or its shared ones, for the command driver. */
 struct catalog_entry catalog_command(const struct config *config, const char *name);

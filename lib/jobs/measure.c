@@ -4,8 +4,6 @@
 #include "jobs/station.h"
 #include "results/points.h"
 
-static const char *const side_names[SIDE_COUNT] = {"baseline", "current"};
-
 /* How long it will take to bring both sides to `target` runs; negative while no run has shown. */
 static double seconds_left(const struct record *record, size_t target)
 {
@@ -34,7 +32,7 @@ static int prepare_sides(struct comparison *comparison, size_t target, struct er
     return rc;
 }
 
-/* Runs with fewer points than `run` were cut off, and would spoil every later comparison. */
+/* Stored runs with fewer points were cut off, and would spoil every later comparison. */
 static int refuse_uneven(struct comparison *comparison, enum side side, const struct run *run,
                          const char *point, struct error *err)
 {
@@ -42,9 +40,9 @@ static int refuse_uneven(struct comparison *comparison, enum side side, const st
     const size_t points = table_points(run->table);
     const size_t earlier = table_points(runs->items[0].table);
     for (size_t i = 0; i < runs->count; i++)
-        if (table_points(runs->items[i].table) < points &&
+        if (table_points(runs->items[i].table) < (points > earlier ? points : earlier) &&
             store_set_aside(&comparison->experiment->workspace->store, runs->items[i].name,
-                            "an earlier run lacks points that a later one has", err) < 0)
+                            "a cached run lacks points that another has", err) < 0)
             return ERR_IO;
     error_set(err, ERR_RUN, NULL,
               "a result was probably cut off: run the command again, and if it persists, check "
@@ -137,7 +135,7 @@ static int add_full_runs(struct comparison *comparison, struct error *err)
                 continue;
             observer_step(comparison->experiment->job.observer, seconds_left(record, record->full),
                           "%s: run %zu of %zu, %s", comparison->settings->name, round + 1,
-                          record->full, side_names[side]);
+                          record->full, side_name(side));
             rc = add_run(comparison, side, NULL, err);
         }
     }
@@ -171,7 +169,7 @@ static int add_confirming_runs(struct comparison *comparison, struct error *err)
                 continue;
             observer_step(comparison->experiment->job.observer, seconds_left(record, target),
                           "%s: confirming %zu suspect%s, run %zu, %s", comparison->settings->name,
-                          count, text_plural(count), round + 1, side_names[side]);
+                          count, text_plural(count), round + 1, side_name(side));
             struct table *only = pairing_select(comparison->pairing, side, open, count);
             rc = add_run(comparison, side, only, err);
             table_free(only);

@@ -40,18 +40,27 @@ int refs_resolve(struct subject out[SIDE_COUNT], struct workspace *workspace, co
                         err);
 }
 
-int refs_check_distinct(const struct subject sides[SIDE_COUNT], struct error *err)
+int refs_take_edits(struct subject *current, const struct experiment *experiment, struct error *err)
+{
+    const struct job *job = &experiment->job;
+    const char *head = current->commit.id;
+    const int rc = repo_snapshot(&current->commit, job->arena, job->repo, &job->recipe.inputs, err);
+    if (rc == 0 && !text_equal(current->commit.id, head))
+        current->label = arena_printf(job->arena, "working tree, on %.12s", head);
+    return rc;
+}
+
+int refs_check_distinct(const struct subject sides[SIDE_COUNT], bool with_edits, struct error *err)
 {
     const struct subject *current = &sides[SIDE_CURRENT];
     if (!text_equal(sides[SIDE_BASELINE].commit.id, current->commit.id))
         return 0;
-    error_set(
-        err, ERR_INPUT, NULL,
-        "name an earlier commit, such as --baseline HEAD~1; or commit your edits on a branch, "
-        "or measure them with --dirty",
-        "both sides are the same commit");
-    error_cause(err, "the baseline (%s) and current (%s) are both %.12s",
-                sides[SIDE_BASELINE].label, current->label, current->commit.id);
+    error_set(err, ERR_INPUT, NULL, NULL, "both sides are the same commit");
+    error_cause(err, "the baseline (%s) and current (%s) are both %.12s%s",
+                sides[SIDE_BASELINE].label, current->label, current->commit.id,
+                with_edits ? ", and the test's inputs have no uncommitted edits" : "");
+    error_hint(err, "name an earlier commit, such as --baseline HEAD~1%s",
+               with_edits ? "" : "; uncommitted edits are measured only with --dirty");
     return ERR_INPUT;
 }
 

@@ -8,8 +8,12 @@
 int refs_resolve(struct subject out[SIDE_COUNT], struct workspace *workspace, const char *baseline,
                  const char *current, struct error *err);
 
-/* ERR_INPUT when both sides are one commit. */
-int refs_check_distinct(const struct subject sides[SIDE_COUNT], struct error *err);
+/* Makes `current` a commit of the working tree's version of the test's inputs. */
+int refs_take_edits(struct subject *current, const struct experiment *experiment,
+                    struct error *err);
+
+/* ERR_INPUT when both sides are one commit. `with_edits` says that refs_take_edits found none. */
+int refs_check_distinct(const struct subject sides[SIDE_COUNT], bool with_edits, struct error *err);
 
 /* Appends the test's inputs that have uncommitted edits, if `commit` is what is checked out. */
 int refs_edits_left_out(struct strlist *out, struct arena *arena,

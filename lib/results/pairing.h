@@ -10,6 +10,11 @@
 
 enum side { SIDE_BASELINE, SIDE_CURRENT, SIDE_COUNT };
 
+static inline const char *side_name(enum side side)
+{
+    return side == SIDE_BASELINE ? "baseline" : "current";
+}
+
 /* The first `full` tables say which points the side has; each may cover only some of them, as the
  * files of a folder do. The rest are confirming runs: they add samples, but never a point. */
 struct run_set {

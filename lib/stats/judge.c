@@ -72,6 +72,7 @@ static void take_medians(struct point *point, struct judge *judge, size_t first,
     for (enum side side = 0; side < SIDE_COUNT; side++) {
         const struct numbers runs = window(&judge->sides[side], first, end, 1);
         point->values[side] = runs.count && is_held(judge, side) ? sample_median(runs) : NAN;
+        point->runs[side] = (uint16_t)runs.count;
     }
     const double change = point->values[SIDE_CURRENT] - point->values[SIDE_BASELINE];
     point->worse = change == 0 ? 0 : sign * change / fabs(point->values[SIDE_BASELINE]);

@@ -29,8 +29,9 @@ struct point {
     /* The runs that it was judged on, by their index in each side's run_set. */
     uint16_t first_run;
     uint16_t end_run;
-    uint8_t status; /* enum point_status */
-    bool bistable;  /* a noisy point whose runs fall in two clusters */
+    uint16_t runs[SIDE_COUNT]; /* how many of them gave it a number */
+    uint8_t status;            /* enum point_status */
+    bool bistable;             /* a noisy point whose runs fall in two clusters */
 };
 
 /* {0} is the plain rule on the medians of all runs. */

@@ -1,0 +1,128 @@
+/* Parsing a command line against a command's option tables. */
+#include <string.h>
+
+#include "base/text.h"
+#include "cmd/command.h"
+
+int usage_error(struct error *err, const struct command *command, const char *fmt, ...)
+{
+    struct arena arena = {0};
+    va_list list;
+    va_start(list, fmt);
+    error_set(err, ERR_INPUT, NULL, NULL, "%s", arena_vprintf(&arena, fmt, list));
+    va_end(list);
+    error_hint(err, "see 'sweepdiff %s --help'", command->name);
+    arena_free(&arena);
+    return ERR_INPUT;
+}
+
+static int find_option(const struct option_spec **out, struct args *args,
+                       const struct command *command, const char *flag, struct error *err)
+{
+    struct strlist known = {0};
+    for (const struct option_group *const *group = command->groups; *group; group++) {
+        for (const struct option_spec *option = (*group)->options; option->name; option++) {
+            if (flag[1] == '-' ? text_equal(flag + 2, option->name) : flag[1] == option->letter) {
+                *out = option;
+                return 0;
+            }
+            strlist_pushf(&known, &args->arena, "--%s", option->name);
+        }
+    }
+    usage_error(err, command, "'sweepdiff %s' has no option '%s'", command->name, flag);
+    if (strlist_closest(&known, flag))
+        error_hint(err, "did you mean '%s'?", strlist_closest(&known, flag));
+    return ERR_INPUT;
+}
+
+static void store_option(struct args *args, const struct option_spec *option, const char *value)
+{
+    if (!option->setting) {
+        void *field = (char *)args + option->offset;
+        if (option->value_name)
+            *(const char **)field = value;
+        else
+            *(bool *)field = true;
+        return;
+    }
+    size_t i = 0;
+    while (i < args->override_count && args->overrides[i].option != option)
+        i++;
+    if (i == args->override_count)
+        ARENA_PUSH(&args->arena, args->overrides, args->override_count)->option = option;
+    strlist_push(&args->overrides[i].texts, &args->arena, option->value_name ? value : "true");
+}
+
+/* Returns how many words the option took. */
+static int parse_option(struct args *args, const struct command *command, char *const *argv,
+                        struct error *err)
+{
+    const char *word = argv[0];
+    const size_t length = word[1] == '-' ? strcspn(word, "=") : 2;
+    const char *flag = arena_strndup(&args->arena, word, length);
+    const char *attached = word[length] ? word + length + (word[length] == '=') : NULL;
+    const struct option_spec *option = NULL;
+    if (find_option(&option, args, command, flag, err) < 0)
+        return ERR_INPUT;
+    if (!option->value_name && attached)
+        return usage_error(err, command, "%s takes no value", flag);
+
+    const bool takes_next = option->value_name && !attached;
+    const char *value = takes_next ? argv[1] : attached;
+    if (option->value_name && (!value || !*value || (takes_next && text_starts_with(value, "--"))))
+        return usage_error(err, command, "%s needs a value: %s %s", flag, flag, option->value_name);
+    store_option(args, option, value);
+    return 1 + takes_next;
+}
+
+int args_parse(struct args *args, const struct command *command, char *const *argv,
+               struct error *err)
+{
+    while (*argv && !text_equal(*argv, "--")) {
+        int taken = 1;
+        if (text_equal(*argv, "--help") || text_equal(*argv, "-h"))
+            args->help = true;
+        else if ((*argv)[0] != '-' || !(*argv)[1])
+            strlist_push(&args->words, &args->arena, *argv);
+        else if ((taken = parse_option(args, command, argv, err)) < 0)
+            return ERR_INPUT;
+        argv += taken;
+    }
+    while (*argv && *++argv)
+        strlist_push(command->takes_rest ? &args->rest : &args->words, &args->arena, *argv);
+
+    struct settings trial = settings_default();
+    return args_apply(args, &trial, err);
+}
+
+int args_apply(struct args *args, struct settings *settings, struct error *err)
+{
+    for (size_t i = 0; i < args->override_count; i++) {
+        const struct override *override = &args->overrides[i];
+        if (settings_set_texts(settings, &args->arena, override->option->setting, &override->texts,
+                               err) < 0)
+            return error_set(err, ERR_INPUT, err->cause, err->hint, "cannot use --%s",
+                             override->option->name);
+    }
+    struct strlist all = {0};
+    strlist_extend(&all, &args->arena, &settings->args);
+    strlist_extend(&all, &args->arena, &args->rest);
+    settings->args = all;
+    /* Asking for confirmation overrules a fixed number of runs in the file. */
+    if (args_overrides(args, "max_iterations")) {
+        if (args_overrides(args, "iterations"))
+            return error_set(err, ERR_INPUT, "--iterations fixes the number of runs",
+                             "give just one of them",
+                             "--iterations and --max-iterations do not go together");
+        settings->iterations = 0;
+    }
+    return 0;
+}
+
+bool args_overrides(const struct args *args, const char *setting)
+{
+    for (size_t i = 0; i < args->override_count; i++)
+        if (text_equal(args->overrides[i].option->setting, setting))
+            return true;
+    return false;
+}

@@ -1,0 +1,88 @@
+/* A subcommand: options in, text and an exit code out. One table of options drives parsing and
+ * help. */
+#ifndef CMD_COMMAND_H
+#define CMD_COMMAND_H
+
+#include <stdbool.h>
+#include <stddef.h>
+
+#include "cmd/console.h"
+#include "config/settings.h"
+
+enum { EXIT_PASS = 0, EXIT_FINDING = 1, EXIT_NO_VERDICT = 2 };
+
+/* Every use of one flag that stands for a setting. */
+struct override {
+    const struct option_spec *option;
+    struct strlist texts;
+};
+
+struct args {
+    struct arena arena;
+    struct strlist words; /* the positional arguments */
+    struct strlist rest;  /* those after "--" */
+    struct override *overrides;
+    size_t override_count;
+
+    const char *baseline;
+    const char *current;
+    const char *out_dir;
+    const char *config;
+    const char *config_from;
+    bool all;
+    bool dirty;
+    bool refresh;
+    bool dry_run;
+    bool keep_worktrees;
+    bool remove_worktrees;
+    bool json;
+    bool help;
+};
+
+struct option_spec {
+    const char *name;       /* without the dashes; NULL ends a table */
+    char letter;            /* the short form, or 0 */
+    const char *value_name; /* NULL for a switch */
+    const char *setting;    /* the key of config/settings.h that it overrides; or else */
+    size_t offset;          /* the bool or string in struct args that it sets */
+    const char *help;
+};
+
+struct option_group {
+    const char *title;
+    const struct option_spec *options;
+};
+
+/* The groups that commands share. */
+extern const struct option_group options_rule, options_reading, options_measuring, options_command,
+    options_output;
+
+struct command {
+    const char *name;
+    const char *summary;
+    const char *usage;                        /* one form a line, each after "sweepdiff " */
+    const char *details;                      /* closes the help; may be NULL */
+    const struct option_group *const *groups; /* ends with NULL */
+    bool takes_rest;                          /* what follows "--" is not positional */
+    /* An exit code, or a negative ERR_* code with `err` set for main to print. */
+    int (*run)(struct args *args, struct console *console, struct error *err);
+};
+
+extern const struct command cmd_compare, cmd_diff, cmd_demo, cmd_init, cmd_list;
+
+/* `argv` starts after the command's name and ends with NULL. Settings are checked here too. */
+int args_parse(struct args *args, const struct command *command, char *const *argv,
+               struct error *err);
+
+/* Lays the flags over `settings`. */
+int args_apply(struct args *args, struct settings *settings, struct error *err);
+bool args_overrides(const struct args *args, const char *setting);
+
+/* ERR_INPUT, with a pointer to the command's help. */
+int usage_error(struct error *err, const struct command *command, const char *fmt, ...)
+    PRINTF_LIKE(3, 4);
+
+void help_command(struct buffer *out, const struct command *command);
+void help_overview(struct buffer *out, const struct command *const *commands);
+
+#endif

@@ -1,0 +1,237 @@
+#include "cmd/compare.h"
+
+#include <stdlib.h>
+
+#include "base/fs.h"
+#include "base/process.h"
+#include "base/text.h"
+#include "cmd/lineup.h"
+#include "jobs/refs.h"
+#include "report/files.h"
+#include "report/json.h"
+#include "report/summary.h"
+#include "report/terminal.h"
+
+enum { MOST_EDITS_NAMED = 3 };
+
+/* One use of the command. */
+struct call {
+    struct args *args;
+    struct console *console;
+    struct workspace workspace;
+    struct subject sides[SIDE_COUNT];
+    bool several; /* each test gets its own folder, and a summary follows */
+    struct summary summary;
+};
+
+static int note_edits_left_out(struct comparison *comparison, struct error *err)
+{
+    struct arena *arena = &comparison->arena;
+    struct strlist files = {0};
+    const int rc = refs_edits_left_out(&files, arena, comparison->experiment,
+                                       comparison->sides[SIDE_CURRENT].commit.id, err);
+    const size_t count = files.count;
+    files.count = count < MOST_EDITS_NAMED ? count : MOST_EDITS_NAMED;
+    if (count)
+        strlist_pushf(
+            &comparison->notes, arena,
+            "uncommitted edits are left out (%s%s); commit them, or pass --dirty",
+            strlist_join(&files, arena, ", "),
+            count > files.count ? arena_printf(arena, " and %zu more", count - files.count) : "");
+    return rc;
+}
+
+static int plan_test(struct comparison *out, struct call *call, struct experiment *experiment,
+                     struct error *err)
+{
+    const struct args *args = call->args;
+    struct subject sides[SIDE_COUNT] = {call->sides[SIDE_BASELINE], call->sides[SIDE_CURRENT]};
+    int rc = args->dirty ? refs_take_edits(&sides[SIDE_CURRENT], experiment, err) : 0;
+    /* Of several tests, the edits need not touch every one. */
+    if (rc == 0 && !(args->dirty && call->several))
+        rc = refs_check_distinct(sides, args->dirty, err);
+    const struct comparison_options options = {
+        .refresh = args->refresh, .allow_foreign = text_equal(getenv("ALLOW_CROSS_HOST"), "1")};
+    if (rc == 0)
+        rc = comparison_plan(out, experiment, sides, options, err);
+    return rc < 0 || args->dirty ? rc : note_edits_left_out(out, err);
+}
+
+static const char *report_dir(struct call *call, struct comparison *comparison)
+{
+    struct arena *arena = &comparison->arena;
+    if (!call->args->out_dir)
+        return report_default_dir(arena, comparison);
+    const char *dir = fs_absolute(arena, call->args->out_dir);
+    return call->several ? fs_join(arena, dir, fs_safe_name(arena, comparison->settings->name))
+                         : dir;
+}
+
+static void show_plan(struct call *call, const struct comparison *comparison)
+{
+    struct console *console = call->console;
+    struct buffer text = {0};
+    if (call->args->dry_run) {
+        terminal_plan(&text, comparison, console->colour_out);
+        console_result(console, &text);
+    } else {
+        terminal_plan(&text, comparison, console->colour_err);
+        console_remark(console, &text);
+    }
+    console_notes(console, &comparison->notes);
+}
+
+static int measure_test(struct call *call, struct comparison *comparison, struct error *err)
+{
+    struct console *console = call->console;
+    const char *dir = report_dir(call, comparison);
+    const size_t shown = comparison->notes.count;
+    /* Found out now, not after an hour of measuring. */
+    int rc = call->args->out_dir ? fs_make_dirs(dir, err) : 0;
+    if (rc == 0)
+        rc = comparison_measure(comparison, err);
+    lineup_release(comparison->experiment, call->args);
+    if (rc == 0)
+        rc = report_write(dir, comparison, err);
+    if (rc < 0)
+        return rc;
+
+    struct strlist notes = {0};
+    comparison_notes(&notes, &comparison->arena, comparison);
+    if (notes.count)
+        console_notes(console, &(struct strlist){notes.items + shown, notes.count - shown});
+    struct buffer text = {0};
+    const char *report = report_main_file(&comparison->arena, dir);
+    buffer_putc(&text, '\n');
+    console_remark(console, &text);
+    terminal_report(&text, comparison, report, console->colour_out);
+    buffer_puts(&text, call->several ? "\n" : "");
+    console_result(console, &text);
+    summary_add(&call->summary, comparison, report);
+    return 0;
+}
+
+/* One test's failure does not keep the others from their verdicts. */
+static int finish_tests(struct call *call, struct comparison *comparisons, size_t count,
+                        struct error *err)
+{
+    for (size_t i = 0; i < count; i++) {
+        struct comparison *comparison = &comparisons[i];
+        show_plan(call, comparison);
+        if (call->args->dry_run) {
+            summary_add_dry_run(&call->summary, comparison);
+            continue;
+        }
+        const int rc = measure_test(call, comparison, err);
+        if (rc < 0 && (!call->several || process_interrupted()))
+            return rc;
+        if (rc < 0) {
+            console_error(call->console, err);
+            summary_add_error(&call->summary, comparison, err);
+        }
+        comparison_free(comparison);
+    }
+    return 0;
+}
+
+static int compare_tests(struct call *call, struct error *err)
+{
+    struct args *args = call->args;
+    struct workspace *workspace = &call->workspace;
+    struct strlist commits = {0};
+    struct lineup lineup = {0};
+    int rc = refs_resolve(call->sides, workspace, args->baseline, args->current, err);
+    if (rc == 0) {
+        strlist_pushv(&commits, &workspace->arena, call->sides[SIDE_BASELINE].commit.id,
+                      call->sides[SIDE_CURRENT].commit.id, NULL);
+        rc = lineup_make(&lineup, workspace, &cmd_compare, args, &commits, err);
+    }
+    call->several = args->all || lineup.count > 1;
+
+    /* Every test is checked before any is measured. */
+    struct comparison *comparisons =
+        arena_alloc(&workspace->arena, lineup.count, sizeof *comparisons);
+    for (size_t i = 0; rc == 0 && i < lineup.count; i++)
+        rc = plan_test(&comparisons[i], call, lineup.experiments[i], err);
+    for (size_t i = 0; rc == 0 && !args->dry_run && i < lineup.count; i++)
+        rc = report_clear(report_dir(call, &comparisons[i]), err);
+    if (rc == 0)
+        rc = finish_tests(call, comparisons, lineup.count, err);
+    for (size_t i = 0; i < lineup.count; i++)
+        comparison_free(&comparisons[i]);
+    return rc;
+}
+
+int compare_in(json_t **json, const char *dir, struct args *args, struct console *console,
+               struct error *err)
+{
+    if (args->dirty && args->current)
+        return usage_error(err, &cmd_compare, "--dirty and --current both name the current side");
+    /* An earlier verdict must not outlive a comparison that ends without one. */
+    int rc = args->out_dir && !args->dry_run ? report_clear(args->out_dir, err) : 0;
+    if (rc < 0)
+        return rc;
+
+    struct call call = {.args = args, .console = console};
+    struct summary *summary = &call.summary;
+    rc = workspace_open(&call.workspace, dir, &console->observer, err);
+    if (rc == 0)
+        rc = compare_tests(&call, err);
+    if (rc == 0) {
+        struct buffer text = {0};
+        if (call.several && !args->dry_run)
+            summary_terminal(&text, summary, console->colour_out);
+        console_result(console, &text);
+        *json = summary_json(summary, call.several);
+        rc = summary->errors ? EXIT_NO_VERDICT : summary->regressions ? EXIT_FINDING : EXIT_PASS;
+    }
+    summary_free(summary);
+    workspace_close(&call.workspace);
+    return rc;
+}
+
+static int run_compare(struct args *args, struct console *console, struct error *err)
+{
+    json_t *json = NULL;
+    const int rc = compare_in(&json, ".", args, console, err);
+    if (json)
+        console_json(console, json);
+    return rc;
+}
+
+static const struct option_spec own_options[] = {
+    {.name = "baseline",
+     .value_name = "REF",
+     .offset = offsetof(struct args, baseline),
+     .help = "the commit to compare with (the merge-base with the main branch)"},
+    {.name = "current",
+     .value_name = "REF",
+     .offset = offsetof(struct args, current),
+     .help = "the commit to judge (HEAD)"},
+    {.name = "dirty",
+     .offset = offsetof(struct args, dirty),
+     .help = "judge the working tree, uncommitted edits included"},
+    {.name = "all", .offset = offsetof(struct args, all), .help = "every test, with one summary"},
+    {.name = "dry-run",
+     .offset = offsetof(struct args, dry_run),
+     .help = "show what would be measured and what is cached"},
+    {0},
+};
+
+static const struct option_group own_group = {"What to compare", own_options};
+
+static const struct option_group *const groups[] = {
+    &own_group,      &options_rule, &options_measuring, &options_command, &options_reading,
+    &options_output, NULL};
+
+const struct command cmd_compare = {
+    .name = "compare",
+    .summary = "measure two commits and find what got slower",
+    .usage = "compare [<arch>] (<test>... | --all) [--baseline REF] [--current REF] [-- ARGS]\n"
+             "compare --run CMD [--build CMD] [--paths A,B] [--time]",
+    .details = "<arch> is one of " CATALOG_ARCHS ". ARGS go to the benchmark, or to pytest.\n"
+               "Exit status: 0 no regression, 1 a regression, 2 no verdict.",
+    .groups = groups,
+    .takes_rest = true,
+    .run = run_compare,
+};

@@ -1,0 +1,73 @@
+#include <errno.h>
+#include <string.h>
+
+#include "base/fs.h"
+#include "base/text.h"
+#include "cmd/compare.h"
+#include "jobs/catalog.h"
+#include "jobs/starter.h"
+#include "report/escape.h"
+#include "report/json.h"
+
+/* The way to call us again: a build that is not installed is not on the PATH. */
+static const char *own_name(struct arena *arena)
+{
+    const char *name = program_invocation_name;
+    return strchr(name, '/') ? text_shell_word(arena, fs_absolute(arena, name)) : name;
+}
+
+static void show_next_steps(const char *dir, bool caught, struct args *args,
+                            struct console *console)
+{
+    struct arena *arena = &args->arena;
+    const char *self = escape_plain(arena, own_name(arena));
+    struct buffer text = {0};
+    buffer_printf(&text, "\n%s The repository is yours to play with:\n\n",
+                  caught ? "The slowdown was caught." : "The slowdown was NOT caught.");
+    buffer_printf(&text, "  cd %s\n", escape_plain(arena, text_shell_word(arena, dir)));
+    if (!text_equal(self, "sweepdiff"))
+        buffer_printf(&text, "  alias sweepdiff=%s\n", text_shell_word(arena, self));
+    buffer_puts(&text, "  git show                             # the change that did it\n"
+                       "  sweepdiff compare blackhole --all    # every sweep, on the other chip\n"
+                       "  sweepdiff compare --all --dirty      # after editing sweeps/kernels/\n");
+    console_result(console, &text);
+}
+
+static int run_demo(struct args *args, struct console *console, struct error *err)
+{
+    if (args->words.count > 1 || (args->words.count && !catalog_is_arch(args->words.items[0])))
+        return usage_error(err, &cmd_demo, "demo takes at most an arch, but got '%s'",
+                           args->words.items[args->words.count - 1]);
+    const char *dir = NULL;
+    int rc = starter_make_demo(&dir, &args->arena, err);
+    if (rc < 0)
+        return rc;
+    struct buffer text = {0};
+    buffer_printf(
+        &text,
+        "Made a repository in %s: the bundled kernels on 'main',\nand one harmless-looking "
+        "commit on a branch. Running 'sweepdiff compare " DEMO_TEST "' there.\n\n",
+        escape_plain(&args->arena, dir));
+    console_remark(console, &text);
+
+    json_t *json = NULL;
+    strlist_push(&args->words, &args->arena, DEMO_TEST);
+    if ((rc = compare_in(&json, dir, args, console, err)) < 0)
+        return rc;
+    show_next_steps(dir, rc == EXIT_FINDING, args, console);
+    json_object_set_new(json, "repository", report_json_text(dir));
+    console_json(console, json);
+    return rc == EXIT_FINDING ? EXIT_PASS : rc == EXIT_PASS ? EXIT_FINDING : rc;
+}
+
+static const struct option_group *const groups[] = {&options_output, NULL};
+
+const struct command cmd_demo = {
+    .name = "demo",
+    .summary = "commit a slowdown to a scratch repository, and watch it get caught",
+    .usage = "demo [<arch>]",
+    .details = "It runs on the bundled device model, so it needs no card.\n"
+               "Exit status: 0 when the slowdown was caught.",
+    .groups = groups,
+    .run = run_demo,
+};

@@ -1,0 +1,85 @@
+#include "base/fs.h"
+#include "cmd/command.h"
+#include "jobs/comparison.h"
+#include "report/files.h"
+#include "report/json.h"
+#include "report/terminal.h"
+
+/* Results need no repository, but inside one its rule holds. */
+static const char *nearby_config(struct arena *arena)
+{
+    for (const char *dir = fs_absolute(arena, ".");; dir = fs_parent(arena, dir)) {
+        if (fs_exists(fs_join(arena, dir, ".git"))) {
+            const char *path = fs_join(arena, dir, CONFIG_FILE_NAME);
+            return fs_exists(path) ? path : NULL;
+        }
+        if (dir[0] != '/' || !dir[1])
+            return NULL;
+    }
+}
+
+static int read_settings(struct settings *out, struct args *args, struct error *err)
+{
+    struct config config = config_default();
+    const char *path = args->config ? args->config : nearby_config(&args->arena);
+    const int rc = path ? config_read(&config, &args->arena, path, err) : 0;
+    *out = config.shared;
+    return rc < 0 ? rc : args_apply(args, out, err);
+}
+
+static void show(const struct comparison *comparison, const char *report, struct args *args,
+                 struct console *console)
+{
+    struct strlist notes = {0};
+    comparison_notes(&notes, &args->arena, comparison);
+    console_notes(console, &notes);
+    struct buffer text = {0};
+    if (args->json)
+        console_json(console, report_json_comparison(comparison, report));
+    else
+        terminal_report(&text, comparison, report, console->colour_out);
+    console_result(console, &text);
+}
+
+static int run_diff(struct args *args, struct console *console, struct error *err)
+{
+    if (args->words.count != SIDE_COUNT) {
+        usage_error(err, &cmd_diff, "diff takes two results, not %zu", args->words.count);
+        if (args->words.count > SIDE_COUNT)
+            error_hint(err, "quote a glob, as in: sweepdiff diff 'old_*.csv' 'new_*.csv'");
+        return ERR_INPUT;
+    }
+    const char *dir = args->out_dir ? fs_absolute(&args->arena, args->out_dir) : NULL;
+    struct settings settings;
+    int rc = dir ? report_clear(dir, err) : 0;
+    if (rc == 0)
+        rc = read_settings(&settings, args, err);
+    if (rc < 0)
+        return rc;
+
+    struct comparison comparison;
+    rc = comparison_of_files(&comparison, &settings, args->words.items, err);
+    if (rc == 0 && dir)
+        rc = report_write(dir, &comparison, err);
+    if (rc == 0) {
+        show(&comparison, dir ? report_main_file(&args->arena, dir) : NULL, args, console);
+        rc = comparison.verdict.fails ? EXIT_FINDING : EXIT_PASS;
+    }
+    comparison_free(&comparison);
+    return rc;
+}
+
+static const struct option_group *const groups[] = {&options_rule, &options_reading,
+                                                    &options_output, NULL};
+
+const struct command cmd_diff = {
+    .name = "diff",
+    .summary = "compare results that were measured elsewhere",
+    .usage = "diff BASELINE CURRENT",
+    .details =
+        "Each side is a file, a folder or a quoted glob. A point that is in several files gets\n"
+        "their median. Report files are written only with --out-dir.\n"
+        "Exit status: 0 no regression, 1 a regression, 2 no verdict.",
+    .groups = groups,
+    .run = run_diff,
+};

@@ -1,0 +1,61 @@
+/* Help text, drawn from the command and option tables. */
+#include "cmd/command.h"
+#include "report/grid.h"
+
+static struct grid two_columns(struct arena *arena)
+{
+    struct grid grid = {.arena = arena};
+    grid_add_column(&grid, "", false);
+    grid_add_column(&grid, "", false);
+    return grid;
+}
+
+static void add_pair(struct grid *grid, const char *name, const char *text)
+{
+    grid_add_row(grid, TONE_PLAIN);
+    grid_add_cell(grid, name);
+    grid_add_cell(grid, text);
+}
+
+void help_command(struct buffer *out, const struct command *command)
+{
+    struct arena arena = {0};
+    struct strlist forms = {0};
+    strlist_split(&forms, &arena, command->usage, "\n");
+    buffer_printf(out, "sweepdiff %s: %s\n\n", command->name, command->summary);
+    for (size_t i = 0; i < forms.count; i++)
+        buffer_printf(out, "%-6s sweepdiff %s\n", i ? "" : "usage:", forms.items[i]);
+
+    for (const struct option_group *const *group = command->groups; *group; group++) {
+        struct grid grid = two_columns(&arena);
+        for (const struct option_spec *option = (*group)->options; option->name; option++)
+            add_pair(
+                &grid,
+                arena_printf(&arena, "%s--%s%s%s",
+                             option->letter ? arena_printf(&arena, "-%c, ", option->letter) : "",
+                             option->name, option->value_name ? " " : "",
+                             option->value_name ? option->value_name : ""),
+                option->help);
+        buffer_printf(out, "\n%s:\n", (*group)->title);
+        grid_draw_terminal(out, &grid, false);
+    }
+    if (command->details)
+        buffer_printf(out, "\n%s\n", command->details);
+    arena_free(&arena);
+}
+
+void help_overview(struct buffer *out, const struct command *const *commands)
+{
+    struct arena arena = {0};
+    struct grid grid = two_columns(&arena);
+    for (; *commands; commands++)
+        add_pair(&grid, (*commands)->name, (*commands)->summary);
+    buffer_puts(out,
+                "sweepdiff: did this change make it slower, where, and which commit did it?\n\n"
+                "usage: sweepdiff <command> [options]\n"
+                "       sweepdiff <arch> <test> [options]    the same as compare\n\n");
+    grid_draw_terminal(out, &grid, false);
+    buffer_puts(out, "\nNew here? Run 'sweepdiff demo'. 'sweepdiff <command> --help' lists the "
+                     "options.\nExit status: 0 no regression, 1 a regression, 2 no verdict.\n");
+    arena_free(&arena);
+}

@@ -1,0 +1,130 @@
+#include "cmd/lineup.h"
+
+#include "base/text.h"
+#include "jobs/station.h"
+
+struct chooser {
+    struct lineup *lineup;
+    struct workspace *workspace;
+    struct args *args;
+    const struct strlist *commits;
+    const char *arch; /* the positional one, or NULL */
+};
+
+static int add_test(struct chooser *chooser, struct catalog_entry entry, struct error *err)
+{
+    struct lineup *lineup = chooser->lineup;
+    for (size_t i = 0; i < lineup->count; i++)
+        if (text_equal(lineup->experiments[i]->settings.name, entry.settings.name))
+            return 0;
+    if (chooser->arch)
+        entry.settings.arch = chooser->arch;
+    int rc = args_apply(chooser->args, &entry.settings, err);
+    if (rc == 0 && chooser->arch && !text_equal(entry.settings.arch, chooser->arch))
+        rc = error_set(err, ERR_INPUT, NULL, "give just one of them",
+                       "the arch is given as both '%s' and '%s'", chooser->arch,
+                       entry.settings.arch);
+    struct experiment *experiment = NULL;
+    if (rc == 0)
+        rc = experiment_open(&experiment, chooser->workspace, &entry, chooser->commits, err);
+    if (rc == 0)
+        *ARENA_PUSH(&chooser->workspace->arena, lineup->experiments, lineup->count) = experiment;
+    return rc;
+}
+
+static int add_all(struct chooser *chooser, const struct catalog *catalog, struct error *err)
+{
+    int rc = 0;
+    for (size_t i = 0; rc == 0 && i < catalog->count; i++) {
+        struct catalog_entry entry;
+        rc = catalog_find(&entry, catalog, catalog->entries[i].settings.name, err);
+        if (rc == 0 && entry.absent_at)
+            observer_note(chooser->workspace->observer,
+                          "'%s' is left out: it does not exist at %.12s", entry.settings.name,
+                          entry.absent_at);
+        else if (rc == 0)
+            rc = add_test(chooser, entry, err);
+    }
+    if (rc == 0 && !chooser->lineup->count)
+        return error_set(err, ERR_INPUT, "no test exists at all of these commits",
+                         "'sweepdiff list' shows the tests, and 'sweepdiff init' adds some",
+                         "there is nothing to measure");
+    return rc;
+}
+
+static int add_named(struct chooser *chooser, const struct catalog *catalog,
+                     const struct strlist *names, struct error *err)
+{
+    int rc = 0;
+    for (size_t i = 0; rc == 0 && i < names->count; i++) {
+        struct catalog_entry entry;
+        rc = catalog_find(&entry, catalog, names->items[i], err);
+        /* The first of several words may have been meant as the arch. */
+        if (rc == ERR_NOT_FOUND && i == 0 && names->count > 1 && !chooser->arch &&
+            text_starts_with(err->what, "unknown")) {
+            error_set(err, rc, err->cause, err->hint, "unknown arch or test '%s'", names->items[0]);
+            error_cause(err, "the archs are " CATALOG_ARCHS "; %s", err->cause);
+        }
+        if (rc == 0)
+            rc = add_test(chooser, entry, err);
+    }
+    return rc;
+}
+
+static int check_words(const struct command *command, const struct args *args,
+                       const struct strlist *names, struct error *err)
+{
+    if (args->keep_worktrees && args->remove_worktrees)
+        return usage_error(err, command,
+                           "--keep-worktrees and --remove-worktrees do not go together");
+    if (args->all && names->count)
+        return usage_error(err, command, "'%s' is not an arch, and --all takes no test",
+                           names->items[0]);
+    if (args_overrides(args, "run") && (args->all || names->count > 1))
+        return usage_error(err, command,
+                           "--run defines a single test; quote a command that has arguments");
+    return 0;
+}
+
+int lineup_make(struct lineup *out, struct workspace *workspace, const struct command *command,
+                struct args *args, const struct strlist *commits, struct error *err)
+{
+    *out = (struct lineup){0};
+    struct chooser chooser = {
+        .lineup = out, .workspace = workspace, .args = args, .commits = commits};
+    struct strlist names = args->words;
+    if (names.count && catalog_is_arch(names.items[0])) {
+        chooser.arch = *names.items++;
+        names.count--;
+    }
+    struct config *config = arena_alloc(&workspace->arena, 1, sizeof *config);
+    int rc = check_words(command, args, &names, err);
+    if (rc == 0)
+        rc = workspace_read_config(config, workspace,
+                                   (struct config_choice){args->config, args->config_from}, err);
+    if (rc < 0)
+        return rc;
+    if (args_overrides(args, "run"))
+        return add_test(&chooser,
+                        catalog_command(config, names.count ? names.items[0] : UNNAMED_TEST), err);
+
+    struct catalog catalog;
+    if ((rc = catalog_build(&catalog, workspace, config, commits, err)) < 0)
+        return rc;
+    if (names.count)
+        return add_named(&chooser, &catalog, &names, err);
+    if (args->all || catalog.count == 1)
+        return add_all(&chooser, &catalog, err);
+    return error_set(err, ERR_INPUT, catalog_summary(&catalog),
+                     "name a test, or measure any command with --run", "no test is named");
+}
+
+void lineup_release(struct experiment *experiment, const struct args *args)
+{
+    for (enum side side = 0; args->keep_worktrees && side < SIDE_COUNT; side++) {
+        const char *path = station_path(experiment, side);
+        observer_note(experiment->job.observer, "%s worktree: %s", side_name(side),
+                      path ? path : "none was needed");
+    }
+    station_release_all(experiment, args->remove_worktrees);
+}

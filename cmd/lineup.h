@@ -1,0 +1,21 @@
+/* From a command line to the experiments that it asks for. */
+#ifndef CMD_LINEUP_H
+#define CMD_LINEUP_H
+
+#include "cmd/command.h"
+#include "jobs/experiment.h"
+
+struct lineup {
+    struct experiment **experiments; /* at least one, in the workspace's arena */
+    size_t count;
+};
+
+/* Reads the configuration, and opens each test that the words, --all or --run name. Tests are
+ * looked for in `commits`; --all passes over those that are not in all of them. */
+int lineup_make(struct lineup *out, struct workspace *workspace, const struct command *command,
+                struct args *args, const struct strlist *commits, struct error *err);
+
+/* Ends an experiment's leases as --keep-worktrees and --remove-worktrees ask. */
+void lineup_release(struct experiment *experiment, const struct args *args);
+
+#endif

@@ -1,0 +1,23 @@
+/* The bundled kernels, sweeps and configuration, written out for `init` and `demo`. */
+#ifndef JOBS_STARTER_H
+#define JOBS_STARTER_H
+
+#include "base/strlist.h"
+
+/* The test that the demo's commit slows down. */
+#define DEMO_TEST "perf_eltwise_binary"
+
+/* Paths from the root. */
+struct starter_files {
+    struct strlist written;
+    struct strlist kept; /* these existed, and were left as they were */
+};
+
+int starter_write(struct starter_files *out, struct arena *arena, const char *root,
+                  struct error *err);
+
+/* A new repository in the temporary folder: the starter files on "main", and a slowdown on the
+ * branch that is checked out. */
+int starter_make_demo(const char **dir, struct arena *arena, struct error *err);
+
+#endif

@@ -1,0 +1,127 @@
+#include "report/escape.h"
+
+#include <ctype.h>
+#include <locale.h>
+#include <stdint.h>
+#include <string.h>
+#include <wchar.h>
+
+#include "base/text.h"
+#include "results/points.h"
+
+/* The length of the character at `text`, or 0 for a byte that starts none. */
+static size_t decode(uint32_t *out, const char *text)
+{
+    static const uint32_t least[] = {0, 0, 0x80, 0x800, 0x10000};
+    const unsigned char *bytes = (const unsigned char *)text;
+    *out = bytes[0];
+    if (bytes[0] < 0x80)
+        return 1;
+    if (bytes[0] < 0xC0 || bytes[0] > 0xF4)
+        return 0;
+    const size_t length = 2U + (bytes[0] >= 0xE0) + (bytes[0] >= 0xF0);
+    uint32_t code = bytes[0] & (0x7FU >> length);
+    for (size_t i = 1; i < length; i++) {
+        if ((bytes[i] & 0xC0) != 0x80)
+            return 0;
+        code = code << 6 | (bytes[i] & 0x3FU);
+    }
+    *out = code;
+    return code < least[length] || code > 0x10FFFF || (code >= 0xD800 && code <= 0xDFFF) ? 0
+                                                                                         : length;
+}
+
+static bool is_control(uint32_t code)
+{
+    return code < 0x20 || (code >= 0x7F && code < 0xA0) || (code >= 0x2028 && code <= 0x202E) ||
+           (code >= 0x2066 && code <= 0x2069) || code == 0xFFFE || code == 0xFFFF;
+}
+
+static const char *spell_out(struct arena *arena, const char *text, bool controls)
+{
+    struct buffer clean = {0};
+    const char *copied = text;
+    for (const char *c = text; *c;) {
+        uint32_t code = 0;
+        const size_t length = decode(&code, c);
+        if (length && !(controls && is_control(code))) {
+            c += length;
+            continue;
+        }
+        buffer_append(&clean, copied, (size_t)(c - copied));
+        if (code == '\t' || code == '\n')
+            buffer_putc(&clean, ' ');
+        else if (length > 1)
+            buffer_printf(&clean, "\\u%04x", (unsigned)code);
+        else
+            buffer_printf(&clean, "\\x%02x", (unsigned)(unsigned char)*c);
+        copied = c += length ? length : 1;
+    }
+    if (copied == text)
+        return text;
+    buffer_puts(&clean, copied);
+    return buffer_finish(&clean, arena);
+}
+
+const char *escape_plain(struct arena *arena, const char *text)
+{
+    return spell_out(arena, text, true);
+}
+
+const char *escape_utf8(struct arena *arena, const char *text)
+{
+    return spell_out(arena, text, false);
+}
+
+const char *escape_markdown(struct arena *arena, const char *text)
+{
+    const char *plain = escape_plain(arena, text);
+    struct buffer out = {0};
+    for (const char *c = plain; *c; c++) {
+        const bool after_word = c > plain && isalnum((unsigned char)c[-1]);
+        /* An underscore inside a word is no markup, and names are full of them. */
+        const bool inert = *c == '_' && after_word && isalnum((unsigned char)c[1]);
+        if (*c == '<' || *c == '>' || *c == '&') {
+            buffer_puts(&out, *c == '&' ? "&amp;" : *c == '<' ? "&lt;" : "&gt;");
+            continue;
+        }
+        if ((strchr("\\`*_[]|~$", *c) && !inert) || (c == plain && *c == '#'))
+            buffer_putc(&out, '\\');
+        buffer_putc(&out, *c);
+        /* A word joiner keeps a forge from notifying whoever has that name. */
+        if (*c == '@' && !after_word)
+            buffer_puts(&out, "&#8288;");
+    }
+    return buffer_finish(&out, arena);
+}
+
+void escape_csv_cell(struct buffer *out, const char *text)
+{
+    double number = 0;
+    if (!*text || !strchr("=+-@\t\r", *text) || !text[1] || text_to_number(&number, text)) {
+        points_put_csv_cell(out, text);
+        return;
+    }
+    struct arena arena = {0};
+    points_put_csv_cell(out, arena_printf(&arena, "'%s", text));
+    arena_free(&arena);
+}
+
+size_t escape_width(const char *text)
+{
+    /* Made once and kept: widths must not depend on the user's own locale. */
+    static locale_t unicode;
+    size_t width = 0;
+    for (size_t length = 0; *text; text += length ? length : 1) {
+        uint32_t code = 0;
+        length = decode(&code, text);
+        int columns = 1;
+        if (length > 1 && (unicode || (unicode = newlocale(LC_CTYPE_MASK, "C.UTF-8", NULL)))) {
+            const locale_t before = uselocale(unicode);
+            columns = wcwidth((wchar_t)code);
+            uselocale(before);
+        }
+        width += columns < 0 ? 1 : (size_t)columns;
+    }
+    return width;
+}

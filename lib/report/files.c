@@ -1,0 +1,69 @@
+#include "report/files.h"
+
+#include "base/fs.h"
+#include "report/json.h"
+#include "report/markdown.h"
+#include "report/points_csv.h"
+
+enum file { VERDICT_JSON, MARKDOWN, POINTS_CSV, REGRESSIONS_CSV, FILE_COUNT };
+
+static const char *path_of(struct arena *arena, const char *dir, enum file file)
+{
+    static const char *const names[FILE_COUNT] = {
+        [VERDICT_JSON] = "regression_report.verdict.json",
+        [MARKDOWN] = "regression_report.md",
+        [POINTS_CSV] = "regression_report.points.csv",
+        [REGRESSIONS_CSV] = "regression_report.regressions.csv",
+    };
+    return fs_join(arena, dir, names[file]);
+}
+
+const char *report_default_dir(struct arena *arena, const struct comparison *comparison)
+{
+    const struct experiment *experiment = comparison->experiment;
+    return arena_printf(
+        arena, "%s/reports/%s/%s/%.12s_vs_%.12s_%s", experiment->workspace->home.dir,
+        fs_safe_name(arena, experiment->job.recipe.arch),
+        fs_safe_name(arena, experiment->settings.name), comparison->sides[SIDE_BASELINE].commit.id,
+        comparison->sides[SIDE_CURRENT].commit.id, experiment->variant_label);
+}
+
+const char *report_main_file(struct arena *arena, const char *dir)
+{
+    return path_of(arena, dir, MARKDOWN);
+}
+
+int report_clear(const char *dir, struct error *err)
+{
+    struct arena arena = {0};
+    int rc = 0;
+    for (enum file file = 0; rc == 0 && file < FILE_COUNT; file++)
+        if (fs_is_file(path_of(&arena, dir, file)))
+            rc = fs_remove(path_of(&arena, dir, file), err);
+    arena_free(&arena);
+    return rc;
+}
+
+int report_write(const char *dir, const struct comparison *comparison, struct error *err)
+{
+    struct arena arena = {0};
+    struct buffer markdown = {0};
+    struct buffer json = {0};
+    markdown_report(&markdown, comparison);
+    report_json_dump(&json, report_json_comparison(comparison, path_of(&arena, dir, MARKDOWN)));
+
+    int rc = report_clear(dir, err);
+    if (rc == 0)
+        rc = fs_write(path_of(&arena, dir, MARKDOWN), markdown.data, markdown.size, 0, err);
+    if (rc == 0)
+        rc = points_csv_write(path_of(&arena, dir, POINTS_CSV), &comparison->verdict, false, err);
+    if (rc == 0)
+        rc = points_csv_write(path_of(&arena, dir, REGRESSIONS_CSV), &comparison->verdict, true,
+                              err);
+    if (rc == 0)
+        rc = fs_write(path_of(&arena, dir, VERDICT_JSON), json.data, json.size, 0, err);
+    buffer_free(&markdown);
+    buffer_free(&json);
+    arena_free(&arena);
+    return rc;
+}

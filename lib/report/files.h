@@ -1,0 +1,20 @@
+/* The folder of one comparison's reports. */
+#ifndef REPORT_FILES_H
+#define REPORT_FILES_H
+
+#include "jobs/comparison.h"
+
+/* <home>/reports/<arch>/<test>/<baseline>_vs_<current>_<variant>. */
+const char *report_default_dir(struct arena *arena, const struct comparison *comparison);
+
+/* The Markdown report in `dir`. */
+const char *report_main_file(struct arena *arena, const char *dir);
+
+/* Removes an earlier comparison's reports from `dir`, and nothing else. */
+int report_clear(const char *dir, struct error *err);
+
+/* Replaces them. The verdict file is removed first and written last, so whoever sees it sees the
+ * rest complete. */
+int report_write(const char *dir, const struct comparison *comparison, struct error *err);
+
+#endif
