@@ -1,12 +1,17 @@
 #include "repo/mirror.h"
 
 #include <inttypes.h>
+#include <sys/stat.h>
 
 #include "base/clock.h"
 #include "base/fs.h"
 #include "base/text.h"
 #include "repo/private.h"
 #include "repo/selection.h"
+
+#define MIRROR_PREFIX "mirror-"
+
+enum { ABANDONED_SECONDS = 24 * 60 * 60 };
 
 /* How git reads the user's working tree. */
 static const char *const working_tree_keys[] = {"core.filemode",   "core.symlinks",
@@ -80,13 +85,30 @@ static void aim_site(struct mirror *mirror, const struct repo *repo)
     }
 }
 
+/* A process that is killed leaves its mirror behind. */
+static void remove_abandoned(struct arena *arena, const char *store)
+{
+    struct error ignored;
+    struct strlist names = {0};
+    fs_list(&names, arena, store, &ignored);
+    for (size_t i = 0; i < names.count; i++) {
+        const char *path = fs_join(arena, store, names.items[i]);
+        struct stat info;
+        if (text_starts_with(names.items[i], MIRROR_PREFIX) && lstat(path, &info) == 0 &&
+            clock_wall() - (double)info.st_mtime > ABANDONED_SECONDS)
+            fs_remove(path, &ignored);
+    }
+}
+
 int mirror_open(struct mirror *out, struct node *root, const struct strlist *paths,
                 struct error *err)
 {
     struct repo *repo = root->tree->repo;
     const char *head = NULL;
     *out = (struct mirror){0};
-    out->git_dir = arena_printf(&out->arena, "%s/tmp-%s", repo->store, clock_unique_id().text);
+    out->git_dir =
+        arena_printf(&out->arena, "%s/" MIRROR_PREFIX "%s", repo->store, clock_unique_id().text);
+    remove_abandoned(&out->arena, repo->store);
     int rc = store_use(repo, err);
     if (rc == 0)
         rc = private_create(&out->site, &out->arena, repo, out->git_dir, repo->root, err);

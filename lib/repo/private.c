@@ -46,7 +46,7 @@ static const char *config_text(struct arena *arena, const struct repo *repo)
         {"core.fsmonitor", "false"},      {"core.splitIndex", "false"},
         {"core.sparseCheckout", "false"}, {"core.untrackedCache", "false"},
         {"core.safecrlf", "false"},       {"gc.auto", "0"},
-        {"maintenance.auto", "false"},
+        {"maintenance.auto", "false"},    {"submodule.active", "."},
     };
     struct buffer text = {0};
     put_setting(&text, arena, "core.repositoryFormatVersion", repo->sha256 ? "1" : "0");

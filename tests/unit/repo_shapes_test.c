@@ -16,9 +16,13 @@
 #define ORIGIN(start) "git init -q origin; cd origin\n" start "\n" HISTORY "cd ..\n"
 #define CLONE(options) "git clone -q " options " \"file://$PWD/origin\" user; cd user\n"
 #define PLAIN ORIGIN("") CLONE("")
-#define SHALLOW                                                          \
-    ORIGIN("for n in 1 2 3; do git commit -q --allow-empty -m $n; done") \
-    CLONE("--depth 3 --no-single-branch") "test -s .git/shallow\n"
+#define LONG_ORIGIN ORIGIN("for n in 1 2 3; do git commit -q --allow-empty -m $n; done")
+#define SHALLOW LONG_ORIGIN CLONE("--depth 3 --no-single-branch") "test -s .git/shallow\n"
+
+#define CUSTOM_FILTER                                                             \
+    ORIGIN("put .gitattributes '*.c filter=my.shift'")                            \
+    CLONE("--no-checkout") "git config filter.my.shift.smudge 'tr \"1-8\" 2-9'\n" \
+                           "git config filter.my.shift.clean 'tr 2-9 1-8'; git checkout -q topic"
 
 #define LFS "git lfs install --skip-repo >/dev/null; put .gitattributes '*.c filter=lfs -text'"
 
@@ -40,6 +44,7 @@
     "  pre-auto-gc; do ln -s spy ../hooks/$hook; done\n"                                        \
     "git config --global core.hooksPath \"$PWD/../hooks\"\n"                                    \
     "git config --global core.fsmonitor \"$PWD/../hooks/spy\""
+#define NO_SPIES "git() { command git -c core.hooksPath=/dev/null -c core.fsmonitor= \"$@\"; }\n"
 
 struct shape {
     const char *name;
@@ -64,10 +69,15 @@ static const struct shape shapes[] = {
      .then =
          "git config --unset remote.origin.promisor; git config extensions.partialClone origin\n"
          "git config --unset remote.origin.partialCloneFilter"},
+    {.name = "shallow_and_partial",
+     .script = LONG_ORIGIN CLONE("--depth 3 --no-single-branch --filter=blob:none")},
     {.name = "sparse", .script = PLAIN "git sparse-checkout set src"},
     {.name = "sparse_and_partial",
      .script = ORIGIN("") CLONE("--filter=blob:none --sparse") "git sparse-checkout add src"},
     {.name = "sparse_index", .script = PLAIN "git sparse-checkout set --sparse-index src"},
+    {.name = "sparse_index_and_partial",
+     .script = ORIGIN("")
+         CLONE("--filter=blob:none --sparse") "git sparse-checkout set --sparse-index src"},
     {.name = "split_index",
      .script = PLAIN "git config core.splitIndex true; git update-index --split-index"},
     {.name = "bare", .script = ORIGIN("") CLONE("--bare"), .bare = true},
@@ -79,11 +89,12 @@ static const struct shape shapes[] = {
     {.name = "separate_git_folder", .script = ORIGIN("") CLONE("--separate-git-dir=store")},
     {.name = "subfolder", .script = PLAIN, .dir = "user/src/deep"},
     {.name = "submodules", .script = SUBMODULES},
+    {.name = "submodules_in_a_linked_worktree",
+     .script = SUBMODULES "git worktree add -q --detach ../linked; git -C ../linked submodule -q "
+                          "update --init --recursive",
+     .dir = "linked"},
     {.name = "lfs", .script = ORIGIN(LFS) CLONE("")},
-    {.name = "custom_filter",
-     .script = ORIGIN("put .gitattributes '*.c filter=my.shift'") CLONE(
-         "--no-checkout") "git config filter.my.shift.smudge 'tr \"1-8\" 2-9'\n"
-                          "git config filter.my.shift.clean 'tr 2-9 1-8'; git checkout -q topic"},
+    {.name = "custom_filter", .script = CUSTOM_FILTER},
     {.name = "line_ends_and_ident",
      .script = ORIGIN("put .gitattributes 'a.c eol=crlf\nid ident'; put src/id '$Id$'") CLONE("")},
     {.name = "autocrlf", .script = ORIGIN("") CLONE("-c core.autocrlf=true")},
@@ -132,13 +143,11 @@ static void check_files(const struct scene *scene, const char *ref)
     const char *id = fixture_id(scene->repo, ref);
     const char *expected = fs_join(&test_arena, test_dir(), "checkout");
     const char *answers = "git rev-parse HEAD; git describe --dirty; git log --format=%s";
-    test_shell(
-        scene->twin,
-        "git -c core.hooksPath=/dev/null -c core.fsmonitor= worktree add -q --detach %s %s\n"
-        "cd %s; export GIT_CONFIG_PARAMETERS=\"'core.hooksPath=/dev/null' 'core.fsmonitor='\"\n"
-        "test -f docs/guide || git sparse-checkout disable\n"
-        "test ! -f .gitmodules || git submodule -q update --init --recursive",
-        expected, id, expected);
+    test_shell(scene->twin,
+               NO_SPIES "git worktree add -q --detach %s %s; cd %s\n"
+                        "test -f docs/guide || git sparse-checkout disable\n"
+                        "test ! -f .gitmodules || git submodule -q update --init --recursive",
+               expected, id, expected);
 
     struct buffer file = {0};
     assert_ok(repo_read_file(&file, scene->repo, id, "src/a.c", &test_error));
@@ -151,11 +160,7 @@ static void check_files(const struct scene *scene, const char *ref)
     assert_string_equal(test_shell(path, "ls -A"), ".git\nsrc");
     assert_string_equal(fixture_contents(fs_join(&test_arena, path, "src")),
                         fixture_contents(fs_join(&test_arena, expected, "src")));
-    assert_string_equal(fixture_run(path, answers),
-                        test_shell(expected,
-                                   "export GIT_CONFIG_PARAMETERS=\"'core.hooksPath=/dev/null' "
-                                   "'core.fsmonitor='\"; %s",
-                                   answers));
+    assert_string_equal(fixture_run(path, answers), test_shell(expected, NO_SPIES "%s", answers));
     fixture_release(tree, false);
 }
 
