@@ -44,7 +44,8 @@ static void find_aggregates(struct arena *arena, struct gbench_run *runs, size_t
             iterations[key_set_add(&names, key_of_name(runs[i].name, (size_t)(bar - runs[i].name),
                                                        bar + 1))] = runs[i].iterations;
     }
-    for (struct gbench_run *run = runs; run < runs + count; run++) {
+    for (size_t i = 0; i < count; i++) {
+        struct gbench_run *run = &runs[i];
         const char *bar = strrchr(run->name, '_');
         if (!bar || run->kind == GBENCH_REPETITION || *run->aggregate || run->error)
             continue;

@@ -231,7 +231,7 @@ int pairing_settle_names(struct pairing *pairing, const struct strlist *aliases,
     }
     pairing->metric_count = metrics.shown.count;
     pairing->metrics = arena_alloc(arena, pairing->metric_count, sizeof *pairing->metrics);
-    for (size_t metric = 0; rc == 0 && metric < pairing->metric_count; metric++)
+    for (size_t metric = 0; rc == 0 && metric < metrics.shown.count; metric++)
         rc = settle_metric(pairing, metric, metrics.shown.items[metric], err);
     return rc;
 }

@@ -80,8 +80,7 @@ static void numbers_are_read_as_their_file_writes_them(void **state)
         "n;mean(X)\n0,5;1.234,5\n1.024;2.000\n",
         "n,mean(X)\n0.5,\"1,234.5\"\n\"1,024\",\"2,000\"\n",
         "n,mean(X)\n\"0,5\",\"1234,5\"\n1024,2000\n",
-        "n\tmean(X)\n0,5\t1\xC2\xA0"
-        "234,5\n1 024\t2 000\n",
+        "n\tmean(X)\n0,5\t1\302\240234,5\n1 024\t2 000\n",
         "n;mean(X)\n0.5;1'234.5\n1024;2E+03\n",
     };
     for (size_t i = 0; i < COUNT_OF(texts); i++)
