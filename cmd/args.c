@@ -38,8 +38,10 @@ static int find_option(const struct option_spec **out, struct args *args,
 static void store_option(struct args *args, const struct option_spec *option, const char *value)
 {
     if (!option->setting) {
-        void *field = (char *)args + option->offset;
-        if (option->value_name)
+        void *field = (char *)(option->own ? args->own : args) + option->offset;
+        if (option->repeats)
+            strlist_push(field, &args->arena, value);
+        else if (option->value_name)
             *(const char **)field = value;
         else
             *(bool *)field = true;
@@ -78,6 +80,7 @@ static int parse_option(struct args *args, const struct command *command, char *
 int args_parse(struct args *args, const struct command *command, char *const *argv,
                struct error *err)
 {
+    args->own = arena_alloc(&args->arena, 1, command->own_size);
     while (*argv && !text_equal(*argv, "--")) {
         int taken = 1;
         if (text_equal(*argv, "--help") || text_equal(*argv, "-h"))

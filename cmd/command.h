@@ -37,6 +37,7 @@ struct args {
     bool remove_worktrees;
     bool json;
     bool help;
+    void *own; /* the command's own options: `own_size` bytes, zeroed */
 };
 
 struct option_spec {
@@ -45,6 +46,8 @@ struct option_spec {
     const char *value_name; /* NULL for a switch */
     const char *setting;    /* the key of config/settings.h that it overrides; or else */
     size_t offset;          /* the bool or string in struct args that it sets */
+    bool own;               /* the offset is into args->own instead */
+    bool repeats;           /* the field is a struct strlist that each use adds to */
     const char *help;
 };
 
@@ -59,16 +62,22 @@ extern const struct option_group options_rule, options_reading, options_measurin
 
 struct command {
     const char *name;
-    const char *summary;
+    const char *summary;                      /* NULL for one that only sweepdiff itself calls */
     const char *usage;                        /* one form a line, each after "sweepdiff " */
     const char *details;                      /* closes the help; may be NULL */
     const struct option_group *const *groups; /* ends with NULL */
-    bool takes_rest;                          /* what follows "--" is not positional */
+    size_t own_size;
+    bool takes_rest; /* what follows "--" is not positional */
     /* An exit code, or a negative ERR_* code with `err` set for main to print. */
     int (*run)(struct args *args, struct console *console, struct error *err);
 };
 
 extern const struct command cmd_compare, cmd_diff, cmd_demo, cmd_init, cmd_list;
+extern const struct command cmd_bisect __attribute__((weak)), cmd_noise __attribute__((weak)),
+    cmd_history __attribute__((weak)), cmd_sweep __attribute__((weak)),
+    cmd_validate __attribute__((weak)), cmd_new __attribute__((weak)),
+    cmd_impact __attribute__((weak)), cmd_trace __attribute__((weak)),
+    cmd_worker __attribute__((weak));
 
 /* `argv` starts after the command's name and ends with NULL. Settings are checked here too. */
 int args_parse(struct args *args, const struct command *command, char *const *argv,

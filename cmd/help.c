@@ -22,7 +22,8 @@ void help_command(struct buffer *out, const struct command *command)
     struct arena arena = {0};
     struct strlist forms = {0};
     strlist_split(&forms, &arena, command->usage, "\n");
-    buffer_printf(out, "sweepdiff %s: %s\n\n", command->name, command->summary);
+    buffer_printf(out, "sweepdiff %s: %s\n\n", command->name,
+                  command->summary ? command->summary : "for sweepdiff's own use");
     for (size_t i = 0; i < forms.count; i++)
         buffer_printf(out, "%-6s sweepdiff %s\n", i ? "" : "usage:", forms.items[i]);
 
@@ -49,7 +50,8 @@ void help_overview(struct buffer *out, const struct command *const *commands)
     struct arena arena = {0};
     struct grid grid = two_columns(&arena);
     for (; *commands; commands++)
-        add_pair(&grid, (*commands)->name, (*commands)->summary);
+        if ((*commands)->summary)
+            add_pair(&grid, (*commands)->name, (*commands)->summary);
     buffer_puts(out,
                 "sweepdiff: did this change make it slower, where, and which commit did it?\n\n"
                 "usage: sweepdiff <command> [options]\n"

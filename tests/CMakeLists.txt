@@ -15,10 +15,20 @@ foreach(source IN LISTS UNIT_TESTS)
   set_tests_properties(unit/${name} PROPERTIES TIMEOUT 600)
 endforeach()
 
-file(GLOB CLI_TESTS CONFIGURE_DEPENDS cli/*.bats)
+# The suites in services/ need Slurm or a browser, and run under './dev test --all'.
+file(GLOB CLI_TESTS CONFIGURE_DEPENDS cli/*.bats services/*.bats)
 foreach(source IN LISTS CLI_TESTS)
   get_filename_component(name "${source}" NAME_WE)
-  add_test(NAME cli/${name} COMMAND bats --print-output-on-failure "${source}")
-  set_tests_properties(cli/${name} PROPERTIES TIMEOUT 600
+  get_filename_component(folder "${source}" DIRECTORY)
+  get_filename_component(folder "${folder}" NAME)
+  add_test(NAME ${folder}/${name} COMMAND bats --print-output-on-failure "${source}")
+  set_tests_properties(${folder}/${name} PROPERTIES TIMEOUT 600
                        ENVIRONMENT "SWEEPDIFF_BUILD=${PROJECT_BINARY_DIR}")
+endforeach()
+
+file(GLOB BENCHES CONFIGURE_DEPENDS bench/*_bench.c)
+foreach(source IN LISTS BENCHES)
+  get_filename_component(name "${source}" NAME_WE)
+  add_executable(${name} "${source}")
+  target_link_libraries(${name} PRIVATE test_support)
 endforeach()
