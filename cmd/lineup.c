@@ -44,6 +44,7 @@ static int add_all(struct chooser *chooser, const struct catalog *catalog, struc
                           entry.absent_at);
         else if (rc == 0)
             rc = add_test(chooser, entry, err);
+        rc = rc == ERR_OTHER_ARCH ? 0 : rc;
     }
     if (rc == 0 && !chooser->lineup->count)
         return error_set(err, ERR_INPUT, "no test exists at all of these commits",

@@ -17,6 +17,7 @@ enum {
     ERR_BUILD = -5,       /* the measured commit does not build */
     ERR_RUN = -6,         /* its benchmark failed, hung or gave no usable result */
     ERR_INTERRUPTED = -7, /* the user pressed Ctrl-C */
+    ERR_OTHER_ARCH = -8,  /* the test is for another arch than the one chosen */
 };
 
 /* Each text is a lower-case phrase without a final stop; all but `what` may be empty. */

@@ -21,7 +21,7 @@ static const char **bash(struct arena *arena, const char *script, const struct s
     return argv.items;
 }
 
-static int add_fingerprint(struct job *job, struct error *err)
+int driver_add_fingerprint(struct job *job, struct error *err)
 {
     struct buffer output = {0};
     const struct process process = {.argv = bash(job->arena, job->test->fingerprint, NULL),
@@ -68,7 +68,7 @@ static int plan(struct job *job, const struct strlist *commits, struct error *er
     digest_add_number(variant, test->time);
     digest_add_list(variant, &test->read.metrics);
     digest_add_text(variant, test->read.parse);
-    return test->fingerprint ? add_fingerprint(job, err) : 0;
+    return test->fingerprint ? driver_add_fingerprint(job, err) : 0;
 }
 
 /* Nothing here may tell the commit or the side: commits with equal inputs share their runs. */

@@ -39,19 +39,16 @@ static int refuse_foreign_settings(const struct settings *test, struct error *er
 static int plan_arch(struct job *job, const struct llk_layout *layout, struct error *err)
 {
     const char *arch = job->test->arch;
-    const bool for_quasar = text_starts_with(layout->module, "quasar/");
-    if (!arch && !for_quasar)
-        return llk_card_arch(&job->recipe.arch, job->observer, err);
-    job->recipe.arch = arch ? arch : "quasar";
-    if (text_equal(job->recipe.arch, "quasar"))
-        return 0;
-    if (!text_equal(arch, "wormhole") && !text_equal(arch, "blackhole"))
+    if (arch && !text_equal(arch, "wormhole") && !text_equal(arch, "blackhole") &&
+        !text_equal(arch, "quasar"))
         return error_set(err, ERR_INPUT, NULL, "choose wormhole, blackhole or quasar",
                          "the LLK harness knows no arch '%s'", arch);
-    if (for_quasar)
-        return error_set(err, ERR_INPUT, "it is a Quasar module", "name the arch quasar",
-                         "'%s' cannot run on %s", job->test->name, arch);
-    return 0;
+    if (text_starts_with(layout->module, "quasar/") && !text_equal(arch, "quasar"))
+        return error_set(err, ERR_OTHER_ARCH, "it is a Quasar module",
+                         "name the arch quasar before the test", "cannot run '%s' on %s",
+                         job->test->name, arch ? arch : "the attached card");
+    job->recipe.arch = arch;
+    return arch ? 0 : llk_card_arch(&job->recipe.arch, job->observer, err);
 }
 
 /* Tenstorrent's scripts hold this file around pytest. The harness itself never takes it. */
@@ -83,8 +80,12 @@ static int plan(struct job *job, const struct strlist *commits, struct error *er
     if (rc == 0)
         rc = llk_pytest_plan(&llk->pytest, job, &layout, commits, err);
     if (rc == 0)
-        plan_locks(llk, job);
-    return rc;
+        rc = read_check_options(&job->test->read, err);
+    if (rc < 0)
+        return rc;
+    plan_locks(llk, job);
+    digest_add_list(&job->recipe.variant, &job->test->read.metrics);
+    return job->test->fingerprint ? driver_add_fingerprint(job, err) : 0;
 }
 
 /* The first file below `dir` whose path ends in `suffix`, or NULL. `dir` need not exist. */

@@ -149,6 +149,8 @@ static void plan_inputs(struct job *job, const struct llk_layout *layout)
             length--;
         strlist_add(paths, arena, arena_strndup(arena, wanted.items[i], length));
     }
+    if (strlist_has(paths, "."))
+        *paths = (struct strlist){0};
     /* No list of paths can do without the harness itself. */
     const char *harness = arena_printf(arena, "%stests", layout->root);
     if (paths->count && !covers(paths, harness))
