@@ -26,13 +26,15 @@ struct settings {
     const char *run;
     struct strlist args; /* for the benchmark, or for pytest */
     const char *filter;  /* -k */
-    bool speed_of_light;
-    bool time; /* measure the command itself */
     struct read_options read;
     double timeout; /* seconds, for each build and run; 0 for none */
-    unsigned warmup;
     struct strlist env;
     const char *fingerprint;
+    unsigned warmup;
+    unsigned workers; /* -n: for building and running; 0 for the driver's choice */
+    bool speed_of_light;
+    bool time;  /* measure the command itself */
+    bool check; /* hold each point's work against its operation, over the sweep's `check_axes` */
 };
 
 struct settings settings_default(void);

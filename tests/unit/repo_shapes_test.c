@@ -19,10 +19,11 @@
 #define LONG_ORIGIN ORIGIN("for n in 1 2 3; do git commit -q --allow-empty -m $n; done")
 #define SHALLOW LONG_ORIGIN CLONE("--depth 3 --no-single-branch") "test -s .git/shallow\n"
 
-#define CUSTOM_FILTER                                                             \
-    ORIGIN("put .gitattributes '*.c filter=my.shift'")                            \
-    CLONE("--no-checkout") "git config filter.my.shift.smudge 'tr \"1-8\" 2-9'\n" \
-                           "git config filter.my.shift.clean 'tr 2-9 1-8'; git checkout -q topic"
+#define CUSTOM_FILTER                                      \
+    ORIGIN("put .gitattributes '*.c filter=my.shift'")     \
+    CLONE("--no-checkout")                                 \
+    "git config filter.my.shift.smudge 'tr \"1-8\" 2-9'\n" \
+    "git config filter.my.shift.clean 'tr 2-9 1-8'; git checkout -q topic"
 
 #define LFS "git lfs install --skip-repo >/dev/null; put .gitattributes '*.c filter=lfs -text'"
 
