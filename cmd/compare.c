@@ -50,6 +50,9 @@ static int plan_test(struct comparison *out, struct call *call, struct experimen
     /* Of several tests, the edits need not touch every one. */
     if (rc == 0 && !(args->dirty && call->several))
         rc = refs_check_distinct(sides, args->dirty, err);
+    if (rc < 0 && !args->dirty && repo_is_shallow(experiment->job.repo))
+        error_hint(err, "this is a shallow clone: run 'git fetch --unshallow', then name an "
+                        "earlier commit, such as --baseline HEAD~1");
     const struct comparison_options options = {
         .refresh = args->refresh, .allow_foreign = text_equal(getenv("ALLOW_CROSS_HOST"), "1")};
     if (rc == 0)

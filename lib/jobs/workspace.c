@@ -13,7 +13,12 @@ int workspace_open(struct workspace *out, const char *dir, const struct observer
     if (rc < 0)
         return rc;
     out->store = store_open(arena, &out->home, host_identify(arena), observer);
-    return repo_open(&out->repo, dir, fs_join(arena, out->home.dir, "repos"), err);
+    const int opened = repo_open(&out->repo, dir, fs_join(arena, out->home.dir, "repos"), err);
+    if (opened == 0) {
+        repo_overlook(out->repo, out->home.dir);
+        repo_overlook(out->repo, out->home.worktrees);
+    }
+    return opened;
 }
 
 void workspace_close(struct workspace *workspace)

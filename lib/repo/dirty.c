@@ -1,6 +1,7 @@
 #include "repo/dirty.h"
 
 #include <fcntl.h>
+#include <stdlib.h>
 #include <string.h>
 #include <sys/stat.h>
 
@@ -95,6 +96,33 @@ static int run_status(struct buffer *out, struct arena *arena, struct node *root
     return rc;
 }
 
+void repo_overlook(struct repo *repo, const char *dir)
+{
+    strlist_push(&repo->overlooked, &repo->arena, fs_absolute(&repo->arena, dir));
+}
+
+/* The starts of the records that git prints for new files in overlooked folders. */
+static struct strlist overlooked_records(struct arena *arena, const struct repo *repo)
+{
+    struct strlist starts = {0};
+    const char *top = fs_join(arena, repo->root, "");
+    for (size_t i = 0; i < repo->overlooked.count; i++) {
+        char *dir = realpath(repo->overlooked.items[i], NULL);
+        if (dir && text_starts_with(dir, top))
+            strlist_pushf(&starts, arena, "?? %s/", dir + strlen(top));
+        free(dir);
+    }
+    return starts;
+}
+
+static bool starts_with_any(const char *text, const struct strlist *starts)
+{
+    for (size_t i = 0; i < starts->count; i++)
+        if (text_starts_with(text, starts->items[i]))
+            return true;
+    return false;
+}
+
 /* Appends the paths that git reports, sorted, from the top of `root`'s repository. */
 static int list_status(struct strlist *out, const struct scan *scan, struct node *root,
                        bool outermost, struct error *err)
@@ -110,7 +138,10 @@ static int list_status(struct strlist *out, const struct scan *scan, struct node
     const int rc = run_status(&text, arena, root, args.items, err);
     git_split(&records, arena, &text, '\0');
     buffer_free(&text);
+    const struct strlist overlooked = overlooked_records(arena, root->tree->repo);
     for (size_t i = 0; rc == 0 && i < records.count; i++) {
+        if (starts_with_any(records.items[i], &overlooked))
+            continue;
         const char *path = records.items[i] + strnlen(records.items[i], STATUS_CODE_SIZE);
         /* A repository within the working tree is shown as a folder. */
         strlist_push(out, arena,
@@ -183,7 +214,7 @@ static int scan_submodule(const struct scan *scan, struct repo *parent, const ch
     }
     if (rc == 0)
         rc = tree_open(&root, repo, head.id, err);
-    return rc < 0 ? rc : scan_repository(scan, root, full, err);
+    return rc != 0 ? rc : scan_repository(scan, root, full, err);
 }
 
 static int scan_repository(const struct scan *scan, struct node *root, const char *prefix,
@@ -222,7 +253,7 @@ int dirty_find(struct edits *out, struct arena *arena, struct repo *repo,
         rc = tree_open(&root, repo, out->head.id, err);
     if (rc == 0)
         rc = selection_make(&scan.selection, arena, root, set, err);
-    if (rc < 0)
+    if (rc != 0)
         return rc;
     /* A new file's own name wins over a glob too. */
     for (size_t i = 0; i < set->paths.count; i++)

@@ -49,6 +49,7 @@ struct repo {
     struct strlist shallow;   /* the commits at which history is cut */
     struct strlist promisors; /* the remotes that hold what a partial clone lacks */
 
+    struct strlist overlooked; /* see repo_overlook */
     const char *scratch;
     const char *store; /* this repository's folder in `scratch`: objects/ and lfs/ */
     bool uses_store;

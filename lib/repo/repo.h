@@ -73,6 +73,8 @@ int repo_inputs(struct inputs *out, struct arena *arena, struct repo *repo, cons
 int repo_changed_files(struct strlist *out, struct arena *arena, struct repo *repo, const char *a,
                        const char *b, const struct path_set *set, struct error *err);
 
+/* New files below `dir`, a folder of ours that may lie in the working tree, are never edits. */
+void repo_overlook(struct repo *repo, const char *dir);
 /* Appends the files of `set` that are edited, staged, deleted, or new and not ignored. */
 int repo_dirty_files(struct strlist *out, struct arena *arena, struct repo *repo,
                      const struct path_set *set, struct error *err);

@@ -53,8 +53,8 @@ static void whatever_a_build_did_is_undone(void **state)
         "chmod 444 src/same; chmod +x src/edited; put cache/x 1; chmod 500 cache src .",
         "git init -q nested; git init -q src",
         "mv src ../away; ln -s ../away src; rm flip; mkdir flip",
-        "echo 9 >src/same; git commit -qam mine; git update-index --assume-unchanged src/edited\n"
-        "echo 9 >src/edited; git config core.autocrlf true; put .git/info/attributes '* eol=crlf'",
+        "echo 9 >src/same; git commit -qam mine; git update-index --assume-unchanged src/same",
+        "rm src/edited; git config core.autocrlf true; put .git/info/attributes '* eol=crlf'",
         "touch .git/index.lock; echo junk >.git/index; echo junk >../manifest",
         "rm -rf .git; echo 'gitdir: nowhere' >.git; put .gitattributes '* eol=crlf'; rm src/new",
         "cd ..; rm -rf tree; touch tree",

@@ -81,6 +81,15 @@ static const struct shape shapes[] = {
          CLONE("--filter=blob:none --sparse") "git sparse-checkout set --sparse-index src"},
     {.name = "split_index",
      .script = PLAIN "git config core.splitIndex true; git update-index --split-index"},
+    {.name = "split_index_and_partial",
+     .script = ORIGIN("") CLONE("--filter=blob:none -c core.splitIndex=true")},
+    {.name = "unusual_settings",
+     .script = PLAIN,
+     .then = "for setting in color.ui=always status.showUntrackedFiles=no status.branch=true \\\n"
+             "  status.relativePaths=true feature.manyFiles=true core.splitIndex=true "
+             "index.sparse=true \\\n"
+             "  log.showSignature=true commit.gpgSign=true; do\n"
+             "  git config --global ${setting/=/ }; done"},
     {.name = "bare", .script = ORIGIN("") CLONE("--bare"), .bare = true},
     {.name = "sha256", .script = "export GIT_DEFAULT_HASH=sha256\n" PLAIN},
     {.name = "borrowing_objects", .script = ORIGIN("") "git clone -q --shared origin user"},
