@@ -36,12 +36,14 @@ int comparison_of_files(struct comparison *out, const struct settings *settings,
                         const char *const where[SIDE_COUNT], struct error *err)
 {
     *out = (struct comparison){.settings = settings};
-    int rc = read_check_options(&settings->read, err);
+    struct read_options options = settings->read;
+    options.skip_carried = true;
+    int rc = read_check_options(&options, err);
     for (enum side side = 0; rc == 0 && side < SIDE_COUNT; side++) {
         struct table_list files = {0};
         struct run_list *runs = &out->record.runs[side];
         out->sides[side].label = where[side];
-        rc = read_all(&files, where[side], &settings->read, err);
+        rc = read_all(&files, where[side], &options, err);
         for (size_t i = 0; rc == 0 && i < files.count; i++)
             *ARENA_PUSH(&out->arena, runs->items, runs->count) =
                 (struct run){.table = files.items[i]};

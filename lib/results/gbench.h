@@ -2,7 +2,7 @@
 #ifndef RESULTS_GBENCH_H
 #define RESULTS_GBENCH_H
 
-#include "results/grid.h"
+#include "results/sheet.h"
 
 struct gbench_field {
     const char *name;
@@ -34,6 +34,6 @@ bool gbench_is_measurement(const char *key);
 int gbench_put_runs(struct reader *reader, struct gbench_run *runs, size_t count);
 
 bool gbench_is_header(const struct strlist *cells);
-int gbench_read_csv(struct grid *grid);
+int gbench_read_csv(struct sheet *sheet);
 
 #endif

@@ -8,7 +8,7 @@
 
 static bool has_column(const struct strlist *header, const char *name)
 {
-    return grid_column(header, name) != TABLE_NONE;
+    return sheet_column(header, name) != TABLE_NONE;
 }
 
 static bool has_kind(const struct strlist *header, enum sweep_column kind)
@@ -87,10 +87,11 @@ static struct field plan_sweep_field(struct reader *reader, const char *name)
                                          : "");
 }
 
-static struct field plan_field(const struct layout *layout, const struct grid *grid, size_t column)
+static struct field plan_field(const struct layout *layout, const struct sheet *sheet,
+                               size_t column)
 {
-    struct arena *arena = &grid->reader->arena;
-    const char *name = grid->header.items[column];
+    struct arena *arena = &sheet->reader->arena;
+    const char *name = sheet->header.items[column];
     /* pandas and R write their row numbers first, under no name. */
     if (column == 0 && (!*name || text_equal(name, "Unnamed: 0")) && layout->is_sweep)
         return field_of(FIELD_SKIPPED, name, "");
@@ -101,30 +102,31 @@ static struct field plan_field(const struct layout *layout, const struct grid *g
     if (heading_is(name, "test_module"))
         return field_of(FIELD_CELL, "test_module", "");
     if (layout->is_sweep)
-        return plan_sweep_field(grid->reader, name);
+        return plan_sweep_field(sheet->reader, name);
     if (column == layout->unit_column)
         return field_of(FIELD_SKIPPED, name, "");
     return field_of(heading_varies_by_run(arena, name) ? FIELD_CARRIED : FIELD_CELL, name,
                     heading_split(arena, name).unit);
 }
 
-static int apply_choice(struct layout *layout, const struct grid *grid, const struct choice *choice)
+static int apply_choice(struct layout *layout, const struct sheet *sheet,
+                        const struct choice *choice)
 {
-    struct reader *reader = grid->reader;
+    struct reader *reader = sheet->reader;
     size_t rival = 0;
-    const size_t column = find_choice(&rival, choice, &grid->header);
+    const size_t column = find_choice(&rival, choice, &sheet->header);
     /* A sweep's run types are chosen once the table is there, as are other formats' metrics. */
     if (column == TABLE_NONE && (layout->is_sweep || !choice_compares(choice)))
         return 0;
     if (column == TABLE_NONE)
-        return reader_fail(reader, grid->header_line,
+        return reader_fail(reader, sheet->header_line,
                            arena_printf(&reader->arena, "choose among: %s",
-                                        strlist_join(&grid->header, &reader->arena, ", ")),
+                                        strlist_join(&sheet->header, &reader->arena, ", ")),
                            "the header has no column '%s'", choice->name);
     if (rival != TABLE_NONE)
-        return reader_fail(reader, grid->header_line, "give the column's whole name",
+        return reader_fail(reader, sheet->header_line, "give the column's whole name",
                            "the metric '%s' could be the column '%s' or '%s'", choice->name,
-                           grid->header.items[column], grid->header.items[rival]);
+                           sheet->header.items[column], sheet->header.items[rival]);
 
     struct field *field = &layout->fields[column];
     field->settled = true;
@@ -142,7 +144,7 @@ static void choose_marker(struct layout *layout, const struct strlist *header)
     static const char *const names[] = {"marker", "name",    "benchmark", "bench",
                                         "test",   "command", "case"};
     for (size_t i = 0; i < COUNT_OF(names); i++) {
-        const size_t column = grid_column(header, names[i]);
+        const size_t column = sheet_column(header, names[i]);
         if (column != TABLE_NONE && layout->fields[column].role == FIELD_CELL) {
             layout->fields[column].name = "marker";
             layout->fields[column].settled = true;
@@ -151,26 +153,27 @@ static void choose_marker(struct layout *layout, const struct strlist *header)
     }
 }
 
-static int check_names(const struct layout *layout, const struct grid *grid)
+static int check_names(const struct layout *layout, const struct sheet *sheet)
 {
-    for (size_t later = 0; later < grid->header.count; later++) {
+    for (size_t later = 0; later < sheet->header.count; later++) {
         const struct field *b = &layout->fields[later];
         for (size_t earlier = 0; b->role >= FIELD_CELL && earlier < later; earlier++) {
             const struct field *a = &layout->fields[earlier];
             if (a->role >= FIELD_CELL && (a->role == FIELD_CELL) == (b->role == FIELD_CELL) &&
                 text_equal(a->name, b->name))
-                return reader_fail(grid->reader, grid->header_line, "rename or remove one of them",
+                return reader_fail(sheet->reader, sheet->header_line,
+                                   "rename or remove one of them",
                                    "columns %zu and %zu are both '%s'", earlier + 1, later + 1,
-                                   grid->header.items[later]);
+                                   sheet->header.items[later]);
         }
     }
     return 0;
 }
 
-int layout_plan(struct layout *out, const struct grid *grid)
+int layout_plan(struct layout *out, const struct sheet *sheet)
 {
-    struct reader *reader = grid->reader;
-    const struct strlist *header = &grid->header;
+    struct reader *reader = sheet->reader;
+    const struct strlist *header = &sheet->header;
     *out =
         (struct layout){.fields = arena_alloc(&reader->arena, header->count, sizeof *out->fields),
                         .is_sweep = is_sweep(header),
@@ -181,18 +184,18 @@ int layout_plan(struct layout *out, const struct grid *grid)
     static const char *const unit_names[] = {"unit", "units", "time_unit"};
     for (size_t i = 0; i < COUNT_OF(unit_names) && !out->is_sweep; i++)
         if (out->unit_column == TABLE_NONE && !choices_find(&reader->choices, unit_names[i]))
-            out->unit_column = grid_column(header, unit_names[i]);
+            out->unit_column = sheet_column(header, unit_names[i]);
 
     for (size_t column = 0; column < header->count; column++)
-        out->fields[column] = plan_field(out, grid, column);
+        out->fields[column] = plan_field(out, sheet, column);
     for (size_t i = 0; i < reader->choices.count; i++) {
-        const int rc = apply_choice(out, grid, &reader->choices.items[i]);
+        const int rc = apply_choice(out, sheet, &reader->choices.items[i]);
         if (rc < 0)
             return rc;
     }
     if (!out->is_sweep)
         choose_marker(out, header);
-    return check_names(out, grid);
+    return check_names(out, sheet);
 }
 
 struct unit layout_unit(const struct layout *layout, size_t column, const char *const *cells,

@@ -2,7 +2,7 @@
 #ifndef RESULTS_LAYOUT_H
 #define RESULTS_LAYOUT_H
 
-#include "results/grid.h"
+#include "results/sheet.h"
 
 enum field_role {
     FIELD_SKIPPED,
@@ -29,7 +29,7 @@ struct layout {
 /* True for the header of a sweep or counter report, and for one with a chosen metric. */
 bool layout_is_header(struct reader *reader, const struct strlist *cells);
 
-int layout_plan(struct layout *out, const struct grid *grid);
+int layout_plan(struct layout *out, const struct sheet *sheet);
 
 /* The unit of a plain CSV's value: that in its cell, else in the header, else in its row. */
 struct unit layout_unit(const struct layout *layout, size_t column, const char *const *cells,

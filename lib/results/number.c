@@ -50,7 +50,8 @@ static size_t separator_length(const char *text, unsigned mark)
     return text_starts_with(text, "\xE2\x80\x99") ? 3 : space_length(text);
 }
 
-/* The end of the whole part. Groups have three digits, or two before the last, as in India. */
+/* The end of the whole part. Groups have one separator throughout, and three digits, or two
+ * before the last, as in India. */
 static const char *skip_whole(const char *text, unsigned mark)
 {
     const size_t first = strspn(text, DIGITS);
@@ -60,7 +61,7 @@ static const char *skip_whole(const char *text, unsigned mark)
     for (const char *at = end;;) {
         const size_t separator = separator_length(at, mark);
         const size_t group = separator ? strspn(at + separator, DIGITS) : 0;
-        if (group != 3 && (group != 2 || *at != ','))
+        if (*at != text[first] || (group != 3 && (group != 2 || *at != ',')))
             return end;
         at += separator + group;
         if (group == 3)

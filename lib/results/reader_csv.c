@@ -14,9 +14,9 @@ struct target {
 
 struct loader {
     struct reader *reader;
-    const struct grid *grid;
+    const struct sheet *sheet;
     struct layout layout;
-    struct grid_style style;
+    struct sheet_style style;
     struct target *targets;
     size_t marker; /* the column of that name, or TABLE_NONE */
 };
@@ -24,7 +24,7 @@ struct loader {
 static void load_cell(const struct loader *loader, size_t row, size_t column, const char *text)
 {
     char respelled[NUMBER_ROOM];
-    const struct grid_style style = loader->style;
+    const struct sheet_style style = loader->style;
     /* Unless the file is known to group its digits, "64,128" is a pair and "1.500" a fraction. */
     if (column >= TABLE_FIRST_AXIS &&
         (style.grouped || (style.marks == MARK_COMMA && !strchr(text, '.'))) &&
@@ -37,7 +37,7 @@ static int read_value(struct value *out, const char **unit, const struct loader 
                       size_t column, const char *text, size_t line)
 {
     if (loader->layout.fields[column].role == FIELD_COMPARED)
-        return reader_number(out, unit, loader->reader, line, loader->grid->header.items[column],
+        return reader_number(out, unit, loader->reader, line, loader->sheet->header.items[column],
                              text, loader->style.marks);
     const char *rest = NULL;
     if (number_read(out, &rest, text, loader->style.marks) != NUMBER_OK || *rest)
@@ -89,7 +89,7 @@ static bool is_sum(const struct loader *loader, const char *const *cells)
 {
     if (loader->marker == TABLE_NONE || *cells[loader->marker])
         return false;
-    for (size_t column = 0; column < loader->grid->header.count; column++)
+    for (size_t column = 0; column < loader->sheet->header.count; column++)
         if (heading_is(cells[column], "total") || heading_is(cells[column], "grand total"))
             return true;
     return false;
@@ -105,7 +105,7 @@ static int load_row(void *context, const char *const *cells, size_t line)
     }
     const size_t row = table_add_row(loader->reader->table, line);
     int rc = 0;
-    for (size_t column = 0; rc == 0 && column < loader->grid->header.count; column++) {
+    for (size_t column = 0; rc == 0 && column < loader->sheet->header.count; column++) {
         const enum field_role role = loader->layout.fields[column].role;
         if (role == FIELD_SKIPPED || !*cells[column])
             continue;
@@ -126,7 +126,7 @@ static int load_row(void *context, const char *const *cells, size_t line)
 static void aim_fields(struct loader *loader)
 {
     struct reader *reader = loader->reader;
-    const size_t count = loader->grid->header.count;
+    const size_t count = loader->sheet->header.count;
     loader->targets = arena_alloc(&reader->arena, count, sizeof *loader->targets);
     for (size_t column = 0; column < count; column++) {
         struct field *field = &loader->layout.fields[column];
@@ -151,25 +151,25 @@ static bool is_header(struct reader *reader, const struct strlist *cells)
 
 int reader_csv(struct reader *reader)
 {
-    struct grid grid;
-    if (!grid_find(&grid, reader, is_header))
+    struct sheet sheet;
+    if (!sheet_find(&sheet, reader, is_header))
         return ERR_NOT_FOUND;
-    if (gbench_is_header(&grid.header))
-        return gbench_read_csv(&grid);
+    if (gbench_is_header(&sheet.header))
+        return gbench_read_csv(&sheet);
     struct loader loader = {
-        .reader = reader, .grid = &grid, .marker = grid_column(&grid.header, "marker")};
-    int rc = layout_plan(&loader.layout, &grid);
+        .reader = reader, .sheet = &sheet, .marker = sheet_column(&sheet.header, "marker")};
+    int rc = layout_plan(&loader.layout, &sheet);
     if (rc < 0)
         return rc;
 
-    bool *measured = arena_alloc(&reader->arena, grid.header.count, sizeof *measured);
-    for (size_t column = 0; column < grid.header.count; column++)
+    bool *measured = arena_alloc(&reader->arena, sheet.header.count, sizeof *measured);
+    for (size_t column = 0; column < sheet.header.count; column++)
         measured[column] = loader.layout.fields[column].role > FIELD_CELL;
-    rc = grid_find_style(&loader.style, &grid, measured);
+    rc = sheet_find_style(&loader.style, &sheet, measured);
     if (rc == 0 && !loader.layout.is_sweep)
-        rc = survey_columns(&loader.layout, &grid, loader.style.marks);
+        rc = survey_columns(&loader.layout, &sheet, loader.style.marks);
     if (rc < 0)
         return rc;
     aim_fields(&loader);
-    return grid_each_row(&grid, load_row, &loader);
+    return sheet_each_row(&sheet, load_row, &loader);
 }

@@ -3,7 +3,7 @@
 
 #include "base/text.h"
 #include "results/gbench.h"
-#include "results/record.h"
+#include "results/item.h"
 #include "results/utf8.h"
 
 static void add_field(struct gbench_run *run, struct arena *arena, const char *name,
@@ -12,9 +12,9 @@ static void add_field(struct gbench_run *run, struct arena *arena, const char *n
     *ARENA_PUSH(arena, run->fields, run->field_count) = (struct gbench_field){name, value};
 }
 
-static int take_json_fields(struct gbench_run *run, const struct record *record)
+static int take_json_fields(struct gbench_run *run, const struct item *item)
 {
-    json_t *object = record->object;
+    json_t *object = item->object;
     for (void *at = json_object_iter(object); at; at = json_object_iter_next(object, at)) {
         const char *key = json_object_iter_key(at);
         const json_t *field = json_object_iter_value(at);
@@ -23,48 +23,48 @@ static int take_json_fields(struct gbench_run *run, const struct record *record)
             !(is_time || json_is_number(field) || json_is_null(field)))
             continue;
         struct value value;
-        const int rc = record_value(&value, record, key);
+        const int rc = item_value(&value, item, key);
         if (rc < 0)
             return rc;
-        add_field(run, &record->reader->arena, key, value);
+        add_field(run, &item->reader->arena, key, value);
     }
     return 0;
 }
 
-static int take_json_run(struct gbench_run *run, const struct record *record)
+static int take_json_run(struct gbench_run *run, const struct item *item)
 {
-    const char *type = record_text(record, "run_type");
-    *run = (struct gbench_run){
-        .line = record->line,
-        .kind = text_equal(type, "aggregate")   ? GBENCH_AGGREGATE
-                : text_equal(type, "iteration") ? GBENCH_REPETITION
-                                                : GBENCH_UNSTATED,
-        .aggregate = record_text(record, "aggregate_name"),
-        .time_unit = record_text(record, "time_unit"),
-        .iterations = json_number_value(json_object_get(record->object, "iterations"))};
-    const int rc = record_name(&run->name, record, "name");
-    if (json_is_true(json_object_get(record->object, "error_occurred")))
-        run->error = record_text(record, "error_message");
+    const char *type = item_text(item, "run_type");
+    *run = (struct gbench_run){.line = item->line,
+                               .kind = text_equal(type, "aggregate")   ? GBENCH_AGGREGATE
+                                       : text_equal(type, "iteration") ? GBENCH_REPETITION
+                                                                       : GBENCH_UNSTATED,
+                               .aggregate = item_text(item, "aggregate_name"),
+                               .time_unit = item_text(item, "time_unit"),
+                               .iterations =
+                                   json_number_value(json_object_get(item->object, "iterations"))};
+    const int rc = item_name(&run->name, item, "name");
+    if (json_is_true(json_object_get(item->object, "error_occurred")))
+        run->error = item_text(item, "error_message");
     /* A skipped benchmark has times of zero, which were not measured. */
-    if (rc < 0 || run->error || json_is_true(json_object_get(record->object, "skipped")))
+    if (rc < 0 || run->error || json_is_true(json_object_get(item->object, "skipped")))
         return rc;
-    return take_json_fields(run, record);
+    return take_json_fields(run, item);
 }
 
-int record_read_gbench(const struct record *list)
+int item_read_gbench(const struct item *list)
 {
     const size_t count = json_array_size(list->object);
     struct gbench_run *runs = arena_alloc(&list->reader->arena, count, sizeof *runs);
     int rc = 0;
     for (size_t i = 0; rc == 0 && i < count; i++)
         rc = take_json_run(
-            &runs[i], &(struct record){list->reader, json_array_get(list->object, i), list->line});
+            &runs[i], &(struct item){list->reader, json_array_get(list->object, i), list->line});
     return rc < 0 ? rc : gbench_put_runs(list->reader, runs, count);
 }
 
 struct csv_runs {
-    const struct grid *grid;
-    struct grid_style style;
+    const struct sheet *sheet;
+    struct sheet_style style;
     bool *measured;
     const char **names; /* of the columns' metrics */
     struct gbench_run *runs;
@@ -76,7 +76,7 @@ bool gbench_is_header(const struct strlist *cells)
     static const char *const columns[] = {"name", "iterations", "real_time", "cpu_time",
                                           "time_unit"};
     for (size_t i = 0; i < COUNT_OF(columns); i++)
-        if (grid_column(cells, columns[i]) == TABLE_NONE)
+        if (sheet_column(cells, columns[i]) == TABLE_NONE)
             return false;
     return true;
 }
@@ -89,14 +89,14 @@ static bool is_built_in(const char *name)
 
 static const char *cell_of(const struct csv_runs *csv, const char *const *cells, const char *name)
 {
-    const size_t column = grid_column(&csv->grid->header, name);
-    return column == TABLE_NONE ? "" : arena_strdup(&csv->grid->reader->arena, cells[column]);
+    const size_t column = sheet_column(&csv->sheet->header, name);
+    return column == TABLE_NONE ? "" : arena_strdup(&csv->sheet->reader->arena, cells[column]);
 }
 
 static int take_csv_run(void *context, const char *const *cells, size_t line)
 {
     struct csv_runs *csv = context;
-    struct reader *reader = csv->grid->reader;
+    struct reader *reader = csv->sheet->reader;
     struct gbench_run *run = ARENA_PUSH(&reader->arena, csv->runs, csv->count);
     *run = (struct gbench_run){.line = line,
                                .name = cell_of(csv, cells, "name"),
@@ -114,7 +114,7 @@ static int take_csv_run(void *context, const char *const *cells, size_t line)
         reader_number(&value, NULL, reader, line, "iterations", cell_of(csv, cells, "iterations"),
                       csv->style.marks == MARK_EITHER ? MARK_POINT : csv->style.marks);
     run->iterations = value.number;
-    for (size_t column = 0; rc == 0 && column < csv->grid->header.count; column++) {
+    for (size_t column = 0; rc == 0 && column < csv->sheet->header.count; column++) {
         const char *name = csv->names[column];
         const char *rest = NULL;
         /* A column of remarks is not a counter. */
@@ -128,24 +128,25 @@ static int take_csv_run(void *context, const char *const *cells, size_t line)
     return rc;
 }
 
-int gbench_read_csv(struct grid *grid)
+int gbench_read_csv(struct sheet *sheet)
 {
     /* The library ends the row of a failed benchmark before the counters. */
-    const size_t message = grid_column(&grid->header, "error_message");
-    grid->early_end = message == TABLE_NONE ? 0 : message + 1;
+    const size_t message = sheet_column(&sheet->header, "error_message");
+    sheet->early_end = message == TABLE_NONE ? 0 : message + 1;
 
-    struct arena *arena = &grid->reader->arena;
-    struct csv_runs csv = {.grid = grid,
-                           .measured = arena_alloc(arena, grid->header.count, sizeof *csv.measured),
-                           .names = arena_alloc(arena, grid->header.count, sizeof *csv.names)};
-    for (size_t column = 0; column < grid->header.count; column++) {
-        const char *name = grid->header.items[column];
+    struct arena *arena = &sheet->reader->arena;
+    struct csv_runs csv = {.sheet = sheet,
+                           .measured =
+                               arena_alloc(arena, sheet->header.count, sizeof *csv.measured),
+                           .names = arena_alloc(arena, sheet->header.count, sizeof *csv.names)};
+    for (size_t column = 0; column < sheet->header.count; column++) {
+        const char *name = sheet->header.items[column];
         const char *folded = utf8_fold(arena, name);
         csv.measured[column] = gbench_is_measurement(name);
         csv.names[column] = is_built_in(folded) ? folded : name;
     }
-    int rc = grid_find_style(&csv.style, grid, csv.measured);
+    int rc = sheet_find_style(&csv.style, sheet, csv.measured);
     if (rc == 0)
-        rc = grid_each_row(grid, take_csv_run, &csv);
-    return rc < 0 ? rc : gbench_put_runs(grid->reader, csv.runs, csv.count);
+        rc = sheet_each_row(sheet, take_csv_run, &csv);
+    return rc < 0 ? rc : gbench_put_runs(sheet->reader, csv.runs, csv.count);
 }

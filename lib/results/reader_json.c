@@ -4,7 +4,7 @@
 #include <strings.h>
 
 #include "base/buffer.h"
-#include "results/record.h"
+#include "results/item.h"
 #include "results/utf8.h"
 
 /* One of these comes early in each format, so it shows in a document that is cut off. */
@@ -56,31 +56,31 @@ static void replace_nonfinite(struct buffer *out, const char *text)
     }
 }
 
-static int read_each(struct record list, int (*read_item)(const struct record *))
+static int read_each(struct item list, int (*read_item)(const struct item *))
 {
     int rc = 0;
     for (size_t i = 0; rc == 0 && i < json_array_size(list.object); i++)
-        rc = read_item(&(struct record){list.reader, json_array_get(list.object, i), list.line});
+        rc = read_item(&(struct item){list.reader, json_array_get(list.object, i), list.line});
     return rc;
 }
 
 static int read_document(struct reader *reader, const json_t *root, size_t line)
 {
-    struct record list = {reader, json_object_get(root, "results"), line};
+    struct item list = {reader, json_object_get(root, "results"), line};
     const json_t *first = json_array_get(list.object, 0);
     if (json_object_get(first, "command") || json_object_get(first, "exit_codes") ||
         (json_is_array(list.object) && !json_array_size(list.object) &&
          json_object_size(root) == 1))
-        return read_each(list, record_read_hyperfine);
+        return read_each(list, item_read_hyperfine);
 
     list.object = json_object_get(root, "benchmarks");
     first = json_array_get(list.object, 0);
     if (!json_is_array(list.object))
         return ERR_NOT_FOUND;
     if (json_object_get(root, "machine_info") || json_object_get(first, "stats"))
-        return read_each(list, record_read_pytest);
+        return read_each(list, item_read_pytest);
     if (json_object_get(root, "context") || json_object_get(first, "real_time"))
-        return record_read_gbench(&list);
+        return item_read_gbench(&list);
     return ERR_NOT_FOUND;
 }
 

@@ -17,7 +17,7 @@ struct traits {
 
 struct survey {
     struct layout *layout;
-    const struct grid *grid;
+    const struct sheet *sheet;
     unsigned marks;
     struct traits *traits;
     struct key_set narrow; /* rows by the columns that surely tell them apart */
@@ -43,7 +43,7 @@ static void note_kind(struct survey *survey, size_t column, const char *const *c
     if (survey->layout->unit_column == TABLE_NONE && !unit.known)
         return;
     if (!traits->kind)
-        traits->kind = arena_strdup(&survey->grid->reader->arena, unit.base);
+        traits->kind = arena_strdup(&survey->sheet->reader->arena, unit.base);
     survey->layout->fields[column].mixed |= !text_equal(traits->kind, unit.base);
 }
 
@@ -51,7 +51,7 @@ static int note_traits(void *context, const char *const *cells, size_t line)
 {
     (void)line;
     struct survey *survey = context;
-    for (size_t column = 0; column < survey->grid->header.count; column++) {
+    for (size_t column = 0; column < survey->sheet->header.count; column++) {
         struct traits *traits = &survey->traits[column];
         struct value value;
         const char *rest = NULL;
@@ -82,7 +82,7 @@ static int count_row(void *context, const char *const *cells, size_t line)
     struct survey *survey = context;
     struct digest narrow = {0};
     struct digest wide = {0};
-    for (size_t column = 0; column < survey->grid->header.count; column++) {
+    for (size_t column = 0; column < survey->sheet->header.count; column++) {
         const bool is_key = survey->layout->fields[column].role == FIELD_CELL ||
                             column == survey->layout->unit_column;
         if (is_key)
@@ -96,15 +96,15 @@ static int count_row(void *context, const char *const *cells, size_t line)
     return 0;
 }
 
-int survey_columns(struct layout *layout, const struct grid *grid, unsigned marks)
+int survey_columns(struct layout *layout, const struct sheet *sheet, unsigned marks)
 {
-    struct reader *reader = grid->reader;
-    const size_t columns = grid->header.count;
+    struct reader *reader = sheet->reader;
+    const size_t columns = sheet->header.count;
     struct survey survey = {.layout = layout,
-                            .grid = grid,
+                            .sheet = sheet,
                             .marks = marks,
                             .traits = arena_alloc(&reader->arena, columns, sizeof *survey.traits)};
-    int rc = grid_each_row(grid, note_traits, &survey);
+    int rc = sheet_each_row(sheet, note_traits, &survey);
     for (size_t column = 0; column < columns; column++) {
         struct field *field = &layout->fields[column];
         if (field->role == FIELD_CELL && !field->settled && survey.traits[column].fine &&
@@ -113,7 +113,7 @@ int survey_columns(struct layout *layout, const struct grid *grid, unsigned mark
     }
 
     if (rc == 0)
-        rc = grid_each_row(grid, count_row, &survey);
+        rc = sheet_each_row(sheet, count_row, &survey);
     const bool needed = survey.narrow.count < survey.rows;
     for (size_t column = 0; needed && column < columns; column++) {
         struct field *field = &layout->fields[column];

@@ -1,4 +1,4 @@
-#include "results/grid.h"
+#include "results/sheet.h"
 
 #include <string.h>
 
@@ -10,29 +10,29 @@
 enum { MOST_COLUMNS = 16384 };
 
 /* Keeps the way of splitting the line that is a header and has the most cells. */
-static void try_header(struct grid *grid, const struct lines *line, char delimiter,
+static void try_header(struct sheet *sheet, const struct lines *line, char delimiter,
                        bool (*is_header)(struct reader *, const struct strlist *))
 {
     struct splitter splitter;
     splitter_start(&splitter, delimiter);
     if (splitter_feed(&splitter, line->start, line->length) && splitter.whole &&
-        splitter.count > grid->header.count && splitter.count <= MOST_COLUMNS &&
-        is_header(grid->reader, &(struct strlist){splitter.cells, splitter.count})) {
-        struct arena *arena = &grid->reader->arena;
-        *grid = (struct grid){.reader = grid->reader,
-                              .delimiter = delimiter,
-                              .header_line = line->number,
-                              .body = line->next};
+        splitter.count > sheet->header.count && splitter.count <= MOST_COLUMNS &&
+        is_header(sheet->reader, &(struct strlist){splitter.cells, splitter.count})) {
+        struct arena *arena = &sheet->reader->arena;
+        *sheet = (struct sheet){.reader = sheet->reader,
+                                .delimiter = delimiter,
+                                .header_line = line->number,
+                                .body = line->next};
         for (size_t i = 0; i < splitter.count; i++)
-            strlist_push(&grid->header, arena, utf8_repair(arena, splitter.cells[i]));
+            strlist_push(&sheet->header, arena, utf8_repair(arena, splitter.cells[i]));
     }
     splitter_free(&splitter);
 }
 
-bool grid_find(struct grid *out, struct reader *reader,
-               bool (*is_header)(struct reader *reader, const struct strlist *cells))
+bool sheet_find(struct sheet *out, struct reader *reader,
+                bool (*is_header)(struct reader *reader, const struct strlist *cells))
 {
-    *out = (struct grid){.reader = reader};
+    *out = (struct sheet){.reader = reader};
     for (struct lines line = {.next = reader->text}; !out->body && lines_advance(&line);)
         for (const char *delimiter = ",;\t|"; *delimiter; delimiter++)
             if (*delimiter == ',' || memchr(line.start, *delimiter, line.length))
@@ -43,7 +43,7 @@ bool grid_find(struct grid *out, struct reader *reader,
     return out->body;
 }
 
-size_t grid_column(const struct strlist *header, const char *name)
+size_t sheet_column(const struct strlist *header, const char *name)
 {
     for (size_t i = 0; i < header->count; i++)
         if (heading_is(header->items[i], name))
@@ -66,24 +66,25 @@ static bool holds_no_data(const struct splitter *row, const struct strlist *head
     return true;
 }
 
-static int refuse_ragged(const struct grid *grid, size_t line, size_t count)
+static int refuse_ragged(const struct sheet *sheet, size_t line, size_t count)
 {
-    reader_fail(grid->reader, 0,
-                count < grid->header.count
+    reader_fail(sheet->reader, 0,
+                count < sheet->header.count
                     ? "if the file was cut off, measure again; else complete or remove the line"
                     : "put quotes around a cell that holds the delimiter, such as a decimal comma",
                 "line %zu has %zu cell%s, but the header on line %zu has %zu", line, count,
-                text_plural(count), grid->header_line, grid->header.count);
+                text_plural(count), sheet->header_line, sheet->header.count);
     return ERR_INPUT;
 }
 
-int grid_each_row(const struct grid *grid,
-                  int (*visit)(void *context, const char *const *cells, size_t line), void *context)
+int sheet_each_row(const struct sheet *sheet,
+                   int (*visit)(void *context, const char *const *cells, size_t line),
+                   void *context)
 {
     static const char hint[] = "put quotes around the whole cell, and double those inside it";
     struct splitter row;
-    splitter_start(&row, grid->delimiter);
-    struct lines line = {.next = grid->body, .number = grid->header_line};
+    splitter_start(&row, sheet->delimiter);
+    struct lines line = {.next = sheet->body, .number = sheet->header_line};
     size_t first_line = 0; /* of a row that has not ended */
     int rc = 0;
     while (rc == 0 && lines_advance(&line)) {
@@ -91,24 +92,25 @@ int grid_each_row(const struct grid *grid,
             continue;
         first_line = first_line ? first_line : line.number;
         if (!splitter_feed(&row, line.start, line.length)) {
-            rc = reader_fail(grid->reader, first_line, hint, "a quote is out of place");
+            rc = reader_fail(sheet->reader, first_line, hint, "a quote is out of place");
         } else if (row.whole) {
-            if (grid->early_end && row.count >= grid->early_end && *row.cells[grid->early_end - 1])
-                splitter_pad(&row, grid->header.count);
-            if (!holds_no_data(&row, &grid->header))
-                rc = row.count == grid->header.count ? visit(context, row.cells, first_line)
-                                                     : refuse_ragged(grid, first_line, row.count);
+            if (sheet->early_end && row.count >= sheet->early_end &&
+                *row.cells[sheet->early_end - 1])
+                splitter_pad(&row, sheet->header.count);
+            if (!holds_no_data(&row, &sheet->header))
+                rc = row.count == sheet->header.count ? visit(context, row.cells, first_line)
+                                                      : refuse_ragged(sheet, first_line, row.count);
             first_line = 0;
         }
     }
     if (rc == 0 && first_line)
-        rc = reader_fail(grid->reader, first_line, hint, "a quote is never closed");
+        rc = reader_fail(sheet->reader, first_line, hint, "a quote is never closed");
     splitter_free(&row);
     return rc;
 }
 
 struct evidence {
-    const struct grid *grid;
+    const struct sheet *sheet;
     const bool *measured;
     unsigned marks;
     unsigned other_marks; /* in the other columns, where "1,2" may also be a list */
@@ -121,7 +123,7 @@ static int weigh_row(void *context, const char *const *cells, size_t line)
 {
     (void)line;
     struct evidence *evidence = context;
-    for (size_t i = 0; i < evidence->grid->header.count; i++) {
+    for (size_t i = 0; i < evidence->sheet->header.count; i++) {
         if (!evidence->measured[i]) {
             evidence->other_marks |= number_evidence(cells[i]);
             continue;
@@ -136,16 +138,16 @@ static int weigh_row(void *context, const char *const *cells, size_t line)
     return 0;
 }
 
-int grid_find_style(struct grid_style *out, const struct grid *grid, const bool *measured)
+int sheet_find_style(struct sheet_style *out, const struct sheet *sheet, const bool *measured)
 {
-    *out = (struct grid_style){.marks = MARK_POINT};
-    if (grid->delimiter == ',' && !strchr(grid->body, '"'))
+    *out = (struct sheet_style){.marks = MARK_POINT};
+    if (sheet->delimiter == ',' && !strchr(sheet->body, '"'))
         return 0;
-    struct evidence evidence = {.grid = grid, .measured = measured};
-    const int rc = grid_each_row(grid, weigh_row, &evidence);
+    struct evidence evidence = {.sheet = sheet, .measured = measured};
+    const int rc = sheet_each_row(sheet, weigh_row, &evidence);
     if (evidence.marks)
         out->marks = evidence.marks;
-    else if (grid->delimiter == ';')
+    else if (sheet->delimiter == ';' || (sheet->delimiter != ',' && evidence.has_comma))
         out->marks = evidence.other_marks ? evidence.other_marks : MARK_EITHER;
     else if (evidence.has_comma)
         out->marks = MARK_EITHER;

@@ -1,10 +1,10 @@
 /* Delimited text as a header and rows of cells. */
-#ifndef RESULTS_GRID_H
-#define RESULTS_GRID_H
+#ifndef RESULTS_SHEET_H
+#define RESULTS_SHEET_H
 
 #include "results/reader.h"
 
-struct grid {
+struct sheet {
     struct reader *reader;
     char delimiter;
     struct strlist header;
@@ -15,25 +15,25 @@ struct grid {
 
 /* Finds the first line that `is_header` accepts when split at commas, semicolons, tabs or bars.
  * Whatever stands above it is a title or a log. */
-bool grid_find(struct grid *out, struct reader *reader,
-               bool (*is_header)(struct reader *reader, const struct strlist *cells));
+bool sheet_find(struct sheet *out, struct reader *reader,
+                bool (*is_header)(struct reader *reader, const struct strlist *cells));
 
 /* By heading_is; TABLE_NONE when absent. */
-size_t grid_column(const struct strlist *header, const char *name);
+size_t sheet_column(const struct strlist *header, const char *name);
 
 /* Calls `visit` with the trimmed cells of each row, as many as the header has. Leaves out blank
  * rows, comments and repeats of the header. A ragged row or a stray quote is an error. */
-int grid_each_row(const struct grid *grid,
-                  int (*visit)(void *context, const char *const *cells, size_t line),
-                  void *context);
+int sheet_each_row(const struct sheet *sheet,
+                   int (*visit)(void *context, const char *const *cells, size_t line),
+                   void *context);
 
 /* How the file writes its numbers. */
-struct grid_style {
+struct sheet_style {
     unsigned marks; /* for number_read */
     bool grouped;   /* some measurement has a thousands separator */
 };
 
 /* Judges by the columns for which `measured` is true. */
-int grid_find_style(struct grid_style *out, const struct grid *grid, const bool *measured);
+int sheet_find_style(struct sheet_style *out, const struct sheet *sheet, const bool *measured);
 
 #endif
