@@ -122,7 +122,7 @@ static void plan_run_types(struct llk_pytest *pytest, const struct job *job)
     struct strlist names = {0};
     for (size_t i = 0; i < chosen->count; i++) {
         const char *name = chosen->items[i];
-        if (strpbrk(name, "*?") || text_equal(name, "ALL_MODES"))
+        if (strpbrk(name, "*?") || text_equal(name, "ALL_MODES") || text_equal(name, "all"))
             return;
         strlist_add(&names, job->arena, arena_strndup(job->arena, name, strcspn(name, "[")));
     }

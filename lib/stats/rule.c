@@ -14,7 +14,7 @@ bool rule_name_matches(const char *pattern, const char *name)
 
 static bool metric_matches(const char *pattern, const char *metric)
 {
-    if (text_equal(pattern, "ALL_MODES"))
+    if (text_equal(pattern, "ALL_MODES") || text_equal(pattern, "all"))
         return true;
     if (text_equal(pattern, "ALL_ISOLATION_MODES"))
         return text_ends_with(metric, "_ISOLATE");

@@ -153,6 +153,8 @@ $start --compile-producer -n 10 $end"
         compare 0 --dry-run $change
         json .sweeps.planned 2
     done
+    compare 1 --run-types all
+    json '[.sweeps.measured, .counts.compared]' '[0,4]'
     echo 'fingerprint: tt-smi -ls' >.sweepdiff.yml
     compare 0 --dry-run
     json .sweeps.planned 2
