@@ -7,6 +7,7 @@
 #include <string.h>
 
 #include "base/fs.h"
+#include "base/text.h"
 
 /* Variables that libgit2 ignores, or reads otherwise than git does. */
 static const char *const special_variables[] = {
@@ -54,6 +55,16 @@ static bool is_ordinary(struct arena *arena, git_repository *library)
     return ordinary;
 }
 
+/* To git there is no working tree from there, but to libgit2 there is. */
+static bool is_within_git_dir(struct arena *arena, const git_repository *library, const char *dir)
+{
+    char *real = realpath(dir, NULL);
+    const bool within =
+        real && text_starts_with(fs_join(arena, real, ""), git_repository_commondir(library));
+    free(real);
+    return within && !git_repository_is_bare(library);
+}
+
 bool libgit2_open(struct repo *repo)
 {
     static pthread_once_t started = PTHREAD_ONCE_INIT;
@@ -65,7 +76,7 @@ bool libgit2_open(struct repo *repo)
     struct arena *arena = &repo->arena;
     git_repository *library = NULL;
     if (git_repository_open_ext(&library, repo->site.dir, GIT_REPOSITORY_OPEN_FROM_ENV, NULL) < 0 ||
-        !is_ordinary(arena, library)) {
+        !is_ordinary(arena, library) || is_within_git_dir(arena, library, repo->site.dir)) {
         git_repository_free(library);
         return false;
     }

@@ -85,7 +85,7 @@ int repo_snapshot(struct commit *out, struct arena *arena, struct repo *repo,
     if (edits.nested.count)
         return error_set(err, ERR_INPUT, "uncommitted edits within a submodule are not measured",
                          "commit them in the submodule, whose checked-out revision is measured, "
-                         "or leave it out of 'paths'",
+                         "or leave it out with 'paths' or .gitignore",
                          "cannot measure the edit to '%s'", edits.nested.items[0]);
     if (edits.own.count)
         return commit_edits(out, arena, repo, &edits, err);

@@ -110,6 +110,15 @@ static void a_folder_outside_any_repository_is_not_found(void **state)
     assert_fails(rc, ERR_NOT_FOUND, "is not in a git repository");
 }
 
+static void from_within_the_git_folder_there_is_no_working_tree(void **state)
+{
+    (void)state;
+    const char *dir = fixture_repository("put sub/file 1; commit one");
+    assert_null(repo_root(fixture_open(fs_join(&test_arena, dir, ".git/refs"))));
+    assert_string_equal(repo_root(fixture_open(fs_join(&test_arena, dir, "sub"))),
+                        test_shell(dir, "pwd -P"));
+}
+
 static void git_decides_on_another_owners_repository(void **state)
 {
     (void)state;
@@ -248,6 +257,7 @@ int main(void)
         FIXTURE_TEST(an_unknown_ref_is_explained),
         FIXTURE_TEST(a_repository_without_commits_says_so),
         FIXTURE_TEST(a_folder_outside_any_repository_is_not_found),
+        FIXTURE_TEST(from_within_the_git_folder_there_is_no_working_tree),
         FIXTURE_TEST(git_decides_on_another_owners_repository),
         FIXTURE_TEST(both_backends_walk_history_as_git_does),
         FIXTURE_TEST(commits_that_the_start_has_merged_are_not_in_a_range),
