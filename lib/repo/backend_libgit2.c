@@ -23,11 +23,15 @@ static void start_library(void)
     git_libgit2_opts(GIT_OPT_ENABLE_STRICT_HASH_VERIFICATION, 0);
 }
 
-static int stop_at_setting(const git_config_entry *entry, void *context)
+static int stop_at_special_setting(const git_config_entry *entry, void *context)
 {
-    (void)entry;
+    static const char *const keys[] = {"extensions.partialclone", "extensions.objectformat",
+                                       "extensions.refstorage"};
     (void)context;
-    return 1;
+    for (size_t i = 0; i < COUNT_OF(keys); i++)
+        if (text_equal(entry->name, keys[i]))
+            return 1;
+    return text_starts_with(entry->name, "remote.") && text_ends_with(entry->name, ".promisor");
 }
 
 static int stop_at_ref(const char *name, void *context)
@@ -41,15 +45,13 @@ static int stop_at_ref(const char *name, void *context)
  * answers than git's. */
 static bool is_ordinary(struct arena *arena, git_repository *library)
 {
-    static const char special_keys[] =
-        "^(remote\\..*\\.promisor|extensions\\.(partialclone|objectformat|refstorage))$";
     const char *common = git_repository_commondir(library);
     git_config *config = NULL;
     const bool ordinary =
         !fs_exists(fs_join(arena, common, "shallow")) &&
         !fs_exists(fs_join(arena, common, "info/grafts")) &&
         git_repository_config(&config, library) == 0 &&
-        git_config_foreach_match(config, special_keys, stop_at_setting, NULL) == 0 &&
+        git_config_foreach(config, stop_at_special_setting, NULL) == 0 &&
         git_reference_foreach_glob(library, "refs/replace/*", stop_at_ref, NULL) == 0;
     git_config_free(config);
     return ordinary;
@@ -128,8 +130,10 @@ static int resolve(struct commit *out, struct arena *arena, struct repo *repo, c
     git_object *named = NULL;
     git_object *commit = NULL;
     int rc = 0;
+    /* libgit2 reads these forms with regular expressions of another dialect, and leaks on each. */
+    const bool plain = !strpbrk(ref, ":{") && !strstr(ref, "-g");
     /* Git alone converts a message from another encoding. */
-    if (git_revparse_single(&named, repo->library, ref) == 0 &&
+    if (plain && git_revparse_single(&named, repo->library, ref) == 0 &&
         git_object_peel(&commit, named, GIT_OBJECT_COMMIT) == 0 &&
         !git_commit_message_encoding((git_commit *)commit))
         describe(out, arena, (git_commit *)commit);
