@@ -57,8 +57,8 @@ struct option_group {
 };
 
 /* The groups that commands share. */
-extern const struct option_group options_rule, options_reading, options_measuring, options_command,
-    options_output;
+extern const struct option_group options_rule, options_accepting, options_reading,
+    options_measuring, options_command, options_output;
 
 struct command {
     const char *name;

@@ -6,6 +6,7 @@
 #include "base/process.h"
 #include "base/text.h"
 #include "cmd/lineup.h"
+#include "jobs/accept.h"
 #include "jobs/refs.h"
 #include "report/files.h"
 #include "report/json.h"
@@ -94,6 +95,8 @@ static int measure_test(struct call *call, struct comparison *comparison, struct
     if (rc == 0)
         rc = comparison_measure(comparison, err);
     lineup_release(comparison->experiment, call->args);
+    if (rc == 0)
+        rc = accept_apply(comparison, err);
     if (rc == 0)
         rc = report_write(dir, comparison, err);
     if (rc < 0)
@@ -224,8 +227,8 @@ static const struct option_spec own_options[] = {
 static const struct option_group own_group = {"What to compare", own_options};
 
 static const struct option_group *const groups[] = {
-    &own_group,      &options_rule, &options_measuring, &options_command, &options_reading,
-    &options_output, NULL};
+    &own_group,       &options_rule,    &options_accepting, &options_measuring,
+    &options_command, &options_reading, &options_output,    NULL};
 
 const struct command cmd_compare = {
     .name = "compare",

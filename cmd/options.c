@@ -37,6 +37,14 @@ static const struct option_spec rule[] = {
     {0},
 };
 
+static const struct option_spec accepting[] = {
+    {.name = "accept",
+     .value_name = "'TEST [FILTER] MAX%'",
+     .setting = "accept",
+     .help = "let it pass, as the commit trailer Perf-Accept does"},
+    {0},
+};
+
 static const struct option_spec reading[] = {
     {.name = "metric",
      .value_name = "COLUMN[:higher]",
@@ -138,6 +146,7 @@ static const struct option_spec output[] = {
 };
 
 const struct option_group options_rule = {"The rule", rule};
+const struct option_group options_accepting = {"An intended slowdown", accepting};
 const struct option_group options_reading = {"Reading results", reading};
 const struct option_group options_measuring = {"Measuring", measuring};
 const struct option_group options_command = {"Any command, without a configuration", command};

@@ -36,6 +36,7 @@ static const struct setting all_settings[] = {
     {"run_types", LIST, value_item, FIELD(rule.run_types)},
     {"ignore", FILTERS, value_item, FIELD(rule.ignore)},
     {"fail_on", LIST, value_fail_on, FIELD(rule.fail_on)},
+    {"accept", FILTERS, value_acceptance, FIELD(accept)},
     {"aliases", ENTRIES, value_alias, FIELD(aliases)},
     {"iterations", ONE, value_iterations, FIELD(iterations)},
     {"max_iterations", ONE, value_max_iterations, FIELD(max_iterations)},

@@ -14,6 +14,7 @@ struct settings {
     const char *arch;   /* NULL: the driver's choice */
 
     struct rule rule;
+    struct strlist accept;   /* each of config/acceptance.h */
     struct strlist aliases;  /* "old=new" */
     unsigned iterations;     /* 0: three runs, and more for suspects */
     unsigned max_iterations; /* the most runs that a suspect gets */

@@ -6,6 +6,7 @@
 #include <strings.h>
 
 #include "base/text.h"
+#include "config/acceptance.h"
 #include "results/unit.h"
 #include "stats/rule.h"
 
@@ -171,6 +172,14 @@ int value_alias(void *field, struct arena *arena, const char *text, struct error
 {
     if (!strchr(text, '=') || text[0] == '=' || text_ends_with(text, "="))
         return refuse(err, text, "is not a rename", "write it as OLD=NEW");
+    return value_item(field, arena, text, err);
+}
+
+int value_acceptance(void *field, struct arena *arena, const char *text, struct error *err)
+{
+    struct acceptance acceptance;
+    if (acceptance_parse(&acceptance, arena, text, err) < 0)
+        return ERR_INPUT;
     return value_item(field, arena, text, err);
 }
 

@@ -183,8 +183,9 @@ static void set_counts(json_t *parent, const struct verdict *verdict)
     set_number(counts, "compared", (double)verdict->compared);
     set_number(counts, "regressions", (double)verdict->counts[POINT_REGRESSION]);
     set_number(counts, "improvements", (double)verdict->counts[POINT_IMPROVEMENT]);
-    static const enum point_status others[] = {POINT_NOISY,  POINT_NEW,     POINT_MISSING,
-                                               POINT_FAILED, POINT_INVALID, POINT_IGNORED};
+    static const enum point_status others[] = {POINT_NOISY,   POINT_NEW,     POINT_MISSING,
+                                               POINT_FAILED,  POINT_INVALID, POINT_IGNORED,
+                                               POINT_ACCEPTED};
     for (size_t i = 0; i < COUNT_OF(others); i++)
         set_number(counts, verdict_status_name(others[i]), (double)verdict->counts[others[i]]);
 }

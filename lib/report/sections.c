@@ -20,6 +20,7 @@ struct kind {
 static const struct kind kinds[] = {
     {POINT_FAILED, TONE_BAD, "Newly failing"},
     {POINT_REGRESSION, TONE_BAD, "Regressions"},
+    {POINT_ACCEPTED, TONE_DOUBT, "Accepted (slower on purpose)"},
     {POINT_NOISY, TONE_DOUBT, "Noisy (worse, but not confirmed)"},
     {POINT_IMPROVEMENT, TONE_GOOD, "Improvements"},
     {POINT_IGNORED, TONE_PLAIN, "Ignored (left out of the gate)"},

@@ -64,7 +64,10 @@ const char *wording_headline(struct arena *arena, const struct comparison *compa
         strlist_pushf(&parts, arena, "%zu noisy (--fail-on noisy)", counts[POINT_NOISY]);
     if (fail_on & FAIL_ON_MISSING && counts[POINT_MISSING])
         strlist_pushf(&parts, arena, "%zu missing (--fail-on missing)", counts[POINT_MISSING]);
-    if (!verdict->fails)
+    if (counts[POINT_ACCEPTED])
+        strlist_pushf(&parts, arena, "%zu of %zu accepted as slower", counts[POINT_ACCEPTED],
+                      verdict->compared);
+    else if (!verdict->fails)
         strlist_pushf(&parts, arena, "no regression in %zu point%s", verdict->compared,
                       text_plural(verdict->compared));
     return strlist_join(&parts, arena, "; ");
@@ -108,7 +111,8 @@ const char *wording_number(struct arena *arena, double number)
         return "";
     if (fabs(number) < 1000 || fabs(number) >= 1e15)
         return arena_printf(arena, "%.4g", number);
-    return arena_printf(arena, "%.0f", number);
+    /* The median of an even number of whole counts may end in a half. */
+    return arena_printf(arena, fmod(fabs(number), 1) == 0.5 ? "%.1f" : "%.0f", number);
 }
 
 const char *wording_amount(struct arena *arena, double amount, const char *base_unit)

@@ -2,6 +2,7 @@
 
 #include <math.h>
 #include <stdlib.h>
+#include <string.h>
 
 #include "base/buffer.h"
 #include "base/text.h"
@@ -105,7 +106,7 @@ static size_t judge_all(struct verdict *verdict, struct judge *judge, struct sco
 /* Failures and regressions lead, the other compared points follow by size, and the rest close. */
 static int rank(const struct point *point)
 {
-    if (point->status <= POINT_REGRESSION || point->status >= POINT_NEW)
+    if (point->status <= POINT_ACCEPTED || point->status >= POINT_NEW)
         return point->status;
     return isnan(point->worse) ? POINT_STATUS_COUNT : POINT_UNCHANGED;
 }
@@ -212,14 +213,22 @@ int verdict_judge(struct verdict *out, const struct pairing *pairing, const stru
         return rc;
     }
 
-    qsort(verdict.points, verdict.count, sizeof *verdict.points, compare_points);
+    verdict_conclude(&verdict, rule);
     note_unused(&verdict, &scope);
     verdict.runs_wanted = judge.runs_wanted;
-    verdict.fails = verdict.counts[POINT_REGRESSION] || verdict.counts[POINT_FAILED] ||
-                    (rule->fail_on & FAIL_ON_NOISY && verdict.counts[POINT_NOISY]) ||
-                    (rule->fail_on & FAIL_ON_MISSING && verdict.counts[POINT_MISSING]);
     *out = verdict;
     return 0;
+}
+
+void verdict_conclude(struct verdict *verdict, const struct rule *rule)
+{
+    size_t *counts = memset(verdict->counts, 0, sizeof verdict->counts);
+    for (size_t i = 0; i < verdict->count; i++)
+        counts[verdict->points[i].status]++;
+    qsort(verdict->points, verdict->count, sizeof *verdict->points, compare_points);
+    verdict->fails = counts[POINT_REGRESSION] || counts[POINT_FAILED] ||
+                     (rule->fail_on & FAIL_ON_NOISY && counts[POINT_NOISY]) ||
+                     (rule->fail_on & FAIL_ON_MISSING && counts[POINT_MISSING]);
 }
 
 void verdict_free(struct verdict *verdict)
@@ -248,6 +257,7 @@ const char *verdict_status_name(enum point_status status)
     static const char *const names[POINT_STATUS_COUNT] = {
         [POINT_FAILED] = "failed",
         [POINT_REGRESSION] = "regression",
+        [POINT_ACCEPTED] = "accepted",
         [POINT_OPEN] = "open",
         [POINT_NOISY] = "noisy",
         [POINT_IGNORED] = "ignored",

@@ -9,9 +9,10 @@
 enum point_status {
     POINT_FAILED, /* it gave a number at the baseline, and now gives an error or NaN */
     POINT_REGRESSION,
-    POINT_OPEN,    /* a suspect that needs more runs */
-    POINT_NOISY,   /* worse by its medians, but its runs do not bear that out */
-    POINT_IGNORED, /* it would be a finding, but the rule leaves it out of the gate */
+    POINT_ACCEPTED, /* a regression that was declared intended */
+    POINT_OPEN,     /* a suspect that needs more runs */
+    POINT_NOISY,    /* worse by its medians, but its runs do not bear that out */
+    POINT_IGNORED,  /* it would be a finding, but the rule leaves it out of the gate */
     POINT_UNCHANGED,
     POINT_IMPROVEMENT,
     POINT_NEW,
@@ -63,6 +64,8 @@ struct verdict {
 /* Fails with ERR_INPUT when the sides have no point in common. The verdict borrows `pairing`. */
 int verdict_judge(struct verdict *out, const struct pairing *pairing, const struct rule *rule,
                   struct procedure procedure, struct error *err);
+/* Counts, sorts and decides again, after the caller has changed some statuses. */
+void verdict_conclude(struct verdict *verdict, const struct rule *rule);
 void verdict_free(struct verdict *verdict);
 
 /* The numbers that a point was judged on, in run order. */

@@ -75,3 +75,12 @@ json() {
 fingerprint() {
     (cd "$1" && find . -printf '%p %m %y %l %C@\n' | sort && find . -type f -exec sha256sum {} + | sort)
 }
+
+# Waits until the process is gone, or is a zombie that nobody reaps.
+wait_until_gone() {
+    for _ in $(seq 600); do
+        grep -qs '^State:.[^Z]' "/proc/$1/status" || return 0
+        sleep 0.05
+    done
+    fail "process $1 is still running"
+}

@@ -1,0 +1,104 @@
+#!/usr/bin/env bats
+# What the command driver gives a build and a run.
+# shellcheck disable=SC2016 # the commands are for sweepdiff's shell to expand
+
+load project
+
+setup() {
+    new_project
+    version B 1000 1200
+}
+
+@test "--run needs no configuration, from any folder of the repository" {
+    rm .sweepdiff.yml
+    cd bench
+    expect 1 sweepdiff compare --baseline A --run bench/run --json
+    json '[.test, .arch, .counts.regressions]' '["command","native",1]'
+}
+
+@test "the result file wins over stdout, and a run never finds the last one's" {
+    between 1 A B --run 'test ! -e "$SWEEPDIFF_OUT"; bench/run >"$SWEEPDIFF_OUT"; echo chatter'
+}
+
+@test "arguments go to the end of the command, or where it puts them" {
+    between 0 A B --iterations 1 --run 'bench/run | sed' -- 's/1200/1000/'
+    between 0 A B --iterations 1 --run 'bench/run | sed "$@" | cat' -- -e 's/1200/1000/'
+}
+
+@test "warm-up runs follow each build and are thrown away" {
+    between 0 A B --warmup 1 --iterations 1 --run \
+        'if [ -e warm ]; then bench/run | sed s/1200/1000/; else touch warm; bench/run; fi'
+    same "$(events run)" "A B A B"
+}
+
+@test "an overlay is copied into both sides, and a run cannot write through it" {
+    mkdir corpus
+    echo "500 500" >../costs
+    ln -s ../../costs corpus/costs
+    between 0 A B --overlay corpus --build 'cp corpus/costs bench/cycles; echo spoilt >corpus/costs' --json
+    json '[.counts.compared, .counts.regressions]' '[2,0]'
+    same "$(cat ../costs)" "500 500"
+    between 2 A B --overlay corpse
+    stderr_has "overlay" "corpse"
+}
+
+@test "kept build output survives a move, but not a failed build" {
+    cat >.sweepdiff.yml <<'EOF'
+tests:
+  bench:
+    keep: [obj]
+    build: |
+      mkdir -p obj; cat bench/name >>obj/built; test ! -e stray; touch stray
+      echo "build $(paste -sd+ obj/built)" >>"$EVENTS"; [ "$(cat bench/name)" != D ]
+    run: bench/run
+    iterations: 1
+EOF
+    for name in C D E; do version $name 1000 1000; done
+    between 1 A B
+    between 0 A C
+    between 2 A D
+    between 0 A E
+    same "$(events build)" "A B B+C B+C+D E"
+}
+
+@test "each side builds in a folder of its own" {
+    between 1 A B --build 'cp bench/cycles "$SWEEPDIFF_BUILD_DIR"; cp bench/name "$TMPDIR"' \
+        --run 'cp "$SWEEPDIFF_BUILD_DIR/cycles" "$TMPDIR/name" bench; bench/run'
+    same "$(events run)" "A B A B A B"
+}
+
+@test "sides that build one absolute path do not run one binary" {
+    binary=$BATS_TEST_TMPDIR/binary
+    between 1 A B --run "$binary" \
+        --build "sed \"s|<bench/cycles|<<<'\$(cat bench/cycles)'|\" bench/run >$binary; chmod +x $binary"
+    stderr_has "both sides build '$binary'"
+    stdout_has "+20.00%"
+}
+
+@test "a build that leaves the other side's binary in place is an error every time" {
+    binary=$BATS_TEST_TMPDIR/binary
+    for _ in 1 2; do
+        between 2 A B --run "$binary" --build "[ -e $binary ] || cp bench/run $binary"
+        stderr_has "both sides build" "SWEEPDIFF_BUILD_DIR"
+    done
+}
+
+@test "--time measures the command: wall time, CPU time, and its own peak memory" {
+    echo 'int main(void) { return 0; }' >bench/main.c
+    commit "Do nothing" small
+    echo 'static volatile char big[64 << 20];
+          int main(void) { for (unsigned i = 0; i < sizeof big; i += 512) big[i] = 1; }' >bench/main.c
+    commit "Use memory" big
+    expect 1 sweepdiff compare --baseline small --build 'cc -o main bench/main.c' --run ./main \
+        --time --iterations 3 --out-dir ../out --json
+    json '.points[] | select(.run_type == "peak_memory") | [.status, .baseline < 32e6, .current > 64e6]' \
+        '["regression",true,true]'
+    same "$(tail -n +2 ../out/*.points.csv | cut -d, -f2 | sort | paste -sd ' ')" \
+        "cpu_time peak_memory wall_time"
+}
+
+@test "free text is read from stderr, between progress lines" {
+    between 1 A B --parse '(\w+) took ([\d.]+) (\w+)' --json \
+        --run 'read -r _ n <bench/cycles; printf "10%%\r90%%\rsort took %s us\r100%%\n" "$n" >&2'
+    json '.points[0] | [.marker, .unit, .baseline, .current]' '["sort","ns",1000000,1200000]'
+}
