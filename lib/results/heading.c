@@ -29,13 +29,19 @@ bool heading_is(const char *name, const char *wanted)
     return starts_with(name, wanted) && !name[strlen(wanted)];
 }
 
-/* What follows the run type that `name` starts with, or NULL. */
-static const char *after_run_type(const char *name)
+const char *heading_run_type_of(const char *name)
 {
     for (size_t i = 0; i < COUNT_OF(run_types); i++)
         if (starts_with(name, run_types[i]))
-            return name + strlen(run_types[i]);
+            return run_types[i];
     return NULL;
+}
+
+/* What follows the run type that `name` starts with, or NULL. */
+static const char *after_run_type(const char *name)
+{
+    const char *run_type = heading_run_type_of(name);
+    return run_type ? name + strlen(run_type) : NULL;
 }
 
 enum sweep_column heading_in_sweep(const char *name)

@@ -21,6 +21,9 @@ enum sweep_column heading_in_sweep(const char *name);
 /* X of mean(X); in capitals if it is one of the harness's run types. */
 const char *heading_run_type(struct arena *arena, const char *name);
 
+/* The harness's run type that `name` starts with, as "L1_CONGESTION[PACK]" does, or NULL. */
+const char *heading_run_type_of(const char *name);
+
 struct heading {
     const char *stem; /* the name without its unit; all of it when that leaves nothing */
     const char *unit; /* "" when it has none */

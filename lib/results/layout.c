@@ -4,6 +4,7 @@
 
 #include "base/text.h"
 #include "results/heading.h"
+#include "results/sweep_csv.h"
 #include "results/utf8.h"
 
 static bool has_column(const struct strlist *header, const char *name)
@@ -76,6 +77,12 @@ static struct field field_of(enum field_role role, const char *name, const char 
 
 static struct field plan_sweep_field(struct reader *reader, const char *name)
 {
+    struct metric told;
+    if (sweep_csv_read_heading(&told, &reader->arena, name))
+        return (struct field){.role = told.carried ? FIELD_CARRIED : FIELD_COMPARED,
+                              .name = told.name,
+                              .unit = told.unit,
+                              .higher_is_better = told.higher_is_better};
     const enum sweep_column kind = heading_in_sweep(name);
     if (kind == SWEEP_MEAN)
         return field_of(FIELD_COMPARED, heading_run_type(&reader->arena, name), "cycles");

@@ -14,10 +14,11 @@ enum field_role {
 
 struct field {
     enum field_role role;
-    const char *name; /* of the table's column or metric */
-    const char *unit; /* from the header, or "" */
-    bool settled;     /* its role is not a guess */
-    bool mixed;       /* its rows have units of several kinds */
+    const char *name;      /* of the table's column or metric */
+    const char *unit;      /* from the header, or "" */
+    bool higher_is_better; /* said by the header */
+    bool settled;          /* its role is not a guess */
+    bool mixed;            /* its rows have units of several kinds */
 };
 
 struct layout {

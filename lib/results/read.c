@@ -166,7 +166,7 @@ static int read_buffer(struct table **out, struct buffer *bytes, struct request 
         apply_path(&reader, request.source);
     if (rc == 0 && !request.unreduced)
         rc = require_points(&reader);
-    if (rc == 0 && !request.unreduced)
+    if (rc == 0 && !request.unreduced && (reader.repeats_expected || !reader.options->keep_repeats))
         repeats_reduce(&reader.table, reader.repeats_expected);
     if (rc == 0)
         *out = reader.table;

@@ -11,6 +11,7 @@ struct read_options {
     struct strlist metrics; /* "COLUMN" or "COLUMN:higher": what to compare, as in a plain CSV */
     const char *parse;      /* a regular expression that finds results in free text */
     bool skip_carried;      /* a sweep's carried columns are not wanted: saves time and memory */
+    bool keep_repeats;      /* rows with one key stay apart, unless the format repeats by design */
 };
 
 /* Fails when the options themselves are wrong, so that this is known before anything runs. */

@@ -138,6 +138,7 @@ static void aim_fields(struct loader *loader)
             target->index = table_add_metric(
                 reader->table, &(struct metric){.name = field->name,
                                                 .unit = target->unit.base,
+                                                .higher_is_better = field->higher_is_better,
                                                 .carried = field->role == FIELD_CARRIED});
         if (field->role == FIELD_CARRIED && reader->options->skip_carried)
             field->role = FIELD_SKIPPED;
