@@ -95,6 +95,18 @@ const char *escape_markdown(struct arena *arena, const char *text)
     return buffer_finish(&out, arena);
 }
 
+const char *escape_xml(struct arena *arena, const char *text)
+{
+    struct buffer out = {0};
+    for (const char *c = escape_plain(arena, text); *c; c++) {
+        if (strchr("<>&\"'", *c))
+            buffer_printf(&out, "&#%d;", *c);
+        else
+            buffer_putc(&out, *c);
+    }
+    return buffer_finish(&out, arena);
+}
+
 void escape_csv_cell(struct buffer *out, const char *text)
 {
     double number = 0;

@@ -11,6 +11,8 @@ const char *escape_plain(struct arena *arena, const char *text);
 const char *escape_utf8(struct arena *arena, const char *text);
 /* As escape_plain, with nothing that Markdown would take for markup, HTML or a mention. */
 const char *escape_markdown(struct arena *arena, const char *text);
+/* As escape_plain, for the text or a quoted attribute of an XML or HTML element. */
+const char *escape_xml(struct arena *arena, const char *text);
 /* Appends a CSV cell that a spreadsheet will not run as a formula. */
 void escape_csv_cell(struct buffer *out, const char *text);
 
