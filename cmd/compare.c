@@ -10,6 +10,7 @@
 #include "jobs/refs.h"
 #include "report/files.h"
 #include "report/json.h"
+#include "report/step_summary.h"
 #include "report/summary.h"
 #include "report/terminal.h"
 
@@ -113,6 +114,7 @@ static int measure_test(struct call *call, struct comparison *comparison, struct
     terminal_report(&text, comparison, report, console->colour_out);
     buffer_puts(&text, call->several ? "\n" : "");
     console_result(console, &text);
+    step_summary_comparison(comparison, &console->observer);
     summary_add(&call->summary, comparison, report);
     return 0;
 }

@@ -3,6 +3,7 @@
 #include "jobs/comparison.h"
 #include "report/files.h"
 #include "report/json.h"
+#include "report/step_summary.h"
 #include "report/terminal.h"
 
 /* Results need no repository, but inside one its rule holds. */
@@ -33,6 +34,7 @@ static void show(const struct comparison *comparison, const char *report, struct
     struct strlist notes = {0};
     comparison_notes(&notes, &args->arena, comparison);
     console_notes(console, &notes);
+    step_summary_comparison(comparison, &console->observer);
     struct buffer text = {0};
     if (args->json)
         console_json(console, report_json_comparison(comparison, report));
