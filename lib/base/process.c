@@ -290,3 +290,13 @@ int process_check(struct process_result *out, const struct process *process, int
     explain_failure(err, process, &result);
     return code;
 }
+
+const char *const *process_shell(struct arena *arena, const char *script,
+                                 const struct strlist *args)
+{
+    struct strlist argv = {0};
+    strlist_pushv(&argv, arena, "bash", "-eo", "pipefail", "-c", script, "bash", NULL);
+    if (args)
+        strlist_extend(&argv, arena, args);
+    return argv.items;
+}

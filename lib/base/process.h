@@ -47,6 +47,10 @@ int process_run(struct process_result *out, const struct process *process, struc
 int process_check(struct process_result *out, const struct process *process, int code,
                   const char *what, struct error *err);
 
+/* The argv that runs a user's command line, with `args` (which may be NULL) as "$@". */
+const char *const *process_shell(struct arena *arena, const char *script,
+                                 const struct strlist *args);
+
 /* Call first in main. A forked child starts with its parent's memory on its account, so a child
  * whose memory is measured is started from a fresh copy of this program; in that copy, this never
  * returns. */

@@ -13,7 +13,7 @@ static int read_entries(struct settings *settings, struct arena *arena, const st
 {
     for (size_t i = 0; i < map->count; i++) {
         const struct node *entry = &map->children[i];
-        if (!text_equal(entry->key, except) &&
+        if (!(except && node_has_key(entry, except)) &&
             settings_set_node(settings, arena, entry, except, err) < 0)
             return ERR_INPUT;
     }

@@ -2,8 +2,8 @@
 
 #include <stddef.h>
 #include <string.h>
+#include <strings.h>
 
-#include "base/text.h"
 #include "config/values.h"
 
 enum { DEFAULT_MAX_ITERATIONS = 25 };
@@ -70,7 +70,7 @@ struct settings settings_default(void)
 static const struct setting *find_setting(const char *key)
 {
     for (size_t i = 0; i < COUNT_OF(all_settings); i++)
-        if (text_equal(all_settings[i].key, key))
+        if (strcasecmp(all_settings[i].key, key) == 0)
             return &all_settings[i];
     return NULL;
 }

@@ -95,7 +95,11 @@ int value_threshold(void *field, struct arena *arena, const char *text, struct e
 {
     double number = 0;
     const char *rest = NULL;
-    if (!text_to_quantity(&number, &rest, text) || (*rest && !text_equal(rest, "%")) || number < 0)
+    char *pointed = arena_strdup(arena, text);
+    if (strchr(pointed, ','))
+        *strchr(pointed, ',') = '.';
+    if (!text_to_quantity(&number, &rest, pointed) || (*rest && !text_equal(rest, "%")) ||
+        number < 0)
         return refuse(err, text, "is not a threshold",
                       "write a percentage such as 2.5%, or a fraction such as 0.025");
     if (!*rest && number >= 1)

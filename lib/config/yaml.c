@@ -1,9 +1,12 @@
 #include "config/yaml.h"
 
 #include <string.h>
+#include <strings.h>
 #include <yaml.h>
 
 #include "base/text.h"
+#include "results/decode.h"
+#include "results/utf8.h"
 
 /* Aliases can make a small file expand without end. */
 enum { MOST_DEPTH = 32, MOST_NODES = 200000 };
@@ -41,10 +44,15 @@ int node_unknown_key(struct error *err, const struct node *node, const struct st
     return ERR_INPUT;
 }
 
+bool node_has_key(const struct node *entry, const char *key)
+{
+    return entry->key && strcasecmp(entry->key, key) == 0;
+}
+
 const struct node *node_find(const struct node *map, const char *key)
 {
     for (size_t i = 0; map->kind == NODE_MAP && i < map->count; i++)
-        if (text_equal(map->children[i].key, key))
+        if (node_has_key(&map->children[i], key))
             return &map->children[i];
     return NULL;
 }
@@ -111,7 +119,7 @@ static int convert_mapping(struct node *out, struct loader *loader, const yaml_n
         const struct node *earlier = node_find(out, key.text);
         if (earlier)
             return node_error(loader->err, &key, "keep one of the two",
-                              "'%s' was already given on line %zu", key.text, earlier->line);
+                              "'%s' was already given on line %zu", earlier->key, earlier->line);
         value.key = key.text;
         value.line = key.line;
         if (text_equal(key.text, "<<"))
@@ -169,7 +177,16 @@ static int syntax_error(const yaml_parser_t *parser, const char *bytes, size_t s
 int node_parse(struct node *out, struct arena *arena, const char *bytes, size_t size,
                const char *file, struct error *err)
 {
-    bytes = bytes ? bytes : "";
+    struct buffer saved = {0};
+    buffer_append(&saved, bytes, size);
+    const char *problem = decode_text(&saved);
+    bytes = utf8_repair(arena, buffer_text(&saved));
+    size = strlen(bytes);
+    buffer_free(&saved);
+    if (problem)
+        return error_set(err, ERR_INPUT, problem, "save the file as UTF-8 text", "cannot use '%s'",
+                         file);
+
     yaml_parser_t parser;
     if (!yaml_parser_initialize(&parser))
         return error_set(err, ERR_IO, "out of memory", NULL, "cannot read '%s'", file);

@@ -23,6 +23,8 @@ struct node {
 int node_parse(struct node *out, struct arena *arena, const char *bytes, size_t size,
                const char *file, struct error *err);
 
+/* Keys match in any letter case. */
+bool node_has_key(const struct node *entry, const char *key);
 /* NULL when `map` has no such key. */
 const struct node *node_find(const struct node *map, const char *key);
 

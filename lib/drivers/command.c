@@ -12,33 +12,6 @@
 
 enum { DAY = 24 * 60 * 60, NOT_EXECUTABLE = 126, NOT_FOUND = 127 };
 
-static const char **bash(struct arena *arena, const char *script, const struct strlist *args)
-{
-    struct strlist argv = {0};
-    strlist_pushv(&argv, arena, "bash", "-eo", "pipefail", "-c", script, "bash", NULL);
-    if (args)
-        strlist_extend(&argv, arena, args);
-    return argv.items;
-}
-
-int driver_add_fingerprint(struct job *job, struct error *err)
-{
-    struct buffer output = {0};
-    const struct process process = {.argv = bash(job->arena, job->test->fingerprint, NULL),
-                                    .dir = repo_root(job->repo),
-                                    .output = &output,
-                                    .errors = &output,
-                                    .timeout = job->test->timeout};
-    const int rc = process_check(
-        NULL, &process, ERR_INPUT,
-        arena_printf(job->arena, "the fingerprint command of '%s' failed", job->test->name), err);
-    if (rc == ERR_INPUT)
-        error_hint(err, "make '%s' work, or remove 'fingerprint'", job->test->fingerprint);
-    digest_add(&job->recipe.variant, buffer_text(&output), output.size);
-    buffer_free(&output);
-    return rc;
-}
-
 static int plan(struct job *job, const struct strlist *commits, struct error *err)
 {
     (void)commits;
@@ -68,7 +41,7 @@ static int plan(struct job *job, const struct strlist *commits, struct error *er
     digest_add_number(variant, test->time);
     digest_add_list(variant, &test->read.metrics);
     digest_add_text(variant, test->read.parse);
-    return test->fingerprint ? driver_add_fingerprint(job, err) : 0;
+    return 0;
 }
 
 /* Nothing here may tell the commit or the side: commits with equal inputs share their runs. */
@@ -76,7 +49,7 @@ static struct process shell(const struct job *job, const struct site *site, cons
                             const struct strlist *args)
 {
     struct arena *arena = site->arena;
-    struct process process = {.argv = bash(arena, script, args),
+    struct process process = {.argv = process_shell(arena, script, args),
                               .dir = site->tree,
                               .log = site->log,
                               .timeout = job->test->timeout,

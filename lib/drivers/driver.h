@@ -73,9 +73,6 @@ struct driver {
     void (*leave)(struct site *site);
 };
 
-/* For `plan`: folds the output of the test's `fingerprint` command into the recipe's variant. */
-int driver_add_fingerprint(struct job *job, struct error *err);
-
 extern const struct driver driver_command;
 extern const struct driver driver_llk;
 extern const struct driver driver_model;

@@ -85,7 +85,7 @@ static int plan(struct job *job, const struct strlist *commits, struct error *er
         return rc;
     plan_locks(llk, job);
     digest_add_list(&job->recipe.variant, &job->test->read.metrics);
-    return job->test->fingerprint ? driver_add_fingerprint(job, err) : 0;
+    return 0;
 }
 
 /* The first file below `dir` whose path ends in `suffix`, or NULL. `dir` need not exist. */

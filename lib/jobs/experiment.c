@@ -3,6 +3,7 @@
 #include <math.h>
 #include <stdlib.h>
 
+#include "base/process.h"
 #include "jobs/overlay.h"
 
 /* Starting a process jitters by about this much, whatever it goes on to do. */
@@ -15,6 +16,25 @@ static void add_timing_floors(struct rule *rule, struct arena *arena)
         named_numbers_set(&rule->floors, arena, "ns", TIMED_FLOOR_NANOSECONDS);
     if (isnan(rule_floor(rule, "B")))
         named_numbers_set(&rule->floors, arena, "B", TIMED_FLOOR_BYTES);
+}
+
+static int add_fingerprint(struct job *job, struct error *err)
+{
+    const struct settings *test = job->test;
+    struct buffer output = {0};
+    const struct process process = {.argv = process_shell(job->arena, test->fingerprint, NULL),
+                                    .dir = repo_root(job->repo),
+                                    .output = &output,
+                                    .errors = &output,
+                                    .timeout = test->timeout};
+    const char *what =
+        arena_printf(job->arena, "the fingerprint command of '%s' failed", test->name);
+    const int rc = process_check(NULL, &process, ERR_INPUT, what, err);
+    if (rc == ERR_INPUT)
+        error_hint(err, "make '%s' work, or remove 'fingerprint'", test->fingerprint);
+    digest_add(&job->recipe.variant, buffer_text(&output), output.size);
+    buffer_free(&output);
+    return rc;
 }
 
 static struct digest whole_variant(const struct experiment *experiment)
@@ -59,6 +79,8 @@ int experiment_open(struct experiment **out, struct workspace *workspace,
                                    .observer = workspace->observer,
                                    .arena = arena};
     int rc = test->driver->plan(&experiment->job, commits, err);
+    if (rc == 0 && settings->fingerprint)
+        rc = add_fingerprint(&experiment->job, err);
     if (rc < 0)
         return rc;
 

@@ -25,7 +25,8 @@ setup() {
 @test "the commits and the rule are printed before anything is measured" {
     version B 1000 1000
     between 0 A B --threshold 0.025 --min-cycles 30
-    output=${stderr%%building*}
+    output=${stderr:?}
+    output=${output%%building*}
     stdout_has "$(git rev-parse --short=12 A) Version A" "$(git rev-parse --short=12 B) Version B" \
         "more than 2.5% and by more than 30 cycles" "0 cached, 6 to measure"
 }

@@ -10,7 +10,7 @@ setup() {
 
 # refused TEXT...: the last command printed one error, with a next step, and no result.
 refused() {
-    same "$(grep -c '^error:' <<<"$stderr")" 1
+    same "$(grep -c '^error:' <<<"${stderr:?}")" 1
     same "$output" ""
     stderr_has "next:" "$@"
 }
@@ -97,7 +97,7 @@ nothing_is_stored() {
 }
 
 @test "a run that crashes halfway through a pipe is not stored" {
-    between 2 A B --run '{ bench/run; kill -SEGV $BASHPID; } | cat'
+    between 2 A B --run "{ bench/run; kill -SEGV \$BASHPID; } | cat"
     refused "the run of 'bench' failed"
     nothing_is_stored
 }

@@ -25,10 +25,8 @@ setup() {
     git init -q
     mkdir -p sweeps/perf_matmul below
     echo mine >sweeps/perf_matmul/kernel.c
-    cd below
-    expect 0 sweepdiff init
+    expect 0 env -C below sweepdiff init
     stdout_has "wrote  .sweepdiff.yml" "kept   sweeps/perf_matmul/kernel.c"
-    cd ..
     same "$(cat sweeps/perf_matmul/kernel.c)" mine
     cmp sweeps/perf_matmul/sweep.yml "$SOURCE_DIR/sweeps/perf_matmul/sweep.yml"
     before=$(fingerprint .)
@@ -69,7 +67,8 @@ setup() {
 
 @test "every command has help" {
     expect 0 sweepdiff --help
-    for command in $(sed -n 's/^  \([a-z]\+\)  .*/\1/p' <<<"$output"); do
+    mapfile -t commands < <(sed -n 's/^  \([a-z]\+\)  .*/\1/p' <<<"$output")
+    for command in "${commands[@]}"; do
         expect 0 sweepdiff "$command" --help
         stdout_has "usage: sweepdiff $command" "--json"
     done
