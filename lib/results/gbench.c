@@ -31,6 +31,11 @@ static struct digest key_of_name(const char *name, size_t length, const char *su
     return key;
 }
 
+static bool same_count(double a, double b)
+{
+    return a == b || a == 0 || b == 0;
+}
+
 /* Finds the aggregates among runs that do not say what they are. A benchmark may itself be called
  * "BM_rolling_mean", but aggregates never come without both a mean and a stddev, and all have the
  * number of repetitions for their iterations. */
@@ -53,8 +58,9 @@ static void find_aggregates(struct arena *arena, struct gbench_run *runs, size_t
         const uint32_t mean = key_set_find(&names, key_of_name(run->name, length, "mean"), 0);
         const uint32_t spread = key_set_find(&names, key_of_name(run->name, length, "stddev"), 0);
         const bool is_statistic = mean != KEY_NONE && spread != KEY_NONE &&
-                                  iterations[mean] == iterations[spread] &&
-                                  iterations[mean] == run->iterations;
+                                  same_count(iterations[mean], iterations[spread]) &&
+                                  same_count(iterations[mean], run->iterations) &&
+                                  same_count(iterations[spread], run->iterations);
         const bool is_fit =
             run->iterations == 0 && (text_equal(bar, "_BigO") || text_equal(bar, "_RMS"));
         if (is_statistic || is_fit || run->kind == GBENCH_AGGREGATE) {

@@ -131,7 +131,7 @@ struct heading heading_split(struct arena *arena, const char *name)
     return (struct heading){name, ""};
 }
 
-bool heading_varies_by_run(struct arena *arena, const char *name)
+enum heading_guess heading_guess(struct arena *arena, const char *name)
 {
     static const char alone[] = " min max minimum maximum sd error err user system sys real wall "
                                 "date datetime commit sha revision host hostname iterations iters "
@@ -143,14 +143,16 @@ bool heading_varies_by_run(struct arena *arena, const char *name)
 
     const struct heading heading = heading_split(arena, name);
     const struct unit unit = unit_lookup(heading.unit);
-    bool varies = is_one_of(heading.stem, alone) || unit.higher_is_better ||
-                  (unit.known && !text_equal(unit.base, "B"));
+    const bool either = is_one_of(heading.stem, alone) || unit.higher_is_better ||
+                        (unit.known && !text_equal(unit.base, "B"));
+    enum heading_guess guess = either ? HEADING_EITHER : HEADING_SETTING;
     struct strlist words = {0};
     strlist_split(&words, arena, heading.stem, " _-.");
     for (size_t i = 0; i < words.count; i++) {
         if (is_one_of(words.items[i], settings))
-            return false;
-        varies = varies || is_one_of(words.items[i], anywhere);
+            return HEADING_SETTING;
+        if (is_one_of(words.items[i], anywhere))
+            guess = HEADING_MEASURED;
     }
-    return varies;
+    return guess;
 }

@@ -32,8 +32,13 @@ struct heading {
 /* Knows "time (ms)", "time [ms]", "time_ms", "time in ms", "ns/op" and "mb_per_s". */
 struct heading heading_split(struct arena *arena, const char *name);
 
-/* True for names such as "stddev", "p99", "cpu_ms" and "date": they change from run to run, and so
- * cannot tell which row is which. */
-bool heading_varies_by_run(struct arena *arena, const char *name);
+/* A measurement changes from run to run, and so cannot tell which row is which. */
+enum heading_guess {
+    HEADING_SETTING,
+    HEADING_EITHER,   /* "iterations", "max", "cpu_ms" */
+    HEADING_MEASURED, /* "stddev", "p99" */
+};
+
+enum heading_guess heading_guess(struct arena *arena, const char *name);
 
 #endif

@@ -1,5 +1,7 @@
 #include "results/item.h"
 
+#include "base/text.h"
+
 const char *item_text(const struct item *item, const char *key)
 {
     const char *text = json_string_value(json_object_get(item->object, key));
@@ -8,7 +10,7 @@ const char *item_text(const struct item *item, const char *key)
 
 int item_name(const char **out, const struct item *item, const char *key)
 {
-    *out = item_text(item, key);
+    *out = text_trim(arena_strdup(&item->reader->arena, item_text(item, key)));
     if (**out)
         return 0;
     return reader_fail(item->reader, item->line, "give the file as the benchmark wrote it",

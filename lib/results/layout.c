@@ -104,16 +104,18 @@ static struct field plan_field(const struct layout *layout, const struct sheet *
         return field_of(FIELD_SKIPPED, name, "");
     if (!*name)
         return field_of(column ? FIELD_NAMELESS : FIELD_CELL, "row", "");
-    if (heading_is(name, "marker"))
-        return field_of(FIELD_CELL, "marker", "");
-    if (heading_is(name, "test_module"))
-        return field_of(FIELD_CELL, "test_module", "");
+    if (heading_is(name, "marker") || heading_is(name, "test_module"))
+        return (struct field){
+            .role = FIELD_CELL, .name = utf8_fold(arena, name), .unit = "", .settled = true};
     if (layout->is_sweep)
         return plan_sweep_field(sheet->reader, name);
     if (column == layout->unit_column)
         return field_of(FIELD_SKIPPED, name, "");
-    return field_of(heading_varies_by_run(arena, name) ? FIELD_CARRIED : FIELD_CELL, name,
-                    heading_split(arena, name).unit);
+    const enum heading_guess guess = heading_guess(arena, name);
+    return (struct field){.role = guess == HEADING_SETTING ? FIELD_CELL : FIELD_CARRIED,
+                          .name = name,
+                          .unit = heading_split(arena, name).unit,
+                          .settled = guess == HEADING_MEASURED};
 }
 
 static int apply_choice(struct layout *layout, const struct sheet *sheet,

@@ -9,7 +9,7 @@
 #include "results/keys.h"
 
 struct traits {
-    bool fine;    /* some number has a fraction and is not round */
+    bool fractional;
     bool unround; /* some cell is not a round number */
     bool wordy;   /* some cell is not a number */
     const char *kind;
@@ -20,8 +20,7 @@ struct survey {
     const struct sheet *sheet;
     unsigned marks;
     struct traits *traits;
-    struct key_set narrow; /* rows by the columns that surely tell them apart */
-    struct key_set wide;   /* and with those that may */
+    struct key_set keys;
     size_t rows;
 };
 
@@ -63,37 +62,63 @@ static int note_traits(void *context, const char *const *cells, size_t line)
         } else if (value.state == VALUE_NUMBER) {
             traits->wordy |= *rest && !unit_lookup(rest).known;
             traits->unround |= !is_round(value.number);
-            traits->fine |= !is_round(value.number) && value.number != floor(value.number);
+            traits->fractional |= value.number != floor(value.number);
         }
     }
     return 0;
-}
-
-static bool may_be_setting(const struct survey *survey, size_t column)
-{
-    const struct traits *traits = &survey->traits[column];
-    return survey->layout->fields[column].role == FIELD_CARRIED && !traits->unround &&
-           !traits->wordy;
 }
 
 static int count_row(void *context, const char *const *cells, size_t line)
 {
     (void)line;
     struct survey *survey = context;
-    struct digest narrow = {0};
-    struct digest wide = {0};
-    for (size_t column = 0; column < survey->sheet->header.count; column++) {
-        const bool is_key = survey->layout->fields[column].role == FIELD_CELL ||
-                            column == survey->layout->unit_column;
-        if (is_key)
-            digest_add_text(&narrow, cells[column]);
-        if (is_key || may_be_setting(survey, column))
-            digest_add_text(&wide, cells[column]);
-    }
-    key_set_add(&survey->narrow, narrow);
-    key_set_add(&survey->wide, wide);
+    struct digest key = {0};
+    for (size_t column = 0; column < survey->sheet->header.count; column++)
+        if (survey->layout->fields[column].role == FIELD_CELL ||
+            column == survey->layout->unit_column)
+            digest_add_text(&key, cells[column]);
+    key_set_add(&survey->keys, key);
     survey->rows++;
     return 0;
+}
+
+/* The rows have been read once already, so this cannot fail. */
+static bool rows_differ(struct survey *survey)
+{
+    survey->rows = 0;
+    sheet_each_row(survey->sheet, count_row, survey);
+    const bool differ = survey->keys.count == survey->rows;
+    key_set_free(&survey->keys);
+    return differ;
+}
+
+static bool may_be_setting(const struct survey *survey, size_t column)
+{
+    const struct field *field = &survey->layout->fields[column];
+    const struct traits *traits = &survey->traits[column];
+    return field->role == FIELD_CARRIED && !field->settled && !traits->unround && !traits->wordy;
+}
+
+/* Takes back as few carried columns as tell all rows apart, or none if that cannot be done.
+ * Settings tend to stand on the left, so those on the right are the first to go. */
+static bool restore_settings(struct survey *survey)
+{
+    struct field *fields = survey->layout->fields;
+    size_t *restored = NULL;
+    size_t count = 0;
+    for (size_t column = 0; column < survey->sheet->header.count; column++) {
+        if (may_be_setting(survey, column)) {
+            *ARENA_PUSH(&survey->sheet->reader->arena, restored, count) = column;
+            fields[column].role = FIELD_CELL;
+        }
+    }
+    const bool enough = count && rows_differ(survey);
+    while (count--) {
+        fields[restored[count]].role = FIELD_CARRIED;
+        if (enough && !rows_differ(survey))
+            fields[restored[count]].role = FIELD_CELL;
+    }
+    return enough;
 }
 
 int survey_columns(struct layout *layout, const struct sheet *sheet, unsigned marks)
@@ -104,28 +129,26 @@ int survey_columns(struct layout *layout, const struct sheet *sheet, unsigned ma
                             .sheet = sheet,
                             .marks = marks,
                             .traits = arena_alloc(&reader->arena, columns, sizeof *survey.traits)};
-    int rc = sheet_each_row(sheet, note_traits, &survey);
+    const int rc = sheet_each_row(sheet, note_traits, &survey);
+    if (rc < 0)
+        return rc;
     for (size_t column = 0; column < columns; column++) {
         struct field *field = &layout->fields[column];
-        if (field->role == FIELD_CELL && !field->settled && survey.traits[column].fine &&
+        if (field->role == FIELD_CELL && !field->settled && survey.traits[column].fractional &&
             !survey.traits[column].wordy)
             field->role = FIELD_CARRIED;
     }
+    if (rows_differ(&survey) || restore_settings(&survey))
+        return 0;
 
-    if (rc == 0)
-        rc = sheet_each_row(sheet, count_row, &survey);
-    const bool needed = survey.narrow.count < survey.rows;
-    for (size_t column = 0; needed && column < columns; column++) {
-        struct field *field = &layout->fields[column];
-        if (may_be_setting(&survey, column) && survey.wide.count == survey.rows)
-            field->role = FIELD_CELL;
-        else if (field->role == FIELD_CARRIED)
-            table_add_note(reader->table,
-                           "the column '%s' is taken for a measurement; if it tells rows apart, "
-                           "give the metric '%s:key'",
-                           field->name, field->name);
-    }
-    key_set_free(&survey.narrow);
-    key_set_free(&survey.wide);
-    return rc;
+    struct strlist carried = {0};
+    for (size_t column = 0; column < columns; column++)
+        if (layout->fields[column].role == FIELD_CARRIED)
+            strlist_push(&carried, &reader->arena, layout->fields[column].name);
+    if (carried.count)
+        table_add_note(reader->table,
+                       "taken for measurements: %s (if one tells rows apart, give it as the "
+                       "metric COLUMN:key)",
+                       strlist_join(&carried, &reader->arena, ", "));
+    return 0;
 }

@@ -4,9 +4,9 @@
 
 #include "results/layout.h"
 
-/* Of the columns that the user did not name, one with finely measured numbers is carried, and one
- * that merely has a measurement's name, such as "iterations", tells rows apart after all if its
- * numbers are round and the rows need it. Also finds the metrics that mix kinds of unit. */
+/* Of the columns whose role is not settled, one with fractions or a measurement's name is carried,
+ * unless its numbers are round and the rows need it to be told apart. Also finds the metrics that
+ * mix kinds of unit. */
 int survey_columns(struct layout *layout, const struct sheet *sheet, unsigned marks);
 
 #endif

@@ -141,7 +141,9 @@ static void other_measurements_in_a_plain_csv_do_not_identify_a_row(void **state
     (void)state;
     assert_reads("name,size,fill,t,stddev,cpu_ms,iterations,gain,date\n"
                  "a,8,0.25,1,2,3,41234,1.2345,2026-01-01\n",
-                 "t", "a size=8 fill=0.25: t=1");
+                 "t", "a size=8: t=1");
+    assert_reads("name,stddev,fill,t,hits\na,0.1,0.25,1,0.9\na,0.2,0.5,2,0.8\n", "t",
+                 "a fill=0.25: t=1\na fill=0.5: t=2");
     assert_reads("name,iterations,t\na,100,1\na,4096,2\n", "t",
                  "a iterations=100: t=1\na iterations=4096: t=2");
     assert_reads("name,max,run,t\na,1234,1,1\na,1234,2,3\n", "t,max:key,run:ignore",
