@@ -174,13 +174,27 @@ static int syntax_error(const yaml_parser_t *parser, const char *bytes, size_t s
     return node_error(err, &at, hint, "%s", problem);
 }
 
+/* Text pasted from a web page has no-break spaces where YAML needs plain ones. */
+static char *with_plain_spaces(char *text)
+{
+    char *end = text;
+    for (const char *c = text; *c; c++) {
+        const bool separates =
+            text_starts_with(c, "\xC2\xA0") && (end == text || strchr("\n :-,", end[-1]));
+        c += separates;
+        *end++ = (char)(separates ? ' ' : *c);
+    }
+    *end = '\0';
+    return text;
+}
+
 int node_parse(struct node *out, struct arena *arena, const char *bytes, size_t size,
                const char *file, struct error *err)
 {
     struct buffer saved = {0};
     buffer_append(&saved, bytes, size);
     const char *problem = decode_text(&saved);
-    bytes = utf8_repair(arena, buffer_text(&saved));
+    bytes = with_plain_spaces(utf8_repair(arena, buffer_text(&saved)));
     size = strlen(bytes);
     buffer_free(&saved);
     if (problem)

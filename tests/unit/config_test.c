@@ -92,6 +92,7 @@ static void files_as_editors_save_them_mean_the_same(void **state)
         FORM(clean),
         FORM("\xEF\xBB\xBFtests:\r\n  caf\xC3\xA9:\r\n    run: |\r\n      a\r\n      b\r\n"),
         FORM("---\n\ntests:  \n  'caf\xC3\xA9' : # mine\n    run: \"a\\nb\\n\"\n...\n"),
+        FORM("tests:\n\xC2\xA0 caf\xC3\xA9:\n    run:\xC2\xA0\"a\\nb\\n\"\n"),
         FORM("Tests:\n  caf\xE9:\n    RUN: \"a\\nb\\n\"\n"),
     };
     char wide[2 * sizeof clean] = "\xFF\xFE";
