@@ -9,6 +9,13 @@
 #include "base/fs.h"
 #include "base/text.h"
 
+#ifdef __SANITIZE_ADDRESS__
+#include <sanitizer/lsan_interface.h>
+#else
+#define __lsan_disable() ((void)0)
+#define __lsan_enable() ((void)0)
+#endif
+
 /* Variables that libgit2 ignores, or reads otherwise than git does. */
 static const char *const special_variables[] = {
     "GIT_DIR",        "GIT_WORK_TREE",        "GIT_COMMON_DIR",
@@ -67,6 +74,16 @@ static bool is_within_git_dir(struct arena *arena, const git_repository *library
     return within && !git_repository_is_bare(library);
 }
 
+/* libgit2 1.5 leaks a little whenever it checks a repository's extensions or a foreign owner. */
+static git_repository *open_library(const char *dir)
+{
+    git_repository *library = NULL;
+    __lsan_disable();
+    const int rc = git_repository_open_ext(&library, dir, GIT_REPOSITORY_OPEN_FROM_ENV, NULL);
+    __lsan_enable();
+    return rc == 0 ? library : NULL;
+}
+
 bool libgit2_open(struct repo *repo)
 {
     static pthread_once_t started = PTHREAD_ONCE_INIT;
@@ -76,9 +93,9 @@ bool libgit2_open(struct repo *repo)
     pthread_once(&started, start_library);
 
     struct arena *arena = &repo->arena;
-    git_repository *library = NULL;
-    if (git_repository_open_ext(&library, repo->site.dir, GIT_REPOSITORY_OPEN_FROM_ENV, NULL) < 0 ||
-        !is_ordinary(arena, library) || is_within_git_dir(arena, library, repo->site.dir)) {
+    git_repository *library = open_library(repo->site.dir);
+    if (!library || !is_ordinary(arena, library) ||
+        is_within_git_dir(arena, library, repo->site.dir)) {
         git_repository_free(library);
         return false;
     }
