@@ -1,5 +1,8 @@
 #include "jobs/comparison.h"
 
+#include <stdlib.h>
+
+#include "base/text.h"
 #include "results/read.h"
 
 static void forget_verdict(struct comparison *comparison)
@@ -8,6 +11,65 @@ static void forget_verdict(struct comparison *comparison)
     if (comparison->pairing)
         pairing_free(comparison->pairing);
     comparison->pairing = NULL;
+}
+
+static bool were_interleaved(const struct record *record)
+{
+    for (size_t i = 0; i < record->full; i++)
+        if (!text_equal(record->runs[SIDE_BASELINE].items[i].invocation,
+                        record->runs[SIDE_CURRENT].items[i].invocation))
+            return false;
+    return true;
+}
+
+/* Depends only on the record once that has a confirming run, so a replay judges alike. */
+struct procedure comparison_procedure(struct comparison *comparison)
+{
+    const struct record *record = &comparison->record;
+    const bool drifts = !comparison->experiment->job.driver->deterministic;
+    comparison->stale = drifts && !were_interleaved(record);
+    if (comparison->settings->iterations || comparison->foreign)
+        return (struct procedure){0};
+
+    const struct run_list *first = &record->runs[comparison_turn(comparison, record->full, 0)];
+    const char *confirmer = first->count > record->full ? first->items[record->full].invocation
+                                                        : comparison->invocation;
+    return (struct procedure){.max_runs = comparison->settings->max_iterations,
+                              .stale = comparison->stale && comparison->options.trust != TRUST_ALL,
+                              .delayed =
+                                  comparison->stale ||
+                                  (drifts && !text_equal(first->items[0].invocation, confirmer)),
+                              .doubts_all = comparison->options.trust == TRUST_NONE};
+}
+
+struct focus comparison_open_points(struct comparison *comparison)
+{
+    const struct verdict *verdict = &comparison->verdict;
+    struct focus open = {.pairing = comparison->pairing};
+    for (size_t i = 0; i < verdict->count; i++)
+        if (verdict->points[i].status == POINT_OPEN)
+            *ARENA_PUSH(&comparison->arena, open.ids, open.count) = verdict->points[i].id;
+    return open;
+}
+
+/* In confirming runs the sides take turns to go first, so that drift in a pair favours neither. */
+enum side comparison_turn(const struct comparison *comparison, size_t round, size_t turn)
+{
+    return (enum side)((round < comparison->record.full ? turn : round + turn) % SIDE_COUNT);
+}
+
+static const bool *mark_focus(struct comparison *comparison)
+{
+    const struct pairing *pairing = comparison->pairing;
+    const struct focus *focus = comparison->options.focus;
+    bool *wanted = arena_alloc(&comparison->arena, pairing_rows(pairing) * pairing_metrics(pairing),
+                               sizeof *wanted);
+    size_t *found = focus_find(focus, pairing);
+    for (size_t i = 0; i < focus->count; i++)
+        if (found[i] != FOCUS_ABSENT)
+            wanted[found[i]] = true;
+    free(found);
+    return wanted;
 }
 
 int comparison_judge(struct comparison *comparison, struct procedure procedure, struct error *err)
@@ -28,6 +90,9 @@ int comparison_judge(struct comparison *comparison, struct procedure procedure, 
     const int rc = pairing_build(&comparison->pairing, sets, &settings->aliases, err);
     if (rc < 0)
         return rc;
+    if (comparison->options.focus && !comparison->wanted)
+        comparison->wanted = mark_focus(comparison);
+    procedure.wanted = comparison->wanted;
     return verdict_judge(&comparison->verdict, comparison->pairing, &settings->rule, procedure,
                          err);
 }

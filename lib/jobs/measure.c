@@ -26,9 +26,11 @@ static int prepare_sides(struct comparison *comparison, size_t target, struct er
     station_assign(comparison->experiment, sides[SIDE_BASELINE].commit.id,
                    sides[SIDE_CURRENT].commit.id);
     int rc = 0;
-    for (enum side side = 0; rc == 0 && side < SIDE_COUNT; side++)
+    for (enum side side = 0; rc == 0 && side < SIDE_COUNT; side++) {
         if (comparison->record.runs[side].count < target)
             rc = station_prepare(comparison->experiment, side, sides[side].commit.id, err);
+        comparison->failed[side] = rc < 0;
+    }
     return rc;
 }
 
@@ -38,6 +40,7 @@ static int refuse_uneven(struct comparison *comparison, enum side side, const st
 {
     const struct run_list *runs = &comparison->record.runs[side];
     const size_t points = table_points(run->table);
+    comparison->failed[side] = true;
     const size_t earlier = table_points(runs->items[0].table);
     for (size_t i = 0; i < runs->count; i++)
         if (table_points(runs->items[i].table) < (points > earlier ? points : earlier) &&
@@ -100,15 +103,20 @@ static int add_run(struct comparison *comparison, enum side side, const struct t
     struct run run = {.commit = comparison->sides[side].commit.id,
                       .invocation = comparison->invocation};
     int rc = station_run(&run, experiment, side, only, err);
+    comparison->failed[side] = rc < 0;
     if (rc < 0)
         return rc;
 
     const struct run_key key = experiment_key(experiment, comparison->record.inputs[side]);
     rc = only ? check_covers(comparison, &run, only, err) : check_even(comparison, side, &run, err);
+    comparison->failed[side] = rc < 0;
+    const bool refresh = comparison->options.refresh || comparison->options.refresh_since > 0;
+    /* Against itself, the second side's runs join the first's. */
+    const bool first =
+        !runs->count && !(comparison->options.against_itself && side == SIDE_CURRENT);
     if (rc == 0)
         rc = only ? store_save_confirming_run(&run, arena, store, comparison->key, err)
-                  : store_save_run(&run, arena, store, &key, comparison->refresh && !runs->count,
-                                   err);
+                  : store_save_run(&run, arena, store, &key, refresh && first, err);
     if (rc < 0) {
         table_free(run.table);
         return rc;
@@ -130,7 +138,8 @@ static int add_full_runs(struct comparison *comparison, struct error *err)
     if (rc == 0)
         rc = prepare_sides(comparison, record->full, err);
     for (size_t round = 0; round < record->full; round++) {
-        for (enum side side = 0; rc == 0 && side < SIDE_COUNT; side++) {
+        for (size_t turn = 0; rc == 0 && turn < SIDE_COUNT; turn++) {
+            const enum side side = comparison_turn(comparison, round, turn);
             if (record->runs[side].count > round)
                 continue;
             observer_step(comparison->experiment->job.observer, seconds_left(record, record->full),
@@ -149,28 +158,21 @@ static int save_record(struct comparison *comparison, bool finished, struct erro
                              &comparison->record, err);
 }
 
-/* The sides take turns to go first, so that drift within a pair favours neither. */
 static int add_confirming_runs(struct comparison *comparison, struct error *err)
 {
-    const struct verdict *verdict = &comparison->verdict;
     const struct record *record = &comparison->record;
-    struct point_id *open = NULL;
-    size_t count = 0;
-    for (size_t i = 0; i < verdict->count; i++)
-        if (verdict->points[i].status == POINT_OPEN)
-            *ARENA_PUSH(&comparison->arena, open, count) = verdict->points[i].id;
-
-    const size_t target = verdict->runs_wanted;
+    const struct focus open = comparison_open_points(comparison);
+    const size_t target = comparison->verdict.runs_wanted;
     int rc = prepare_sides(comparison, target, err);
     for (size_t round = record->full; round < target; round++) {
         for (size_t turn = 0; rc == 0 && turn < SIDE_COUNT; turn++) {
-            const enum side side = (enum side)((round + turn) % SIDE_COUNT);
+            const enum side side = comparison_turn(comparison, round, turn);
             if (record->runs[side].count > round)
                 continue;
             observer_step(comparison->experiment->job.observer, seconds_left(record, target),
                           "%s: confirming %zu suspect%s, run %zu, %s", comparison->settings->name,
-                          count, text_plural(count), round + 1, side_name(side));
-            struct table *only = pairing_select(comparison->pairing, side, open, count);
+                          open.count, text_plural(open.count), round + 1, side_name(side));
+            struct table *only = pairing_select(comparison->pairing, side, open.ids, open.count);
             rc = add_run(comparison, side, only, err);
             table_free(only);
             if (rc == 0)
@@ -180,30 +182,6 @@ static int add_confirming_runs(struct comparison *comparison, struct error *err)
     return rc;
 }
 
-static bool were_interleaved(const struct record *record)
-{
-    for (size_t i = 0; i < record->full; i++)
-        if (!text_equal(record->runs[SIDE_BASELINE].items[i].invocation,
-                        record->runs[SIDE_CURRENT].items[i].invocation))
-            return false;
-    return true;
-}
-
-/* Depends only on the record once that has a confirming run, so a replay judges alike. */
-static struct procedure choose_procedure(const struct comparison *comparison)
-{
-    if (comparison->settings->iterations || comparison->foreign)
-        return (struct procedure){0};
-    const struct record *record = &comparison->record;
-    const struct run_list *runs = &record->runs[SIDE_CURRENT];
-    const char *confirmer =
-        runs->count > record->full ? runs->items[record->full].invocation : comparison->invocation;
-    return (struct procedure){.max_runs = comparison->settings->max_iterations,
-                              .stale = comparison->stale,
-                              .delayed = !comparison->experiment->job.driver->deterministic &&
-                                         !text_equal(runs->items[0].invocation, confirmer)};
-}
-
 int comparison_measure(struct comparison *comparison, struct error *err)
 {
     if (comparison->identical)
@@ -211,15 +189,14 @@ int comparison_measure(struct comparison *comparison, struct error *err)
     int rc = add_full_runs(comparison, err);
     if (rc < 0)
         return rc;
-    comparison->stale = !comparison->experiment->job.driver->deterministic &&
-                        !were_interleaved(&comparison->record);
 
-    const struct procedure procedure = choose_procedure(comparison);
+    const struct procedure procedure = comparison_procedure(comparison);
     while ((rc = comparison_judge(comparison, procedure, err)) == 0 &&
            comparison->verdict.counts[POINT_OPEN])
         if ((rc = add_confirming_runs(comparison, err)) < 0)
             return rc;
-    if (rc < 0 || comparison->record.finished || comparison->foreign)
+    if (rc < 0 || comparison->record.finished || comparison->foreign ||
+        comparison->options.against_itself)
         return rc;
     return save_record(comparison, true, err);
 }

@@ -42,8 +42,9 @@ static int find_inputs(struct comparison *comparison, struct error *err)
             return rc;
         comparison->record.inputs[side] = inputs[side].digest;
     }
-    comparison->identical = digest_equal(inputs[SIDE_BASELINE].digest, inputs[SIDE_CURRENT].digest);
-    return check_paths(comparison, inputs, err);
+    comparison->identical = !comparison->options.against_itself &&
+                            digest_equal(inputs[SIDE_BASELINE].digest, inputs[SIDE_CURRENT].digest);
+    return comparison->options.focus ? 0 : check_paths(comparison, inputs, err);
 }
 
 static int note_config_change(struct comparison *comparison, struct error *err)
@@ -79,6 +80,10 @@ static void name_comparison(struct comparison *comparison)
     digest_add_digest(key, record->inputs[SIDE_BASELINE]);
     digest_add_digest(key, record->inputs[SIDE_CURRENT]);
     digest_add_digest(key, record->rule);
+    if (comparison->options.focus)
+        digest_add_digest(key, focus_digest(comparison->options.focus));
+    if (comparison->options.trust != TRUST_A_PASS)
+        digest_add_number(key, comparison->options.trust);
 }
 
 /* A finished comparison is replayed whatever its age; an interrupted one is resumed while young. */
@@ -92,7 +97,8 @@ static int load_record(struct comparison *comparison, double since, struct error
     bool usable = rc == 0 && stored.full > 0;
     for (enum side side = 0; side < SIDE_COUNT; side++)
         usable = usable && stored.runs[side].count >= stored.full &&
-                 (stored.finished || stored.runs[side].items[0].time >= since);
+                 stored.runs[side].items[0].time >=
+                     (stored.finished ? comparison->options.refresh_since : since);
     if (usable)
         *record = stored;
     for (enum side side = 0; !usable && side < SIDE_COUNT; side++)
@@ -148,7 +154,7 @@ static int load_side(struct comparison *comparison, enum side side, double since
 static int load_cached(struct comparison *comparison, bool allow_foreign, struct error *err)
 {
     const double max_age = comparison->experiment->max_age;
-    const double since = isinf(max_age) ? 0 : clock_wall() - max_age;
+    const double since = fmax(clock_wall() - max_age, comparison->options.refresh_since);
     int rc = load_record(comparison, since, err);
     const bool recorded = comparison->record.runs[SIDE_BASELINE].count > 0;
     for (enum side side = 0; rc == 0 && !recorded && side < SIDE_COUNT; side++)
@@ -164,7 +170,7 @@ int comparison_plan(struct comparison *out, struct experiment *experiment,
     *out = (struct comparison){.experiment = experiment,
                                .settings = settings,
                                .sides = {sides[SIDE_BASELINE], sides[SIDE_CURRENT]},
-                               .refresh = options.refresh};
+                               .options = options};
     out->invocation = arena_strdup(&out->arena, clock_unique_id().text);
     int rc = find_inputs(out, err);
     if (rc == 0)
@@ -176,7 +182,8 @@ int comparison_plan(struct comparison *out, struct experiment *experiment,
     const unsigned first =
         settings->max_iterations < FIRST_RUNS ? settings->max_iterations : FIRST_RUNS;
     out->record.full = settings->iterations ? settings->iterations : first;
-    rc = options.refresh ? 0 : load_cached(out, options.allow_foreign, err);
+    rc = options.refresh || options.against_itself ? 0
+                                                   : load_cached(out, options.allow_foreign, err);
     for (enum side side = 0; side < SIDE_COUNT; side++) {
         const size_t have = out->record.runs[side].count;
         out->reused += have;

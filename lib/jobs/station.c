@@ -85,7 +85,7 @@ static int check_out(struct experiment *experiment, struct station *station, con
     rc =
         overlay_apply(&copied, repo_root(job->repo), &experiment->overlay, station->site.tree, err);
     if (rc == 0 && !digest_equal(copied, experiment->overlay_digest))
-        return error_set(err, ERR_INPUT, "the two sides would get different files",
+        return error_set(err, ERR_IO, "the two sides would get different files",
                          "run the command again", "an overlay of '%s' changed while it was in use",
                          job->test->name);
     return rc;

@@ -3,6 +3,7 @@
 #include <math.h>
 
 #include "stats/confirm.h"
+#include "stats/focus.h"
 
 enum { RUNS_PER_LOOK = 2 };
 
@@ -25,6 +26,8 @@ static bool is_held(const struct judge *judge, enum side side)
 
 bool judge_load(struct judge *judge, struct point_id id)
 {
+    if (judge->procedure.wanted && !judge->procedure.wanted[focus_index(judge->pairing, id)])
+        return false;
     for (enum side side = 0; side < SIDE_COUNT; side++) {
         struct side_runs *runs = &judge->sides[side];
         runs->count = pairing_samples(runs->samples, judge->pairing, id, side);
@@ -46,9 +49,9 @@ static struct numbers window(const struct side_runs *runs, size_t first, size_t 
     return numbers;
 }
 
-static bool ever_fails(const struct side_runs *runs)
+static bool fails_before(const struct side_runs *runs, size_t end)
 {
-    for (size_t i = 0; i < runs->count; i++)
+    for (size_t i = 0; i < runs->count && runs->samples[i].run < end; i++)
         if (runs->samples[i].value.state == VALUE_FAILED)
             return true;
     return false;
@@ -89,8 +92,8 @@ static enum point_status presence(const struct point *point, const struct judge 
         return POINT_MISSING;
     if (!had_number)
         return has_number && !is_held(judge, SIDE_BASELINE) ? POINT_NEW : POINT_INVALID;
-    if (!has_number ||
-        (ever_fails(&judge->sides[SIDE_CURRENT]) && !ever_fails(&judge->sides[SIDE_BASELINE])))
+    if (!has_number || (fails_before(&judge->sides[SIDE_CURRENT], point->end_run) &&
+                        !fails_before(&judge->sides[SIDE_BASELINE], point->end_run)))
         return POINT_FAILED;
     return POINT_UNCHANGED;
 }
@@ -134,6 +137,16 @@ static void look(struct point *point, struct judge *judge, size_t first, size_t 
     }
 }
 
+/* Whether the full runs must be left out of the point's judgement. */
+static bool starts_again(const struct procedure *procedure, enum point_status status)
+{
+    if (status == POINT_OPEN)
+        return procedure->stale || procedure->delayed;
+    if (status == POINT_UNCHANGED || status == POINT_IMPROVEMENT)
+        return procedure->stale && procedure->doubts_all;
+    return procedure->stale && (status == POINT_REGRESSION || status == POINT_NOISY);
+}
+
 /* Each look sees only the runs that existed when it was first taken, so runs made for other points
  * never reopen a decision. */
 static void confirm_point(struct point *point, struct judge *judge, struct limits limits,
@@ -145,8 +158,7 @@ static void confirm_point(struct point *point, struct judge *judge, struct limit
     size_t first = 0;
     size_t end = full;
     const struct procedure *procedure = &judge->procedure;
-    if (point->status == POINT_OPEN ? procedure->stale || procedure->delayed
-                                    : procedure->stale && point->status == POINT_REGRESSION) {
+    if (starts_again(procedure, point->status)) {
         point->status = POINT_OPEN;
         first = full;
     }

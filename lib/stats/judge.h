@@ -22,7 +22,8 @@ struct judge {
 void judge_init(struct judge *judge, struct arena *arena, const struct pairing *pairing,
                 struct procedure procedure);
 
-/* Makes `id` the point that the calls below are about. False when no full run holds it. */
+/* Makes `id` the point that the calls below are about. False when no full run holds it, or the
+ * procedure leaves it out. */
 bool judge_load(struct judge *judge, struct point_id id);
 bool judge_is_unsteady(struct judge *judge, struct limits limits);
 /* Without `confirm` the plain rule decides, whatever the procedure. */

@@ -45,6 +45,8 @@ struct procedure {
     /* They were, but well before the confirming runs, so a suspect that needs those starts again.
      */
     bool delayed;
+    bool doubts_all;    /* with `stale`: every point is a suspect, however its full runs look */
+    const bool *wanted; /* by focus_index: the only points to judge; NULL for all */
 };
 
 struct verdict {

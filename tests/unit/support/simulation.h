@@ -1,0 +1,61 @@
+/* Simulated runs, put through the product's own pairing, verdict and search. Only the worktrees
+ * and the store are left out. */
+#ifndef SUPPORT_SIMULATION_H
+#define SUPPORT_SIMULATION_H
+
+#include "jobs/comparison.h"
+#include "stats/search.h"
+
+/* docs/verdicts.md defines these. */
+enum profile { PROFILE_EXACT, PROFILE_SILICON, PROFILE_SHARED_CI, PROFILE_COUNT };
+
+extern const char *const profile_names[PROFILE_COUNT];
+
+/* From commit `at` on, `point` costs `factor` times as much. */
+struct slowdown {
+    size_t at;
+    size_t point;
+    double factor;
+};
+
+struct scenario {
+    enum profile profile;
+    size_t points;
+    size_t commits;
+    uint64_t seed;
+    unsigned iterations; /* as --iterations */
+    struct slowdown slowdowns[3];
+    double creep;       /* each commit makes point 0 slower by this fraction */
+    size_t broken_from; /* commits from here up to broken_to do not build */
+    size_t broken_to;
+    /* After the first `shift_after` runs the machine takes `shift` more time, as a fraction. */
+    size_t shift_after;
+    double shift;
+};
+
+struct simulation {
+    struct scenario scenario;
+    struct experiment experiment;
+    struct trait *traits;    /* by point */
+    struct run_list *stored; /* by commit */
+    uint64_t random;
+    double drift;
+    size_t comparisons;
+    size_t runs;
+    size_t values; /* single points measured, over all runs */
+    size_t commits_measured;
+    const struct pairing *ends;
+    struct arena arena;
+};
+
+void simulation_start(struct simulation *out, struct scenario scenario);
+void simulation_free(struct simulation *simulation);
+
+/* Full runs that earlier comparisons made are reused. Release `out` with comparison_free. */
+void simulation_compare(struct comparison *out, struct simulation *simulation, size_t baseline,
+                        size_t current, struct comparison_options options);
+
+/* Compares the first commit with the last, and searches for what regressed. */
+struct steps simulation_bisect(struct simulation *simulation);
+
+#endif
