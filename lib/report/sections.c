@@ -1,6 +1,7 @@
 #include "report/sections.h"
 
 #include <math.h>
+#include <stdlib.h>
 
 #include "base/text.h"
 #include "report/findings.h"
@@ -143,6 +144,16 @@ static const char *list_runs(struct arena *arena, struct numbers runs, double sc
     return strlist_join(&values, arena, ", ");
 }
 
+static const char *failure_word(const struct pairing *pairing, const struct point *point)
+{
+    struct sample *samples = heap_alloc(pairing_runs(pairing, SIDE_CURRENT), sizeof *samples);
+    bool failed = false;
+    for (size_t i = pairing_samples(samples, pairing, point->id, SIDE_CURRENT); i-- > 0;)
+        failed = failed || samples[i].value.state == VALUE_FAILED;
+    free(samples);
+    return failed ? "failed" : "invalid";
+}
+
 static void add_row(struct grid *grid, const struct layout *layout, size_t index, enum tone tone)
 {
     struct arena *arena = layout->arena;
@@ -155,7 +166,7 @@ static void add_row(struct grid *grid, const struct layout *layout, size_t index
 
     grid_add_row(grid, tone);
     grid_add_cell(grid, point->status == POINT_FAILED
-                            ? "failed"
+                            ? failure_word(layout->pairing, point)
                             : wording_change(arena, values[0] / scale, values[1] / scale));
     struct numbers runs[SIDE_COUNT];
     double spread = 0;

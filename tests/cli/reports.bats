@@ -79,6 +79,15 @@ INIT,L1_TO_L1,330,300,10.00,30,,constant,MathFidelity.LoFi,8,regression,cycles"
     same "$(jq .points[0].delta_pct out/*.verdict.json)" null
 }
 
+@test "a number that turns into NaN is shown as invalid, and does not pass" {
+    printf 'marker,mean(X)\nINIT,1\nKERNEL,2\n' >old.csv
+    printf 'marker,mean(X)\nINIT,-nan\nKERNEL,2\n' >new.csv
+    expect 1 sweepdiff diff old.csv new.csv
+    stdout_has "invalid         1  INIT" "1 compared, 1 failed, 0 regressions"
+    expect 0 sweepdiff diff new.csv old.csv --json
+    json '.counts | [.compared, .invalid, .improvements]' '[1,1,0]'
+}
+
 @test "a side of several files is judged by its median" {
     for run in 1:1000 2:9000 3:1010; do
         printf 'marker,mean(X)\nINIT,%s\n' "${run#*:}" >"run${run%:*}.csv"
