@@ -15,7 +15,7 @@ set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
 find_package(Threads REQUIRED)
 find_package(PkgConfig REQUIRED)
 pkg_check_modules(LIBRARIES REQUIRED IMPORTED_TARGET libgit2 libxxhash jansson yaml-0.1 libelf
-                  libpcre2-8)
+                  libdw libpcre2-8)
 find_library(CSV_LIBRARY csv REQUIRED)
 
 add_compile_definitions(_GNU_SOURCE SWEEPDIFF_VERSION="${PROJECT_VERSION}")

@@ -22,7 +22,7 @@ static const char *describe_sweep(struct arena *arena, const char *root, const c
     const char *text = file;
     if (root && fs_read(&bytes, fs_join(arena, root, file), &err) == 0) {
         if (sweep_parse(&sweep, arena, bytes.data, bytes.size, file, &err) < 0 ||
-            sweep_narrow(&sweep, arena, NULL, &err) < 0)
+            sweep_select(&sweep, arena, (struct sweep_scope){0}, &err) < 0)
             text = arena_printf(arena, "%s: %s", err.what, err.cause);
         else
             text =

@@ -1,4 +1,8 @@
-/* sweep.yml: the run types and axes of a model test. A variant is one value of each axis. */
+/* sweep.yml: the run types, operation and axes of a model test. A variant is one value of each
+ * axis. Call sweep_parse, then sweep_select, then read the variants.
+ *
+ * A report has a column for each axis, under its `name` and with its values' `text`, and then
+ * loop_factor and speed_of_light. */
 #ifndef CONFIG_SWEEP_H
 #define CONFIG_SWEEP_H
 
@@ -13,46 +17,100 @@ enum run_type {
     RUN_UNPACK_ISOLATE,
     RUN_MATH_ISOLATE,
     RUN_PACK_ISOLATE,
+    RUN_L1_CONGESTION,
     RUN_TYPE_COUNT
+};
+
+enum operation {
+    OPERATION_NONE,
+    OPERATION_DATACOPY,
+    OPERATION_ELTWISE_BINARY,
+    OPERATION_MATMUL,
+    OPERATION_SFPU_UNARY,
+    OPERATION_COUNT
 };
 
 struct axis_value {
     const char *text;   /* as reports spell it: "8", "True", "MathFidelity.LoFi" */
     const char *c_text; /* as the kernel gets it: "8u", "1u", "MathFidelity_LoFi" */
     size_t line;
-    size_t serial; /* its place among all values of the file, which narrowing does not change */
+    size_t serial; /* its place among the values of all axes, taken in order */
 };
 
 struct axis {
-    const char *name;  /* "formats.input_A" */
-    const char *macro; /* "FORMATS_INPUT_A" */
-    struct axis_value *values;
-    size_t count; /* at least 1 */
+    const char *name;          /* "formats.input_A" */
+    const char *macro;         /* "FORMATS_INPUT_A" */
+    struct axis_value *values; /* all that `axes` and `check_axes` give it, each once */
+    size_t count;              /* at least 1 */
+};
+
+/* An index into an axis's values, for each axis. */
+struct choice {
+    uint16_t of[SWEEP_MOST_AXES];
+};
+
+/* One entry of `axes`: the `width` axes from `first`, which take their values together. */
+struct tie {
+    size_t first, width;
+    struct choice *tuples; /* each sets those axes alone */
+    size_t count;
+    size_t measured; /* the tuples from here on are only in `check_axes` */
+};
+
+/* One entry of `exclude`. */
+struct exclusion {
+    bool *allows;         /* by serial: a variant all of whose values are true here is left out */
+    struct strlist archs; /* empty for all */
 };
 
 struct sweep {
     const char *file;
     const char *description; /* "" when there is none */
+    enum operation operation;
     enum run_type run_types[RUN_TYPE_COUNT];
     size_t run_type_count; /* at least 1 */
     uint32_t loop_factor;
     struct axis axes[SWEEP_MOST_AXES];
-    size_t axis_count;
+    size_t axis_count, value_count;
+    struct tie ties[SWEEP_MOST_AXES];
+    size_t tie_count;
+    struct exclusion *exclusions;
+    size_t exclusion_count;
+
+    struct choice *variants; /* set by sweep_select */
+    size_t variant_count;
 };
 
 const char *sweep_run_type_name(enum run_type run_type);
+/* What a run type measures, as in mean(<metric>), or NULL from the index past the last. That is
+ * its own name, but for L1_CONGESTION[UNPACK] and L1_CONGESTION[PACK]. */
+const char *sweep_metric_name(enum run_type run_type, size_t index);
+const char *sweep_operation_name(enum operation operation);
 
 /* `file` names the bytes in messages. ERR_INPUT, with the line, for anything that is not right. */
 int sweep_parse(struct sweep *out, struct arena *arena, const char *bytes, size_t size,
                 const char *file, struct error *err);
 
-/* Keeps the values that `filter` ("axis=value,axis=value", or NULL) allows. An axis named twice
- * keeps both values, and "LoFi" stands for "MathFidelity.LoFi". Fails when more than
- * SWEEP_MOST_VARIANTS are left. A copy of the sweep made before is not affected. */
-int sweep_narrow(struct sweep *sweep, struct arena *arena, const char *filter, struct error *err);
+struct sweep_scope {
+    const char *arch; /* NULL: exclusions that name an arch do not apply */
+    /* "axis=value,axis=value", or NULL. An axis named twice keeps both values, and "LoFi" stands
+     * for "MathFidelity.LoFi". */
+    const char *filter;
+    bool check; /* with the values of `check_axes` too */
+};
 
-/* These two are for a narrowed sweep. The last axis changes fastest. */
+/* Lists the variants in place of any earlier list; a copy of the sweep made before keeps its own.
+ * The last axis changes fastest. ERR_INPUT for none, or for more than SWEEP_MOST_VARIANTS. */
+int sweep_select(struct sweep *sweep, struct arena *arena, struct sweep_scope scope,
+                 struct error *err);
+
 size_t sweep_variants(const struct sweep *sweep);
 const struct axis_value *sweep_value(const struct sweep *sweep, size_t variant, size_t axis);
+/* The index of the axis, or axis_count when there is none. */
+size_t sweep_find_axis(const struct sweep *sweep, const char *name);
+
+/* Gives each axis, by index, the values that are checked on `arch` but never measured there. */
+int sweep_unmeasured(struct strlist out[static SWEEP_MOST_AXES], struct arena *arena,
+                     const struct sweep *sweep, const char *arch, struct error *err);
 
 #endif

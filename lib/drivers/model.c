@@ -25,16 +25,27 @@ static int discover(struct strlist *out, struct arena *arena, struct repo *repo,
     return rc;
 }
 
-/* Applies -k and the rule's run types. */
-static int narrow(struct sweep *sweep, struct arena *arena, const struct settings *test,
+static bool is_selected(const struct settings *test, enum run_type type)
+{
+    bool selected = false;
+
+    for (size_t i = 0; sweep_metric_name(type, i); i++)
+        selected |= rule_selects(&test->rule.run_types, sweep_metric_name(type, i));
+    return selected;
+}
+
+/* Applies the arch, -k, --check and the rule's run types. */
+static int narrow(struct sweep *sweep, struct arena *arena, const struct job *job,
                   struct error *err)
 {
+    const struct settings *test = job->test;
+    const struct sweep_scope scope = {job->recipe.arch, test->filter, test->check};
     struct strlist listed = {0};
     size_t kept = 0;
 
     for (size_t i = 0; i < sweep->run_type_count; i++) {
         strlist_push(&listed, arena, sweep_run_type_name(sweep->run_types[i]));
-        if (rule_selects(&test->rule.run_types, listed.items[i]))
+        if (is_selected(test, sweep->run_types[i]))
             sweep->run_types[kept++] = sweep->run_types[i];
     }
     if (kept == 0)
@@ -43,7 +54,7 @@ static int narrow(struct sweep *sweep, struct arena *arena, const struct setting
             arena_printf(arena, "choose from %s", strlist_join(&listed, arena, ", ")),
             "cannot measure only %s", strlist_join(&test->rule.run_types, arena, ", "));
     sweep->run_type_count = kept;
-    return sweep_narrow(sweep, arena, test->filter, err);
+    return sweep_select(sweep, arena, scope, err);
 }
 
 /* Refuses a bad filter before anything is checked out. A sweep.yml that cannot be read is left for
@@ -58,7 +69,7 @@ static int check_narrowing(const struct job *job, const char *commit, struct err
     if (repo_read_file(&text, job->repo, commit, file, err) == 0 &&
         sweep_parse(&sweep, job->arena, text.data, text.size,
                     arena_printf(job->arena, "%s at %.12s", file, commit), err) == 0)
-        rc = narrow(&sweep, job->arena, job->test, err);
+        rc = narrow(&sweep, job->arena, job, err);
     buffer_free(&text);
     return rc;
 }
@@ -89,8 +100,9 @@ static struct digest variant_of(const struct job *job, const struct model_plan *
     digest_add_number(&variant, MACHINE_VERSION);
     digest_add_digest(&variant, arch_digest(model->arch));
     digest_add_number(&variant, job->test->speed_of_light);
+    digest_add_number(&variant, job->test->check);
     for (enum run_type type = 0; type < RUN_TYPE_COUNT; type++)
-        if (rule_selects(&job->test->rule.run_types, sweep_run_type_name(type)))
+        if (is_selected(job->test, type))
             digest_add_text(&variant, sweep_run_type_name(type));
     strlist_split(&terms, job->arena, job->test->filter ? job->test->filter : "", ",");
     strlist_sort(&terms);
@@ -131,21 +143,20 @@ static int build(const struct job *job, struct site *site, struct error *err)
     int rc = fs_read(&text, fs_join(site->arena, site->tree, file), err);
 
     site->state = side;
-    if (rc == 0 && sweep_parse(&side->whole, site->arena, text.data, text.size, file, err) < 0)
+    if (rc == 0 && sweep_parse(&side->sweep, site->arena, text.data, text.size, file, err) < 0)
         rc = ERR_BUILD;
     buffer_free(&text);
     if (rc < 0)
         return rc;
-    side->sweep = side->whole;
     side->speed_of_light = job->test->speed_of_light;
-    rc = narrow(&side->sweep, site->arena, job->test, err);
+    rc = narrow(&side->sweep, site->arena, job, err);
     return rc < 0 ? rc : model_build(side, job, site, err);
 }
 
 static int run(struct table **out, const struct job *job, struct site *site,
                const struct table *only, struct error *err)
 {
-    return model_run(out, job, site->state, only, 0, err);
+    return model_run(out, job, site->state, only, job->test->workers, err);
 }
 
 static void leave(struct site *site)

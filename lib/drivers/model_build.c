@@ -170,13 +170,10 @@ static struct strlist command_for(struct builder *builder, size_t index)
 static int load(struct builder *builder, size_t index, const struct buffer *elf, struct error *err)
 {
     struct model_side *side = builder->side;
-    size_t values = 0;
 
     if (program_load(&side->programs[index], buffer_text(elf), elf->size, err) < 0)
         return ERR_BUILD;
-    for (size_t i = 0; i < side->whole.axis_count; i++)
-        values += side->whole.axes[i].count;
-    if (side->programs[index]->axis_values.size != 4 * (values + 1))
+    if (side->programs[index]->axis_values.size != 4 * (side->sweep.value_count + 1))
         return error_set(err, ERR_BUILD, "its .axis_values section does not match sweep.yml",
                          "leave that section to the build", "cannot load the kernel's ELF file");
     return 0;
@@ -286,7 +283,8 @@ static int compile_missing(struct builder *builder, const char *log, struct erro
         return rc;
     for (size_t i = 0; i < COUNT_OF(compiler_environment); i++)
         strlist_push(&builder->environment, &builder->arena, compiler_environment[i]);
-    rc = parallel_for(builder->missing_count, 0, compile, builder, builder->job->observer, err);
+    rc = parallel_for(builder->missing_count, builder->job->test->workers, compile, builder,
+                      builder->job->observer, err);
     if (write_log(builder, log) && rc == ERR_BUILD)
         error_attach_log(err, log);
     for (size_t i = 0; i < builder->missing_count; i++)
@@ -307,7 +305,7 @@ int model_build(struct model_side *side, const struct job *job, const struct sit
     model_sources_add_firmware(&builder.sources, &builder.arena);
 
     int rc = model_sources_add_sweep(&builder.sources, &builder.arena, site->tree, plan->folder,
-                                     &side->whole, err);
+                                     &side->sweep, err);
     for (size_t i = 0; rc == 0 && i < side->program_count; i++)
         rc = load_or_queue(&builder, i, err);
     if (rc == 0 && builder.missing_count > 0)

@@ -16,7 +16,6 @@ struct model_plan {
 
 /* One side's sweep and programs: the site's state. */
 struct model_side {
-    struct sweep whole; /* as the commit has it */
     struct sweep sweep; /* narrowed by -k and the rule's run types */
     bool speed_of_light;
     struct program **programs; /* by run type; under speed of light, by variant first */

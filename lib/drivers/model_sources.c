@@ -35,7 +35,7 @@ static void put_line_mark(struct buffer *text, size_t line, const char *path)
 
 /* The line marks send the error for an unknown name to sweep.yml, and for a missing brace to the
  * end of kernel.c. */
-static void append_axis_values(struct buffer *kernel, const char *path, const struct sweep *whole)
+static void append_axis_values(struct buffer *kernel, const char *path, const struct sweep *sweep)
 {
     size_t lines = 1;
 
@@ -45,10 +45,10 @@ static void append_axis_values(struct buffer *kernel, const char *path, const st
     put_line_mark(kernel, lines, path);
     buffer_puts(kernel, "static const unsigned perf_axis_values[] "
                         "__attribute__((used, section(\".axis_values\"))) = {\n");
-    for (size_t i = 0; i < whole->axis_count; i++) {
-        for (size_t j = 0; j < whole->axes[i].count; j++) {
-            put_line_mark(kernel, whole->axes[i].values[j].line, whole->file);
-            buffer_printf(kernel, "%s,\n", whole->axes[i].values[j].c_text);
+    for (size_t i = 0; i < sweep->axis_count; i++) {
+        for (size_t j = 0; j < sweep->axes[i].count; j++) {
+            put_line_mark(kernel, sweep->axes[i].values[j].line, sweep->file);
+            buffer_printf(kernel, "%s,\n", sweep->axes[i].values[j].c_text);
         }
     }
     put_line_mark(kernel, lines, path);
@@ -69,7 +69,7 @@ static int list_folder(struct strlist *paths, struct arena *arena, const char *t
 }
 
 int model_sources_add_sweep(struct model_sources *sources, struct arena *arena, const char *tree,
-                            const char *folder, const struct sweep *whole, struct error *err)
+                            const char *folder, const struct sweep *sweep, struct error *err)
 {
     const char *kernel = fs_join(arena, folder, "kernel.c");
     struct strlist paths = {0};
@@ -86,7 +86,7 @@ int model_sources_add_sweep(struct model_sources *sources, struct arena *arena, 
 
         rc = fs_read(&text, fs_join(arena, tree, paths.items[i]), err);
         if (text_equal(paths.items[i], kernel))
-            append_axis_values(&text, kernel, whole);
+            append_axis_values(&text, kernel, sweep);
 
         const size_t size = text.size;
         add_file(sources, arena,

@@ -21,10 +21,10 @@ struct model_sources {
 void model_sources_add_firmware(struct model_sources *sources, struct arena *arena);
 
 /* Appends `folder` and MODEL_KERNELS, which need not exist, from `tree`. kernel.c gains a section,
- * .axis_values, with a word for each value of the whole sweep: only the compiler knows what a name
+ * .axis_values, with a word for each value of the sweep: only the compiler knows what a name
  * stands for. */
 int model_sources_add_sweep(struct model_sources *sources, struct arena *arena, const char *tree,
-                            const char *folder, const struct sweep *whole, struct error *err);
+                            const char *folder, const struct sweep *sweep, struct error *err);
 
 int model_sources_write(const struct model_sources *sources, const char *dir, struct error *err);
 

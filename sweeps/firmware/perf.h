@@ -17,6 +17,7 @@
 #define UNPACK_ISOLATE 2
 #define MATH_ISOLATE 3
 #define PACK_ISOLATE 4
+#define L1_CONGESTION 5
 
 /* Values of PERF_ARCH. */
 #define PERF_WORMHOLE 1

@@ -23,7 +23,7 @@ static int parse(const char *text)
 static int narrow(const char *text, const char *filter)
 {
     assert_ok(parse(text));
-    return sweep_narrow(&sweep, &test_arena, filter, &test_error);
+    return sweep_select(&sweep, &test_arena, (struct sweep_scope){.filter = filter}, &test_error);
 }
 
 static const char *variant_text(size_t variant)
