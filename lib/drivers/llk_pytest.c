@@ -114,15 +114,15 @@ static int plan_asserts(struct llk_pytest *pytest, const struct job *job,
     return 0;
 }
 
-/* A harness that reads the variable measures only these. It knows no globs, its ALL_MODES is fewer
- * than all, and L1_CONGESTION[PACK] is one column of its L1_CONGESTION. */
+/* A harness that reads the variable measures only these. It knows no globs, and
+ * L1_CONGESTION[PACK] is one column of its L1_CONGESTION. */
 static void plan_run_types(struct llk_pytest *pytest, const struct job *job)
 {
     const struct strlist *chosen = &job->test->rule.run_types;
     struct strlist names = {0};
     for (size_t i = 0; i < chosen->count; i++) {
         const char *name = chosen->items[i];
-        if (strpbrk(name, "*?") || text_equal(name, "ALL_MODES") || text_equal(name, "all"))
+        if (strpbrk(name, "*?") || text_equal(name, "all"))
             return;
         strlist_add(&names, job->arena, arena_strndup(job->arena, name, strcspn(name, "[")));
     }

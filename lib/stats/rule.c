@@ -14,10 +14,14 @@ bool rule_name_matches(const char *pattern, const char *name)
 
 static bool metric_matches(const char *pattern, const char *metric)
 {
-    if (text_equal(pattern, "ALL_MODES") || text_equal(pattern, "all"))
+    const bool isolate = text_equal(metric, "UNPACK_ISOLATE") ||
+                         text_equal(metric, "MATH_ISOLATE") || text_equal(metric, "PACK_ISOLATE");
+    if (text_equal(pattern, "all"))
         return true;
     if (text_equal(pattern, "ALL_ISOLATION_MODES"))
-        return text_ends_with(metric, "_ISOLATE");
+        return isolate;
+    if (text_equal(pattern, "ALL_MODES"))
+        return isolate || text_equal(metric, "L1_TO_L1");
     return rule_name_matches(pattern, metric) ||
            (text_starts_with(metric, pattern) && metric[strlen(pattern)] == '[');
 }

@@ -62,6 +62,18 @@ static void a_point_with_two_thresholds_of_its_own_gets_the_larger(void **state)
     assert_true(rule_limits(rule, "perf_a", "L1_CONGESTION[PACK]", "").threshold == 0.25);
 }
 
+static void run_type_presets_are_the_llk_harness_s(void **state)
+{
+    (void)state;
+    const struct config all = parsed("run_types: ALL_MODES");
+    const struct config isolates = parsed("run_types: ALL_ISOLATION_MODES");
+    assert_true(rule_selects(&all.shared.rule.run_types, "L1_TO_L1"));
+    assert_false(rule_selects(&all.shared.rule.run_types, "L1_CONGESTION[PACK]"));
+    assert_true(rule_selects(&isolates.shared.rule.run_types, "MATH_ISOLATE"));
+    assert_false(rule_selects(&isolates.shared.rule.run_types, "L1_TO_L1"));
+    assert_false(rule_selects(&isolates.shared.rule.run_types, "SFPU_ISOLATE"));
+}
+
 static void paths_are_normalised(void **state)
 {
     (void)state;
@@ -150,6 +162,7 @@ int main(void)
         cmocka_unit_test(a_test_inherits_the_top_level_wherever_that_stands),
         cmocka_unit_test(floors_are_kept_by_kind_in_base_units),
         cmocka_unit_test(a_point_with_two_thresholds_of_its_own_gets_the_larger),
+        cmocka_unit_test(run_type_presets_are_the_llk_harness_s),
         cmocka_unit_test(paths_are_normalised),
         cmocka_unit_test(anchors_and_merge_keys_work),
         cmocka_unit_test(files_as_editors_save_them_mean_the_same),
