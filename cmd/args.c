@@ -80,6 +80,7 @@ static int parse_option(struct args *args, const struct command *command, char *
 int args_parse(struct args *args, const struct command *command, char *const *argv,
                struct error *err)
 {
+    args->argv = argv;
     args->own = arena_alloc(&args->arena, 1, command->own_size);
     while (*argv && !text_equal(*argv, "--")) {
         int taken = 1;

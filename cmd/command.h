@@ -19,6 +19,7 @@ struct override {
 
 struct args {
     struct arena arena;
+    char *const *argv;    /* all that was typed after the command's name */
     struct strlist words; /* the positional arguments */
     struct strlist rest;  /* those after "--" */
     struct override *overrides;

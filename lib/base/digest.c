@@ -3,6 +3,7 @@
 #include <endian.h>
 #include <inttypes.h>
 #include <stdio.h>
+#include <stdlib.h>
 #include <string.h>
 #include <xxhash.h>
 
@@ -53,4 +54,15 @@ struct digest_hex digest_hex(struct digest digest)
     struct digest_hex hex;
     snprintf(hex.text, sizeof hex.text, "%016" PRIx64 "%016" PRIx64, digest.high, digest.low);
     return hex;
+}
+
+bool digest_parse(struct digest *out, const char *text)
+{
+    enum { HALF = DIGEST_HEX_LENGTH / 2 };
+    if (strspn(text, "0123456789abcdef") != DIGEST_HEX_LENGTH || text[DIGEST_HEX_LENGTH])
+        return false;
+    char high[HALF + 1] = "";
+    memcpy(high, text, HALF);
+    *out = (struct digest){strtoull(high, NULL, 16), strtoull(text + HALF, NULL, 16)};
+    return true;
 }

@@ -32,5 +32,7 @@ void digest_add_list(struct digest *digest, const struct strlist *list);
 
 bool digest_equal(struct digest a, struct digest b);
 struct digest_hex digest_hex(struct digest digest);
+/* The reverse. False unless `text` is just such digits. */
+bool digest_parse(struct digest *out, const char *text);
 
 #endif

@@ -141,7 +141,8 @@ static bool await_report(struct guardian_report *out, pid_t guardian, struct wat
         reaped = ended > 0 || (ended < 0 && errno != EINTR);
         if (!reaped && !asked) {
             timed_out = process->timeout > 0 && clock_steady() - start > process->timeout;
-            asked = (timed_out || caught_signal) && kill(guardian, SIGTERM) == 0;
+            asked = (timed_out || (caught_signal && !process->cleans_up)) &&
+                    kill(guardian, SIGTERM) == 0;
         }
         observer_tick(process->observer);
     }
@@ -169,7 +170,7 @@ static int run_guarded(struct process_result *out, const struct guardian_order *
     pthread_sigmask(SIG_SETMASK, &before, NULL);
 
     const bool lost = guardian > 0 && !await_report(&report, guardian, watch);
-    if (caught_signal)
+    if (caught_signal && !watch->process->cleans_up)
         return process_check_interrupt(err);
     if (lost)
         return error_set(err, ERR_IO, "the process that watched it was killed",
@@ -225,7 +226,7 @@ static int open_streams(struct guardian_order *order, struct watch *watch, struc
 
 int process_run(struct process_result *out, const struct process *process, struct error *err)
 {
-    if (caught_signal)
+    if (caught_signal && !process->cleans_up)
         return process_check_interrupt(err);
     struct arena arena = {0};
     struct guardian_order order = {.argv = process->argv,

@@ -20,6 +20,7 @@ struct process {
     bool keep_git_env;
     /* Keeps our own memory out of `peak_bytes`. Needs a main that calls process_enter. */
     bool measure_memory;
+    bool cleans_up;    /* it undoes something, and so runs in spite of Ctrl-C */
     const char *input; /* `input_size` bytes for stdin, which is otherwise empty */
     size_t input_size;
     struct buffer *output;           /* stdout is appended here, unless NULL */

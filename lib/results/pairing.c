@@ -109,8 +109,6 @@ int pairing_build(struct pairing **out, const struct run_set sides[SIDE_COUNT],
         pairing_join(pairing);
         rc = pairing_check_row_units(pairing, err);
     }
-    for (size_t side = 0; side < SIDE_COUNT; side++)
-        key_set_free(&pairing->sides[side].keys);
     if (rc < 0)
         pairing_free(pairing);
     else
@@ -123,6 +121,7 @@ void pairing_free(struct pairing *pairing)
     if (!pairing)
         return;
     for (size_t side = 0; side < SIDE_COUNT; side++) {
+        key_set_free(&pairing->sides[side].keys);
         free(pairing->sides[side].start);
         free(pairing->sides[side].places);
     }
@@ -189,6 +188,12 @@ const char *pairing_cell(const struct pairing *pairing, size_t row, size_t colum
     const char *cell = paired_side_cell(&pairing->sides[SIDE_CURRENT], own[SIDE_CURRENT], column);
     return *cell ? cell
                  : paired_side_cell(&pairing->sides[SIDE_BASELINE], own[SIDE_BASELINE], column);
+}
+
+const struct digest *pairing_row_key(const struct pairing *pairing, size_t row, enum side side)
+{
+    const uint32_t own = pairing->rows[row].own[side];
+    return own == KEY_NONE ? NULL : &pairing->sides[side].keys.keys[own];
 }
 
 static struct value value_at(const struct paired_side *side, struct place place, size_t metric)

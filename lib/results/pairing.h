@@ -6,6 +6,7 @@
 #ifndef RESULTS_PAIRING_H
 #define RESULTS_PAIRING_H
 
+#include "base/digest.h"
 #include "results/table.h"
 
 enum side { SIDE_BASELINE, SIDE_CURRENT, SIDE_COUNT };
@@ -54,6 +55,9 @@ const char *pairing_column_name(const struct pairing *pairing, size_t column);
 const struct metric *pairing_metric(const struct pairing *pairing, size_t metric);
 /* The current side's cell where it has one, else the baseline's, else "". */
 const char *pairing_cell(const struct pairing *pairing, size_t row, size_t column);
+
+/* What names the row on that side, in any pairing with these aliases; NULL if the side lacks it. */
+const struct digest *pairing_row_key(const struct pairing *pairing, size_t row, enum side side);
 
 /* Fills `out`, which has room for pairing_runs of that side, in run order. Returns how many. */
 size_t pairing_samples(struct sample *out, const struct pairing *pairing, struct point_id point,

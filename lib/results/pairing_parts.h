@@ -25,7 +25,7 @@ struct paired_side {
     size_t run_count;
     size_t full;
     size_t rows;
-    struct key_set keys;  /* of its own rows, until the sides are joined */
+    struct key_set keys;  /* of its own rows */
     uint32_t *start;      /* row R stands at places[start[R]] up to places[start[R + 1]] */
     struct place *places; /* in run order */
 };

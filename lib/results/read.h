@@ -29,6 +29,9 @@ int read_file(struct table **out, const char *path, const struct read_options *o
 int read_file_unreduced(struct table **out, const char *path, const struct read_options *options,
                         struct error *err);
 
+/* Whether a file of this name is left out of a folder without a look at it. */
+bool read_passes_over(const char *name);
+
 struct table_list {
     struct table **items;
     size_t count;

@@ -61,6 +61,11 @@ static bool is_never_a_result(const char *name)
            text_ends_with(name, "provenance.json");
 }
 
+bool read_passes_over(const char *name)
+{
+    return is_companion(name) || is_never_a_result(name);
+}
+
 static bool is_new(struct search *search, const struct stat *info)
 {
     const uint64_t identity[] = {info->st_dev, info->st_ino};

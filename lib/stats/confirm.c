@@ -24,7 +24,7 @@ bool confirm_is_unsteady(struct numbers sorted, struct limits limits)
     return confirm_exceeds(sample_min(sorted), sample_max(sorted), limits);
 }
 
-static size_t pairs_not_risen(struct numbers baseline, struct numbers current, double threshold)
+size_t confirm_pairs_not_risen(struct numbers baseline, struct numbers current, double threshold)
 {
     const struct limits margin = {.threshold = threshold * PAIR_MARGIN};
     size_t pairs = 0;
@@ -44,7 +44,7 @@ enum rise confirm_rise(struct numbers baseline, struct numbers current, struct l
         return RISE_NONE;
 
     const bool over = confirm_exceeds(from, to, limits);
-    const size_t against = pairs_not_risen(baseline, current, limits.threshold);
+    const size_t against = confirm_pairs_not_risen(baseline, current, limits.threshold);
     if (over && sample_rank_p(baseline.count, current.count, against) <=
                     ALPHA / (double)(unsteady + 1) * (1 + ROUNDING))
         return RISE_CONFIRMED;

@@ -14,6 +14,9 @@ bool confirm_exceeds(double from, double to, struct limits limits);
 /* Whether the runs of one side, sorted, differ by enough to make a false suspect. */
 bool confirm_is_unsteady(struct numbers sorted, struct limits limits);
 
+/* The pairs of a value from each side in which the current one is not clearly higher. */
+size_t confirm_pairs_not_risen(struct numbers baseline, struct numbers current, double threshold);
+
 /* One look at the sorted runs so far. `unsteady` is the number of such points in the comparison.
  * With `last`, no more runs will come and the answer is never RISE_OPEN. */
 enum rise confirm_rise(struct numbers baseline, struct numbers current, struct limits limits,
