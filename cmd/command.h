@@ -10,6 +10,8 @@
 #include "config/settings.h"
 
 enum { EXIT_PASS = 0, EXIT_FINDING = 1, EXIT_NO_VERDICT = 2 };
+/* What `git bisect run` is told in place of EXIT_NO_VERDICT, which it would take for "bad". */
+enum { EXIT_BISECT_SKIP = 125, EXIT_BISECT_ABORT = 128 };
 
 /* Every use of one flag that stands for a setting. */
 struct override {
@@ -34,11 +36,13 @@ struct args {
     bool dirty;
     bool refresh;
     bool dry_run;
+    bool bisect_run;
     bool keep_worktrees;
     bool remove_worktrees;
     bool json;
     bool help;
-    void *own; /* the command's own options: `own_size` bytes, zeroed */
+    bool untestable; /* set by the command: the current commit is why there is no verdict */
+    void *own;       /* the command's own options: `own_size` bytes, zeroed */
 };
 
 struct option_spec {

@@ -46,19 +46,22 @@ static int note_edits_left_out(struct comparison *comparison, struct error *err)
 static int plan_test(struct comparison *out, struct call *call, struct experiment *experiment,
                      struct error *err)
 {
-    const struct args *args = call->args;
+    struct args *args = call->args;
     struct subject sides[SIDE_COUNT] = {call->sides[SIDE_BASELINE], call->sides[SIDE_CURRENT]};
     int rc = args->dirty ? refs_take_edits(&sides[SIDE_CURRENT], experiment, err) : 0;
     /* Of several tests, the edits need not touch every one. */
-    if (rc == 0 && !(args->dirty && call->several))
+    if (rc == 0 && !(args->dirty && call->several) && !args->bisect_run)
         rc = refs_check_distinct(sides, args->dirty, err);
     if (rc < 0 && !args->dirty && repo_is_shallow(experiment->job.repo))
         error_hint(err, "this is a shallow clone: run 'git fetch --unshallow', then name an "
                         "earlier commit, such as --baseline HEAD~1");
-    const struct comparison_options options = {
-        .refresh = args->refresh, .allow_foreign = text_equal(getenv("ALLOW_CROSS_HOST"), "1")};
+    const char *cross_host = getenv("ALLOW_CROSS_HOST");
+    const struct comparison_options options = {.refresh = args->refresh,
+                                               .allow_foreign = cross_host && *cross_host &&
+                                                                !text_equal(cross_host, "0")};
     if (rc == 0)
         rc = comparison_plan(out, experiment, sides, options, err);
+    args->untestable = rc == ERR_NOT_FOUND && out->failed[SIDE_CURRENT];
     return rc < 0 || args->dirty ? rc : note_edits_left_out(out, err);
 }
 
@@ -96,7 +99,9 @@ static int measure_test(struct call *call, struct comparison *comparison, struct
     if (rc == 0)
         rc = comparison_measure(comparison, err);
     lineup_release(comparison->experiment, call->args);
-    if (rc == 0)
+    call->args->untestable |=
+        comparison->failed[SIDE_CURRENT] && (rc == ERR_BUILD || rc == ERR_RUN);
+    if (rc == 0 && !call->args->bisect_run)
         rc = accept_apply(comparison, err);
     if (rc == 0)
         rc = report_write(dir, comparison, err);
@@ -175,6 +180,8 @@ int compare_in(json_t **json, const char *dir, struct args *args, struct console
 {
     if (args->dirty && args->current)
         return usage_error(err, &cmd_compare, "--dirty and --current both name the current side");
+    if (args->bisect_run && !args->baseline)
+        return usage_error(err, &cmd_compare, "--bisect-run needs the good commit as --baseline");
     /* An earlier verdict must not outlive a comparison that ends without one. */
     int rc = args->out_dir && !args->dry_run ? report_clear(args->out_dir, err) : 0;
     if (rc < 0)
@@ -223,6 +230,9 @@ static const struct option_spec own_options[] = {
     {.name = "dry-run",
      .offset = offsetof(struct args, dry_run),
      .help = "show what would be measured and what is cached"},
+    {.name = "bisect-run",
+     .offset = offsetof(struct args, bisect_run),
+     .help = "exit as 'git bisect run' expects: 125 skips a commit that does not build or run"},
     {0},
 };
 

@@ -82,11 +82,12 @@ static int dispatch(char **argv, struct args *args, struct console *console, str
     return print_text(console, &text);
 }
 
-/* Known before parsing, so that a usage error is JSON too. */
-static bool wants_json(char **argv)
+/* Known before parsing, so that a usage error is JSON too, and never reads as "bad" to git bisect.
+ */
+static bool has_flag(char **argv, const char *flag)
 {
     for (; *argv && !text_equal(*argv, "--"); argv++)
-        if (text_equal(*argv, "--json"))
+        if (text_equal(*argv, flag))
             return true;
     return false;
 }
@@ -116,7 +117,7 @@ int main(int argc, char **argv)
     struct console console;
     struct args args = {0};
     struct error err = {0};
-    console_open(&console, wants_json(argv));
+    console_open(&console, has_flag(argv, "--json"));
     int status = dispatch(argv + 1, &args, &console, &err);
     if (status < 0) {
         process_check_interrupt(&err);
@@ -126,6 +127,8 @@ int main(int argc, char **argv)
     }
     if (!console_close(&console))
         status = EXIT_NO_VERDICT;
+    if (status == EXIT_NO_VERDICT && has_flag(argv, "--bisect-run"))
+        status = args.untestable ? EXIT_BISECT_SKIP : EXIT_BISECT_ABORT;
     arena_free(&args.arena);
     /* Dying of the signal tells a calling shell to stop its loop too. */
     if (process_interrupted())

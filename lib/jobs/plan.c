@@ -38,6 +38,7 @@ static int find_inputs(struct comparison *comparison, struct error *err)
     for (enum side side = 0; side < SIDE_COUNT; side++) {
         const int rc = experiment_inputs(&inputs[side], &comparison->arena, comparison->experiment,
                                          comparison->sides[side].commit.id, err);
+        comparison->failed[side] = rc < 0;
         if (rc < 0)
             return rc;
         comparison->record.inputs[side] = inputs[side].digest;
