@@ -1,11 +1,13 @@
 #include "report/files.h"
 
 #include "base/fs.h"
+#include "report/html_comparison.h"
 #include "report/json.h"
+#include "report/junit.h"
 #include "report/markdown.h"
 #include "report/points_csv.h"
 
-enum file { VERDICT_JSON, MARKDOWN, POINTS_CSV, REGRESSIONS_CSV, FILE_COUNT };
+enum file { VERDICT_JSON, MARKDOWN, POINTS_CSV, REGRESSIONS_CSV, HTML, JUNIT, FILE_COUNT };
 
 static const char *path_of(struct arena *arena, const char *dir, enum file file)
 {
@@ -14,6 +16,8 @@ static const char *path_of(struct arena *arena, const char *dir, enum file file)
         [MARKDOWN] = "regression_report.md",
         [POINTS_CSV] = "regression_report.points.csv",
         [REGRESSIONS_CSV] = "regression_report.regressions.csv",
+        [HTML] = "regression_report.html",
+        [JUNIT] = "regression_report.junit.xml",
     };
     return fs_join(arena, dir, names[file]);
 }
@@ -49,7 +53,9 @@ int report_write(const char *dir, const struct comparison *comparison, struct er
     struct arena arena = {0};
     struct buffer markdown = {0};
     struct buffer json = {0};
+    struct buffer junit = {0};
     markdown_report(&markdown, comparison);
+    junit_report(&junit, comparison);
     report_json_dump(&json, report_json_comparison(comparison, path_of(&arena, dir, MARKDOWN)));
 
     int rc = report_clear(dir, err);
@@ -61,9 +67,14 @@ int report_write(const char *dir, const struct comparison *comparison, struct er
         rc = points_csv_write(path_of(&arena, dir, REGRESSIONS_CSV), &comparison->verdict, true,
                               err);
     if (rc == 0)
+        rc = html_comparison_write(path_of(&arena, dir, HTML), comparison, err);
+    if (rc == 0)
+        rc = fs_write(path_of(&arena, dir, JUNIT), junit.data, junit.size, 0, err);
+    if (rc == 0)
         rc = fs_write(path_of(&arena, dir, VERDICT_JSON), json.data, json.size, 0, err);
     buffer_free(&markdown);
     buffer_free(&json);
+    buffer_free(&junit);
     arena_free(&arena);
     return rc;
 }

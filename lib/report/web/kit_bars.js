@@ -6,6 +6,7 @@
  * @property {number} [min] with `max`, a whisker
  * @property {number} [max]
  * @property {number} [count] of samples, for the tooltip
+ * @property {string} [text] written beside a horizontal bar that has no whisker
  * @property {Tone} [tone] in place of its series' tone
  * @property {string[][]} [rows] more for the tooltip
  */
@@ -89,7 +90,8 @@ function horizontalLayout(options, scale, lanes, width) {
   const {names, depth} = barNames(options, width * 0.45);
   const pitch = Math.max(depth + 8, lanes * 11 + 14);
   const left = Math.ceil(widestText([...names.flat(), options.categoryLabel])) + 12;
-  const box = {left, top: 20, right: width - 16, bottom: 20 + pitch * names.length};
+  const beside = widestText(options.series.flatMap(({bars}) => bars.map(bar => bar?.text ?? '')));
+  const box = {left, top: 20, right: width - Math.max(16, beside), bottom: 20 + pitch * names.length};
   return {
     width,
     height: box.bottom + 44,
@@ -153,12 +155,13 @@ function barChart(options) {
       const [x2, y2] = place(centres[i] + thickness / 2 - 0.5, to);
       return {left: Math.min(x1, x2), top: Math.min(y1, y2), right: Math.max(x1, x2), bottom: Math.max(y1, y2)};
     });
-    const shapes = marks.flatMap(({bar: {min, max, tone}, lane}, i) => {
+    const shapes = marks.flatMap(({bar: {min, max, tone, text}, lane}, i) => {
       const cap = Math.min(4, thickness / 3);
       /** @param {number} value */
       const end = value => `M${place(centres[i] - cap, value)}L${place(centres[i] + cap, value)}`;
       return [
         svgRect(boxes[i], {class: `mark tone-${tone ?? legend[lane].tone}${legend[lane].faded ? ' faded' : ''}`}),
+        horizontal && text && svgText([text], boxes[i].right + 6, place(centres[i], origin)[1], 'start'),
         Number.isFinite(min) && Number.isFinite(max) && svg('path', {class: 'whisker',
           d: `${end(min ?? 0)}${end(max ?? 0)}M${place(centres[i], min ?? 0)}L${place(centres[i], max ?? 0)}`})];
     });

@@ -123,7 +123,7 @@ function linearTicks(low, high, most) {
  */
 function logTicks(low, high, most) {
   const decades = Math.log10(high) - Math.log10(low);
-  const factors = decades * 3 <= most ? [1, 2, 5] : [1];
+  const factors = decades * 2 <= most ? [1, 2, 5] : [1];
   const stride = Math.ceil(decades / most);
   const ticks = [];
   for (let power = Math.floor(Math.log10(low)); power <= Math.log10(high); power += stride)
@@ -226,10 +226,10 @@ function leftAxis(box, scale, guides = []) {
     const y = placeY(box, scale, value);
     return [svgLine(box.left, y, box.right, y, 'grid'), svgText([text], box.left - 8, y, 'end')];
   });
-  const lines = guides.flatMap(({value, label = ''}) => {
+  const lines = guides.flatMap(({value, label}) => {
     const y = placeY(box, scale, value);
     return [svgLine(box.left, y, box.right, y, 'guide'),
-      svgText([label], box.right - 2, y - 9, 'end', 'halo')];
+      label && svgText([label], box.right - 2, y - 9, 'end', 'halo')];
   });
   return [...ticks, ...lines, leftTitle(box, scale.title),
     svgLine(box.left, box.bottom, box.right, box.bottom, 'rule')];

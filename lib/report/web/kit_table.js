@@ -8,6 +8,9 @@
  * @property {(row: number) => number} [number] makes it a column of numbers, sorted by this, NaN last
  * @property {(row: number) => string} [exact] shown on hover
  * @property {(row: number) => Tone|undefined} [tone]
+ * @property {string} [unit] shown after the title
+ * @property {boolean} [hidden] not shown, though the filter sees it
+ * @property {boolean} [derived] made of hidden columns, so the filter need not search it
  */
 
 /**
@@ -34,7 +37,7 @@ function filterRows(rows, columns, query) {
     const reversed = typed.length > 1 && typed[0] === '-';
     const term = typed.slice(Number(reversed)).replace(/\\(["\\])|"/g, '$1');
     const named = columns.filter(({title}) => term.startsWith(`${title.toLowerCase()}=`));
-    const tests = (named.length > 0 ? named : columns.filter(column => !column.number)).map(column => {
+    const tests = (named.length > 0 ? named : columns.filter(column => !column.number && !column.derived)).map(column => {
       /** @type {Map<string, boolean>} */
       const seen = new Map();
       return (/** @type {number} */ row) => {
@@ -96,11 +99,16 @@ function tableRow({columns, onChoose}, row, first) {
       class: tone && tone !== 'plain' ? `${kind} toned tone-${tone}` : kind}, text);
   }));
   if (!onChoose) return node;
-  node.addEventListener('click', () => onChoose(row));
+  const choose = () => {
+    node.parentElement?.querySelector('[aria-current]')?.removeAttribute('aria-current');
+    node.setAttribute('aria-current', 'true');
+    onChoose(row);
+  };
+  node.addEventListener('click', choose);
   node.addEventListener('keydown', event => {
     const next = event.key === 'ArrowDown' ? node.nextSibling
       : event.key === 'ArrowUp' ? node.previousSibling : null;
-    if (event.key === 'Enter') onChoose(row);
+    if (event.key === 'Enter') choose();
     if (!(next instanceof HTMLElement)) return;
     event.preventDefault();
     next.focus();
@@ -121,7 +129,7 @@ function tableHeading(column, sort) {
     for (const other of node.parentElement?.children ?? []) other.removeAttribute('aria-sort');
     withAttributes(node, {'aria-sort': next});
     sort(next ? (next === 'ascending' ? 1 : -1) : 0);
-  }));
+  }), column.unit && el('small', {}, column.unit));
 }
 
 /**
@@ -129,7 +137,8 @@ function tableHeading(column, sort) {
  * @param {TableOptions} options
  */
 function dataTable(options) {
-  const {label, columns, count, caption, pageSize = 25} = options;
+  const {label, count, caption, pageSize = 25} = options;
+  const columns = options.columns.filter(column => !column.hidden);
   const given = Array.from({length: count}, (_, row) => row);
   let sorted = given;
   let rows = given;
@@ -145,14 +154,14 @@ function dataTable(options) {
     if (first < 0 || (first > 0 && first >= rows.length)) return;
     start = first;
     const page = rows.slice(start, start + pageSize);
-    fill(body, page.map((row, i) => tableRow(options, row, i === 0)));
+    fill(body, page.map((row, i) => tableRow({...options, columns}, row, i === 0)));
     status.textContent = rows.length === 0 ? 'No row matches'
       : `${formatExact(start + 1)}–${formatExact(start + page.length)} of ${formatCount(rows.length, 'row')}`;
     previous.setAttribute('aria-disabled', String(start === 0));
     next.setAttribute('aria-disabled', String(start + pageSize >= rows.length));
   }
   const refilter = () => {
-    rows = filterRows(sorted, columns, search.value);
+    rows = filterRows(sorted, options.columns, search.value);
     show(0);
   };
   search.addEventListener('input', refilter);

@@ -1,0 +1,89 @@
+// Which parameter values the regressions share.
+'use strict';
+
+/**
+ * @typedef {object} ComparisonBreakdown
+ * @property {number} facet
+ * @property {number} lean how far the hits are from an even spread over the values
+ * @property {number} values how many there are; the bars are those with the most hits
+ * @property {{value: string, hits: number, points: number}[]} bars
+ */
+
+/**
+ * @typedef {object} ComparisonShares Counted over all points, held by the page or not.
+ * @property {string} status of the hits
+ * @property {number} hits
+ * @property {{facet: number, values: string[]}[]} terms that every hit meets
+ * @property {number} matching compared points that meet them
+ * @property {ComparisonBreakdown[]} breakdowns
+ */
+
+/** @type {Record<string, [string, string]>} the hits, and what they did */
+const COMPARISON_HITS = {
+  regression: ['regressions', 'regressed'],
+  accepted: ['accepted slowdowns', 'slowed down'],
+  improvement: ['improvements', 'improved'],
+};
+
+/**
+ * @param {ComparisonPoints} points
+ * @param {ComparisonShares} shares
+ */
+function comparisonSentence(points, {status, hits, terms, matching}) {
+  const [noun, verb] = COMPARISON_HITS[status];
+  if (terms.length === 0) {
+    return [hits === matching ? `Every compared point ${verb}.`
+      : `No few values of one parameter hold all ${formatExact(hits)} ${noun}.`];
+  }
+  const conditions = terms.flatMap(({facet, values}, i) => [i > 0 ? ' and ' : '',
+    el('code', {}, `${points.facets[facet].name} = ${[...values].sort(NATURAL_ORDER).join(' or ')}`)]);
+  return [`All ${formatExact(hits)} ${noun} have `, ...conditions, hits === matching
+    ? `. Every such point ${verb}.`
+    : `. They are ${formatExact(hits)} of the ${formatExact(matching)} such points.`];
+}
+
+/**
+ * @param {ComparisonPoints} points
+ * @param {string} status
+ * @param {ComparisonBreakdown} breakdown
+ * @param {(query: string) => void} filter
+ */
+function comparisonBreakdown(points, status, {facet, values, bars}, filter) {
+  const {name} = points.facets[facet];
+  const verb = COMPARISON_HITS[status][1];
+  if (values === bars.length) bars.sort((a, b) => NATURAL_ORDER(a.value, b.value));
+  return barChart({
+    title: `By ${name}`,
+    caption: values > bars.length ? `The ${bars.length} of ${formatExact(values)} values with the most.` : '',
+    horizontal: true,
+    categoryLabel: name,
+    categories: bars.map(bar => bar.value),
+    axis: {label: `points that ${verb}`, unit: '%'},
+    statistic: 'share',
+    series: [{name: verb, tone: comparisonTone(status), bars: bars.map(bar => {
+      const text = `${formatExact(bar.hits)} of ${formatExact(bar.points)}`;
+      return {value: Number((100 * bar.hits / bar.points).toPrecision(4)), text, rows: [[verb, text]]};
+    })}],
+    onChoose: i => filter(`status=${status} ${filterTerm(name, bars[i].value)}`),
+  });
+}
+
+/**
+ * @param {ComparisonPoints} points
+ * @param {(query: string) => void} filter shows some points in the table
+ */
+function comparisonShares(points, filter) {
+  const {shares} = points.data;
+  if (!shares || (shares.terms.length === 0 && shares.breakdowns.length === 0 && shares.hits < shares.matching))
+    return null;
+  const named = shares.terms.map(term => term.facet);
+  const breakdowns = [...shares.breakdowns]
+    .sort((a, b) => Number(named.includes(b.facet)) - Number(named.includes(a.facet)) || b.lean - a.lean);
+  const shown = breakdowns.slice(0, 4);
+  const others = breakdowns.slice(4).map(({facet}) => points.facets[facet].name);
+  return section(`What the ${COMPARISON_HITS[shares.status][0]} share`,
+    el('p', {class: 'lead'}, comparisonSentence(points, shares)),
+    sideBySide(shown.map(breakdown => comparisonBreakdown(points, shares.status, breakdown, filter))),
+    shown.length > 0 && remark('Choose a bar to list its points. Parameters that move together look alike here, so this shows where, not why.',
+      others.length > 0 && ` The spread is also uneven by ${others.join(', ')}.`));
+}

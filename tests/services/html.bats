@@ -1,0 +1,160 @@
+#!/usr/bin/env bats
+# The kit and the comparison's page, in Chromium.
+# shellcheck disable=SC2016 # $() in single quotes is JavaScript's
+
+load ../cli/project
+load browser
+
+setup() {
+    isolate
+    PAGE=out/regression_report.html
+}
+
+# seen LINE...: all that the last browse printed.
+seen() {
+    same "${output%$'\n'}" "$(printf '%s\n' "$@")"
+}
+
+# sweep FILE SIZES FACTOR: 8 points for each size. FACTOR applies to HiFi4 in TILE_LOOP's L1_TO_L1,
+# and the column "passes" follows the fidelity.
+sweep() {
+    awk -v sizes="$2" -v factor="$3" 'BEGIN {
+        print "size,fidelity,passes,marker,mean(L1_TO_L1),mean(PACK_ISOLATE)"
+        for (size = 1; size <= sizes; size++)
+            for (high = 0; high < 2; high++) {
+                row = size (high ? ",MathFidelity.HiFi4,4" : ",MathFidelity.LoFi,1")
+                printf "%s,INIT,300,200\n", row
+                printf "%s,TILE_LOOP,%d,%d\n", row, size * 1000 * (high ? factor : 1), size * 500
+            }
+    }' >"$1"
+}
+
+@test "the driver fails on a script error, and on a request for another file" {
+    echo '<script>absent()</script>' >throws.html
+    expect 1 node "$SOURCE_DIR/tests/services/browser.mjs" throws.html
+    stderr_has "absent is not defined"
+    : >other.js
+    echo '<script src="other.js"></script>' >asks.html
+    expect 1 node "$SOURCE_DIR/tests/services/browser.mjs" asks.html
+    stderr_has "the page asked for" other.js
+}
+
+@test "every part of the kit gives exact values to keys and pointer, and fits a phone" {
+    local web=$SOURCE_DIR/lib/report/web
+    {
+        echo '<!DOCTYPE html><meta charset="utf-8"><style>' && cat "$web/kit.css"
+        echo '</style><main></main><script>'
+        cat "$web"/kit*.js "$SOURCE_DIR/tests/services/kit_page.js" && echo '</script>'
+    } >kit.html
+    browse kit.html \
+        text '#trend .axis-title, #bars .axis-title' \
+        press Tab text .tooltip press ArrowRight text .tooltip \
+        press Escape check '$("#trend .tooltip").hidden' hover '#trend .step' text .tooltip \
+        hover h1 press Tab text .tooltip text '#bars .name' \
+        focus '#heat .plot' press ArrowDown text .tooltip press End text .tooltip \
+        eval '$$("#stack .mark").slice(0, 2).map(bar => bar.getBBox().width).reduce((a, b) => Math.round(b / a))' \
+        focus '#choice input' press ArrowRight text '#choice .remark' \
+        click 'th:nth-child(2) button' text 'td:first-child' \
+        click 'th:first-child button' text 'td:first-child' \
+        click '.tools button:last-child' text 'td:first-child' \
+        focus '.tools input' type '-n10 -"name=two words"' text 'td:first-child' \
+        size 360x700 check 'document.documentElement.scrollWidth <= innerWidth'
+    seen 'time (ms) | commit | cost (cycles) | format' \
+        'Commit 0 time 1,500,000 ns' 'Commit 1 no value does not build' \
+        'Commit 15 time 1,800,000 ns step +20.00%' \
+        'Float16_b: math geometric mean 100.125 cycles minimum 80 cycles maximum 130 cycles observed range 50 cycles samples 4' \
+        'Float16_bn = 4 | MxFp4 (2x register A/B + direct indexing)n = 8 | Int8n = 2' \
+        'Bfp8_b, LoFi speedup 1.23456x' 'Bfp8_b, HiFi4 speedup not measured' 3 'choice 1' \
+        'n9 | n10 | n100' 'n9 | n10 | n100' 'two words' n9
+}
+
+@test "the page gives the verdict, what regressions share, and a way from a bar to its points" {
+    sweep old.csv 6 1
+    sweep new.csv 6 1.25
+    expect 1 sweepdiff diff old.csv new.csv --out-dir out
+    browse $PAGE \
+        text .banner text '#all-points .axis-title' text '#what-the-regressions-share .lead' \
+        focus '#all-points .plot' press ArrowRight text .tooltip press Enter text '#runs .facts' \
+        focus '#what-the-regressions-share .plot' press Enter \
+        eval '$(".tools input").value' text '.tools [role]' \
+        click 'th:nth-child(4) button' text 'tbody tr:first-child' \
+        focus 'tbody tr' press ArrowDown press Enter text '#runs .facts' \
+        eval 'getComputedStyle(document.body).color' theme dark eval 'getComputedStyle(document.body).color' \
+        size 360x700 check 'document.documentElement.scrollWidth <= innerWidth'
+    seen 'REGRESSION performance comparison 6 of 48 points regressed' \
+        'baseline (cycles) | current (cycles) | baseline (cycles) | change (%)' \
+        'All 6 regressions have marker = TILE_LOOP and fidelity = HiFi4 and run_type = L1_TO_L1. Every such point regressed.' \
+        'TILE_LOOP · L1_TO_L1 status regression change +25.00% (+500 cycles) baseline 2,000 cycles current 2,500 cycles fidelity HiFi4 passes 4 size 2' \
+        'status regression change +25.00% (+500 cycles) baseline 2,000 cycles current 2,500 cycles fidelity HiFi4 passes 4 size 2' \
+        'status=regression marker=TILE_LOOP' '1–6 of 6 rows' \
+        'regression +25.00% 6,000 7,500 TILE_LOOP L1_TO_L1 HiFi4 4 6' \
+        'status regression change +25.00% (+1,250 cycles) baseline 5,000 cycles current 6,250 cycles fidelity HiFi4 passes 4 size 5' \
+        'rgb(27, 32, 39)' 'rgb(228, 232, 238)'
+}
+
+@test "units, directions, zero baselines, one-sided points and each run are shown" {
+    local run
+    for run in 1 2 3; do
+        printf 'Benchmark%s\n' "Sort 10 200000$run.1 ns/op 0 allocs/op" 'Copy 10 100 MB/s' \
+            'Gone 10 5 ns/op' >old$run.txt
+        printf 'Benchmark%s\n' "Sort 10 300000$run.1 ns/op 2 allocs/op" 'Copy 10 200 MB/s' \
+            'Added 10 7 ns/op' >new$run.txt
+    done
+    expect 1 sweepdiff diff 'old*' 'new*' --out-dir out
+    browse $PAGE \
+        click '#points-and-their-runs label:last-child' text 'tbody tr' \
+        click 'tbody tr:nth-child(2)' focus '#runs .plot' press End text .tooltip \
+        click 'tbody tr:last-child' text '#runs .facts' \
+        text '#all-points .halo' \
+        click '#all-points label:last-child' text '#all-points figure:first-child :is(.axis-title, figcaption)'
+    seen 'regression +2 allocs 0 allocs 2 allocs BenchmarkSort allocs/op | regression +50.00% 2 ms 3 ms BenchmarkSort ns/op | improvement +100.00% 100 MB/s 200 MB/s BenchmarkCopy MB/s | new 7 ns BenchmarkAdded ns/op | missing 5 ns BenchmarkGone ns/op' \
+        'Run 3 baseline 2,000,003.1 ns current 3,000,003.1 ns' 'status missing baseline 5 ns' \
+        'from zero: off the scale' \
+        'baseline (MB/s) | current (MB/s) | Each point is a median of runs. Below the line is worse.'
+}
+
+@test "hostile names stay text, and accepted and identical comparisons have their pages" {
+    new_project
+    local hostile='</script><!--<script><img src=x onerror=alert(1)>{{script}}&amp;'
+    sed -i "s|TILE_LOOP|${hostile//&/\\&}|; s|tile_cnt|__proto__|" bench/run
+    commit "$hostile" B
+    version C 1200 1200
+    commit Nothing D
+    between 0 B C --out-dir out --accept 'bench 25%'
+    between 0 C D --out-dir identical
+    expect 1 sweepdiff compare --run bench/run --baseline B --current C --arch '</title><b>' --out-dir titled
+    browse $PAGE \
+        text 'tbody tr:first-child' focus .plot text '.tooltip strong' \
+        eval '$("main > .facts dd").innerText.slice(13)' text '#notes li' \
+        eval '$$("script, img").length' \
+        open identical/regression_report.html text '.banner, section' \
+        open titled/regression_report.html check 'document.title.includes("</title><b>") && !$("b")'
+    seen "accepted +20.00% 1,000 1,200 $hostile L1_TO_L1 8" "$hostile · L1_TO_L1" "$hostile (B)" \
+        '--accept (bench 25%) accepts 2 regressions' 2 \
+        'PASS bench the inputs are identical at both commits, so nothing was run'
+}
+
+@test "a model's page says so wherever it gives cycles" {
+    expect 0 sweepdiff demo --out-dir out
+    browse $PAGE text h1 focus .plot \
+        eval '$$(".axis-title, th, .tooltip, #runs dd").map(node => node.textContent).join().match(/(model )?cycles/g).every(text => text === "model cycles")'
+    seen 'REGRESSION perf_eltwise_binary on wormhole (model)' true
+}
+
+@test "beyond its cap the page keeps every finding, says so, and still holds one page of rows" {
+    sweep old.csv 26000 1
+    sweep new.csv 26000 1.25
+    expect 1 sweepdiff diff old.csv new.csv --out-dir out
+    (($(stat -c %s $PAGE) < 6 << 20))
+    browse $PAGE \
+        eval '$("#cap").innerText.split(".")[0]' text '#points-and-their-runs label' \
+        click '#points-and-their-runs label:last-child' click 'th:nth-child(4) button' \
+        text 'tbody tr:first-child' click 'tbody tr' text '#runs .remark' \
+        focus '.tools input' type 'regression size=777' text 'tbody tr' \
+        check '$$("*").length < 1500'
+    seen 'To stay quick, these charts and the table hold an even sample of 174,000 of the 182,000 unchanged points' \
+        'Findings (26,000) | All points (200,000)' \
+        'regression +25.00% 26,000,000 32,500,000 TILE_LOOP L1_TO_L1 HiFi4 4 26000' \
+        'The page holds the runs of the first 2,000 points of each status.' \
+        'regression +25.00% 777,000 971,250 TILE_LOOP L1_TO_L1 HiFi4 4 777'
+}
