@@ -1,6 +1,6 @@
 # A small project whose benchmark reports the cycles written in bench/cycles, and logs what it does.
 
-load helpers
+load ../cli/helpers
 
 # Leaves the test in a repository with one commit, tagged A, in which both points cost 1000 cycles.
 new_project() {

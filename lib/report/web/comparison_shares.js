@@ -51,7 +51,8 @@ function comparisonSentence(points, {status, hits, terms, matching}) {
 function comparisonBreakdown(points, status, {facet, values, bars}, filter) {
   const {name} = points.facets[facet];
   const verb = COMPARISON_HITS[status][1];
-  if (values === bars.length) bars.sort((a, b) => NATURAL_ORDER(a.value, b.value));
+  if (values === bars.length && bars.every(bar => Number.isFinite(Number(bar.value))))
+    bars.sort((a, b) => Number(a.value) - Number(b.value));
   return barChart({
     title: `By ${name}`,
     caption: values > bars.length ? `The ${bars.length} of ${formatExact(values)} values with the most.` : '',

@@ -1,0 +1,118 @@
+#!/usr/bin/env bats
+# The recipes of docs/ci.md, as they are written there.
+
+load ../cli/project
+
+setup() {
+    # Before HOME is replaced, so that micromamba has the user's settings and package cache.
+    [[ $BATS_TEST_DESCRIPTION != *actionlint* ]] || need_actionlint
+    new_project
+    ORIGIN=$BATS_TEST_TMPDIR/origin.git
+    git clone -q --bare . "$ORIGIN"
+    git remote add origin "$ORIGIN"
+    git fetch -q origin
+}
+
+need_actionlint() {
+    local prefix=$SOURCE_DIR/build/actionlint
+    PATH=$PATH:$prefix/bin
+    ! command -v actionlint >/dev/null || return 0
+    command -v micromamba >/dev/null || skip "neither actionlint nor micromamba is installed"
+    micromamba create -q -y -p "$prefix" --override-channels -c conda-forge actionlint
+}
+
+# recipe NAME: prints the code block that holds the comment "# NAME".
+recipe() {
+    awk -v name="# $1" '
+        /^```/ { if (found) printf "%s", block; block = ""; found = 0; next }
+        { block = block $0 "\n"; found = found || $0 == name }' "$SOURCE_DIR/docs/ci.md" | grep .
+}
+
+# A slowdown on "topic", and "merge", which is that merged into a main that has moved on.
+propose() {
+    git switch -q -c topic
+    echo 1000 1200 >bench/cycles
+    commit "$1"
+    commit "A last touch"
+    git switch -q main
+    commit "Something else" target
+    git switch -q -c merge
+    git merge -q --no-edit topic
+}
+
+@test "the GitHub workflow passes actionlint" {
+    recipe .github/workflows/perf.yml >perf.yml
+    expect 0 actionlint perf.yml
+}
+
+@test "the workflow's command gates a pull request, and a restored store replays it" {
+    local command
+    command=$(recipe .github/workflows/perf.yml | sed -n 's/^ *- run: //p')
+    propose "Slower"
+    unset SWEEPDIFF_HOME
+    SWEEPDIFF_HOST=runner expect 1 bash -ec "$command"
+    [[ -s perf-report/bench/regression_report.html && -n $(events run) ]]
+
+    mkdir -p ../next/.cache/sweepdiff
+    cp -r ~/.cache/sweepdiff/store ../next/.cache/sweepdiff
+    git clone -q . ../next/checkout
+    cd ../next/checkout
+    HOME=${PWD%/*} SWEEPDIFF_HOST=runner expect 1 bash -ec "$command"
+    same "$(events run)" ''
+}
+
+@test "shallow checkouts are measured, and see only the trailers that they hold" {
+    propose $'Slower\n\nPerf-Accept: bench 25%'
+    expect 0 sweepdiff compare --all --baseline HEAD^1
+    git clone -q --depth 2 "file://$PWD" ../two
+    git clone -q --depth 1 --branch topic "file://$PWD" ../one
+    local base
+    base=$(git rev-parse A)
+    cd ../two
+    expect 1 sweepdiff compare --all --baseline HEAD^1
+    cd ../one
+    git fetch -q --depth 1 origin "$base"
+    expect 1 sweepdiff compare --all --baseline "$base"
+}
+
+@test "the GitLab script gates both kinds of pipeline, and writes JUnit where the job looks" {
+    local script junit
+    script=$(recipe .gitlab-ci.yml | sed -n '/script:/,/cache:/s/^ *- //p')
+    junit=$(recipe .gitlab-ci.yml | sed -n 's/^ *junit: //p')
+    propose "Slower"
+    export SWEEPDIFF_HOME=$PWD/.sweepdiff-home WORK_ROOT=$TMPDIR/worktrees
+    export CI_MERGE_REQUEST_DIFF_BASE_SHA=A
+    CI_MERGE_REQUEST_TARGET_BRANCH_SHA=target expect 1 bash -ec "$script"
+    stderr_has "Something else (target)"
+    git switch -q topic
+    CI_MERGE_REQUEST_TARGET_BRANCH_SHA='' expect 1 bash -ec "$script"
+    stderr_has "Version A (A)"
+    same "$(xmllint --xpath 'string(//@failures)' "$(compgen -G "$junit")")" 2
+}
+
+@test "the hook stops a slowdown in any pushed branch, and lets all else through" {
+    recipe .git/hooks/pre-push >.git/hooks/pre-push
+    chmod +x .git/hooks/pre-push
+    git switch -q -c fine
+    version B 1000 1010
+    git switch -q -c slow main
+    version C 1000 1200
+    git switch -q main
+    expect 1 git push origin fine slow
+    stdout_has PASS REGRESSION
+    same "$(git -C "$ORIGIN" branch --format '%(refname:short)')" main
+
+    expect 0 git push origin fine
+    git tag -a -m Release v1 main
+    expect 0 git push origin :fine v1 main:copy
+    neither_has Comparing pre-push
+
+    git switch -q slow
+    commit $'Explain\n\nPerf-Accept: b* tile_cnt=16 25%'
+    expect 0 git push origin slow
+    stdout_has "1 of 2 accepted"
+    git switch -q --orphan pages
+    commit "Unrelated"
+    expect 0 git push origin pages
+    stderr_has "no baseline"
+}
