@@ -1,8 +1,10 @@
 /* Parsing a command line against a command's option tables. */
 #include <string.h>
 
+#include "base/fs.h"
 #include "base/text.h"
 #include "cmd/command.h"
+#include "config/config.h"
 
 int usage_error(struct error *err, const struct command *command, const char *fmt, ...)
 {
@@ -129,4 +131,33 @@ bool args_overrides(const struct args *args, const char *setting)
         if (text_equal(args->overrides[i].option->setting, setting))
             return true;
     return false;
+}
+
+bool args_given(const struct args *args, const struct option_spec *option)
+{
+    if (option->setting)
+        return args_overrides(args, option->setting);
+    const void *field = (const char *)args + option->offset;
+    return option->value_name ? *(const char *const *)field != NULL : *(const bool *)field;
+}
+
+static const char *nearby_config(struct arena *arena)
+{
+    for (const char *dir = fs_absolute(arena, ".");; dir = fs_parent(arena, dir)) {
+        if (fs_exists(fs_join(arena, dir, ".git"))) {
+            const char *path = fs_join(arena, dir, CONFIG_FILE_NAME);
+            return fs_exists(path) ? path : NULL;
+        }
+        if (dir[0] != '/' || !dir[1])
+            return NULL;
+    }
+}
+
+int args_nearby_settings(struct settings *out, struct args *args, struct error *err)
+{
+    struct config config = config_default();
+    const char *path = args->config ? args->config : nearby_config(&args->arena);
+    const int rc = path ? config_read(&config, &args->arena, path, err) : 0;
+    *out = config.shared;
+    return rc < 0 ? rc : args_apply(args, out, err);
 }

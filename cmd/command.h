@@ -32,6 +32,11 @@ struct args {
     const char *out_dir;
     const char *config;
     const char *config_from;
+    const char *executor;
+    const char *partition;
+    const char *constraint;
+    const char *gres;
+    const char *max_jobs;
     bool all;
     bool dirty;
     bool refresh;
@@ -91,6 +96,11 @@ int args_parse(struct args *args, const struct command *command, char *const *ar
 /* Lays the flags over `settings`. */
 int args_apply(struct args *args, struct settings *settings, struct error *err);
 bool args_overrides(const struct args *args, const char *setting);
+/* Whether one of the shared groups' flags was used. */
+bool args_given(const struct args *args, const struct option_spec *option);
+/* For results that need no repository: the shared settings of --config, or of the repository that
+ * we are in if any, with the flags laid over them. */
+int args_nearby_settings(struct settings *out, struct args *args, struct error *err);
 
 /* ERR_INPUT, with a pointer to the command's help. */
 int usage_error(struct error *err, const struct command *command, const char *fmt, ...)

@@ -5,6 +5,7 @@
 #include "base/fs.h"
 #include "base/process.h"
 #include "base/text.h"
+#include "cmd/executor.h"
 #include "cmd/lineup.h"
 #include "jobs/accept.h"
 #include "jobs/refs.h"
@@ -22,7 +23,8 @@ struct call {
     struct console *console;
     struct workspace workspace;
     struct subject sides[SIDE_COUNT];
-    bool several; /* each test gets its own folder, and a summary follows */
+    struct slurm *slurm; /* NULL to measure here */
+    bool several;        /* each test gets its own folder, and a summary follows */
     struct summary summary;
 };
 
@@ -56,12 +58,14 @@ static int plan_test(struct comparison *out, struct call *call, struct experimen
         error_hint(err, "this is a shallow clone: run 'git fetch --unshallow', then name an "
                         "earlier commit, such as --baseline HEAD~1");
     const char *cross_host = getenv("ALLOW_CROSS_HOST");
-    const struct comparison_options options = {.refresh = args->refresh,
+    const struct comparison_options options = {.refresh = args->refresh || call->slurm,
                                                .allow_foreign = cross_host && *cross_host &&
                                                                 !text_equal(cross_host, "0")};
     if (rc == 0)
         rc = comparison_plan(out, experiment, sides, options, err);
     args->untestable = rc == ERR_NOT_FOUND && out->failed[SIDE_CURRENT];
+    if (rc == 0 && call->slurm)
+        rc = slurm_add(call->slurm, out, err);
     return rc < 0 || args->dirty ? rc : note_edits_left_out(out, err);
 }
 
@@ -89,6 +93,15 @@ static void show_plan(struct call *call, const struct comparison *comparison)
     console_notes(console, &comparison->notes);
 }
 
+/* The reports name the node that measured, not the host that waited. */
+static int collect_test(struct call *call, struct comparison *comparison, struct error *err)
+{
+    const int rc = slurm_collect(call->slurm, comparison, err);
+    if (rc == 0 && !comparison->identical)
+        call->workspace.store.host = comparison->record.runs[SIDE_CURRENT].items[0].host;
+    return rc;
+}
+
 static int measure_test(struct call *call, struct comparison *comparison, struct error *err)
 {
     struct console *console = call->console;
@@ -97,7 +110,8 @@ static int measure_test(struct call *call, struct comparison *comparison, struct
     /* Found out now, not after an hour of measuring. */
     int rc = call->args->out_dir ? fs_make_dirs(dir, err) : 0;
     if (rc == 0)
-        rc = comparison_measure(comparison, err);
+        rc =
+            call->slurm ? collect_test(call, comparison, err) : comparison_measure(comparison, err);
     lineup_release(comparison->experiment, call->args);
     call->args->untestable |=
         comparison->failed[SIDE_CURRENT] && (rc == ERR_BUILD || rc == ERR_RUN);
@@ -128,6 +142,7 @@ static int measure_test(struct call *call, struct comparison *comparison, struct
 static int finish_tests(struct call *call, struct comparison *comparisons, size_t count,
                         struct error *err)
 {
+    const struct host own = call->workspace.store.host;
     for (size_t i = 0; i < count; i++) {
         struct comparison *comparison = &comparisons[i];
         show_plan(call, comparison);
@@ -136,6 +151,7 @@ static int finish_tests(struct call *call, struct comparison *comparisons, size_
             continue;
         }
         const int rc = measure_test(call, comparison, err);
+        call->workspace.store.host = own;
         if (rc < 0 && (!call->several || process_interrupted()))
             return rc;
         if (rc < 0) {
@@ -157,8 +173,10 @@ static int compare_tests(struct call *call, struct error *err)
     if (rc == 0) {
         strlist_pushv(&commits, &workspace->arena, call->sides[SIDE_BASELINE].commit.id,
                       call->sides[SIDE_CURRENT].commit.id, NULL);
-        rc = lineup_make(&lineup, workspace, &cmd_compare, args, &commits, err);
+        rc = executor_open(&call->slurm, workspace, &cmd_compare, args, &commits, err);
     }
+    if (rc == 0)
+        rc = lineup_make(&lineup, workspace, &cmd_compare, args, &commits, err);
     call->several = args->all || lineup.count > 1;
 
     /* Every test is checked before any is measured. */
@@ -168,6 +186,8 @@ static int compare_tests(struct call *call, struct error *err)
         rc = plan_test(&comparisons[i], call, lineup.experiments[i], err);
     for (size_t i = 0; rc == 0 && !args->dry_run && i < lineup.count; i++)
         rc = report_clear(report_dir(call, &comparisons[i]), err);
+    if (rc == 0 && call->slurm && !args->dry_run)
+        rc = slurm_run(call->slurm, err);
     if (rc == 0)
         rc = finish_tests(call, comparisons, lineup.count, err);
     for (size_t i = 0; i < lineup.count; i++)
@@ -201,6 +221,7 @@ int compare_in(json_t **json, const char *dir, struct args *args, struct console
         rc = summary->errors ? EXIT_NO_VERDICT : summary->regressions ? EXIT_FINDING : EXIT_PASS;
     }
     summary_free(summary);
+    slurm_close(call.slurm);
     workspace_close(&call.workspace);
     return rc;
 }
@@ -239,8 +260,9 @@ static const struct option_spec own_options[] = {
 static const struct option_group own_group = {"What to compare", own_options};
 
 static const struct option_group *const groups[] = {
-    &own_group,       &options_rule,    &options_accepting, &options_measuring,
-    &options_command, &options_reading, &options_output,    NULL};
+    &own_group,         &options_rule,     &options_accepting,
+    &options_measuring, &options_executor, &options_command,
+    &options_reading,   &options_output,   NULL};
 
 const struct command cmd_compare = {
     .name = "compare",

@@ -6,28 +6,6 @@
 #include "report/step_summary.h"
 #include "report/terminal.h"
 
-/* Results need no repository, but inside one its rule holds. */
-static const char *nearby_config(struct arena *arena)
-{
-    for (const char *dir = fs_absolute(arena, ".");; dir = fs_parent(arena, dir)) {
-        if (fs_exists(fs_join(arena, dir, ".git"))) {
-            const char *path = fs_join(arena, dir, CONFIG_FILE_NAME);
-            return fs_exists(path) ? path : NULL;
-        }
-        if (dir[0] != '/' || !dir[1])
-            return NULL;
-    }
-}
-
-static int read_settings(struct settings *out, struct args *args, struct error *err)
-{
-    struct config config = config_default();
-    const char *path = args->config ? args->config : nearby_config(&args->arena);
-    const int rc = path ? config_read(&config, &args->arena, path, err) : 0;
-    *out = config.shared;
-    return rc < 0 ? rc : args_apply(args, out, err);
-}
-
 static void show(const struct comparison *comparison, const char *report, struct args *args,
                  struct console *console)
 {
@@ -55,7 +33,7 @@ static int run_diff(struct args *args, struct console *console, struct error *er
     struct settings settings;
     int rc = dir ? report_clear(dir, err) : 0;
     if (rc == 0)
-        rc = read_settings(&settings, args, err);
+        rc = args_nearby_settings(&settings, args, err);
     if (rc < 0)
         return rc;
 

@@ -1,0 +1,14 @@
+/* --executor and its options, for the commands that can spread their comparisons over machines. */
+#ifndef CMD_EXECUTOR_H
+#define CMD_EXECUTOR_H
+
+#include "cmd/command.h"
+#include "jobs/slurm.h"
+
+extern const struct option_group options_executor;
+
+/* `*out` is NULL for the local executor. `commits` are those that lineup_make was given. */
+int executor_open(struct slurm **out, struct workspace *workspace, const struct command *command,
+                  const struct args *args, const struct strlist *commits, struct error *err);
+
+#endif

@@ -1,0 +1,280 @@
+#include "base/clock.h"
+#include "base/fs.h"
+#include "base/process.h"
+#include "base/text.h"
+#include "cmd/executor.h"
+#include "cmd/lineup.h"
+#include "jobs/history_archive.h"
+#include "jobs/history_span.h"
+#include "report/history_files.h"
+#include "report/history_text.h"
+#include "report/history_wording.h"
+#include "report/step_summary.h"
+
+struct history_args {
+    const char *range;
+    const char *results;
+    bool since_last;
+};
+
+/* One use of the command on commits. The arrays have an item for each test. */
+struct call {
+    struct args *args;
+    struct console *console;
+    struct workspace workspace;
+    struct span span;
+    struct slurm *slurm;
+    struct history *histories;
+    struct range *ranges;
+    struct vigil *vigils; /* NULL without --since-last */
+    size_t count;
+};
+
+/* Writes the reports into `dir`, unless it is NULL. */
+static int show(const struct history *histories, size_t count, const char *dir, struct args *args,
+                struct console *console, struct error *err)
+{
+    const char *report = dir ? history_main_file(&args->arena, dir) : NULL;
+    const int rc = dir ? history_write(dir, histories, count, err) : 0;
+    if (rc < 0)
+        return rc;
+    struct buffer text = {0};
+    history_markdown(&text, histories, count);
+    step_summary_append(buffer_text(&text), &console->observer);
+    buffer_clear(&text);
+    for (size_t i = 0; i < count; i++) {
+        console_notes(console, &histories[i].notes);
+        buffer_puts(&text, i ? "\n" : "");
+        history_terminal(&text, &histories[i], i + 1 == count ? report : NULL, console->colour_out);
+    }
+    console_result(console, &text);
+    return 0;
+}
+
+static int conclude(const struct history *histories, size_t count, const char *dir,
+                    struct args *args, struct console *console)
+{
+    const char *verdict = history_verdict(histories, count);
+    if (args->json)
+        console_json(console, history_json(histories, count,
+                                           dir ? history_main_file(&args->arena, dir) : NULL));
+    if (text_equal(verdict, "error"))
+        return EXIT_NO_VERDICT;
+    return text_equal(verdict, "pass") ? EXIT_PASS : EXIT_FINDING;
+}
+
+static int open_ranges(struct call *call, struct error *err)
+{
+    const struct history_args *own = call->args->own;
+    struct workspace *workspace = &call->workspace;
+    struct arena *arena = &workspace->arena;
+    struct strlist commits = {0};
+    struct strlist ends = {0};
+    struct lineup lineup;
+    int rc = span_parse(&call->span, workspace, own->range, err);
+    if (rc == 0 && !own->since_last)
+        rc = span_commits(&commits, &call->span, workspace, false, err);
+    if (rc < 0)
+        return rc;
+    /* Unnamed tests are those of the tip, however late they were added. */
+    const struct strlist *words = &call->args->words;
+    if (commits.count && words->count && !catalog_is_arch(words->items[words->count - 1]))
+        strlist_push(&ends, arena, commits.items[0]);
+    strlist_push(&ends, arena, call->span.tip.id);
+    if ((rc = executor_open(&call->slurm, workspace, &cmd_history, call->args, &ends, err)) < 0 ||
+        (rc = lineup_make(&lineup, workspace, &cmd_history, call->args, &ends, err)) < 0)
+        return rc;
+
+    call->count = lineup.count;
+    call->histories = arena_alloc(arena, lineup.count, sizeof *call->histories);
+    call->ranges = arena_alloc(arena, lineup.count, sizeof *call->ranges);
+    call->vigils = own->since_last ? arena_alloc(arena, lineup.count, sizeof *call->vigils) : NULL;
+    for (size_t i = 0; rc == 0 && i < lineup.count; i++) {
+        struct range *range = &call->ranges[i];
+        *range = (struct range){.experiment = lineup.experiments[i],
+                                .slurm = call->slurm,
+                                .refresh_since = call->args->refresh ? clock_wall() : 0};
+        if (call->vigils) {
+            rc = span_since_last(&call->vigils[i], &call->span, range->experiment, err);
+            commits = call->vigils[i].commits;
+            range->earlier = call->vigils[i].earlier;
+        }
+        if (rc == 0)
+            rc = range_open(range, &call->histories[i], &commits, err);
+    }
+    return rc;
+}
+
+static int show_plans(struct call *call, struct error *err)
+{
+    struct console *console = call->console;
+    const bool dry_run = call->args->dry_run;
+    for (size_t i = 0; i < call->count; i++) {
+        const int rc = range_count_planned(&call->ranges[i], err);
+        if (rc < 0)
+            return rc;
+        struct buffer text = {0};
+        if (dry_run || call->histories[i].entry_count > 1)
+            history_terminal_plan(&text, &call->histories[i],
+                                  dry_run ? console->colour_out : console->colour_err);
+        (dry_run ? console_result : console_remark)(console, &text);
+    }
+    if (dry_run)
+        console_json(console, history_json_dry_run(call->histories, call->count));
+    return 0;
+}
+
+/* One test's failure does not keep the others from their verdicts. */
+static int measure_ranges(struct call *call, struct error *err)
+{
+    int rc = call->slurm ? range_submit(call->ranges, call->count, err) : 0;
+    for (size_t i = 0; rc == 0 && i < call->count; i++) {
+        struct history *history = &call->histories[i];
+        rc = range_measure(&call->ranges[i], err);
+        lineup_release(history->experiment, call->args);
+        if (rc < 0 && call->count > 1 && !process_interrupted()) {
+            console_error(call->console, err);
+            history->no_verdict = arena_strdup(&history->arena, err->what);
+            history_finish(history);
+            rc = 0;
+        }
+    }
+    return rc;
+}
+
+static int walk_commits(struct call *call, struct error *err)
+{
+    struct args *args = call->args;
+    int rc = open_ranges(call, err);
+    if (rc == 0)
+        rc = show_plans(call, err);
+    if (rc < 0 || args->dry_run)
+        return rc;
+    const char *dir = args->out_dir
+                          ? fs_absolute(&args->arena, args->out_dir)
+                          : history_default_dir(&args->arena, call->histories, call->count);
+    /* Found out now, not after a night of measuring. */
+    rc = fs_make_dirs(dir, err);
+    if (rc == 0)
+        rc = history_clear(dir, err);
+    if (rc == 0)
+        rc = measure_ranges(call, err);
+    if (rc == 0)
+        rc = show(call->histories, call->count, dir, args, call->console, err);
+    for (size_t i = 0; rc == 0 && call->vigils && i < call->count; i++)
+        rc = span_finish_night(&call->vigils[i], &call->ranges[i], err);
+    return rc < 0 ? rc : conclude(call->histories, call->count, dir, args, call->console);
+}
+
+static int run_on_commits(struct args *args, struct console *console, struct error *err)
+{
+    struct call call = {.args = args, .console = console};
+    int rc = workspace_open(&call.workspace, ".", &console->observer, err);
+    if (rc == 0)
+        rc = walk_commits(&call, err);
+    for (size_t i = 0; i < call.count; i++) {
+        range_close(&call.ranges[i]);
+        history_free(&call.histories[i]);
+    }
+    slurm_close(call.slurm);
+    workspace_close(&call.workspace);
+    return rc;
+}
+
+/* The first flag that makes sense only where commits are measured, or NULL. */
+static const char *measuring_flag(const struct args *args)
+{
+    static const struct option_group *const unused[] = {&options_accepting, &options_measuring,
+                                                        &options_command, &options_executor};
+    for (size_t i = 0; i < COUNT_OF(unused); i++)
+        for (const struct option_spec *option = unused[i]->options; option->name; option++)
+            if (args_given(args, option))
+                return option->name;
+    const struct history_args *own = args->own;
+    if (own->range || own->since_last)
+        return own->range ? "range" : "since-last";
+    if (args->all || args->dry_run)
+        return args->all ? "all" : "dry-run";
+    return NULL;
+}
+
+static int run_on_archive(const char *archive, struct args *args, struct console *console,
+                          struct error *err)
+{
+    if (measuring_flag(args))
+        return usage_error(err, &cmd_history, "--results measures nothing, so it takes no --%s",
+                           measuring_flag(args));
+    if (args->words.count || args->rest.count)
+        return usage_error(err, &cmd_history, "--results takes one folder and no test, not '%s'",
+                           (args->words.count ? args->words : args->rest).items[0]);
+    struct settings settings;
+    int rc = args_nearby_settings(&settings, args, err);
+    if (rc < 0)
+        return rc;
+    const char *dir = args->out_dir ? fs_absolute(&args->arena, args->out_dir) : NULL;
+    struct history history;
+    rc = history_of_archive(&history, &settings, archive, &console->observer, err);
+    if (rc == 0)
+        rc = show(&history, 1, dir, args, console, err);
+    if (rc == 0)
+        rc = conclude(&history, 1, dir, args, console);
+    history_free(&history);
+    return rc;
+}
+
+static int run_history(struct args *args, struct console *console, struct error *err)
+{
+    const struct history_args *own = args->own;
+    if (!own->range && !own->results && !own->since_last)
+        return usage_error(err, &cmd_history,
+                           "history needs --range A..B, --since-last or --results DIR");
+    /* An earlier verdict must not outlive a night that ends without one. */
+    const int rc = args->out_dir && !args->dry_run ? history_clear(args->out_dir, err) : 0;
+    if (rc < 0)
+        return rc;
+    return own->results ? run_on_archive(own->results, args, console, err)
+                        : run_on_commits(args, console, err);
+}
+
+static const struct option_spec own_options[] = {
+    {.name = "range",
+     .value_name = "A..B",
+     .own = true,
+     .offset = offsetof(struct history_args, range),
+     .help = "the first-parent commits up to B (HEAD), with A as the first baseline"},
+    {.name = "since-last",
+     .own = true,
+     .offset = offsetof(struct history_args, since_last),
+     .help = "go on from the last finished night; the first one starts from A"},
+    {.name = "results",
+     .value_name = "DIR",
+     .own = true,
+     .offset = offsetof(struct history_args, results),
+     .help = "measure nothing: each entry of DIR, in name order, is one night"},
+    {.name = "all", .offset = offsetof(struct args, all), .help = "every test, in one report"},
+    {.name = "dry-run",
+     .offset = offsetof(struct args, dry_run),
+     .help = "show how much would be measured"},
+    {0},
+};
+
+static const struct option_group own_group = {"Which history", own_options};
+
+static const struct option_group *const groups[] = {
+    &own_group,         &options_rule,     &options_accepting,
+    &options_measuring, &options_executor, &options_command,
+    &options_reading,   &options_output,   NULL};
+
+const struct command cmd_history = {
+    .name = "history",
+    .summary = "find the commits or nights at which results changed",
+    .usage = "history [<arch>] (<test>... | --all) --range A..B [--since-last] [-- ARGS]\n"
+             "history --results DIR",
+    .details = "A commit that does not build or run is a gap. With --results, report files are\n"
+               "written only with --out-dir.\n"
+               "Exit status: 0 no regression, 1 a regression in the range, 2 no verdict.",
+    .groups = groups,
+    .own_size = sizeof(struct history_args),
+    .takes_rest = true,
+    .run = run_history,
+};

@@ -1,0 +1,413 @@
+#include "jobs/history_range.h"
+
+#include <math.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "base/process.h"
+#include "base/text.h"
+#include "jobs/accept.h"
+#include "jobs/history_creep.h"
+
+static const size_t NO_LEVEL = SIZE_MAX;
+
+static bool is_commits_fault(int rc)
+{
+    return rc == ERR_BUILD || rc == ERR_RUN;
+}
+
+static struct digest inputs_at_fault(const struct comparison *pair)
+{
+    return pair->record.inputs[pair->failed[SIDE_BASELINE] ? SIDE_BASELINE : SIDE_CURRENT];
+}
+
+static void join_level(struct range *range, size_t entry, struct digest inputs)
+{
+    struct level *last = range->level_count ? &range->levels[range->level_count - 1] : NULL;
+    if (last && last->last + 1 == entry && digest_equal(last->inputs, inputs))
+        last->last = entry;
+    else
+        *ARENA_PUSH(&range->history->arena, range->levels, range->level_count) =
+            (struct level){.first = entry, .last = entry, .inputs = inputs};
+}
+
+/* `present` gains the test's paths that the commit has. */
+static int add_commit(struct range *range, const char *id, struct strlist *present,
+                      struct error *err)
+{
+    struct history *history = range->history;
+    const struct job *job = &range->experiment->job;
+    struct history_entry *entry =
+        ARENA_PUSH(&history->arena, history->entries, history->entry_count);
+    *entry = (struct history_entry){0};
+    int rc = repo_resolve(&entry->commit, &history->arena, job->repo, id, err);
+    if (rc < 0)
+        return rc;
+
+    struct arena scratch = {0};
+    struct inputs inputs;
+    rc = experiment_inputs(&inputs, &scratch, range->experiment, id, err);
+    if (rc == 0)
+        join_level(range, history->entry_count - 1, inputs.digest);
+    for (size_t i = 0; rc == 0 && i < job->recipe.inputs.paths.count; i++)
+        if (!strlist_has(&inputs.absent, job->recipe.inputs.paths.items[i]))
+            strlist_add(present, job->arena, job->recipe.inputs.paths.items[i]);
+    arena_free(&scratch);
+    if (rc == ERR_NOT_FOUND)
+        entry->gap = "the test does not exist there";
+    return rc == ERR_NOT_FOUND ? process_check_interrupt(err) : rc;
+}
+
+int range_plan(struct comparison *out, struct range *range, const struct commit *from, size_t at,
+               struct error *err)
+{
+    const struct commit *to = &range->history->entries[at].commit;
+    const struct subject sides[SIDE_COUNT] = {{.label = from->id, .commit = *from},
+                                              {.label = to->id, .commit = *to}};
+    /* On a cluster, this host's runs are of no use. */
+    const struct comparison_options options = {.refresh = range->slurm != NULL,
+                                               .refresh_since = range->refresh_since};
+    const int rc = comparison_plan(out, range->experiment, sides, options, err);
+    /* These speak of "the baseline", which means nothing in a history. */
+    out->notes = (struct strlist){0};
+    return rc == 0 && range->slurm ? slurm_add(range->slurm, out, err) : rc;
+}
+
+int range_open(struct range *range, struct history *out, const struct strlist *commits,
+               struct error *err)
+{
+    struct experiment *experiment = range->experiment;
+    *out = (struct history){.experiment = experiment, .settings = &experiment->settings};
+    range->history = out;
+    struct strlist present = {0};
+    struct key_set distinct = {0};
+    int rc = 0;
+    for (size_t i = 0; rc == 0 && i < commits->count; i++)
+        rc = add_commit(range, commits->items[i], &present, err);
+    for (size_t i = 0; i < range->level_count; i++)
+        key_set_add(&distinct, range->levels[i].inputs);
+    out->distinct = distinct.count;
+    key_set_free(&distinct);
+    if (rc < 0)
+        return rc;
+    if (!range->level_count)
+        return error_set(err, ERR_INPUT, "no commit of the range has it",
+                         "'sweepdiff list' shows the tests", "cannot measure '%s'",
+                         experiment->settings.name);
+
+    /* A path may be absent from a pair, but one that is in no commit at all is a typo. */
+    strlist_extend(&experiment->job.recipe.optional, experiment->job.arena, &present);
+    const struct commit *commit = &out->entries[range->levels[0].first].commit;
+    const struct subject side = {.label = commit->id, .commit = *commit};
+    struct comparison check;
+    rc = comparison_plan(&check, experiment, (struct subject[]){side, side},
+                         (struct comparison_options){0}, err);
+    comparison_free(&check);
+    return rc;
+}
+
+void range_close(struct range *range)
+{
+    key_set_free(&range->carried);
+    key_set_free(&range->runs);
+    key_set_free(&range->counted);
+}
+
+static size_t level_before(const struct range *range, size_t level)
+{
+    while (level-- > 0)
+        if (!range->levels[level].broken)
+            return level;
+    return NO_LEVEL;
+}
+
+static size_t baseline_of(const struct range *range, size_t level)
+{
+    return range->levels[level].broken ? NO_LEVEL : level_before(range, level);
+}
+
+/* The baseline is a level's last commit, so that only the step's own trailers count. */
+static const struct commit *last_commit(const struct range *range, size_t level)
+{
+    return &range->history->entries[range->levels[level].last].commit;
+}
+
+static int plan_levels(struct comparison *out, struct range *range, size_t from, size_t to,
+                       struct error *err)
+{
+    return range_plan(out, range, last_commit(range, from), range->levels[to].first, err);
+}
+
+int range_count_planned(struct range *range, struct error *err)
+{
+    struct key_set seen = {0};
+    int rc = 0;
+    for (size_t to = 1; rc == 0 && to < range->level_count; to++) {
+        struct comparison pair;
+        rc = plan_levels(&pair, range, to - 1, to, err);
+        for (enum side side = 0; rc == 0 && !pair.identical && side < SIDE_COUNT; side++) {
+            const size_t known = seen.count;
+            const size_t have = pair.record.runs[side].count;
+            if (key_set_add(&seen, pair.record.inputs[side]) == known && have < pair.record.full)
+                range->history->planned += pair.record.full - have;
+        }
+        comparison_free(&pair);
+    }
+    key_set_free(&seen);
+    return rc;
+}
+
+/* Every commit with those inputs would fail alike. Returns the first level that it marks. */
+static size_t mark_broken(struct range *range, struct digest inputs, const struct error *why)
+{
+    struct history *history = range->history;
+    const char *gap =
+        arena_printf(&history->arena, "%s%s%.*s", why->what, why->cause[0] ? ": " : "",
+                     (int)strcspn(why->cause, "\n"), why->cause);
+    const char *log = why->log[0] ? arena_strdup(&history->arena, why->log) : NULL;
+    size_t first = 0;
+    for (size_t i = range->level_count; i-- > 0;) {
+        struct level *level = &range->levels[i];
+        if (level->broken || !digest_equal(level->inputs, inputs))
+            continue;
+        first = i;
+        level->broken = true;
+        for (size_t entry = level->first; entry <= level->last; entry++) {
+            history->entries[entry].gap = gap;
+            history->entries[entry].log = log;
+        }
+    }
+    return first;
+}
+
+/* Adds the pairs to the cluster's work; or with `review`, marks the levels that failed in them. */
+static int offer_pairs(struct range *range, bool review, struct error *err)
+{
+    int rc = 0;
+    for (size_t to = 0; rc == 0 && to < range->level_count; to++) {
+        struct level *level = &range->levels[to];
+        if (!review)
+            level->offered = baseline_of(range, to);
+        if (level->offered == NO_LEVEL)
+            continue;
+        struct comparison pair;
+        rc = plan_levels(&pair, range, level->offered, to, err);
+        if (rc == 0 && review && is_commits_fault(slurm_failure(range->slurm, &pair, err)))
+            mark_broken(range, inputs_at_fault(&pair), err);
+        comparison_free(&pair);
+    }
+    return rc;
+}
+
+int range_submit(struct range *ranges, size_t count, struct error *err)
+{
+    struct slurm *slurm = ranges[0].slurm;
+    int rc = 0;
+    for (bool ran = true; rc == 0 && ran;) {
+        for (size_t i = 0; rc == 0 && i < count; i++)
+            rc = offer_pairs(&ranges[i], false, err);
+        ran = slurm_waiting(slurm) > 0;
+        if (rc == 0)
+            rc = slurm_run(slurm, err);
+        for (size_t i = 0; rc == 0 && ran && i < count; i++)
+            rc = offer_pairs(&ranges[i], true, err);
+    }
+    return rc;
+}
+
+static int finish_pair(struct comparison *pair, struct range *range, struct error *err)
+{
+    int rc = range->slurm ? slurm_run(range->slurm, err) : 0;
+    if (rc == 0)
+        rc = range->slurm ? slurm_collect(range->slurm, pair, err) : comparison_measure(pair, err);
+    const size_t known = range->counted.count;
+    if (key_set_add(&range->counted, pair->key) == known || !range->slurm)
+        range->history->measured += pair->measured;
+    return rc;
+}
+
+/* Leaves a finished comparison in the store for each two neighbours that are not broken. */
+static int settle_pairs(struct range *range, struct error *err)
+{
+    const struct job *job = &range->experiment->job;
+    for (size_t to = 0; to < range->level_count;) {
+        const size_t from = baseline_of(range, to);
+        if (from == NO_LEVEL) {
+            to++;
+            continue;
+        }
+        struct comparison pair;
+        int rc = plan_levels(&pair, range, from, to, err);
+        if (rc == 0 && !pair.identical && !pair.record.finished) {
+            if (!range->slurm)
+                observer_step(job->observer, -1, "%s: pair %zu of %zu, up to %.12s",
+                              job->test->name, to, range->level_count - 1,
+                              pair.sides[SIDE_CURRENT].commit.id);
+            rc = finish_pair(&pair, range, err);
+        }
+        if (is_commits_fault(rc)) {
+            observer_note(job->observer, "%s; that is a gap in the history", err->what);
+            to = mark_broken(range, inputs_at_fault(&pair), err);
+        } else {
+            to++;
+        }
+        const bool goes_on = rc == 0 || is_commits_fault(rc) || (rc == ERR_INPUT && pair.pairing);
+        comparison_free(&pair);
+        if (!goes_on)
+            return rc;
+    }
+    return 0;
+}
+
+int range_compare(struct comparison *out, struct range *range, const struct commit *from, size_t at,
+                  struct error *err)
+{
+    struct history *history = range->history;
+    int rc = range_plan(out, range, from, at, err);
+    if (rc < 0 || out->identical)
+        return rc;
+    rc = finish_pair(out, range, err);
+    for (enum side side = 0; side < SIDE_COUNT; side++) {
+        for (size_t i = 0; i < out->record.runs[side].count; i++) {
+            const struct run *run = &out->record.runs[side].items[i];
+            key_set_add(&range->runs, digest_of(run->name, strlen(run->name)));
+        }
+    }
+    if (rc == 0)
+        rc = accept_apply(out, err);
+    struct strlist notes = {0};
+    comparison_notes(&notes, &out->arena, out);
+    history_add_notes(history, &notes);
+    return rc;
+}
+
+/* Folds one pair into the history. */
+struct fold {
+    struct range *range;
+    struct history_link link;
+    struct change step; /* but for its kind */
+    size_t from;        /* the baseline's entry */
+    struct history_values baseline;
+    struct history_values current;
+};
+
+static void fold_point(struct fold *fold, const struct point *point)
+{
+    struct history *history = fold->range->history;
+    const uint32_t series = history_link_series(&fold->link, point->id);
+    const struct move move = {series, point->values[SIDE_BASELINE], point->values[SIDE_CURRENT]};
+    const double level = history_value(history, fold->from, series);
+    const double chained = level * (move.after / move.before);
+    history_values_set(&fold->baseline, series, move.before);
+    history_values_set(&fold->current, series,
+                       level == move.before || !isfinite(chained) ? move.after : chained);
+    if (history->series[series].ignored)
+        return;
+
+    struct change change = fold->step;
+    change.kind = history_kind_of(point->status);
+    if (change.kind != CHANGE_KIND_COUNT)
+        history_add_move(history, change, move);
+    creep_follow(fold->range, pairing_row_key(fold->link.pairing, point->id.row, SIDE_BASELINE),
+                 &change, move);
+}
+
+/* Without a verdict, all that can be said is which points came and went. */
+static void fold_unjudged(struct fold *fold)
+{
+    const struct pairing *pairing = fold->link.pairing;
+    for (uint32_t row = 0; row < pairing_rows(pairing); row++) {
+        for (uint32_t metric = 0; metric < pairing_metrics(pairing); metric++) {
+            struct point point = {.id = {row, metric}, .status = POINT_INVALID};
+            bool held[SIDE_COUNT];
+            for (enum side side = 0; side < SIDE_COUNT; side++)
+                held[side] = history_link_median(&point.values[side], &fold->link, point.id, side);
+            if (held[SIDE_BASELINE] != held[SIDE_CURRENT])
+                point.status = held[SIDE_CURRENT] ? POINT_NEW : POINT_MISSING;
+            if (fold->link.metrics[metric] != KEY_NONE && (held[0] || held[1]))
+                fold_point(fold, &point);
+        }
+    }
+}
+
+static void share_values(struct history *history, size_t source, const struct level *level)
+{
+    for (size_t entry = level->first; entry <= level->last; entry++) {
+        history->entries[entry].values = history->entries[source].values;
+        history->entries[entry].value_count = history->entries[source].value_count;
+    }
+}
+
+static void fold_pair(struct range *range, const struct comparison *pair, size_t from, size_t to)
+{
+    struct history *history = range->history;
+    struct fold fold = {.range = range,
+                        .from = range->levels[from].last,
+                        .step = {.at = range->levels[to].first,
+                                 .from = last_commit(range, from)->id,
+                                 .host = history_host_of(history, pair)}};
+    history_link_open(&fold.link, history, pair->pairing);
+    for (size_t i = 0; i < pair->verdict.count; i++)
+        fold_point(&fold, &pair->verdict.points[i]);
+    if (!pair->verdict.count)
+        fold_unjudged(&fold);
+    history_link_close(&fold.link);
+
+    /* The first levels have no values until a pair measures them. */
+    const bool first = !history->entries[fold.from].values;
+    if (first)
+        history_values_keep(history, fold.from, &fold.baseline);
+    for (size_t level = from; first && level != NO_LEVEL; level = level_before(range, level))
+        share_values(history, fold.from, &range->levels[level]);
+    history_values_keep(history, fold.step.at, &fold.current);
+    free(fold.baseline.items);
+    free(fold.current.items);
+}
+
+static int fold_pairs(struct range *range, struct error *err)
+{
+    struct history *history = range->history;
+    size_t pairs = 0;
+    size_t unjudged = 0;
+    for (size_t to = 0; to < range->level_count; to++) {
+        const size_t from = baseline_of(range, to);
+        if (from == NO_LEVEL)
+            continue;
+        struct comparison pair;
+        const size_t at = range->levels[to].first;
+        const int rc = range_compare(&pair, range, last_commit(range, from), at, err);
+        const bool usable = rc == 0 || (rc == ERR_INPUT && pair.pairing);
+        if (usable && pair.pairing)
+            fold_pair(range, &pair, from, to);
+        share_values(history, pair.identical ? range->levels[from].last : at, &range->levels[to]);
+        comparison_free(&pair);
+        if (!usable)
+            return rc;
+        pairs++;
+        unjudged += rc < 0;
+        if (rc < 0)
+            history->no_verdict = arena_printf(&history->arena, "%s: %s", err->what, err->cause);
+    }
+    if (unjudged < pairs)
+        history->no_verdict = NULL;
+    else if (!pairs && range->level_count > 1)
+        history->no_verdict = "no two commits with different inputs could be measured";
+    return 0;
+}
+
+int range_measure(struct range *range, struct error *err)
+{
+    struct history *history = range->history;
+    creep_start(range);
+    int rc = settle_pairs(range, err);
+    if (rc == 0)
+        rc = fold_pairs(range, err);
+    if (rc == 0)
+        rc = creep_settle(range, err);
+    if (rc < 0)
+        return rc;
+    history->reused =
+        range->runs.count > history->measured ? range->runs.count - history->measured : 0;
+    history_finish(history);
+    return 0;
+}

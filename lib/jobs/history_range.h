@@ -1,0 +1,72 @@
+/* The history of a line of commits. Commits with the same inputs form a level, and each level is
+ * compared with the one before it by the one measuring loop. The trend is chained from the ratios
+ * within those pairs, so it never holds a difference between two hosts or two days. */
+#ifndef JOBS_HISTORY_RANGE_H
+#define JOBS_HISTORY_RANGE_H
+
+#include "cache/nights.h"
+#include "jobs/history.h"
+#include "jobs/slurm.h"
+
+/* Neighbouring entries with the same inputs. */
+struct level {
+    size_t first;
+    size_t last;
+    struct digest inputs;
+    bool broken;
+    size_t offered; /* the level with which it last went to the cluster */
+};
+
+/* How far a series has moved since its last step. */
+struct drift {
+    uint32_t series;
+    const char *since; /* the commit before its first move; NULL while it has not moved */
+    size_t until;      /* the entry of its last move */
+    size_t moves;
+    double ratio;
+};
+
+/* Set the first four fields, then open it. */
+struct range {
+    struct experiment *experiment;
+    struct slurm *slurm;             /* NULL to measure here */
+    double refresh_since;            /* as in comparison_options */
+    const struct night_end *earlier; /* the night that stopped at the first commit, or NULL */
+
+    struct history *history;
+    struct level *levels;
+    size_t level_count;
+    struct drift *drifts; /* by series */
+    size_t drift_count;
+    struct drift *suspects; /* drifts that ended past the threshold */
+    size_t suspect_count;
+    struct key_set carried; /* the series of `earlier`, in its order */
+    struct key_set runs;    /* all that were judged */
+    struct key_set counted; /* the comparisons whose runs are in history->measured */
+};
+
+/* `commits` are oldest first, and the first is only a baseline. Measures nothing. Call range_close
+ * and history_free whatever it returns. */
+int range_open(struct range *range, struct history *out, const struct strlist *commits,
+               struct error *err);
+void range_close(struct range *range);
+
+/* Sets the history's `planned`: the full runs that the cache lacks. */
+int range_count_planned(struct range *range, struct error *err);
+
+/* Has the cluster measure the pairs of several ranges side by side. Optional. */
+int range_submit(struct range *ranges, size_t count, struct error *err);
+
+/* Measures what is lacking and completes the history. A commit that does not build or run becomes a
+ * gap, and its neighbours are compared with each other. */
+int range_measure(struct range *range, struct error *err);
+
+/* For history_creep.c. Judges two commits, measuring if need be; call comparison_free whatever it
+ * returns. With ERR_INPUT and a pairing, the two have no point in common. */
+int range_compare(struct comparison *out, struct range *range, const struct commit *from, size_t at,
+                  struct error *err);
+/* Plans that comparison, and adds it to the cluster's work if there is a cluster. */
+int range_plan(struct comparison *out, struct range *range, const struct commit *from, size_t at,
+               struct error *err);
+
+#endif

@@ -1,0 +1,337 @@
+#include "stats/changepoint.h"
+
+#include <math.h>
+#include <string.h>
+
+#include "stats/confirm.h"
+
+enum { SHORTEST_SEGMENT = 3, WINDOW = 30, SHORTEST_CREEP_WINDOW = 10 };
+
+static const double PENALTY = 6;
+/* Exact data would otherwise have no penalty at all. A part of the threshold. */
+static const double LEAST_NOISE = 0.1;
+static const double STEP_P = 2e-4;
+/* Stricter, since every split of the newest values is tried. */
+static const double NEWEST_P = 1e-5;
+/* A suspected step is at least this many times the usual move from one night to the next. */
+static const double SUSPECT_MOVES = 6;
+
+struct finder {
+    struct arena *arena;
+    struct numbers series;
+    struct limits limits;
+    size_t *bounds; /* 0, the first index of each later segment, and the series' length */
+    size_t bound_count;
+};
+
+/* Two stretches of values, turned so that the later has the higher median, and sorted. */
+struct contrast {
+    double items[2][WINDOW];
+    size_t counts[2];
+    double before;
+    double after;
+    bool over;
+};
+
+static struct numbers stretch(struct contrast *contrast, size_t which)
+{
+    return (struct numbers){contrast->items[which], contrast->counts[which]};
+}
+
+static size_t least(size_t a, size_t b)
+{
+    return a < b ? a : b;
+}
+
+static void contrast_make(struct contrast *out, const struct finder *finder, struct numbers earlier,
+                          struct numbers later)
+{
+    const struct numbers parts[2] = {earlier, later};
+    for (size_t i = 0; i < 2; i++) {
+        out->counts[i] = parts[i].count;
+        memcpy(out->items[i], parts[i].items, parts[i].count * sizeof(double));
+        sample_sort(stretch(out, i));
+    }
+    out->before = sample_median(stretch(out, 0));
+    out->after = sample_median(stretch(out, 1));
+    const double sign = out->after < out->before ? -1 : 1;
+    out->over = confirm_exceeds(sign * out->before, sign * out->after, finder->limits);
+    for (size_t i = 0; out->over && sign < 0 && i < 2; i++) {
+        for (size_t j = 0; j < out->counts[i]; j++)
+            out->items[i][j] = -out->items[i][j];
+        sample_sort(stretch(out, i));
+    }
+}
+
+/* The values on either side of `at`, no further than `start` and `end`. */
+static void contrast_at(struct contrast *out, const struct finder *finder, size_t start, size_t at,
+                        size_t end)
+{
+    double *items = finder->series.items;
+    const size_t before = least(at - start, WINDOW);
+    contrast_make(out, finder, (struct numbers){items + at - before, before},
+                  (struct numbers){items + at, least(end - at, WINDOW)});
+}
+
+static size_t pairs_against(struct contrast *contrast, struct limits limits)
+{
+    return confirm_pairs_not_risen(stretch(contrast, 0), stretch(contrast, 1), limits.threshold);
+}
+
+/* 1 when the medians are too close to matter. */
+static double contrast_p(struct contrast *contrast, struct limits limits)
+{
+    return contrast->over ? sample_rank_p(contrast->counts[0], contrast->counts[1],
+                                          pairs_against(contrast, limits))
+                          : 1;
+}
+
+/* Logarithms, or where there are none, values as parts of their mean size. */
+static double *relative_values(const struct finder *finder)
+{
+    const struct numbers series = finder->series;
+    double *values = arena_alloc(finder->arena, series.count, sizeof *values);
+    bool positive = true;
+    double size = 0;
+    for (size_t i = 0; i < series.count; i++) {
+        positive = positive && series.items[i] > 0;
+        size += fabs(series.items[i]) / (double)series.count;
+    }
+    for (size_t i = 0; i < series.count; i++)
+        values[i] = positive ? log(series.items[i]) : series.items[i] / size;
+    return values;
+}
+
+static double penalty_of(const double *values, size_t count, double threshold)
+{
+    double squares = 0;
+    for (size_t i = 1; i < count; i++)
+        squares += (values[i] - values[i - 1]) * (values[i] - values[i - 1]);
+    const double variance =
+        fmax(squares / (double)(count - 1) / 2, pow(threshold * LEAST_NOISE, 2));
+    return PENALTY * variance * log((double)count);
+}
+
+/* Running sums of the values after a median of three has taken out lone spikes. */
+static double *filtered_sums(struct arena *arena, const double *values, size_t count)
+{
+    double *sums = arena_alloc(arena, count + 1, sizeof *sums);
+    for (size_t i = 0; i < count; i++) {
+        const double *v = values + least(i ? i - 1 : 0, count - 3);
+        const double median = fmax(fmin(v[0], v[1]), fmin(fmax(v[0], v[1]), v[2]));
+        sums[i + 1] = sums[i] + median - values[0];
+    }
+    return sums;
+}
+
+/* PELT with squared error. The sum of squares is the same for every segmentation, and is left out.
+ * Gives, for each end, the start of the last segment in the best segmentation up to there. */
+static size_t *best_starts(struct arena *arena, const double *sums, size_t count, double penalty)
+{
+    double *best = arena_alloc(arena, count + 1, sizeof *best);
+    double *costs = arena_alloc(arena, count + 1, sizeof *costs);
+    size_t *starts = arena_alloc(arena, count + 1, sizeof *starts);
+    size_t *open = arena_alloc(arena, count + 1, sizeof *open);
+    size_t open_count = 1;
+    for (size_t end = SHORTEST_SEGMENT; end <= count; end++) {
+        if (end - SHORTEST_SEGMENT >= SHORTEST_SEGMENT)
+            open[open_count++] = end - SHORTEST_SEGMENT;
+        size_t winner = 0;
+        double lowest = INFINITY;
+        for (size_t i = 0; i < open_count; i++) {
+            const double sum = sums[end] - sums[open[i]];
+            costs[i] = best[open[i]] - sum * sum / (double)(end - open[i]);
+            if (costs[i] < lowest) {
+                lowest = costs[i];
+                winner = open[i];
+            }
+        }
+        best[end] = lowest + penalty;
+        starts[end] = winner;
+        size_t kept = 0;
+        for (size_t i = 0; i < open_count; i++)
+            if (costs[i] <= best[end])
+                open[kept++] = open[i];
+        open_count = kept;
+    }
+    return starts;
+}
+
+static void segment(struct finder *finder)
+{
+    const size_t count = finder->series.count;
+    finder->bounds = arena_alloc(finder->arena, count + 2, sizeof *finder->bounds);
+    finder->bounds[1] = count;
+    finder->bound_count = 2;
+    if (count < CHANGEPOINT_FEWEST_VALUES)
+        return;
+    const double *values = relative_values(finder);
+    const size_t *starts = best_starts(finder->arena, filtered_sums(finder->arena, values, count),
+                                       count, penalty_of(values, count, finder->limits.threshold));
+    finder->bound_count = 1;
+    for (size_t end = count; end; end = starts[end])
+        finder->bound_count++;
+    for (size_t end = count, i = finder->bound_count - 1; end; end = starts[end])
+        finder->bounds[i--] = end;
+}
+
+/* How far apart a boundary's sides are, relatively; infinite when it holds as a step. */
+static double strength_of(const struct finder *finder, size_t bound)
+{
+    const size_t *bounds = finder->bounds + bound;
+    struct contrast contrast;
+    contrast_at(&contrast, finder, bounds[-1], bounds[0], bounds[1]);
+    if (contrast_p(&contrast, finder->limits) <= STEP_P)
+        return INFINITY;
+    const double change = fabs(contrast.after - contrast.before);
+    return change > 0 ? change / (fabs(contrast.after) + fabs(contrast.before)) : 0;
+}
+
+static void drop_weak_bounds(struct finder *finder)
+{
+    double *strengths = arena_alloc(finder->arena, finder->bound_count, sizeof *strengths);
+    for (size_t i = 1; i + 1 < finder->bound_count; i++)
+        strengths[i] = strength_of(finder, i);
+    while (finder->bound_count > 2) {
+        size_t weakest = 1;
+        for (size_t i = 2; i + 1 < finder->bound_count; i++)
+            weakest = strengths[i] < strengths[weakest] ? i : weakest;
+        if (isinf(strengths[weakest]))
+            return;
+        const size_t later = --finder->bound_count - weakest;
+        memmove(finder->bounds + weakest, finder->bounds + weakest + 1, later * sizeof(size_t));
+        memmove(strengths + weakest, strengths + weakest + 1, later * sizeof(double));
+        for (size_t i = weakest - 1; i <= weakest; i++)
+            if (i && i + 1 < finder->bound_count)
+                strengths[i] = strength_of(finder, i);
+    }
+}
+
+static size_t first_new_split(const struct finder *finder)
+{
+    const size_t start = finder->bounds[finder->bound_count - 2];
+    const size_t end = finder->series.count;
+    return end - least(end - start - 1, WINDOW);
+}
+
+/* The penalty hides a step with few values after it. */
+static void split_newest(struct finder *finder)
+{
+    const size_t start = finder->bounds[finder->bound_count - 2];
+    const size_t end = finder->series.count;
+    double lowest = NEWEST_P;
+    size_t split = 0;
+    for (size_t at = first_new_split(finder); at + SHORTEST_SEGMENT <= end; at++) {
+        struct contrast contrast;
+        contrast_at(&contrast, finder, start, at, end);
+        const double p = contrast_p(&contrast, finder->limits);
+        if (p < lowest) {
+            lowest = p;
+            split = at;
+        }
+    }
+    if (split) {
+        finder->bounds[finder->bound_count - 1] = split;
+        finder->bounds[finder->bound_count++] = end;
+    }
+}
+
+/* The median move between neighbours, over the `count` values that end before `end`. */
+static double usual_move(const struct finder *finder, size_t end, size_t count)
+{
+    double items[WINDOW];
+    const struct numbers moves = {items, count - 1};
+    for (size_t i = 0; i < moves.count; i++)
+        items[i] = fabs(finder->series.items[end - 1 - i] - finder->series.items[end - 2 - i]);
+    sample_sort(moves);
+    return moves.count ? sample_median(moves) : 0;
+}
+
+static void add_shift(struct shifts *out, const struct finder *finder, struct shift shift,
+                      const struct contrast *contrast)
+{
+    shift.before = contrast->before;
+    shift.after = contrast->after;
+    *ARENA_PUSH(finder->arena, out->items, out->count) = shift;
+}
+
+/* Every value since the split lies clear of those before it, of which one may be an outlier. */
+static void find_suspect(struct shifts *out, const struct finder *finder)
+{
+    const size_t start = finder->bounds[finder->bound_count - 2];
+    const size_t end = finder->series.count;
+    const struct limits half = {.threshold = finder->limits.threshold / 2};
+    struct contrast widest = {0};
+    double widest_gap = 0;
+    size_t split = 0;
+    for (size_t at = first_new_split(finder); at < end; at++) {
+        struct contrast contrast;
+        contrast_at(&contrast, finder, start, at, end);
+        const size_t count = contrast.counts[0];
+        const double highest = contrast.items[0][count - 1 - (count == WINDOW)];
+        const double gap = contrast.items[1][0] - highest;
+        if (contrast.over && confirm_exceeds(highest, contrast.items[1][0], half) &&
+            gap > widest_gap &&
+            fabs(contrast.after - contrast.before) >
+                SUSPECT_MOVES * usual_move(finder, at, count)) {
+            widest = contrast;
+            widest_gap = gap;
+            split = at;
+        }
+    }
+    if (split)
+        add_shift(out, finder,
+                  (struct shift){.kind = SHIFT_SUSPECTED, .from = split - 1, .at = split}, &widest);
+}
+
+/* A machine's slow drift passes a rank test, so the two ends must not overlap at all. */
+static void find_creep(struct shifts *out, const struct finder *finder, size_t start, size_t end)
+{
+    if (end - start < (size_t)2 * SHORTEST_CREEP_WINDOW)
+        return;
+    const size_t part = least((end - start) / 4, WINDOW);
+    const size_t count = part < SHORTEST_CREEP_WINDOW ? SHORTEST_CREEP_WINDOW : part;
+    double *items = finder->series.items;
+    struct contrast contrast;
+    contrast_make(&contrast, finder, (struct numbers){items + start, count},
+                  (struct numbers){items + end - count, count});
+    if (contrast.over && !pairs_against(&contrast, finder->limits))
+        add_shift(out, finder, (struct shift){.kind = SHIFT_CREEP, .from = start, .at = end - 1},
+                  &contrast);
+}
+
+static bool stays_within(struct numbers series, struct limits limits)
+{
+    double low = INFINITY;
+    double high = -INFINITY;
+    for (size_t i = 0; i < series.count; i++) {
+        low = fmin(low, series.items[i]);
+        high = fmax(high, series.items[i]);
+    }
+    return !confirm_exceeds(low, high, limits) && !confirm_exceeds(-high, -low, limits);
+}
+
+struct shifts changepoint_find(struct arena *arena, struct numbers series, struct limits limits)
+{
+    struct shifts shifts = {0};
+    if (series.count < 2 || stays_within(series, limits))
+        return shifts;
+    struct finder finder = {.arena = arena, .series = series, .limits = limits};
+    segment(&finder);
+    drop_weak_bounds(&finder);
+    split_newest(&finder);
+
+    const size_t *bounds = finder.bounds;
+    for (size_t i = 1; i + 1 < finder.bound_count; i++) {
+        struct contrast contrast;
+        contrast_at(&contrast, &finder, bounds[i - 1], bounds[i], bounds[i + 1]);
+        if (contrast.over)
+            add_shift(&shifts, &finder,
+                      (struct shift){.kind = SHIFT_STEP, .from = bounds[i] - 1, .at = bounds[i]},
+                      &contrast);
+    }
+    find_suspect(&shifts, &finder);
+    for (size_t i = 1; i < finder.bound_count; i++)
+        find_creep(&shifts, &finder, bounds[i - 1], bounds[i]);
+    return shifts;
+}
