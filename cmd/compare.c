@@ -9,6 +9,7 @@
 #include "cmd/lineup.h"
 #include "jobs/accept.h"
 #include "jobs/refs.h"
+#include "jobs/work.h"
 #include "report/files.h"
 #include "report/json.h"
 #include "report/step_summary.h"
@@ -112,6 +113,8 @@ static int measure_test(struct call *call, struct comparison *comparison, struct
     if (rc == 0)
         rc =
             call->slurm ? collect_test(call, comparison, err) : comparison_measure(comparison, err);
+    if (rc == 0)
+        work_note_differences(comparison);
     lineup_release(comparison->experiment, call->args);
     call->args->untestable |=
         comparison->failed[SIDE_CURRENT] && (rc == ERR_BUILD || rc == ERR_RUN);

@@ -8,17 +8,21 @@
  */
 #include "device/arch.h"
 
+#include <pthread.h>
 #include <stddef.h>
 #include <string.h>
+
+#include "sweeps/firmware/tensix_isa.h"
 
 static const struct arch wormhole = {
     .name = "wormhole",
     .macro = "PERF_WORMHOLE",
     .cores = 3,
+    .last_format = TENSIX_UINT16,
     .l1_bytes = 1464 * 1024, /* [W] L1.md */
 
     /* [W] BabyRISCV/README.md. Where it gives a range of latencies, the lowest. */
-    .local_ram_bytes = 2048,
+    .local_ram_bytes = {2048, 2048, 2048},
     .multiply_issue = 2,
     .multiply_latency = 2,
     .divide_trivial = 2,
@@ -36,10 +40,11 @@ static const struct arch wormhole = {
     .icache_lines = {128, 32, 128}, /* [W] BabyRISCV/InstructionCache.md */
     .icache_miss = 8,               /* assumed: one L1 load */
 
-    .push_fifo = {32, 16, 16}, /* [WD] */
-    .expanded_fifo = 8 + 2,    /* [WD] */
-    .config_cycles = 2,        /* assumed */
-    .fpu_latency = 5,          /* [WC] MatrixUnit.md */
+    .push_fifo = {32, 16, 16},  /* [WD] */
+    .expanded_fifo = 8 + 2,     /* [WD] */
+    .config_cycles = 2,         /* assumed */
+    .fpu_latency = 5,           /* [WC] MatrixUnit.md */
+    .sfpu_multiply_latency = 2, /* [WC] VectorUnit.md */
 
     .unpack_setup = 2,       /* [WC] UNPACR_Regular.md */
     .unpack_words = 4,       /* [WC] UNPACR_Regular.md, at the throttle that [L] sets */
@@ -59,10 +64,11 @@ static const struct arch blackhole = {
     .name = "blackhole",
     .macro = "PERF_BLACKHOLE",
     .cores = 3,
+    .last_format = TENSIX_UINT16,
 
     /* [B] README.md. Where it gives a range of latencies, the lowest. */
     .l1_bytes = 1536 * 1024,
-    .local_ram_bytes = 4096,
+    .local_ram_bytes = {4096, 4096, 4096},
     .multiply_issue = 1,
     .multiply_latency = 2,
     .divide_trivial = 2,
@@ -88,6 +94,7 @@ static const struct arch blackhole = {
     .expanded_fifo = 8 + 2,
     .config_cycles = 2,
     .fpu_latency = 5,
+    .sfpu_multiply_latency = 2,
     .unpack_setup = 2,
     .unpack_words = 4,
     .unpack_datums = 32,
@@ -97,10 +104,35 @@ static const struct arch blackhole = {
     .pack_latency = 8,
 };
 
+/* No timing of Quasar's is public, so all of it is assumed to be Blackhole's. */
+static struct arch quasar;
+
+static void derive_quasar(void)
+{
+    quasar = blackhole;
+    quasar.name = "quasar";
+    quasar.macro = "PERF_QUASAR";
+    quasar.caveat = "Quasar's timing is assumed: none is published, so the model uses Blackhole's";
+    quasar.icache_lines[CORE_SFPU] = blackhole.icache_lines[CORE_MATH];
+    quasar.push_fifo[CORE_SFPU] = blackhole.push_fifo[CORE_MATH];
+
+    /* [L] tests/helpers/ld/memory.quasar.ld and tests/python_tests/helpers/llk_params.py */
+    quasar.cores = 4;
+    quasar.local_ram_bytes[CORE_MATH] = quasar.local_ram_bytes[CORE_PACK] = 2048;
+    quasar.local_ram_bytes[CORE_SFPU] = 4096;
+    quasar.last_format = TENSIX_MXFP8P;
+
+    /* Its configuration outlives a kernel. Every run starts from the worst case, not from the run
+     * before it, so that the order of runs changes nothing. */
+    quasar.pack_wait_mask = TENSIX_UNIT_MATH;
+}
+
 const struct arch *arch_find(const char *name)
 {
-    static const struct arch *const known[] = {&wormhole, &blackhole, NULL};
+    static const struct arch *const known[] = {&wormhole, &blackhole, &quasar, NULL};
+    static pthread_once_t once = PTHREAD_ONCE_INIT;
 
+    pthread_once(&once, derive_quasar);
     for (size_t i = 0; known[i]; i++)
         if (strcmp(known[i]->name, name) == 0)
             return known[i];
@@ -114,7 +146,7 @@ struct digest arch_digest(const struct arch *arch)
 
 const char *arch_core_name(unsigned core)
 {
-    static const char *const names[MAX_CORES] = {"unpack", "math", "pack"};
+    static const char *const names[MAX_CORES] = {"unpack", "math", "pack", "sfpu"};
 
     return names[core];
 }

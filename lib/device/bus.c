@@ -9,7 +9,7 @@ static bool refuse(struct machine *machine, const struct core *core, const char 
     if (sp < TENSIX_MAP_LOCAL_RAM && sp > machine->arch->l1_bytes)
         diagnose_core(machine, core, "stack overflow",
                       "make large arrays static, and look for deep recursion",
-                      "needs more than its %u bytes of stack", machine->arch->local_ram_bytes);
+                      "needs more than its %u bytes of stack", core->local_ram_bytes);
     else
         diagnose_core(machine, core, "bad memory access",
                       "look for a null or stray pointer; registers take whole words only",
@@ -115,6 +115,16 @@ bool bus_load(struct loaded *out, struct machine *machine, struct core *core, ui
                      : refuse(machine, core, "read", address);
 }
 
+/* The cores' profiler buffers lie side by side, and an entry's kind is in its first word. */
+static void watch_profiler(const struct machine *machine, struct core *core, uint32_t address)
+{
+    const uint32_t offset = address - TENSIX_MAP_PROFILER - core->id * TENSIX_MAP_PROFILER_BYTES;
+
+    if (offset < TENSIX_MAP_PROFILER_BYTES && offset % 8 == 0)
+        core->busy_at_entry[offset / 8] =
+            thread_drained_at(&machine->coprocessor.threads[core->id]) > machine->now;
+}
+
 static bool store_l1(struct machine *machine, struct core *core, uint32_t address, uint32_t size,
                      uint32_t value)
 {
@@ -132,6 +142,7 @@ static bool store_l1(struct machine *machine, struct core *core, uint32_t addres
         return false;
     }
     bytes_put(machine->l1 + address, size, value);
+    watch_profiler(machine, core, address);
     core->last_store_at = machine->now;
     core->last_store_line = line;
     return true;

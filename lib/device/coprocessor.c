@@ -1,10 +1,12 @@
 #include "device/coprocessor.h"
 
+#include "device/activity.h"
 #include "device/units.h"
 
 void coprocessor_reset(struct coprocessor *cop, const struct arch *arch)
 {
     *cop = (struct coprocessor){.arch = arch};
+    cop->config[TENSIX_CFG_PACK_WAIT_MASK] = arch->pack_wait_mask;
     for (unsigned i = 0; i < arch->cores; i++) {
         cop->threads[i].frontend.pushed.capacity = arch->push_fifo[i];
         cop->threads[i].frontend.expanded.capacity = arch->expanded_fifo;
@@ -17,12 +19,29 @@ void coprocessor_push(struct coprocessor *cop, unsigned thread, struct pushed in
     cop->threads_due = 0;
 }
 
+static void raise_fault(struct coprocessor *cop, unsigned thread, struct pushed instruction,
+                        const char *problem)
+{
+    cop->fault.problem = problem;
+    cop->fault.thread = thread;
+    cop->fault.instruction = instruction;
+    cop->news = true;
+}
+
 static void try_issue(struct coprocessor *cop, unsigned index, cycle_t now)
 {
     struct thread *thread = &cop->threads[index];
     const struct pushed next = fifo_front(&thread->frontend.expanded);
-    const struct hold hold = units_hold(cop, next.word, now);
+    const unsigned forbidden = activity_of(next.word) & cop->forbidden;
 
+    /* Before any wait: such an instruction tends to wait for ever, which would hide the cause. */
+    if (forbidden) {
+        cop->fault.forbidden = forbidden;
+        raise_fault(cop, index, next, activity_rule(forbidden)->problem);
+        return;
+    }
+
+    const struct hold hold = units_hold(cop, next.word, now);
     thread->stall = hold.stall;
     if (hold.stall != STALL_NONE) {
         thread->issue_at = hold.until;
@@ -32,12 +51,8 @@ static void try_issue(struct coprocessor *cop, unsigned index, cycle_t now)
     cop->news |= frontend_empty(&thread->frontend);
 
     const char *problem = units_issue(cop, index, next.word, now);
-    if (problem) {
-        cop->fault.problem = problem;
-        cop->fault.thread = index;
-        cop->fault.instruction = next;
-        cop->news = true;
-    }
+    if (problem)
+        raise_fault(cop, index, next, problem);
 }
 
 static void step_threads(struct coprocessor *cop, cycle_t now)
@@ -46,7 +61,7 @@ static void step_threads(struct coprocessor *cop, cycle_t now)
     cycle_t due = CYCLE_NEVER;
 
     cop->threads_due = CYCLE_NEVER;
-    for (unsigned i = 0; i < threads; i++) {
+    for (unsigned i = 0; i < threads && !cop->fault.problem; i++) {
         struct thread *thread = &cop->threads[i];
         struct frontend *frontend = &thread->frontend;
 

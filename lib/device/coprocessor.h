@@ -1,6 +1,6 @@
-/* The coprocessor's timing: a thread for each core, two unpackers, the FPU, the packer, and the
- * handshakes between them. It moves no data. Each thread issues at most one instruction a cycle,
- * in order. */
+/* The coprocessor's timing: a thread for each core, two unpackers, the FPU, the SFPU, the packer,
+ * and the handshakes between them. It moves no data, only its lineage. Each thread issues at most
+ * one instruction a cycle, in order. */
 #ifndef DEVICE_COPROCESSOR_H
 #define DEVICE_COPROCESSOR_H
 
@@ -9,9 +9,13 @@
 
 #include "device/arch.h"
 #include "device/frontend.h"
+#include "device/lineage.h"
 #include "sweeps/firmware/tensix_isa.h"
 
-enum { SOURCES = 2, SOURCE_BANKS = 2, SEMAPHORES = 8, CONFIG_REGISTERS = TENSIX_CFG_DST_32BIT + 1 };
+enum { SEMAPHORES = 8, CONFIG_REGISTERS = TENSIX_CFG_SFPU_WAIT_MASK + 1, DST_SECTIONS = 2 };
+
+/* The users of Dst, in the order of their TENSIX_UNIT_* bits and of their wait masks. */
+enum client { CLIENT_UNPACK, CLIENT_MATH, CLIENT_PACK, CLIENT_SFPU, CLIENTS };
 
 /* An unpacker has the number of the source that it fills. */
 enum engine_id { ENGINE_UNPACK_A, ENGINE_UNPACK_B, ENGINE_PACK, ENGINES };
@@ -25,7 +29,10 @@ enum stall {
     STALL_SRC_B_VALID,
     STALL_UNPACKER,
     STALL_FPU,
+    STALL_SFPU,
     STALL_PACKER,
+    STALL_DST_FREE,
+    STALL_DST_VALID,
     STALL_SYNC_UNIT,
     STALL_SEMAPHORE_EMPTY,
     STALL_SEMAPHORE_FULL,
@@ -42,10 +49,11 @@ struct thread {
 /* SrcA or SrcB. A valid bank belongs to the FPU and any other to the unpacker. */
 struct source {
     struct bank {
-        bool valid;
+        bool valid, mocked;
         cycle_t owned_at; /* when its owner may first use it */
     } banks[SOURCE_BANKS];
     uint64_t sets, clears; /* of dvalid; their parity is the bank that each side is at */
+    bool used;             /* the FPU has read the bank that it is at */
 };
 
 /* An unpacker or the packer. */
@@ -62,22 +70,37 @@ struct semaphore {
     uint32_t value, max, initial;
 };
 
+struct sfpu {
+    cycle_t ready_at[SFPU_REGISTERS];
+    cycle_t issue_at, results_at;
+    uint32_t position; /* a vector of Dst */
+};
+
 struct coprocessor {
     const struct arch *arch;
     struct thread threads[MAX_CORES];
     struct source sources[SOURCES];
     struct engine engines[ENGINES];
     struct semaphore semaphores[SEMAPHORES];
+    struct sfpu sfpu;
     uint32_t config[CONFIG_REGISTERS];
+    uint32_t addresses[ENGINES]; /* in bytes, since an MX face is not a whole number of words */
+    uint64_t sections_done[CLIENTS];
+    bool pack_mask_written;
+    unsigned forbidden; /* enum activity */
+    struct burst burst; /* FPU instructions that the lineage has not yet seen */
     cycle_t unpack_issue_at, fpu_issue_at, sync_issue_at, fpu_results_at;
     cycle_t threads_due; /* before then no thread has anything to do */
     bool news;           /* a core that waits may now be able to go on */
 
     struct {
         const char *problem; /* NULL until an instruction cannot be carried out */
+        unsigned forbidden;  /* the activity, when that is the problem */
         unsigned thread;
         struct pushed instruction;
     } fault;
+
+    struct lineage lineage;
 };
 
 void coprocessor_reset(struct coprocessor *cop, const struct arch *arch);
@@ -88,6 +111,14 @@ void coprocessor_push(struct coprocessor *cop, unsigned thread, struct pushed in
 /* Runs the cycles from `now`, at least one and none from `until` on. Stops early on news for a
  * core, on a fault and when idle. Returns the first cycle that it did not run. */
 cycle_t coprocessor_run(struct coprocessor *cop, cycle_t now, cycle_t until);
+
+/* Brings the lineage up to date. */
+static inline void coprocessor_end_burst(struct coprocessor *cop)
+{
+    if (cop->burst.steps > 0)
+        lineage_compute(&cop->lineage, &cop->burst);
+    cop->burst.steps = 0;
+}
 
 static inline bool coprocessor_transferring(const struct coprocessor *cop)
 {

@@ -34,8 +34,9 @@ void core_reset(struct core *core, const struct machine *machine, unsigned id)
         .id = id,
         .time = arch->icache_miss,
         .pc = machine->program->entry,
-        .x = {[RV_SP] = TENSIX_MAP_LOCAL_RAM + arch->local_ram_bytes, [RV_A0] = id},
-        .local_ram = heap_alloc(arch->local_ram_bytes, 1),
+        .x = {[RV_SP] = TENSIX_MAP_LOCAL_RAM + arch->local_ram_bytes[id], [RV_A0] = id},
+        .local_ram = heap_alloc(arch->local_ram_bytes[id], 1),
+        .local_ram_bytes = arch->local_ram_bytes[id],
         .line_fills = heap_alloc(machine->program->code_size / L1_WORD_BYTES, sizeof(uint64_t)),
     };
     fetch_line(core, arch);
@@ -163,7 +164,7 @@ static bool load(struct core *core, struct machine *machine, struct rv32_insn in
     const uint32_t local = address - TENSIX_MAP_LOCAL_RAM;
     struct loaded got;
 
-    if (local < machine->arch->local_ram_bytes)
+    if (local < core->local_ram_bytes)
         got = (struct loaded){bytes_get(core->local_ram + local, size),
                               machine->arch->local_load_latency};
     else if (core->time > machine->now || !bus_load(&got, machine, core, address, size))
@@ -179,7 +180,7 @@ static bool store(struct core *core, struct machine *machine, struct rv32_insn i
     const uint32_t local = address - TENSIX_MAP_LOCAL_RAM;
     const uint32_t value = core->x[insn.rs2];
 
-    if (local < machine->arch->local_ram_bytes)
+    if (local < core->local_ram_bytes)
         bytes_put(core->local_ram + local, size, value);
     else if (core->time > machine->now || !bus_store(machine, core, address, size, value))
         return false;

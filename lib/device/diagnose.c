@@ -3,6 +3,7 @@
 #include <stdarg.h>
 
 #include "base/buffer.h"
+#include "device/mistake.h"
 #include "device/state.h"
 
 /* Takes over `cause`. */
@@ -19,7 +20,7 @@ static void start_clause(struct buffer *text)
         buffer_puts(text, "; ");
 }
 
-/* Starts a clause: "the math core, in math_main at 0x10a40, ". */
+/* Starts a clause: "the math core, in math_main at sweeps/perf_x/kernel.c:12, ". */
 static void put_subject(struct buffer *text, const struct machine *machine, unsigned core,
                         uint32_t pc)
 {
@@ -29,7 +30,10 @@ static void put_subject(struct buffer *text, const struct machine *machine, unsi
     buffer_printf(text, "the %s core, ", arch_core_name(core));
     if (function)
         buffer_printf(text, "in %s ", function->name);
-    buffer_printf(text, "at 0x%x, ", pc);
+    buffer_puts(text, "at ");
+    if (!program_put_lines(text, machine->program, pc))
+        buffer_printf(text, "0x%x", pc);
+    buffer_puts(text, ", ");
 }
 
 void diagnose_core(struct machine *machine, const struct core *core, const char *what,
@@ -55,8 +59,12 @@ void diagnose_coprocessor_fault(struct machine *machine)
     put_subject(&cause, machine, cop->fault.thread, cop->fault.instruction.pc);
     buffer_printf(&cause, "pushed 0x%08x, which %s", cop->fault.instruction.word,
                   cop->fault.problem);
-    fail(machine, "bad coprocessor instruction", &cause,
-         "check its operands, and what was pushed before it to set up its unit");
+    if (cop->fault.forbidden)
+        fail(machine, activity_rule(cop->fault.forbidden)->name, &cause,
+             activity_rule(cop->fault.forbidden)->hint);
+    else
+        fail(machine, "bad coprocessor instruction", &cause,
+             "check its operands, and what was pushed before it to set up its unit");
 }
 
 static void put_stall(struct buffer *text, const struct coprocessor *cop, enum stall stall,
@@ -70,7 +78,10 @@ static void put_stall(struct buffer *text, const struct coprocessor *cop, enum s
         [STALL_SRC_B_VALID] = "SrcB dvalid",
         [STALL_UNPACKER] = "an unpacker",
         [STALL_FPU] = "the FPU",
+        [STALL_SFPU] = "the SFPU",
         [STALL_PACKER] = "the packer",
+        [STALL_DST_FREE] = "a free section of Dst",
+        [STALL_DST_VALID] = "the destination dvalid",
         [STALL_SYNC_UNIT] = "the sync unit",
         [STALL_SEMAPHORE_EMPTY] = "a post to semaphore",
         [STALL_SEMAPHORE_FULL] = "room in semaphore",
@@ -122,11 +133,28 @@ static void put_dvalids(struct buffer *text, const struct coprocessor *cop, unsi
                   index == 0 ? 'A' : 'B', cop->sources[index].sets, cop->sources[index].clears);
 }
 
+/* Sections that the packer was given, by whichever unit finished the most. */
+static uint64_t sections_filled(const struct coprocessor *cop)
+{
+    const uint64_t *done = cop->sections_done;
+
+    return cycle_later(done[CLIENT_UNPACK], cycle_later(done[CLIENT_MATH], done[CLIENT_SFPU]));
+}
+
+static void put_sections(struct buffer *text, const struct coprocessor *cop)
+{
+    start_clause(text);
+    buffer_printf(text, "destination dvalids: %" PRIu64 " set, %" PRIu64 " cleared",
+                  sections_filled(cop), cop->sections_done[CLIENT_PACK]);
+}
+
 static void put_leftovers(struct buffer *text, const struct coprocessor *cop)
 {
     for (unsigned i = 0; i < SOURCES; i++)
         if (cop->sources[i].sets != cop->sources[i].clears)
             put_dvalids(text, cop, i);
+    if (sections_filled(cop) != cop->sections_done[CLIENT_PACK])
+        put_sections(text, cop);
     for (unsigned i = 0; i < SEMAPHORES; i++) {
         const struct semaphore *semaphore = &cop->semaphores[i];
 
@@ -150,20 +178,25 @@ void diagnose_endless_loop(struct machine *machine, cycle_t limit)
 
 void diagnose_standstill(struct machine *machine)
 {
-    static const char hint[] =
-        "under every run type, each dvalid that is set and each semaphore "
-        "that is posted must be cleared or taken once, by a stage or its mock";
+    const struct coprocessor *cop = &machine->coprocessor;
+    const struct mistake *mistake = mistake_behind(cop);
+    const char *what = "deadlock";
     struct buffer cause = {0};
 
     put_unfinished(&cause, machine);
     if (cause.size > 0) {
         put_finished(&cause, machine);
         for (unsigned i = 0; i < SOURCES; i++)
-            put_dvalids(&cause, &machine->coprocessor, i);
-        fail(machine, "deadlock", &cause, hint);
-        return;
+            put_dvalids(&cause, cop, i);
+        if (sections_filled(cop) > 0 || cop->config[TENSIX_CFG_PACK_WAIT_MASK])
+            put_sections(&cause, cop);
+    } else {
+        what = "handshakes are left over at the end";
+        put_leftovers(&cause, cop);
     }
-    put_leftovers(&cause, &machine->coprocessor);
-    if (cause.size > 0)
-        fail(machine, "handshakes are left over at the end", &cause, hint);
+    if (cause.size == 0)
+        return;
+    if (mistake->name)
+        buffer_printf(&cause, "; the likely cause is %s", mistake->name);
+    fail(machine, what, &cause, mistake->hint);
 }

@@ -39,6 +39,7 @@ void machine_free(struct machine *machine)
         return;
     for (unsigned id = 0; id < machine->arch->cores; id++)
         core_release(&machine->cores[id]);
+    lineage_free(&machine->coprocessor.lineage);
     munmap(machine->l1, machine->arch->l1_bytes);
     free(machine);
 }
@@ -95,6 +96,7 @@ static void run_until(struct machine *machine, cycle_t horizon)
 int machine_run(struct machine *machine, const struct machine_limits *limits, struct error *err)
 {
     machine->err = err;
+    machine->coprocessor.forbidden = limits->forbidden;
     while (!machine->failed && machine->now < limits->cycles) {
         const cycle_t left = limits->cycles - machine->now;
         const int rc = limits->poll ? limits->poll(limits->context, err) : 0;
@@ -105,6 +107,7 @@ int machine_run(struct machine *machine, const struct machine_limits *limits, st
     }
     if (machine->failed)
         return ERR_RUN;
+    coprocessor_end_burst(&machine->coprocessor);
     if (machine->now == CYCLE_NEVER)
         diagnose_standstill(machine);
     else
@@ -115,6 +118,11 @@ int machine_run(struct machine *machine, const struct machine_limits *limits, st
 cycle_t machine_cycles(const struct machine *machine)
 {
     return machine->halted_at;
+}
+
+const struct lineage *machine_lineage(const struct machine *machine)
+{
+    return &machine->coprocessor.lineage;
 }
 
 const uint8_t *machine_l1(const struct machine *machine)

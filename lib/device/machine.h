@@ -4,17 +4,20 @@
 #ifndef DEVICE_MACHINE_H
 #define DEVICE_MACHINE_H
 
+#include "device/activity.h"
 #include "device/arch.h"
+#include "device/lineage.h"
 #include "device/program.h"
 
 /* Raise this with any change that can move a number: stored runs are kept per version. */
-enum { MACHINE_VERSION = 1 };
+enum { MACHINE_VERSION = 2 };
 
 struct machine_limits {
     cycle_t cycles; /* a program that runs longer is taken to loop without end */
     /* Called every million cycles or so, unless NULL. A failure ends the run and is its result. */
     int (*poll)(void *context, struct error *err);
     void *context;
+    unsigned forbidden; /* enum activity: an instruction that does one of these is a fault */
 };
 
 struct machine;
@@ -33,6 +36,7 @@ int machine_run(struct machine *machine, const struct machine_limits *limits, st
 
 /* The cycle in which the last core halted. */
 cycle_t machine_cycles(const struct machine *machine);
+const struct lineage *machine_lineage(const struct machine *machine);
 const uint8_t *machine_l1(const struct machine *machine);
 /* Bytes of code in the functions that `core` entered. */
 uint32_t machine_text_size(const struct machine *machine, unsigned core);

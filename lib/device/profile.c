@@ -67,6 +67,7 @@ int profile_read(struct profile *out, const struct machine *machine, unsigned co
             open[depth++] = &out->zones[out->count++];
         } else if (strcmp(name, open[depth - 1]->name) == 0) {
             open[--depth]->end = entry.time;
+            open[depth]->cut_short = machine->cores[core].busy_at_entry[i];
         } else {
             return never_closed(core, open[depth - 1], err);
         }

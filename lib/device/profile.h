@@ -11,6 +11,7 @@ enum { PROFILE_ENTRIES = TENSIX_MAP_PROFILER_BYTES / 8, PROFILE_ZONES = (PROFILE
 struct zone {
     const char *name; /* the program's */
     uint32_t start, end;
+    bool cut_short; /* it closed while instructions that the core had pushed were unfinished */
 };
 
 /* One core's zones, in the order in which they opened. */

@@ -191,6 +191,8 @@ int program_load(struct program **out, const void *elf, size_t size, struct erro
                          "look for a variable or function with a section of its own",
                          "cannot load the kernel's ELF file");
     }
+    reader.program->file =
+        (struct program_section){arena_strndup(&reader.program->arena, elf, size), size};
     *out = reader.program;
     return 0;
 }

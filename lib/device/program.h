@@ -5,7 +5,7 @@
 #include <stddef.h>
 #include <stdint.h>
 
-#include "base/arena.h"
+#include "base/buffer.h"
 #include "device/rv32.h"
 
 struct program_function {
@@ -31,6 +31,7 @@ struct program {
     struct program_function *functions;
     size_t function_count;
     struct program_section zone_names, axis_values;
+    struct program_section file; /* the whole ELF file, for its source lines */
 
     struct arena arena;
 };
@@ -41,6 +42,11 @@ void program_free(struct program *program);
 
 /* The function that holds `address`, or NULL. */
 const struct program_function *program_function_at(const struct program *program, uint32_t address);
+
+/* Appends "sweeps/kernels/fpu.h:60 from sweeps/perf_x/kernel.c:33": the line of `address` and the
+ * calls that were inlined into it, but for those in the firmware. False, with nothing appended,
+ * when the file does not say. */
+bool program_put_lines(struct buffer *out, const struct program *program, uint32_t address);
 
 /* The device is little-endian, whatever the host is. `size` is 1, 2 or 4. */
 static inline uint32_t bytes_get(const void *bytes, uint32_t size)

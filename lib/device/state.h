@@ -25,6 +25,7 @@ struct core {
     uint32_t x[RV_REGISTERS];
     cycle_t ready_at[RV_REGISTERS];
     uint8_t *local_ram;
+    uint32_t local_ram_bytes;
     bool past_barrier; /* it may complete the load at which it waited for the others */
 
     /* The instruction cache holds the lines filled last. Each line of the code has the number of
@@ -36,6 +37,9 @@ struct core {
     uint32_t last_store_line;
     uint32_t data_lines[MAX_DATA_CACHE_LINES];
     uint32_t data_fills;
+
+    /* Whether its thread still had work when it wrote each entry of its profiler buffer. */
+    bool busy_at_entry[TENSIX_MAP_PROFILER_BYTES / 8];
 };
 
 struct machine {
@@ -77,7 +81,7 @@ void bus_park(struct machine *machine, struct core *core, enum core_state state)
 
 /* diagnose.c: each fails the machine with a report. */
 
-/* `fmt` continues "the math core, in math_main at 0x10a40, ". */
+/* `fmt` continues "the math core, in math_main at sweeps/perf_x/kernel.c:12, ". */
 void diagnose_core(struct machine *machine, const struct core *core, const char *what,
                    const char *hint, const char *fmt, ...) PRINTF_LIKE(5, 6);
 void diagnose_coprocessor_fault(struct machine *machine);

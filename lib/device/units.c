@@ -1,260 +1,43 @@
+/* What each instruction does when it issues. */
 #include "device/units.h"
 
 #include <stddef.h>
 
-#include "sweeps/firmware/memory_map.h"
+#include "device/effects.h"
 
-enum { FACE_DATUMS = 256, TILE_FACES = 4, DST_TILES = 16 };
-enum { ALL_SOURCES = TENSIX_SRC_A | TENSIX_SRC_B };
+enum { TILE_VECTORS = TILE_FACES * FACE_VECTORS };
 
-static const struct {
-    enum tensix_config format, address;
-} engine_config[ENGINES] = {
-    [ENGINE_UNPACK_A] = {TENSIX_CFG_UNPACK_A_FORMAT, TENSIX_CFG_UNPACK_A_ADDRESS},
-    [ENGINE_UNPACK_B] = {TENSIX_CFG_UNPACK_B_FORMAT, TENSIX_CFG_UNPACK_B_ADDRESS},
-    [ENGINE_PACK] = {TENSIX_CFG_PACK_FORMAT, TENSIX_CFG_PACK_ADDRESS},
-};
-
-static uint32_t field(uint32_t word, unsigned low, unsigned width)
-{
-    return (word >> low) & ((1U << width) - 1);
-}
-
-static bool names_source(uint32_t word, unsigned source)
-{
-    return field(word, source, 1) != 0;
-}
-
-static const struct hold no_hold = {STALL_NONE, 0};
-
-static struct hold hold_until(enum stall stall, cycle_t until, cycle_t now)
-{
-    return now < until ? (struct hold){stall, until} : no_hold;
-}
-
-static struct hold hold_while(enum stall stall, bool condition)
-{
-    return condition ? (struct hold){stall, CYCLE_NEVER} : no_hold;
-}
-
-static struct hold await_free(const struct coprocessor *cop, uint32_t sources, cycle_t now)
+static void set_empty_dvalids(struct coprocessor *cop, uint32_t word, cycle_t now)
 {
     for (unsigned i = 0; i < SOURCES; i++) {
-        const struct bank *bank = &cop->sources[i].banks[cop->sources[i].sets % SOURCE_BANKS];
-        const cycle_t free_at = bank->valid ? CYCLE_NEVER : bank->owned_at;
-
-        if (names_source(sources, i) && cop->engines[i].active)
-            return (struct hold){STALL_UNPACKER, CYCLE_NEVER};
-        if (names_source(sources, i) && now < free_at)
-            return (struct hold){i == 0 ? STALL_SRC_A_FREE : STALL_SRC_B_FREE, free_at};
+        if (!names_source(word, i))
+            continue;
+        filling_bank(cop, i)->count = 0;
+        set_dvalid(cop, i, now + 1, word >> 24 == TENSIX_OP_SETDVALID);
     }
-    return no_hold;
-}
-
-static struct hold await_valid(const struct coprocessor *cop, uint32_t sources, cycle_t now)
-{
-    for (unsigned i = 0; i < SOURCES; i++) {
-        const struct bank *bank = &cop->sources[i].banks[cop->sources[i].clears % SOURCE_BANKS];
-        const cycle_t valid_at = bank->valid ? bank->owned_at : CYCLE_NEVER;
-
-        if (names_source(sources, i) && now < valid_at)
-            return (struct hold){i == 0 ? STALL_SRC_A_VALID : STALL_SRC_B_VALID, valid_at};
-    }
-    return hold_until(STALL_FPU, cop->fpu_issue_at, now);
-}
-
-static cycle_t settled_at(const struct engine *engine)
-{
-    return engine->active ? CYCLE_NEVER : engine->results_at;
-}
-
-static struct hold await_units(const struct coprocessor *cop, uint32_t units, cycle_t now)
-{
-    const cycle_t unpacked_at = cycle_later(settled_at(&cop->engines[ENGINE_UNPACK_A]),
-                                            settled_at(&cop->engines[ENGINE_UNPACK_B]));
-
-    if ((units & TENSIX_UNIT_UNPACK) && now < unpacked_at)
-        return (struct hold){STALL_UNPACKER, unpacked_at};
-    if ((units & TENSIX_UNIT_MATH) && now < cop->fpu_results_at)
-        return (struct hold){STALL_FPU, cop->fpu_results_at};
-    if (units & TENSIX_UNIT_PACK)
-        return hold_until(STALL_PACKER, settled_at(&cop->engines[ENGINE_PACK]), now);
-    return no_hold;
-}
-
-/* An engine reads its registers throughout a transfer. */
-static struct hold await_config(const struct coprocessor *cop, uint32_t config)
-{
-    switch (config) {
-    case TENSIX_CFG_UNPACK_A_FORMAT:
-    case TENSIX_CFG_UNPACK_A_ADDRESS:
-        return hold_while(STALL_UNPACKER, cop->engines[ENGINE_UNPACK_A].active);
-    case TENSIX_CFG_UNPACK_B_FORMAT:
-    case TENSIX_CFG_UNPACK_B_ADDRESS:
-        return hold_while(STALL_UNPACKER, cop->engines[ENGINE_UNPACK_B].active);
-    case TENSIX_CFG_PACK_FORMAT:
-    case TENSIX_CFG_PACK_ADDRESS:
-    case TENSIX_CFG_PACK_DST_TILE:
-        return hold_while(STALL_PACKER, cop->engines[ENGINE_PACK].active);
-    default:
-        return no_hold;
-    }
-}
-
-static struct hold await_semaphore(const struct coprocessor *cop, uint32_t word)
-{
-    const struct semaphore *semaphore = &cop->semaphores[instruction_semaphore(word)];
-    const uint32_t condition = field(word, 4, 4);
-
-    if ((condition & TENSIX_NOT_EMPTY) && semaphore->value == 0)
-        return (struct hold){STALL_SEMAPHORE_EMPTY, CYCLE_NEVER};
-    return hold_while(STALL_SEMAPHORE_FULL,
-                      (condition & TENSIX_NOT_FULL) && semaphore->value >= semaphore->max);
-}
-
-__attribute__((flatten)) struct hold units_hold(const struct coprocessor *cop, uint32_t word,
-                                                cycle_t now)
-{
-    switch (word >> 24) {
-    case TENSIX_OP_UNPACR:
-        if (now < cop->unpack_issue_at)
-            return (struct hold){STALL_UNPACKER, cop->unpack_issue_at};
-        return await_free(cop, word, now);
-    case TENSIX_OP_SETDVALID:
-        return await_free(cop, word, now);
-    case TENSIX_OP_CLEARDVALID:
-        return await_valid(cop, word, now);
-    case TENSIX_OP_MOVA2D:
-        return await_valid(cop, word | TENSIX_SRC_A, now);
-    case TENSIX_OP_MVMUL:
-    case TENSIX_OP_ELWADD:
-    case TENSIX_OP_ELWSUB:
-    case TENSIX_OP_ELWMUL:
-        return await_valid(cop, ALL_SOURCES, now);
-    case TENSIX_OP_ZEROACC:
-        return hold_until(STALL_FPU, cop->fpu_issue_at, now);
-    case TENSIX_OP_PACR:
-        return hold_while(STALL_PACKER, cop->engines[ENGINE_PACK].active);
-    case TENSIX_OP_STALLWAIT:
-        return await_units(cop, word, now);
-    case TENSIX_OP_SETCFG:
-        return await_config(cop, field(word, 18, 6));
-    case TENSIX_OP_SEMWAIT:
-        return await_semaphore(cop, word);
-    case TENSIX_OP_SEMINIT:
-    case TENSIX_OP_SEMPOST:
-    case TENSIX_OP_SEMGET:
-        return hold_until(STALL_SYNC_UNIT, cop->sync_issue_at, now);
-    default:
-        return no_hold;
-    }
-}
-
-/* After a change to a bank, an engine or a semaphore: threads that wait for one look again. */
-static void wake_threads(struct coprocessor *cop)
-{
-    for (unsigned i = 0; i < MAX_CORES; i++)
-        if (cop->threads[i].issue_at == CYCLE_NEVER)
-            cop->threads[i].issue_at = cop->threads_due = 0;
-}
-
-static void set_dvalid(struct source *source, cycle_t at)
-{
-    source->banks[source->sets++ % SOURCE_BANKS] = (struct bank){.valid = true, .owned_at = at};
-}
-
-static void set_dvalids(struct coprocessor *cop, uint32_t sources, cycle_t now)
-{
-    for (unsigned i = 0; i < SOURCES; i++)
-        if (names_source(sources, i))
-            set_dvalid(&cop->sources[i], now + 1);
     wake_threads(cop);
 }
 
-static void clear_dvalids(struct coprocessor *cop, uint32_t sources, cycle_t now)
+/* Returns whether one of them was a mock that nothing had used. */
+static bool clear_dvalids(struct coprocessor *cop, uint32_t sources, cycle_t now)
 {
+    bool synthetic = false;
+
+    coprocessor_end_burst(cop);
     for (unsigned i = 0; i < SOURCES; i++) {
         struct source *source = &cop->sources[i];
+        const uint64_t bank = source->clears % SOURCE_BANKS;
 
-        if (names_source(sources, i))
-            source->banks[source->clears++ % SOURCE_BANKS] = (struct bank){.owned_at = now + 1};
+        if (!names_source(sources, i))
+            continue;
+        synthetic |= source->banks[bank].mocked && !source->used;
+        source->banks[bank] = (struct bank){.owned_at = now + 1};
+        source->used = false;
+        source->clears++;
+        cop->lineage.banks[i][bank].count = 0;
     }
     wake_threads(cop);
-}
-
-static void expect_results(struct thread *thread, cycle_t at)
-{
-    thread->results_at = cycle_later(thread->results_at, at);
-}
-
-static const char *check_dst(const struct coprocessor *cop, uint32_t first, uint32_t tiles)
-{
-    const uint32_t held = cop->config[TENSIX_CFG_DST_32BIT] ? DST_TILES / 2 : DST_TILES;
-
-    return first + tiles > held ? "names a tile beyond the end of Dst" : NULL;
-}
-
-static const char *start_transfer(struct coprocessor *cop, enum engine_id id, unsigned thread,
-                                  uint32_t word, cycle_t data_at, uint32_t datums_per_cycle)
-{
-    const uint32_t faces = field(word, 4, 4);
-    const uint32_t format = cop->config[engine_config[id].format];
-    const uint32_t words = faces * tensix_face_bytes(format) / L1_WORD_BYTES;
-    uint32_t *address = &cop->config[engine_config[id].address];
-
-    if (faces == 0 || faces > TILE_FACES)
-        return "must move 1 to 4 faces";
-    if (words == 0)
-        return "runs before its unit has a valid format";
-    if (*address < TENSIX_MAP_BUFFERS / L1_WORD_BYTES ||
-        *address + words > TENSIX_MAP_BUFFERS_END / L1_WORD_BYTES)
-        return "has an address outside the tile buffers";
-    *address += words;
-    cop->threads[thread].transfers++;
-    cop->engines[id] = (struct engine){
-        .active = true,
-        .set_valid = id != ENGINE_PACK && field(word, 8, 1),
-        .thread = thread,
-        .words_left = words,
-        .data_at = data_at,
-        .earliest_end = data_at + faces * FACE_DATUMS / datums_per_cycle,
-    };
-    return NULL;
-}
-
-void units_finish_transfer(struct coprocessor *cop, enum engine_id id, cycle_t now)
-{
-    struct engine *engine = &cop->engines[id];
-    struct thread *thread = &cop->threads[engine->thread];
-
-    engine->active = false;
-    engine->results_at =
-        now + 1 + (id == ENGINE_PACK ? cop->arch->pack_latency : cop->arch->unpack_latency);
-    if (id != ENGINE_PACK && engine->set_valid)
-        set_dvalid(&cop->sources[id], engine->results_at);
-    thread->transfers--;
-    expect_results(thread, engine->results_at);
-    wake_threads(cop);
-}
-
-static const char *issue_unpack(struct coprocessor *cop, unsigned thread, uint32_t word,
-                                cycle_t now)
-{
-    if (names_source(word, 0) == names_source(word, 1))
-        return "must name one source";
-    cop->unpack_issue_at = now + cop->arch->unpack_setup;
-    return start_transfer(cop, names_source(word, 0) ? ENGINE_UNPACK_A : ENGINE_UNPACK_B, thread,
-                          word, cop->unpack_issue_at, cop->arch->unpack_datums);
-}
-
-static const char *issue_pack(struct coprocessor *cop, unsigned thread, uint32_t word, cycle_t now)
-{
-    const uint32_t datum_bytes = cop->config[TENSIX_CFG_DST_32BIT] ? 4 : 2;
-    const char *problem = check_dst(cop, cop->config[TENSIX_CFG_PACK_DST_TILE], 1);
-
-    return problem ? problem
-                   : start_transfer(cop, ENGINE_PACK, thread, word, now + cop->arch->pack_setup,
-                                    cop->arch->pack_dst_bytes / datum_bytes);
+    return synthetic;
 }
 
 static void occupy_fpu(struct coprocessor *cop, unsigned thread, cycle_t now)
@@ -264,14 +47,108 @@ static void occupy_fpu(struct coprocessor *cop, unsigned thread, cycle_t now)
     expect_results(&cop->threads[thread], cop->fpu_results_at);
 }
 
-static const char *issue_config(struct coprocessor *cop, unsigned thread, uint32_t word,
-                                cycle_t now)
+static const char *issue_compute(struct coprocessor *cop, unsigned thread, uint32_t word,
+                                 cycle_t now)
 {
-    if (field(word, 18, 6) >= CONFIG_REGISTERS)
-        return "names no configuration register";
-    cop->config[field(word, 18, 6)] = field(word, 0, 18);
+    struct burst *burst = &cop->burst;
+
+    occupy_fpu(cop, thread, now);
+    if (burst->steps == 0 || burst->word != (word & ~(uint32_t)ALL_SOURCES)) {
+        const uint32_t tile = cop->config[TENSIX_CFG_MATH_DST_TILE];
+        const char *problem = check_dst(cop, tile, 1);
+
+        if (problem)
+            return problem;
+        coprocessor_end_burst(cop);
+        *burst = (struct burst){
+            .word = word & ~(uint32_t)ALL_SOURCES, .dst_tile = tile, .time.from = now};
+        for (unsigned i = 0; i < SOURCES; i++) {
+            burst->banks[i] = cop->sources[i].clears % SOURCE_BANKS;
+            cop->sources[i].used = true;
+        }
+    }
+    burst->steps++;
+    burst->time.until = cop->fpu_results_at;
+    if (word & ALL_SOURCES)
+        clear_dvalids(cop, word, now);
+    return NULL;
+}
+
+static const char *issue_zero(struct coprocessor *cop, unsigned thread, uint32_t word, cycle_t now)
+{
+    const char *problem = check_dst(cop, field(word, 0, 8), field(word, 8, 8));
+
+    occupy_fpu(cop, thread, now);
+    coprocessor_end_burst(cop);
+    if (!problem)
+        lineage_clear(&cop->lineage, field(word, 0, 8), field(word, 8, 8), now);
+    return problem;
+}
+
+static void occupy_sfpu(struct coprocessor *cop, unsigned thread, uint32_t word, cycle_t now)
+{
+    const bool multiplies = word >> 24 == TENSIX_OP_SFPMAD || word >> 24 == TENSIX_OP_SFPLUT;
+    const cycle_t ready_at = now + (multiplies ? cop->arch->sfpu_multiply_latency : 1);
+
+    cop->sfpu.issue_at = now + 1;
+    cop->sfpu.ready_at[sfpu_register(word, 0)] = ready_at;
+    cop->sfpu.results_at = cycle_later(cop->sfpu.results_at, ready_at);
+    expect_results(&cop->threads[thread], ready_at);
+}
+
+static const char *issue_vector_move(struct coprocessor *cop, unsigned thread, uint32_t word,
+                                     cycle_t now)
+{
+    const uint32_t vector = cop->sfpu.position + field(word, 8, 8);
+    const char *problem = check_dst(cop, vector / TILE_VECTORS, 1);
+
+    if (problem)
+        return problem;
+    occupy_sfpu(cop, thread, word, now);
+    coprocessor_end_burst(cop);
+    if (word >> 24 == TENSIX_OP_SFPLOAD) {
+        lineage_sfpu_load(&cop->lineage, sfpu_register(word, 0), vector, now);
+    } else {
+        lineage_sfpu_store(&cop->lineage, sfpu_register(word, 0), vector,
+                           (struct interval){now, now + 1});
+        cop->sfpu.position += field(word, 16, 8);
+    }
+    return NULL;
+}
+
+static const char *finish_section(struct coprocessor *cop, uint32_t word)
+{
+    if (client_of(word) == CLIENTS || field(word, 0, 24) != 1U << client_of(word))
+        return "must name one unit";
+    cop->sections_done[client_of(word)]++;
+    wake_threads(cop);
+    return NULL;
+}
+
+static void occupy_config(struct coprocessor *cop, unsigned thread, cycle_t now)
+{
     cop->threads[thread].issue_at = now + cop->arch->config_cycles;
     expect_results(&cop->threads[thread], cop->threads[thread].issue_at);
+}
+
+static const char *set_config(struct coprocessor *cop, uint32_t config, uint32_t value)
+{
+    if (config >= CONFIG_REGISTERS)
+        return "names no configuration register";
+    cop->config[config] = value;
+    if (config == TENSIX_CFG_UNPACK_A_ADDRESS)
+        cop->addresses[ENGINE_UNPACK_A] = value * L1_WORD_BYTES;
+    else if (config == TENSIX_CFG_UNPACK_B_ADDRESS)
+        cop->addresses[ENGINE_UNPACK_B] = value * L1_WORD_BYTES;
+    else if (config == TENSIX_CFG_PACK_ADDRESS)
+        cop->addresses[ENGINE_PACK] = value * L1_WORD_BYTES;
+    else if (config == TENSIX_CFG_MATH_DST_TILE)
+        coprocessor_end_burst(cop);
+    else if (config == TENSIX_CFG_SFPU_DST_TILE)
+        cop->sfpu.position = value * TILE_VECTORS;
+    else if (config >= TENSIX_CFG_UNPACK_WAIT_MASK)
+        wake_threads(cop);
+    cop->pack_mask_written |= config == TENSIX_CFG_PACK_WAIT_MASK;
     return NULL;
 }
 
@@ -309,30 +186,47 @@ __attribute__((flatten)) const char *units_issue(struct coprocessor *cop, unsign
     case TENSIX_OP_STALLWAIT:
         return NULL;
     case TENSIX_OP_UNPACR:
-        return issue_unpack(cop, thread, word, now);
+        return transfer_unpack(cop, thread, word, now);
+    case TENSIX_OP_UNPACR_DST:
+        return transfer_unpack_to_dst(cop, thread, word, now);
+    case TENSIX_OP_UNPACR_ZERO:
     case TENSIX_OP_SETDVALID:
-        set_dvalids(cop, word, now);
+        set_empty_dvalids(cop, word, now);
         return NULL;
     case TENSIX_OP_CLEARDVALID:
         cop->fpu_issue_at = now + 1;
-        clear_dvalids(cop, word, now);
-        return NULL;
+        return clear_dvalids(cop, word, now)
+                   ? "ends a synthetic SET/CLEAR pair: no instruction used the mocked dvalid"
+                   : NULL;
     case TENSIX_OP_MOVA2D:
     case TENSIX_OP_MVMUL:
     case TENSIX_OP_ELWADD:
     case TENSIX_OP_ELWSUB:
     case TENSIX_OP_ELWMUL:
-        occupy_fpu(cop, thread, now);
-        if (word & ALL_SOURCES)
-            clear_dvalids(cop, word, now);
-        return check_dst(cop, cop->config[TENSIX_CFG_MATH_DST_TILE], 1);
+        return issue_compute(cop, thread, word, now);
     case TENSIX_OP_ZEROACC:
-        occupy_fpu(cop, thread, now);
-        return check_dst(cop, field(word, 0, 8), field(word, 8, 8));
+        return issue_zero(cop, thread, word, now);
+    case TENSIX_OP_SFPLOAD:
+    case TENSIX_OP_SFPSTORE:
+        return issue_vector_move(cop, thread, word, now);
+    case TENSIX_OP_SFPMAD:
+    case TENSIX_OP_SFPLUT:
+    case TENSIX_OP_SFPIADD:
+    case TENSIX_OP_SFPSTOCHRND:
+        occupy_sfpu(cop, thread, word, now);
+        lineage_sfpu_compute(&cop->lineage, sfpu_register(word, 0), sfpu_register(word, 4),
+                             sfpu_register(word, 8));
+        return NULL;
     case TENSIX_OP_PACR:
-        return issue_pack(cop, thread, word, now);
+        return transfer_pack(cop, thread, word, now);
+    case TENSIX_OP_SECTION_DONE:
+        return finish_section(cop, word);
+    case TENSIX_OP_WRCFG:
+        occupy_config(cop, thread, now);
+        return NULL;
     case TENSIX_OP_SETCFG:
-        return issue_config(cop, thread, word, now);
+        occupy_config(cop, thread, now);
+        return set_config(cop, field(word, 18, 6), field(word, 0, 18));
     case TENSIX_OP_SEMINIT:
     case TENSIX_OP_SEMPOST:
     case TENSIX_OP_SEMGET:

@@ -4,6 +4,30 @@
 
 #include "device/coprocessor.h"
 
+enum { ALL_SOURCES = TENSIX_SRC_A | TENSIX_SRC_B };
+
+static inline uint32_t field(uint32_t word, unsigned low, unsigned width)
+{
+    return (word >> low) & ((1U << width) - 1);
+}
+
+static inline bool names_source(uint32_t word, unsigned source)
+{
+    return field(word, source, 1) != 0;
+}
+
+/* The register of the SFPU that the word names at bit `low`. */
+static inline uint32_t sfpu_register(uint32_t word, unsigned low)
+{
+    return field(word, low, 3);
+}
+
+/* The lowest unit that a SECTION_DONE names, or CLIENTS. */
+static inline enum client client_of(uint32_t word)
+{
+    return (enum client)__builtin_ctz(word | 1U << CLIENTS);
+}
+
 struct hold {
     enum stall stall;
     /* When to ask again. For CYCLE_NEVER, the units reset issue_at when something has changed. */

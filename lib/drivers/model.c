@@ -34,6 +34,19 @@ static bool is_selected(const struct settings *test, enum run_type type)
     return selected;
 }
 
+static int check_can_run(const struct sweep *sweep, struct error *err)
+{
+    if (sweep->operation == OPERATION_NONE)
+        return error_set(err, ERR_INPUT, "it names no operation",
+                         "add 'operation:' with datacopy, eltwise_binary, matmul or sfpu_unary",
+                         "cannot check '%s'", sweep->file);
+    for (size_t i = 0; i < sweep->run_type_count; i++)
+        if (sweep->run_types[i] == RUN_L1_TO_L1)
+            return 0;
+    return error_set(err, ERR_INPUT, "only L1_TO_L1 produces the output, and it is not run",
+                     "add it to the run types", "cannot check '%s'", sweep->file);
+}
+
 /* Applies the arch, -k, --check and the rule's run types. */
 static int narrow(struct sweep *sweep, struct arena *arena, const struct job *job,
                   struct error *err)
@@ -54,6 +67,8 @@ static int narrow(struct sweep *sweep, struct arena *arena, const struct job *jo
             arena_printf(arena, "choose from %s", strlist_join(&listed, arena, ", ")),
             "cannot measure only %s", strlist_join(&test->rule.run_types, arena, ", "));
     sweep->run_type_count = kept;
+    if (test->check && check_can_run(sweep, err) < 0)
+        return ERR_INPUT;
     return sweep_select(sweep, arena, scope, err);
 }
 
@@ -78,8 +93,8 @@ static int check_settings(const struct settings *test, const char *arch, struct 
 {
     if (!arch_find(arch))
         return error_set(err, ERR_INPUT, "the model has no such architecture",
-                         "choose wormhole or blackhole", "cannot measure '%s' on '%s'", test->name,
-                         arch);
+                         "choose wormhole, blackhole or quasar", "cannot measure '%s' on '%s'",
+                         test->name, arch);
     if (test->args.count > 0)
         return error_set(err, ERR_INPUT, "a model sweep takes no arguments",
                          "narrow it with -k axis=value", "cannot pass '%s' to '%s'",

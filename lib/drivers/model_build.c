@@ -17,6 +17,7 @@ static const char *const compiler_flags[] = {
     "-mabi=ilp32",
     "-std=gnu17",
     "-O2",
+    "-g1", /* source lines, for a diagnosis */
     "-ffreestanding",
     "-nostdlib",
     "-pipe",

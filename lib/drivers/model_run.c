@@ -6,14 +6,22 @@
 #include "base/parallel.h"
 #include "base/process.h"
 #include "base/text.h"
+#include "drivers/model_check.h"
+#include "drivers/model_roles.h"
 #include "drivers/model_timing.h"
 
 /* Thousands of times a usual point, and still only seconds to reach. */
 enum { MOST_CYCLES = 200 * 1000 * 1000 };
 
+struct outcome {
+    struct timing timings[MODEL_METRICS];
+    struct tally tally;
+    double work;
+};
+
 struct measurement {
     size_t variant;
-    struct timing timings[RUN_TYPE_COUNT];
+    struct outcome outcomes[RUN_TYPE_COUNT]; /* as the sweep orders its run types */
     struct arena arena;
 };
 
@@ -39,36 +47,93 @@ static int check_time(void *context, struct error *err)
     return ERR_RUN;
 }
 
-static int measure_run_type(struct runner *runner, struct measurement *measurement, size_t run_type,
+static bool unpacks_to_dest(const struct sweep *sweep, size_t variant)
+{
+    const size_t axis = sweep_find_axis(sweep, "unpack_to_dest");
+
+    return axis < sweep->axis_count && text_equal(sweep_value(sweep, variant, axis)->text, "True");
+}
+
+/* Only a sweep with an operation promises that its stages work on the same tiles. */
+static int check_pipeline(const struct runner *runner, struct measurement *measurement,
+                          const struct lineage *lineage, struct error *err)
+{
+    const struct sweep *sweep = &runner->side->sweep;
+
+    if (sweep->operation != OPERATION_NONE && lineage->race)
+        return error_set(
+            err, ERR_RUN,
+            arena_printf(&measurement->arena, "Dst tile %u %s", lineage->race_tile, lineage->race),
+            "under L1_TO_L1 each stage must wait for its section of Dst, and let its unit finish "
+            "before it hands the section on",
+            "a race over Dst");
+    if (!runner->job->test->check)
+        return 0;
+    return model_check_outputs(lineage, sweep, measurement->variant, err);
+}
+
+static int measure_run_type(struct runner *runner, struct measurement *measurement, size_t index,
                             struct error *err)
 {
     const struct model_plan *plan = runner->job->recipe.state;
     const struct model_side *side = runner->side;
-    const struct machine_limits limits = {MOST_CYCLES, check_time, runner};
-    const struct program *program = model_program(side, measurement->variant, run_type);
+    const enum run_type run_type = side->sweep.run_types[index];
+    const struct machine_limits limits = {MOST_CYCLES, check_time, runner,
+                                          model_forbidden(run_type)};
+    const struct program *program = model_program(side, measurement->variant, index);
+    struct outcome *outcome = &measurement->outcomes[index];
     uint32_t parameters[1 + SWEEP_MOST_AXES];
     const size_t count = model_parameters(parameters, side, measurement->variant, program);
     struct machine *machine = machine_new(plan->arch, program, parameters, count);
+    const struct lineage *lineage = machine_lineage(machine);
+    const struct timed_run run = {machine, plan->arch, run_type,
+                                  unpacks_to_dest(&side->sweep, measurement->variant)};
     int rc = machine_run(machine, &limits, err);
 
     if (rc == 0)
-        rc = model_timing(&measurement->timings[run_type], &measurement->arena, machine, plan->arch,
-                          side->sweep.run_types[run_type], err);
+        rc = model_timing(outcome->timings, &measurement->arena, &run, err);
+    if (rc == 0 && run_type == RUN_L1_TO_L1)
+        rc = check_pipeline(runner, measurement, lineage, err);
+    outcome->tally = lineage->tally;
+    outcome->work = model_work(run_type, lineage);
     machine_free(machine);
+    return rc;
+}
+
+/* A check always has an L1_TO_L1 run. */
+static struct tally whole_tally(const struct sweep *sweep, const struct measurement *measurement)
+{
+    size_t index = 0;
+
+    while (sweep->run_types[index] != RUN_L1_TO_L1)
+        index++;
+    return measurement->outcomes[index].tally;
+}
+
+static int name_point(const struct runner *runner, struct measurement *measurement, size_t run_type,
+                      int rc, struct error *err)
+{
     if (rc != ERR_RUN)
         return rc;
-    return error_wrap(
-        err, rc, "the model stopped in %s (%s)", runner->job->test->name,
-        model_variant_words(&measurement->arena, &side->sweep, measurement->variant, run_type));
+    return error_wrap(err, rc, "the model stopped in %s (%s)", runner->job->test->name,
+                      model_variant_words(&measurement->arena, &runner->side->sweep,
+                                          measurement->variant, run_type));
 }
 
 static int measure_variant(void *context, size_t index, struct error *err)
 {
     struct runner *runner = context;
+    struct measurement *measurement = &runner->measurements[index];
+    const struct sweep *sweep = &runner->side->sweep;
     int rc = 0;
 
-    for (size_t i = 0; rc == 0 && i < runner->side->sweep.run_type_count; i++)
-        rc = measure_run_type(runner, &runner->measurements[index], i, err);
+    for (size_t i = 0; rc == 0 && i < sweep->run_type_count; i++)
+        rc = name_point(runner, measurement, i, measure_run_type(runner, measurement, i, err), err);
+    for (size_t i = 0; rc == 0 && runner->job->test->check && i < sweep->run_type_count; i++) {
+        rc = model_check_stages(sweep->run_types[i], measurement->outcomes[i].tally,
+                                whole_tally(sweep, measurement), err);
+        rc = name_point(runner, measurement, i, rc, err);
+    }
     return rc;
 }
 
@@ -115,22 +180,45 @@ static size_t add_row(struct table *table, const struct runner *runner,
     return row;
 }
 
-static void set_values(struct table *table, size_t row, struct arena *arena, enum run_type run_type,
-                       const struct timing *timing)
+static struct value time_of(const struct timing *timing, const char *marker)
 {
-    const struct metric time = {.name = sweep_run_type_name(run_type), .unit = "cycles"};
-    const struct metric size = {
-        .name = arena_printf(arena, "TEXT_SIZE(%s)", time.name), .unit = "B", .carried = true};
-    const size_t time_index = table_add_metric(table, &time);
-    const size_t size_index = table_add_metric(table, &size);
+    for (size_t i = 0; i < timing->count; i++)
+        if (text_equal(timing->markers[i].marker, marker))
+            return (struct value){VALUE_NUMBER, timing->markers[i].cycles};
+    return (struct value){VALUE_ABSENT, 0};
+}
 
-    for (size_t i = 0; i < timing->count; i++) {
-        if (!text_equal(timing->markers[i].marker, table_cell(table, row, TABLE_MARKER)))
-            continue;
-        table_set_value(table, row, time_index,
-                        (struct value){VALUE_NUMBER, timing->markers[i].cycles});
-        table_set_value(table, row, size_index, (struct value){VALUE_NUMBER, timing->text_size});
+static void set_value(struct table *table, size_t row, struct metric metric, struct value value)
+{
+    table_set_value(table, row, table_add_metric(table, &metric), value);
+}
+
+static void set_values(struct table *table, size_t row, struct arena *arena, enum run_type run_type,
+                       const struct outcome *outcome)
+{
+    const char *name = sweep_run_type_name(run_type);
+    const struct metric size = {arena_printf(arena, "TEXT_SIZE(%s)", name), "B", .carried = true};
+    const struct metric work = {arena_printf(arena, "WORK(%s)", name), "", .carried = true};
+    enum value_state state = VALUE_ABSENT;
+
+    for (size_t i = 0; sweep_metric_name(run_type, i); i++) {
+        const struct value time =
+            time_of(&outcome->timings[i], table_cell(table, row, TABLE_MARKER));
+
+        set_value(table, row,
+                  (struct metric){.name = sweep_metric_name(run_type, i), .unit = "cycles"}, time);
+        state = time.state == VALUE_NUMBER ? VALUE_NUMBER : state;
     }
+    if (run_type != RUN_L1_CONGESTION)
+        set_value(table, row, size, (struct value){state, outcome->timings[0].text_size});
+    set_value(table, row, work, (struct value){state, outcome->work});
+}
+
+static void add_markers(struct strlist *markers, struct arena *arena, const struct outcome *outcome)
+{
+    for (size_t i = 0; i < MODEL_METRICS; i++)
+        for (size_t j = 0; j < outcome->timings[i].count; j++)
+            strlist_add(markers, arena, outcome->timings[i].markers[j].marker);
 }
 
 static void add_rows(struct table *table, const struct runner *runner,
@@ -141,20 +229,20 @@ static void add_rows(struct table *table, const struct runner *runner,
     struct strlist markers = {0};
 
     for (size_t i = 0; i < sweep->run_type_count; i++)
-        for (size_t j = 0; j < measurement->timings[i].count; j++)
-            strlist_add(&markers, arena, measurement->timings[i].markers[j].marker);
+        add_markers(&markers, arena, &measurement->outcomes[i]);
     strlist_sort(&markers);
     for (size_t j = 0; j < markers.count; j++) {
         const size_t row = add_row(table, runner, measurement, markers.items[j]);
 
         for (size_t i = 0; i < sweep->run_type_count; i++)
-            set_values(table, row, arena, sweep->run_types[i], &measurement->timings[i]);
+            set_values(table, row, arena, sweep->run_types[i], &measurement->outcomes[i]);
     }
 }
 
 int model_run(struct table **out, const struct job *job, const struct model_side *side,
               const struct table *only, size_t workers, struct error *err)
 {
+    const struct model_plan *plan = job->recipe.state;
     const size_t variants = sweep_variants(&side->sweep);
     struct runner runner = {job, side, heap_alloc(variants, sizeof(struct measurement)),
                             clock_steady()};
@@ -168,6 +256,8 @@ int model_run(struct table **out, const struct job *job, const struct model_side
     const int rc = parallel_for(count, workers, measure_variant, &runner, job->observer, err);
     if (rc == 0)
         *out = table_new(arena_printf(&arena, "the model's run of '%s'", job->test->name));
+    if (rc == 0 && plan->arch->caveat)
+        table_add_note(*out, "%s", plan->arch->caveat);
     for (size_t i = 0; i < count; i++) {
         if (rc == 0)
             add_rows(*out, &runner, &runner.measurements[i]);

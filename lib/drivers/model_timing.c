@@ -5,14 +5,18 @@
 #include "base/text.h"
 #include "device/profile.h"
 
-/* The cores from `first` to `last` are the ones measured. */
-static const struct span {
+/* From the start on one core to the end on another. */
+struct span {
     unsigned first, last;
-} spans[RUN_TYPE_COUNT] = {
-    [RUN_L1_TO_L1] = {CORE_UNPACK, CORE_PACK},
-    [RUN_UNPACK_ISOLATE] = {CORE_UNPACK, CORE_UNPACK},
-    [RUN_MATH_ISOLATE] = {CORE_MATH, CORE_MATH},
-    [RUN_PACK_ISOLATE] = {CORE_PACK, CORE_PACK},
+};
+
+/* By run type and metric. */
+static const struct span spans[RUN_TYPE_COUNT][MODEL_METRICS] = {
+    [RUN_L1_TO_L1] = {{CORE_UNPACK, CORE_PACK}},
+    [RUN_UNPACK_ISOLATE] = {{CORE_UNPACK, CORE_UNPACK}},
+    [RUN_MATH_ISOLATE] = {{CORE_MATH, CORE_MATH}},
+    [RUN_PACK_ISOLATE] = {{CORE_PACK, CORE_PACK}},
+    [RUN_L1_CONGESTION] = {{CORE_UNPACK, CORE_UNPACK}, {CORE_PACK, CORE_PACK}},
 };
 
 /* Over all zones of one name on one core. */
@@ -39,8 +43,12 @@ static int time_marker(struct timing *timing, struct arena *arena, const struct 
                        struct span span, const char *name, struct error *err)
 {
     const struct totals first = totals_of(&profiles[span.first], name);
-    const struct totals last = totals_of(&profiles[span.last], name);
+    const struct totals sfpu = totals_of(&profiles[CORE_SFPU], name);
+    struct totals last = totals_of(&profiles[span.last], name);
 
+    /* Where the SFPU has a core of its own, math ends when both have. */
+    if (span.last == CORE_MATH && sfpu.count == last.count && sfpu.ends > last.ends)
+        last = sfpu;
     if (last.count == 0)
         return 0;
     if (first.count != last.count)
@@ -94,26 +102,62 @@ static int time_markers(struct timing *timing, struct arena *arena, const struct
     return rc;
 }
 
-int model_timing(struct timing *out, struct arena *arena, const struct machine *machine,
-                 const struct arch *arch, enum run_type run_type, struct error *err)
+/* Other zones may be there to time the pushes alone. */
+static int check_synced(const struct profile *profile, unsigned core, struct error *err)
 {
-    const struct span span = spans[run_type];
-    struct profile *profiles = heap_alloc(arch->cores, sizeof *profiles);
-    struct timing timing = {0};
+    for (const struct zone *zone = profile->zones; zone < profile->zones + profile->count; zone++) {
+        if (!zone->cut_short ||
+            !(text_equal(zone->name, "INIT") || text_equal(zone->name, "TILE_LOOP")))
+            continue;
+        error_set(err, ERR_RUN, NULL, "end the zone's block with PROFILER_SYNC()",
+                  "missing PROFILER_SYNC");
+        error_cause(err, "the %s core closes %s while instructions that it pushed are unfinished",
+                    arch_core_name(core), zone->name);
+        return ERR_RUN;
+    }
+    return 0;
+}
+
+static uint32_t text_size(const struct machine *machine, const struct arch *arch, struct span span)
+{
+    uint32_t bytes = 0;
+
+    for (unsigned core = 0; core < arch->cores; core++) {
+        const unsigned stage = core == CORE_SFPU ? CORE_MATH : core;
+
+        if (stage >= span.first && stage <= span.last)
+            bytes += machine_text_size(machine, core);
+    }
+    return bytes;
+}
+
+static int time_span(struct timing *timing, struct arena *arena, const struct profile *profiles,
+                     const struct timed_run *run, struct span span, struct error *err)
+{
+    *timing = (struct timing){.text_size = text_size(run->machine, run->arch, span)};
+    if (span.first == CORE_MATH && run->bypasses_math &&
+        totals_of(&profiles[CORE_MATH], "TILE_LOOP").count == 0)
+        return 0;
+
+    int rc = check_timed_core(profiles, run->arch, span.first, err);
+    if (rc == 0)
+        rc = check_timed_core(profiles, run->arch, span.last, err);
+    return rc < 0 ? rc : time_markers(timing, arena, profiles, span, err);
+}
+
+int model_timing(struct timing out[static MODEL_METRICS], struct arena *arena,
+                 const struct timed_run *run, struct error *err)
+{
+    struct profile *profiles = heap_alloc(MAX_CORES, sizeof *profiles);
     int rc = 0;
 
-    for (unsigned core = 0; rc == 0 && core < arch->cores; core++)
-        rc = profile_read(&profiles[core], machine, core, err);
-    if (rc == 0)
-        rc = check_timed_core(profiles, arch, span.first, err);
-    if (rc == 0)
-        rc = check_timed_core(profiles, arch, span.last, err);
-    if (rc == 0)
-        rc = time_markers(&timing, arena, profiles, span, err);
-    for (unsigned core = span.first; core <= span.last; core++)
-        timing.text_size += machine_text_size(machine, core);
+    for (unsigned core = 0; rc == 0 && core < run->arch->cores; core++) {
+        rc = profile_read(&profiles[core], run->machine, core, err);
+        if (rc == 0)
+            rc = check_synced(&profiles[core], core, err);
+    }
+    for (size_t i = 0; rc == 0 && sweep_metric_name(run->run_type, i); i++)
+        rc = time_span(&out[i], arena, profiles, run, spans[run->run_type][i], err);
     free(profiles);
-    if (rc == 0)
-        *out = timing;
     return rc;
 }

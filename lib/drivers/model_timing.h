@@ -16,9 +16,20 @@ struct timing {
     uint32_t text_size;
 };
 
-/* An isolate times the zones of its core. L1_TO_L1 times those that both unpack and pack have, from
- * the one's start to the other's end. ERR_RUN when the zones give no honest number. */
-int model_timing(struct timing *out, struct arena *arena, const struct machine *machine,
-                 const struct arch *arch, enum run_type run_type, struct error *err);
+/* The most that one run type has. */
+enum { MODEL_METRICS = 2 };
+
+struct timed_run {
+    const struct machine *machine;
+    const struct arch *arch;
+    enum run_type run_type;
+    bool bypasses_math; /* math may then lack its zones, and MATH_ISOLATE has no numbers */
+};
+
+/* Gives a timing for each sweep_metric_name(). An isolate, or a side of L1_CONGESTION, times the
+ * zones of its core. L1_TO_L1 times those that both unpack and pack have, from the one's start to
+ * the other's end. ERR_RUN when the zones give no honest number. */
+int model_timing(struct timing out[static MODEL_METRICS], struct arena *arena,
+                 const struct timed_run *run, struct error *err);
 
 #endif

@@ -22,16 +22,26 @@
 /* Values of PERF_ARCH. */
 #define PERF_WORMHOLE 1
 #define PERF_BLACKHOLE 2
+#define PERF_QUASAR 3
 
 /* The part of L1 that is free for a kernel's tiles. */
 #define PERF_BUFFER_BASE TENSIX_MAP_BUFFERS
 #define PERF_BUFFER_BYTES (TENSIX_MAP_BUFFERS_END - TENSIX_MAP_BUFFERS)
+
+/* Where `sweep --check` looks for an operation's tiles, one after the other, row by row. Each has
+ * room for 64 tiles of any format, and the scratch buffer, which it ignores, for 32. */
+#define PERF_BUFFER_A PERF_BUFFER_BASE
+#define PERF_BUFFER_B (PERF_BUFFER_A + TENSIX_MAP_OPERAND_BYTES)
+#define PERF_BUFFER_OUT (PERF_BUFFER_B + TENSIX_MAP_OPERAND_BYTES)
+#define PERF_BUFFER_SCRATCH (PERF_BUFFER_OUT + TENSIX_MAP_OPERAND_BYTES)
 
 /* The kernel defines all three. Each runs on its own core, inside a zone named KERNEL. Static
  * variables are in L1 and shared; the stack is the core's own. */
 void unpack_main(void);
 void math_main(void);
 void pack_main(void);
+/* Optional, and run on Quasar's fourth core only. */
+void sfpu_main(void);
 
 void *memcpy(void *restrict to, const void *restrict from, size_t size);
 void *memmove(void *to, const void *from, size_t size);

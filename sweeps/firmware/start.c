@@ -5,7 +5,7 @@
  * loader has already filled in static variables. */
 __attribute__((noreturn)) void perf_start(uint32_t core)
 {
-    static void (*const entries[])(void) = {unpack_main, math_main, pack_main};
+    static void (*const entries[])(void) = {unpack_main, math_main, pack_main, sfpu_main};
     void (*const entry)(void) = entries[core];
 
     __asm__ volatile("mv tp, %0" : : "r"(TENSIX_MAP_PROFILER + core * TENSIX_MAP_PROFILER_BYTES));
@@ -16,6 +16,10 @@ __attribute__((noreturn)) void perf_start(uint32_t core)
     }
     __asm__ volatile("ecall"); /* halts the core */
     __builtin_unreachable();
+}
+
+__attribute__((weak)) void sfpu_main(void)
+{
 }
 
 /* Weak, so that a kernel may bring faster ones. */

@@ -2,89 +2,91 @@
 #ifndef KERNELS_FPU_H
 #define KERNELS_FPU_H
 
-#include "common.h"
+#include "descriptors.h"
+#include "dst.h"
 
 /* An instruction yields 8 x 16 results. */
-enum { ELTWISE_STEPS_PER_FACE = 2, MATMUL_STEPS_PER_TILE = 16 };
+enum { ELTWISE_STEPS_PER_TILE = 8, MATMUL_STEPS_PER_TILE = 16 };
 
-static inline void math_configure(void)
+static inline void math_configure(uint32_t dest_acc)
 {
-    tensix_push(TENSIX_SETCFG(TENSIX_CFG_DST_32BIT, 0));
-    tensix_push(TENSIX_SEMINIT(DST_SEMAPHORE, 0, 2));
+    dst_init(dest_acc);
+    dst_follow(TENSIX_CFG_MATH_WAIT_MASK, TENSIX_UNIT_PACK);
+    describe(ALU_FORMATS, MATH_ADDRESS_MODES, dest_acc, 0);
+    describe(MATH_ADDRESS_MODES, SFPU_CONSTANTS, 0, 8);
 }
 
-/* Waits for a free half of Dst. Only L1_TO_L1 has a packer to wait for or to signal. */
-static inline void math_dst_acquire(void)
+/* A tile in `handshakes` equal parts, each of which ends by freeing `sources`. */
+static inline void math_program(uint32_t instruction, uint32_t steps, uint32_t handshakes,
+                                uint32_t sources)
 {
-    if (PERF_RUN_TYPE == L1_TO_L1)
-        tensix_push(TENSIX_SEMWAIT(DST_SEMAPHORE, TENSIX_NOT_FULL));
-}
-
-/* Hands the half that starts at tile `half` to the packer, and returns the other. */
-static inline uint32_t math_dst_release(uint32_t half)
-{
-    if (PERF_RUN_TYPE == L1_TO_L1) {
-        tensix_push(TENSIX_STALLWAIT(TENSIX_UNIT_MATH));
-        tensix_push(TENSIX_SEMPOST(DST_SEMAPHORE));
-    }
-    return half ^ DST_HALF_TILES;
-}
-
-static inline uint32_t math_binary_instruction(uint32_t operation, uint32_t release)
-{
-    switch (operation) {
-    case MathOperation_Elwadd:
-        return TENSIX_ELWADD(release);
-    case MathOperation_Elwsub:
-        return TENSIX_ELWSUB(release);
-    default:
-        return TENSIX_ELWMUL(release);
-    }
-}
-
-static inline void math_binary_init(uint32_t operation, uint32_t fidelity)
-{
-    const uint32_t phases = operation == MathOperation_Elwmul ? fidelity : 1;
-    const uint32_t end_of_face = math_binary_instruction(operation, BOTH_SOURCES);
-
-    math_configure();
     tensix_mop_program((struct tensix_mop){
-        .outer = FACES_PER_TILE,
-        .inner = ELTWISE_STEPS_PER_FACE * phases,
-        .loop0 = math_binary_instruction(operation, 0),
-        .inner_last = end_of_face,
-        .outer_last = end_of_face,
+        .outer = handshakes,
+        .inner = steps / handshakes,
+        .loop0 = instruction,
+        .inner_last = instruction | sources,
+        .outer_last = instruction | sources,
     });
 }
 
-static inline void math_binary_tile(uint32_t dst_tile)
+/* Runs what one of the *_init functions below has programmed. */
+static inline void math_tile(uint32_t dst_tile)
 {
     tensix_push(TENSIX_SETCFG(TENSIX_CFG_MATH_DST_TILE, dst_tile));
     tensix_push(TENSIX_MOP);
 }
 
-static inline void math_matmul_init(uint32_t fidelity)
+static inline void math_block(const struct block *block)
 {
-    math_configure();
-    tensix_mop_program((struct tensix_mop){
-        .outer = fidelity,
-        .inner = MATMUL_STEPS_PER_TILE,
-        .loop0 = TENSIX_MVMUL(0),
-        .outer_last = TENSIX_MVMUL(TENSIX_SRC_A),
-    });
+    dst_wait_free();
+    for (uint32_t i = 0; i < block->tiles; i++)
+        math_tile(block->dst + i);
+}
+
+static inline void math_binary_init(uint32_t operation, uint32_t broadcast, uint32_t fidelity,
+                                    uint32_t dest_acc)
+{
+    const uint32_t sum = operation == MathOperation_Elwsub ? TENSIX_ELWSUB(0) : TENSIX_ELWADD(0);
+    const bool multiplies = operation == MathOperation_Elwmul;
+
+    math_configure(dest_acc);
+    math_program((multiplies ? TENSIX_ELWMUL(0) : sum) | broadcast,
+                 ELTWISE_STEPS_PER_TILE * (multiplies ? fidelity : 1), binary_handshakes(broadcast),
+                 BOTH_SOURCES);
+}
+
+static inline void math_copy_init(uint32_t dest_acc)
+{
+    math_configure(dest_acc);
+    math_program(dest_acc ? TENSIX_ELWADD(0) : TENSIX_MOVA2D(0), ELTWISE_STEPS_PER_TILE,
+                 FACES_PER_TILE, copy_sources(dest_acc));
+}
+
+/* Math's part in unpack_to_dst_block(), where the section is math's to lend. */
+static inline void math_lend_block(const struct block *block)
+{
+    dst_wait_free();
+    for (uint32_t i = 0; i < block->tiles; i++) {
+        tensix_push(TENSIX_SEMPOST(TILE_FREE_SEMAPHORE));
+        semaphore_take(TILE_UNPACKED_SEMAPHORE);
+    }
+}
+
+static inline void math_matmul_init(uint32_t fidelity, uint32_t dest_acc)
+{
+    math_configure(dest_acc);
+    math_program(TENSIX_MVMUL(0), MATMUL_STEPS_PER_TILE * fidelity, 1, TENSIX_SRC_A);
 }
 
 /* Adds the products of one unpack_matmul_row() to `columns` tiles of Dst. */
 static inline void math_matmul_row(uint32_t first_dst_tile, uint32_t columns)
 {
-    for (uint32_t column = 0; column < columns; column++) {
-        tensix_push(TENSIX_SETCFG(TENSIX_CFG_MATH_DST_TILE, first_dst_tile + column));
-        tensix_push(TENSIX_MOP);
-    }
+    for (uint32_t column = 0; column < columns; column++)
+        math_tile(first_dst_tile + column);
     tensix_push(TENSIX_CLEARDVALID(TENSIX_SRC_B));
 }
 
-/* Stands in for this stage under UNPACK_ISOLATE: frees the banks without using them. */
+/* Stands in for this stage when only unpack is real: frees the banks without using them. */
 static inline void math_mock(uint32_t sources, uint32_t handshakes)
 {
     for (uint32_t i = 0; i < handshakes; i++)

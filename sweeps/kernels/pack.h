@@ -2,12 +2,21 @@
 #ifndef KERNELS_PACK_H
 #define KERNELS_PACK_H
 
-#include "common.h"
+#include "descriptors.h"
+#include "dst.h"
 
-static inline void pack_init(struct buffer out)
+/* `producer` is the last unit to write a section of Dst. */
+static inline void pack_init(struct buffer out, uint32_t producer)
 {
     tensix_push(TENSIX_STALLWAIT(TENSIX_UNIT_PACK));
     tensix_push(TENSIX_SETCFG(TENSIX_CFG_PACK_FORMAT, out.format));
+    dst_follow(TENSIX_CFG_PACK_WAIT_MASK, producer);
+    describe(PACK_STRIDES, PACK_DST_OFFSETS, out.tile_size, out.tile_size);
+    describe(PACK_DST_OFFSETS, PACK_EDGE_MASKS, 0, 16);
+    describe(PACK_EDGE_MASKS, PACK_ADDRESS_MODES, 0xFFFF, 0);
+    describe(PACK_ADDRESS_MODES, PACK_ACTIVATION, 4, 4);
+    describe(PACK_ACTIVATION, PACKER_STATE, 0, 0);
+    describe(PACKER_STATE, PACKER_STATE + PACKERS * PACKER_WORDS, out.format, 0);
     tensix_mop_program((struct tensix_mop){
         .outer = 1,
         .inner = FACES_PER_TILE,
@@ -22,21 +31,17 @@ static inline void pack_tile(struct buffer out, uint32_t tile, uint32_t dst_tile
     tensix_push(TENSIX_MOP);
 }
 
-/* Packs `tiles` tiles from the half of Dst that starts at tile `half`, and returns the other
- * half. Only L1_TO_L1 has a math stage to wait for and to give the cleared half back to. */
-static inline uint32_t pack_block(struct buffer out, uint32_t first_tile, uint32_t tiles,
-                                  uint32_t half)
+/* The whole stage, for an output of `tiles` tiles. */
+static inline void pack_tiles(struct buffer out, uint32_t tiles, uint32_t dest_acc)
 {
-    if (PERF_RUN_TYPE == L1_TO_L1)
-        tensix_push(TENSIX_SEMWAIT(DST_SEMAPHORE, TENSIX_NOT_EMPTY));
-    for (uint32_t i = 0; i < tiles; i++)
-        pack_tile(out, first_tile + i, half + i);
-    if (PERF_RUN_TYPE == L1_TO_L1) {
-        tensix_push(TENSIX_STALLWAIT(TENSIX_UNIT_PACK));
-        tensix_push(TENSIX_ZEROACC(half, DST_HALF_TILES));
-        tensix_push(TENSIX_SEMGET(DST_SEMAPHORE));
+    if (!PACK_IS_REAL)
+        return;
+    FOR_EACH_BLOCK (block, tiles, dest_acc) {
+        dst_wait_filled();
+        for (uint32_t i = 0; i < block.tiles; i++)
+            pack_tile(out, block.first + i, block.dst + i);
+        dst_emptied(&block);
     }
-    return half ^ DST_HALF_TILES;
 }
 
 #endif

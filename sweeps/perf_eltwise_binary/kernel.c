@@ -4,82 +4,55 @@
 #include "perf.h"
 #include "unpack.h"
 
-#define HANDSHAKES (LOOP_FACTOR * TILE_CNT * FACES_PER_TILE)
+#define A buffer_at(PERF_BUFFER_A, FORMATS_INPUT_A)
+#define B buffer_at(PERF_BUFFER_B, FORMATS_INPUT_A)
+#define OUT buffer_at(PERF_BUFFER_OUT, FORMATS_OUTPUT)
+#define HANDSHAKES (LOOP_FACTOR * TILE_CNT * binary_handshakes(BROADCAST_TYPE))
 
 OWN_FUNCTION void unpack_setup(void)
 {
-    unpack_binary_init(buffer_in(BUFFER_A, FORMATS_INPUT_A), buffer_in(BUFFER_B, FORMATS_INPUT_A));
+    unpack_binary_init(A, B, BROADCAST_TYPE);
 }
 
 OWN_FUNCTION void unpack_loop(void)
 {
-    const struct buffer a = buffer_in(BUFFER_A, FORMATS_INPUT_A);
-    const struct buffer b = buffer_in(BUFFER_B, FORMATS_INPUT_A);
+    const struct buffer a = A;
+    const struct buffer b = B;
 
-    if (PERF_RUN_TYPE == PACK_ISOLATE)
-        return;
-    if (PERF_RUN_TYPE == MATH_ISOLATE) {
+    if (UNPACK_IS_MOCK)
         unpack_mock(BOTH_SOURCES, HANDSHAKES);
-        return;
-    }
-    for (uint32_t loop = 0; loop < LOOP_FACTOR; loop++)
+    for (uint32_t loop = 0; UNPACK_IS_REAL && loop < LOOP_FACTOR; loop++)
         for (uint32_t tile = 0; tile < TILE_CNT; tile++)
-            unpack_binary_tile(a, b, tile);
+            unpack_binary_tile(a, b, tile, BROADCAST_TYPE);
 }
 
 OWN_FUNCTION void math_setup(void)
 {
-    math_binary_init(MATHOP, MATH_FIDELITY);
+    math_binary_init(MATHOP, BROADCAST_TYPE, MATH_FIDELITY, DEST_ACC);
 }
 
 OWN_FUNCTION void math_loop(void)
 {
-    uint32_t half = 0;
-
-    if (PERF_RUN_TYPE == PACK_ISOLATE)
-        return;
-    if (PERF_RUN_TYPE == UNPACK_ISOLATE) {
+    if (MATH_IS_MOCK)
         math_mock(BOTH_SOURCES, HANDSHAKES);
+    if (!MATH_IS_REAL)
         return;
-    }
-    for (uint32_t loop = 0; loop < LOOP_FACTOR; loop++) {
-        for (uint32_t first = 0; first < TILE_CNT; first += DST_HALF_TILES) {
-            math_dst_acquire();
-            for (uint32_t i = 0; i < dst_block_tiles(TILE_CNT - first); i++)
-                math_binary_tile(half + i);
-            half = math_dst_release(half);
-        }
+    FOR_EACH_BLOCK (block, TILE_CNT, DEST_ACC) {
+        math_block(&block);
+        dst_filled(TENSIX_UNIT_MATH);
     }
 }
 
 OWN_FUNCTION void pack_setup(void)
 {
-    pack_init(buffer_in(BUFFER_OUT, FORMATS_OUTPUT));
+    pack_init(OUT, TENSIX_UNIT_MATH);
 }
 
 OWN_FUNCTION void pack_loop(void)
 {
-    const struct buffer out = buffer_in(BUFFER_OUT, FORMATS_OUTPUT);
-    uint32_t half = 0;
-
-    if (PERF_RUN_TYPE == UNPACK_ISOLATE || PERF_RUN_TYPE == MATH_ISOLATE)
-        return;
-    for (uint32_t loop = 0; loop < LOOP_FACTOR; loop++)
-        for (uint32_t first = 0; first < TILE_CNT; first += DST_HALF_TILES)
-            half = pack_block(out, first, dst_block_tiles(TILE_CNT - first), half);
+    pack_tiles(OUT, TILE_CNT, DEST_ACC);
 }
 
-void unpack_main(void)
-{
-    run_zones(unpack_setup, unpack_loop);
-}
-
-void math_main(void)
-{
-    run_zones(math_setup, math_loop);
-}
-
-void pack_main(void)
-{
-    run_zones(pack_setup, pack_loop);
-}
+STAGE_MAIN(unpack)
+STAGE_MAIN(math)
+STAGE_MAIN(pack)

@@ -43,9 +43,9 @@ bundle() {
     commit "Add the bundled sweeps" bundled
 }
 
-@test "a slower loop is a regression on both chips, with no kernel library" {
+@test "a slower loop is a regression on every chip, with no kernel library" {
     slow_down
-    for arch in wormhole blackhole; do
+    for arch in wormhole blackhole quasar; do
         expect 1 sweepdiff compare "$arch" perf_spin --baseline base --json
         json '.counts | [.compared, .regressions, .improvements]' '[6,4,0]'
     done
@@ -64,8 +64,9 @@ bundle() {
     bundle
     sed -i '1i /* A remark\n * on two lines. */' sweeps/kernels/*.h sweeps/*/kernel.c
     commit "Remark"
-    expect 0 sweepdiff compare perf_matmul --baseline bundled --threshold 0% --json
-    json '.counts | [.compared, .regressions, .improvements]' '[576,0,0]'
+    expect 0 sweepdiff compare perf_matmul --baseline bundled --threshold 0% --json -k kt_dim=2
+    json '.counts | [.compared, .regressions, .improvements]' '[864,0,0]'
+    neither_has "work differs"
 }
 
 @test "the demo's patch slows elementwise unpacking and leaves matmul alone" {
@@ -74,8 +75,8 @@ bundle() {
     commit "Reconfigure"
     expect 1 sweepdiff compare blackhole perf_eltwise_binary --baseline bundled --out-dir out
     same "$(tail -n +2 out/regression_report.regressions.csv | cut -d, -f2 | sort -u | xargs)" \
-        "L1_TO_L1 UNPACK_ISOLATE"
-    expect 0 sweepdiff compare blackhole perf_matmul --baseline bundled
+        "L1_CONGESTION[UNPACK] L1_TO_L1 UNPACK_ISOLATE"
+    expect 0 sweepdiff compare blackhole perf_matmul --baseline bundled -k kt_dim=2
 }
 
 @test "-k, --run-types and --speed-of-light each measure a variant of their own" {
@@ -83,9 +84,9 @@ bundle() {
     echo >>sweeps/kernels/common.h
     commit "Touch the library"
     local compare=(sweepdiff compare perf_matmul --baseline bundled --json
-        -k 'formats.input_A=Bfp8_b,formats.output=Bfp8_b,math_fidelity=LoFi')
+        -k 'formats.input_A=Bfp8_b,formats.output=Bfp8_b,math_fidelity=LoFi,kt_dim=2')
     expect 0 "${compare[@]}"
-    json '[.counts.compared, .sweeps.reused]' '[24,0]'
+    json '[.counts.compared, .sweeps.reused]' '[36,0]'
     expect 0 "${compare[@]}" --run-types PACK_ISOLATE
     json '[.counts.compared, .sweeps.reused]' '[6,0]'
     expect 0 "${compare[@]}" --run-types PACK_ISOLATE --speed-of-light

@@ -16,7 +16,8 @@ static double cycles_each(const char *arch, const char *run_type, const char *un
                           const char *math, const char *pack)
 {
     struct kernel_bench *bench =
-        kernel_bench_new(arena_printf(&test_arena, "run_types: %s\naxes: {n: [50, 100]}", run_type),
+        kernel_bench_new(arena_printf(&test_arena, "run_types: %.*s\naxes: {n: [50, 100]}",
+                                      (int)strcspn(run_type, "["), run_type),
                          kernel_source(helpers, unpack, math, pack));
 
     bench->test.arch = arch;
@@ -39,12 +40,18 @@ static double pack_cycles(const char *arch, const char *statements)
     return cycles_each(arch, "PACK_ISOLATE", "", "", statements);
 }
 
-static int run(const char *unpack, const char *math, const char *pack)
+static int run_as(const char *run_type, const char *unpack, const char *math, const char *pack)
 {
     struct table *table;
 
-    return kernel_bench_run(&table, kernel_bench_new("run_types: MATH_ISOLATE",
-                                                     kernel_source(helpers, unpack, math, pack)));
+    return kernel_bench_run(&table,
+                            kernel_bench_new(arena_printf(&test_arena, "run_types: %s", run_type),
+                                             kernel_source(helpers, unpack, math, pack)));
+}
+
+static int run(const char *unpack, const char *math, const char *pack)
+{
+    return run_as("MATH_ISOLATE", unpack, math, pack);
 }
 
 /* The words that come out of the expander, a cycle a character: letters, or '.' for none. */
@@ -113,7 +120,7 @@ static void the_packer_is_bound_by_bytes_or_by_reading_dst(void **state)
 static void packing_and_unpacking_compete_for_l1(void **state)
 {
     const double together =
-        cycles_each("wormhole", "UNPACK_ISOLATE",
+        cycles_each("wormhole", "L1_CONGESTION[UNPACK]",
                     "SET_UP(UNPACK_A, TENSIX_FLOAT32) REPEAT(N) PUSH(UNPACR(A, 4, 0))", "",
                     "SET_UP(PACK, TENSIX_FLOAT32) REPEAT(2 * N) PUSH(PACR(4))");
 
@@ -134,6 +141,20 @@ static void the_fpu_issues_one_a_cycle_and_finishes_in_five(void **state)
                               "PUSH(CLEARDVALID(A))",
                               ""),
                   5 + 1);
+}
+
+static void the_sfpu_waits_for_a_multiply_add_only_if_it_needs_the_result(void **state)
+{
+    const char *loop = "REPEAT(N / 10) { _Pragma(\"GCC unroll 10\") REPEAT(10) {"
+                       "PUSH(SFPMAD(0, 0, 0)) PUSH(SFPMAD(%d, %d, 2)) } }";
+
+    (void)state;
+    assert_in_range(
+        cycles_each("wormhole", "MATH_ISOLATE", "", arena_printf(&test_arena, loop, 0, 0), ""), 4,
+        4);
+    assert_in_range(
+        cycles_each("wormhole", "MATH_ISOLATE", "", arena_printf(&test_arena, loop, 1, 1), ""), 2,
+        2);
 }
 
 static void the_fifo_hides_a_cores_work_until_it_exceeds_the_units(void **state)
@@ -161,10 +182,13 @@ static void a_deadlock_says_which_core_waits_for_what(void **state)
     assert_fails(run("REPEAT(3) PUSH(SETDVALID(A | B)) perf_barrier();",
                      "PUSH(SEMINIT(1, 0, 2)) REPEAT(100) PUSH(ELWADD(A | B)) PUSH(SEMPOST(1))",
                      "PUSH(SEMWAIT(1, TENSIX_NOT_EMPTY))"),
-                 ERR_RUN, "deadlock: the unpack core, in unpack_main at 0x");
+                 ERR_RUN, "deadlock: the unpack core, in unpack_main at sweeps/perf_x/kernel.c:");
     assert_contains(test_error.what, "perf_x (MATH_ISOLATE)");
-    assert_contains(test_error.cause, "waits at a barrier; the math core, in math_main at 0x");
-    assert_contains(test_error.cause, "waits for SrcA dvalid; the pack core, in pack_main at 0x");
+    assert_contains(test_error.cause,
+                    "waits at a barrier; the math core, in math_main at sweeps/perf_x/kernel.c:8,");
+    assert_contains(
+        test_error.cause,
+        "waits for SrcA dvalid; the pack core, in pack_main at sweeps/perf_x/kernel.c:");
     assert_contains(test_error.cause, "waits for a post to semaphore 1 (value 0, maximum 2)");
     assert_contains(test_error.cause, "SrcA dvalids: 3 set, 3 cleared");
 }
@@ -187,6 +211,10 @@ static void an_instruction_that_cannot_be_carried_out_is_diagnosed(void **state)
         {"PUSH(PACR(1))", "before its unit has a valid format"},
         {"SET_UP(PACK, TENSIX_INT8) PUSH(PACR(5))", "must move 1 to 4 faces"},
         {"SET_UP(PACK, TENSIX_FLOAT32) REPEAT(225) PUSH(PACR(4))", "outside the tile buffers"},
+        {"SET_UP(PACK, TENSIX_MXFP8R) PUSH(PACR(4))", "only Quasar has"},
+        {"PUSH(SECTION_DONE(3))", "must name one unit"},
+        {"PUSH(SETCFG(TENSIX_CFG_SFPU_DST_TILE, 15)) PUSH(SFPLOAD(0, 32))",
+         "beyond the end of Dst"},
         {"PUSH(UNPACR(A | B, 1, 0))", "must name one source"},
         {"PUSH(ZEROACC(9, 8))", "beyond the end of Dst"},
         {"PUSH(SETCFG(40, 0))", "names no configuration register"},
@@ -203,8 +231,8 @@ static void an_instruction_that_cannot_be_carried_out_is_diagnosed(void **state)
 
     (void)state;
     for (size_t i = 0; i < COUNT_OF(cases); i++) {
-        assert_fails(run("", "", cases[i][0]), ERR_RUN, cases[i][1]);
-        assert_contains(test_error.cause, "the pack core, in pack_main at 0x");
+        assert_fails(run_as("L1_TO_L1", "", "", cases[i][0]), ERR_RUN, cases[i][1]);
+        assert_contains(test_error.cause, "the pack core, in pack_main at sweeps/perf_x/kernel.c:");
     }
 }
 
@@ -217,6 +245,7 @@ int main(void)
         cmocka_unit_test(the_packer_is_bound_by_bytes_or_by_reading_dst),
         cmocka_unit_test(packing_and_unpacking_compete_for_l1),
         cmocka_unit_test(the_fpu_issues_one_a_cycle_and_finishes_in_five),
+        cmocka_unit_test(the_sfpu_waits_for_a_multiply_add_only_if_it_needs_the_result),
         cmocka_unit_test(the_fifo_hides_a_cores_work_until_it_exceeds_the_units),
         cmocka_unit_test(a_source_has_exactly_two_banks),
         cmocka_unit_test(a_deadlock_says_which_core_waits_for_what),

@@ -1,16 +1,13 @@
-/* The model driver, and the bundled sweeps through it. */
+/* The model driver. */
 #include <stdlib.h>
 
 #include "base/fs.h"
 #include "base/text.h"
-#include "drivers/model_run.h"
 #include "support/check.h"
 #include "support/kernel.h"
 
 #define SPIN_SWEEP "run_types: [MATH_ISOLATE]\nloop_factor: 32\naxes:\n  tile_cnt: [8, 16]\n"
 #define SPIN "for (unsigned i = 0; i < LOOP_FACTOR * TILE_CNT; i++) __asm__ volatile(\"nop\");"
-
-static const char *const archs[] = {"wormhole", "blackhole"};
 
 static struct kernel_bench *math_bench(const char *sweep, const char *globals, const char *math)
 {
@@ -37,11 +34,6 @@ static const char *measure(struct kernel_bench *bench)
 static double math_time(const struct table *table, const char *where)
 {
     return kernel_value(table, "TILE_LOOP", "MATH_ISOLATE", where);
-}
-
-static double per_tile(const struct table *table, const char *run_type, const char *where)
-{
-    return kernel_value(table, "TILE_LOOP", run_type, where) / 256;
 }
 
 static bool compiled(const struct kernel_bench *bench)
@@ -187,15 +179,17 @@ static void a_damaged_cache_entry_is_compiled_again(void **state)
 static void the_variant_covers_what_changes_a_run(void **state)
 {
     struct settings tests[] = {
-        {0}, {.arch = "blackhole"}, {.speed_of_light = true}, {.filter = "a=1"}, {0}};
+        {0}, {.arch = "blackhole"}, {.speed_of_light = true}, {.filter = "a=1"},
+        {0}, {.check = true}};
 
     (void)state;
     strlist_push(&tests[4].rule.run_types, &test_arena, "MATH_ISOLATE");
     for (size_t i = 0; i < COUNT_OF(tests); i++)
         for (size_t j = 0; j < COUNT_OF(tests); j++)
             assert_int_equal(digest_equal(variant_of(tests[i]), variant_of(tests[j])), i == j);
-    assert_true(digest_equal(variant_of((struct settings){.filter = "a=1,b=2"}),
-                             variant_of((struct settings){.filter = "b=2, a=1", .timeout = 9})));
+    assert_true(digest_equal(
+        variant_of((struct settings){.filter = "a=1,b=2"}),
+        variant_of((struct settings){.filter = "b=2, a=1", .timeout = 9, .workers = 3})));
 }
 
 static void settings_that_cannot_be_honoured_are_refused(void **state)
@@ -203,11 +197,14 @@ static void settings_that_cannot_be_honoured_are_refused(void **state)
     struct kernel_bench *bench = spin_bench();
 
     (void)state;
-    bench->test = (struct settings){.name = "perf_x", .arch = "quasar"};
-    assert_fails(run(bench), ERR_INPUT, "choose wormhole or blackhole");
+    bench->test = (struct settings){.name = "perf_x", .arch = "grayskull"};
+    assert_fails(run(bench), ERR_INPUT, "choose wormhole, blackhole or quasar");
     bench->test = (struct settings){.name = "perf_x", .time = true};
     assert_fails(run(bench), ERR_INPUT, "runs no command");
     bench->test = (struct settings){.name = "perf_x"};
+    bench->test.check = true;
+    assert_fails(run(bench), ERR_INPUT, "it names no operation");
+    bench->test.check = false;
     strlist_push(&bench->test.rule.run_types, &test_arena, "L1_TO_L1");
     assert_fails(run(bench), ERR_INPUT, "choose from MATH_ISOLATE");
     strlist_push(&bench->test.args, &test_arena, "-x");
@@ -257,120 +254,6 @@ static void only_the_variants_asked_for_are_run(void **state)
     table_free(only);
 }
 
-static void the_number_of_workers_changes_nothing(void **state)
-{
-    struct kernel_bench *bench = kernel_bench_bundled("perf_matmul");
-    struct table *serial = NULL;
-    struct table *parallel = NULL;
-
-    (void)state;
-    assert_ok(kernel_bench_build(bench));
-    assert_ok(model_run(&serial, &bench->job, bench->site.state, NULL, 1, &test_error));
-    assert_ok(model_run(&parallel, &bench->job, bench->site.state, NULL, 7, &test_error));
-    assert_int_equal(table_points(serial), 48 * 3 * 4);
-    assert_string_equal(kernel_table_text(serial), kernel_table_text(parallel));
-    driver_model.leave(&bench->site);
-    table_free(serial);
-    table_free(parallel);
-}
-
-static void comments_and_moved_lines_change_no_number(void **state)
-{
-    struct kernel_bench *edited = kernel_bench_bundled("perf_eltwise_binary");
-
-    (void)state;
-    test_shell(edited->tree, "sed -i 's|^{$|{ /* a\\n\\n remark */|' sweeps/*/*.[ch]");
-    assert_string_equal(measure(edited), measure(kernel_bench_bundled("perf_eltwise_binary")));
-}
-
-static void one_stages_code_does_not_move_anothers_isolate(void **state)
-{
-    struct kernel_bench *benches[] = {kernel_bench_bundled("perf_eltwise_binary"),
-                                      kernel_bench_bundled("perf_eltwise_binary")};
-    const char *texts[2];
-
-    (void)state;
-    test_shell(benches[1]->tree, "sed -i 's|^    tensix_push(TENSIX_MOP);|& asm(\"nop\");|' "
-                                 "sweeps/kernels/unpack.h; grep -q nop sweeps/kernels/unpack.h");
-    for (size_t i = 0; i < COUNT_OF(benches); i++) {
-        strlist_pushv(&benches[i]->test.rule.run_types, &test_arena, "MATH_ISOLATE", "PACK_ISOLATE",
-                      NULL);
-        texts[i] = measure(benches[i]);
-    }
-    assert_string_equal(texts[0], texts[1]);
-}
-
-static void matmul_is_near_the_published_figures(void **state)
-{
-    static const char *const fidelities[] = {"LoFi", "HiFi2", "HiFi3", "HiFi4"};
-    const struct table *table = kernel_bench_table(kernel_bench_bundled("perf_matmul"));
-    const char *where[COUNT_OF(fidelities)];
-
-    (void)state;
-    for (size_t i = 0; i < COUNT_OF(fidelities); i++) {
-        where[i] = arena_printf(&test_arena,
-                                "formats.input_A=Float16_b,formats.output=Bfp8_b,kt_dim=1,"
-                                "math_fidelity=MathFidelity.%s",
-                                fidelities[i]);
-        assert_in_range(per_tile(table, "MATH_ISOLATE", where[i]), 16 * (i + 1), 16 * (i + 1) + 3);
-    }
-    assert_float_equal(per_tile(table, "L1_TO_L1", where[1]), 49.2, 49.2 * 0.15);
-}
-
-static void assert_pipeline_follows_its_slowest_stage(const struct table *table)
-{
-    static const char *const isolates[] = {"UNPACK_ISOLATE", "MATH_ISOLATE", "PACK_ISOLATE"};
-
-    for (size_t row = 0; row < table_rows(table); row++) {
-        const double whole = table_value(table, row, table_find_metric(table, "L1_TO_L1")).number;
-        double slowest = 0;
-
-        if (!text_equal(table_cell(table, row, TABLE_MARKER), "TILE_LOOP"))
-            continue;
-        for (size_t i = 0; i < COUNT_OF(isolates); i++) {
-            const double stage =
-                table_value(table, row, table_find_metric(table, isolates[i])).number;
-
-            slowest = stage > slowest ? stage : slowest;
-        }
-        assert_in_range(whole, slowest, slowest * 1.25);
-    }
-}
-
-static void a_bundled_pipeline_is_a_little_slower_than_its_slowest_stage(void **state)
-{
-    static const char *const tests[] = {"perf_eltwise_binary", "perf_matmul"};
-
-    (void)state;
-    for (size_t i = 0; i < COUNT_OF(tests) * COUNT_OF(archs); i++) {
-        struct kernel_bench *bench = kernel_bench_bundled(tests[i / COUNT_OF(archs)]);
-
-        bench->test.arch = archs[i % COUNT_OF(archs)];
-        assert_pipeline_follows_its_slowest_stage(kernel_bench_table(bench));
-    }
-}
-
-static void the_demo_patch_slows_unpack_and_nothing_else(void **state)
-{
-    const char *where = "formats.input_A=Bfp8_b,formats.output=Float16_b,"
-                        "mathop=MathOperation.Elwadd,math_fidelity=MathFidelity.LoFi";
-
-    (void)state;
-    for (size_t i = 0; i < COUNT_OF(archs); i++) {
-        struct kernel_bench *bench = kernel_bench_bundled("perf_eltwise_binary");
-
-        bench->test.arch = archs[i];
-
-        const struct table *before = kernel_bench_table(bench);
-        test_shell(bench->tree, "git init -q && git apply sweeps/demo.patch");
-
-        const struct table *after = kernel_bench_table(bench);
-        assert_true(per_tile(after, "L1_TO_L1", where) >
-                    1.15 * per_tile(before, "L1_TO_L1", where));
-        assert_true(math_time(after, where) == math_time(before, where));
-    }
-}
-
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -388,12 +271,6 @@ int main(void)
         cmocka_unit_test(a_missing_compiler_names_its_package),
         cmocka_unit_test(the_timeout_bounds_the_build_and_the_run),
         cmocka_unit_test(only_the_variants_asked_for_are_run),
-        cmocka_unit_test(the_number_of_workers_changes_nothing),
-        cmocka_unit_test(comments_and_moved_lines_change_no_number),
-        cmocka_unit_test(one_stages_code_does_not_move_anothers_isolate),
-        cmocka_unit_test(matmul_is_near_the_published_figures),
-        cmocka_unit_test(a_bundled_pipeline_is_a_little_slower_than_its_slowest_stage),
-        cmocka_unit_test(the_demo_patch_slows_unpack_and_nothing_else),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -6,6 +6,10 @@
 #include "base/text.h"
 #include "support/check.h"
 
+const char *const kernel_sweeps[KERNEL_SWEEPS] = {"perf_datacopy", "perf_eltwise_binary",
+                                                  "perf_matmul", "perf_sfpu_unary"};
+const char *const kernel_archs[KERNEL_ARCHS] = {"wormhole", "blackhole", "quasar"};
+
 static struct table *tables[256];
 static size_t table_count;
 

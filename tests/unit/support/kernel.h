@@ -4,6 +4,12 @@
 
 #include "drivers/driver.h"
 
+enum { KERNEL_SWEEPS = 4, KERNEL_ARCHS = 3 };
+
+/* The bundled sweeps, and the chips that they run on. */
+extern const char *const kernel_sweeps[KERNEL_SWEEPS];
+extern const char *const kernel_archs[KERNEL_ARCHS];
+
 /* A worktree with one model test, and a cache. */
 struct kernel_bench {
     struct settings test;
