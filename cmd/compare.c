@@ -159,6 +159,7 @@ static int finish_tests(struct call *call, struct comparison *comparisons, size_
             return rc;
         if (rc < 0) {
             console_error(call->console, err);
+            step_summary_error(comparison->settings->name, err, &call->console->observer);
             summary_add_error(&call->summary, comparison, err);
         }
         comparison_free(comparison);

@@ -81,6 +81,7 @@ struct survey {
     const struct facets *facets;
     enum point_status status;
     struct tally **tallies; /* by facet, then code */
+    bool *named;            /* by facet: whether it is among the common terms */
 };
 
 static void count_values(struct survey *survey)
@@ -170,6 +171,7 @@ static json_t *common_terms(size_t *matching, struct survey *survey)
         const struct strlist values = shared_values(survey, candidates[bit]);
         json_array_append_new(terms, json_pack("{sI,so}", "facet", (json_int_t)candidates[bit],
                                                "values", html_texts(&values)));
+        survey->named[candidates[bit]] = true;
         size_t kept = 0;
         for (size_t i = 0; i < count; i++)
             if (!(masks[i] >> bit & 1))
@@ -190,8 +192,8 @@ static int by_hits(const void *left, const void *right)
     return strverscmp(a->value, b->value);
 }
 
-/* How the hits spread over one facet, among the points that have a value for it. NULL when they do
- * not lean to some values more than chance would have it. */
+/* How the hits spread over one facet, among the points that have a value for it. NULL unless it is
+ * a common term, or they lean to some values more than chance would have it. */
 static json_t *breakdown(struct survey *survey, size_t facet)
 {
     const size_t codes = survey->facets->values[facet].count;
@@ -218,7 +220,7 @@ static json_t *breakdown(struct survey *survey, size_t facet)
         chi_squared += pow((double)tallies[i].hits - expected, 2) / (expected * (1 - rate));
     }
     const double lean = count > 1 ? (chi_squared - freedom) / sqrt(2 * freedom) : 0;
-    if (lean < 2)
+    if (count < 2 || (lean < 2 && !survey->named[facet]))
         return NULL;
 
     qsort(tallies, count, sizeof *tallies, by_hits);
@@ -234,6 +236,7 @@ static json_t *breakdown(struct survey *survey, size_t facet)
 json_t *facets_shares(const struct facets *facets, enum point_status status)
 {
     struct survey survey = {.facets = facets, .status = status};
+    survey.named = arena_alloc(&survey.arena, facets->columns + 1, sizeof *survey.named);
     count_values(&survey);
     size_t matching = 0;
     json_t *terms = common_terms(&matching, &survey);

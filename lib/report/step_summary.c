@@ -8,6 +8,7 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include "report/escape.h"
 #include "report/markdown.h"
 
 enum {
@@ -98,4 +99,15 @@ void step_summary_comparison(const struct comparison *comparison, const struct o
     markdown_report(&markdown, comparison);
     step_summary_append(buffer_text(&markdown), observer);
     buffer_free(&markdown);
+}
+
+void step_summary_error(const char *test, const struct error *err, const struct observer *observer)
+{
+    struct arena arena = {0};
+    step_summary_append(arena_printf(&arena, "# ERROR: %s\n\n**No verdict: %s.**\n\n%s\n",
+                                     escape_markdown(&arena, test),
+                                     escape_markdown(&arena, err->what),
+                                     escape_markdown(&arena, err->cause)),
+                        observer);
+    arena_free(&arena);
 }

@@ -12,5 +12,7 @@ void step_summary_append(const char *markdown, const struct observer *observer);
 
 /* The same for a comparison's Markdown report. */
 void step_summary_comparison(const struct comparison *comparison, const struct observer *observer);
+/* And for a test that gave no verdict, lest the summary show only the others' passes. */
+void step_summary_error(const char *test, const struct error *err, const struct observer *observer);
 
 #endif

@@ -113,6 +113,13 @@ results() {
     same "$(grep '^# ' "$SUMMARY" | paste -sd ,)" '# REGRESSION: bench,# PASS: performance comparison'
 }
 
+@test "a test without a verdict is in the job summary beside those that pass" {
+    printf '  broken:\n    run: "false"\n' >>.sweepdiff.yml
+    version B 1000 1000
+    GITHUB_STEP_SUMMARY=$SUMMARY expect 2 sweepdiff compare --all --baseline A
+    same "$(grep '^# ' "$SUMMARY" | paste -sd ,)" '# PASS: bench,# ERROR: broken'
+}
+
 @test "every test's verdict reaches the job summary, however long the reports before it" {
     local long round
     long=$(printf 'x%.0s' {1..20000})

@@ -72,7 +72,7 @@ sweep() {
     sweep old.csv 6 1
     sweep new.csv 6 1.25
     expect 1 sweepdiff diff old.csv new.csv --out-dir out
-    browse $PAGE \
+    browse "$PAGE" \
         text .banner text '#all-points .axis-title' text '#what-the-regressions-share .lead' \
         focus '#all-points .plot' press ArrowRight text .tooltip press Enter text '#runs .facts' \
         focus '#what-the-regressions-share .plot' press Enter \
@@ -101,7 +101,7 @@ sweep() {
             'Added 10 7 ns/op' >new$run.txt
     done
     expect 1 sweepdiff diff 'old*' 'new*' --out-dir out
-    browse $PAGE \
+    browse "$PAGE" \
         click '#points-and-their-runs label:last-child' text 'tbody tr' \
         click 'tbody tr:nth-child(2)' focus '#runs .plot' press End text .tooltip \
         click 'tbody tr:last-child' text '#runs .facts' \
@@ -123,7 +123,7 @@ sweep() {
     between 0 B C --out-dir out --accept 'bench 25%'
     between 0 C D --out-dir identical
     expect 1 sweepdiff compare --run bench/run --baseline B --current C --arch '</title><b>' --out-dir titled
-    browse $PAGE \
+    browse "$PAGE" \
         text 'tbody tr:first-child' focus .plot text '.tooltip strong' \
         eval '$("main > .facts dd").innerText.slice(13)' text '#notes li' \
         eval '$$("script, img").length' \
@@ -136,7 +136,7 @@ sweep() {
 
 @test "a model's page says so wherever it gives cycles" {
     expect 0 sweepdiff demo --out-dir out
-    browse $PAGE text h1 focus .plot \
+    browse "$PAGE" text h1 focus .plot \
         eval '$$(".axis-title, th, .tooltip, #runs dd").map(node => node.textContent).join().match(/(model )?cycles/g).every(text => text === "model cycles")'
     seen 'REGRESSION perf_eltwise_binary on wormhole (model)' true
 }
@@ -145,8 +145,8 @@ sweep() {
     sweep old.csv 26000 1
     sweep new.csv 26000 1.25
     expect 1 sweepdiff diff old.csv new.csv --out-dir out
-    (($(stat -c %s $PAGE) < 6 << 20))
-    browse $PAGE \
+    (($(stat -c %s "$PAGE") < 6 << 20))
+    browse "$PAGE" \
         eval '$("#cap").innerText.split(".")[0]' text '#points-and-their-runs label' \
         click '#points-and-their-runs label:last-child' click 'th:nth-child(4) button' \
         text 'tbody tr:first-child' click 'tbody tr' text '#runs .remark' \

@@ -91,8 +91,8 @@ propose() {
 }
 
 @test "the hook stops a slowdown in any pushed branch, and lets all else through" {
-    recipe .git/hooks/pre-push >.git/hooks/pre-push
-    chmod +x .git/hooks/pre-push
+    recipe .git/hooks/pre-push >hook
+    chmod +x hook && mv hook .git/hooks/pre-push
     git switch -q -c fine
     version B 1000 1010
     git switch -q -c slow main
@@ -115,4 +115,21 @@ propose() {
     commit "Unrelated"
     expect 0 git push origin pages
     stderr_has "no baseline"
+}
+
+@test "the cron line is silent on a quiet night, and reports a regression once" {
+    local line
+    line=$(recipe crontab | sed -n 's/^0 2 \* \* \* //p')
+    git tag v1.0
+    version B 1000 1010
+    git push -q --tags origin main
+    git clone -q "$ORIGIN" ~/project
+    expect 0 sh -c "$line"
+    same "$output" ''
+    version C 1000 1300
+    git push -q origin main
+    expect 0 sh -c "$line"
+    stdout_has REGRESSION "Version C"
+    expect 0 sh -c "$line"
+    same "$output" ''
 }

@@ -80,8 +80,10 @@ function comparisonShares(points, filter) {
   const named = shares.terms.map(term => term.facet);
   const breakdowns = [...shares.breakdowns]
     .sort((a, b) => Number(named.includes(b.facet)) - Number(named.includes(a.facet)) || b.lean - a.lean);
-  const shown = breakdowns.slice(0, 4);
-  const others = breakdowns.slice(4).map(({facet}) => points.facets[facet].name);
+  // Parameters that move together would give the same chart again.
+  const shapes = breakdowns.map(({bars}) => bars.map(({hits, points: count}) => [hits, count]).join());
+  const shown = breakdowns.filter(({facet}, i) => named.includes(facet) || shapes.indexOf(shapes[i]) === i).slice(0, 4);
+  const others = breakdowns.filter(breakdown => !shown.includes(breakdown)).map(({facet}) => points.facets[facet].name);
   return section(`What the ${COMPARISON_HITS[shares.status][0]} share`,
     el('p', {class: 'lead'}, comparisonSentence(points, shares)),
     sideBySide(shown.map(breakdown => comparisonBreakdown(points, shares.status, breakdown, filter))),

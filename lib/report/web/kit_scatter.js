@@ -62,7 +62,7 @@ function scatterChart(options) {
   const {xs, ys, diagonal, guides = [], height = 340, tone = () => 's0'} = options;
   return chartFrame(options, [], (width, plot) => {
     const y = makeScale(options.y, [ys, diagonal ? xs : [], guides.map(guide => guide.value)], 7);
-    const x = makeScale(options.x, [xs, diagonal ? ys : []], 7);
+    const x = makeScale(options.x, [xs, diagonal ? ys : []], Math.max(4, Math.floor(width / 110)));
     const box = {left: leftMargin(y), top: 10, right: width - 16, bottom: height - 44};
     const px = new Float32Array(xs.length).map((_, i) => placeX(box, x, xs[i]));
     const py = new Float32Array(xs.length).map((_, i) => placeY(box, y, ys[i]));
