@@ -120,6 +120,19 @@ int lineup_make(struct lineup *out, struct workspace *workspace, const struct co
                      "name a test, or measure any command with --run", "no test is named");
 }
 
+int lineup_one(struct experiment **out, struct workspace *workspace, const struct command *command,
+               struct args *args, const struct strlist *commits, struct error *err)
+{
+    struct lineup lineup;
+    const int rc = lineup_make(&lineup, workspace, command, args, commits, err);
+    if (rc < 0)
+        return rc;
+    if (lineup.count != 1)
+        return usage_error(err, command, "%s takes one test at a time", command->name);
+    *out = lineup.experiments[0];
+    return 0;
+}
+
 void lineup_release(struct experiment *experiment, const struct args *args)
 {
     for (enum side side = 0; args->keep_worktrees && side < SIDE_COUNT; side++) {

@@ -15,6 +15,10 @@ struct lineup {
 int lineup_make(struct lineup *out, struct workspace *workspace, const struct command *command,
                 struct args *args, const struct strlist *commits, struct error *err);
 
+/* The same, for a command that takes exactly one test. */
+int lineup_one(struct experiment **out, struct workspace *workspace, const struct command *command,
+               struct args *args, const struct strlist *commits, struct error *err);
+
 /* Ends an experiment's leases as --keep-worktrees and --remove-worktrees ask. */
 void lineup_release(struct experiment *experiment, const struct args *args);
 

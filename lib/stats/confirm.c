@@ -15,7 +15,7 @@ enum { GIVE_UP_RUNS = 7 };
 bool confirm_exceeds(double from, double to, struct limits limits)
 {
     const double allowed = fmax(limits.threshold * fabs(from), limits.floor);
-    return to - from > allowed + ROUNDING * fabs(from);
+    return to - from > allowed + ROUNDING * fmax(fabs(from), fabs(to));
 }
 
 bool confirm_is_unsteady(struct numbers sorted, struct limits limits)
