@@ -14,8 +14,8 @@ struct history {
 };
 
 static const struct history histories[] = {
-    {"one of 20%", 20, 1, 1.2, 0}, {"one of 20%", 2000, 1, 1.2, 0}, {"one of 10%", 20, 1, 1.1, 0},
-    {"two of 20%", 20, 2, 1.2, 0}, {"none", 20, 0, 1, 0},           {"0.3% each", 20, 0, 1, 0.003},
+    {"one of 20%", 20, 1, 1.2, 0}, {"one of 20%", 200, 1, 1.2, 0}, {"one of 10%", 20, 1, 1.1, 0},
+    {"two of 20%", 20, 2, 1.2, 0}, {"none", 20, 0, 1, 0},          {"0.3% each", 20, 0, 1, 0.003},
 };
 
 struct tally {

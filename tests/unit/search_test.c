@@ -1,0 +1,127 @@
+#include "support/check.h"
+
+#include "support/simulation.h"
+
+static size_t commits_measured;
+
+/* The steps as "culprit 4-5 (2)", with the number of points, over 64 commits after the good one. */
+static const char *search(struct scenario scenario)
+{
+    static const char *const kinds[] = {[STEP_CULPRIT] = "culprit",
+                                        [STEP_UNDONE] = "undone",
+                                        [STEP_RECOVERY] = "recovery",
+                                        [STEP_CREEP] = "creep"};
+    struct simulation simulation;
+    scenario.commits = 65;
+    scenario.points = 3;
+    simulation_start(&simulation, scenario);
+    const struct steps steps = simulation_bisect(&simulation);
+    struct strlist words = {0};
+    for (size_t i = 0; i < steps.count; i++)
+        strlist_pushf(&words, &test_arena, "%s %zu-%zu (%zu)", kinds[steps.items[i].kind],
+                      steps.items[i].from, steps.items[i].to, steps.items[i].readings.count);
+    commits_measured = simulation.commits_measured;
+    simulation_free(&simulation);
+    return strlist_join(&words, &test_arena, ", ");
+}
+
+#define assert_finds(expected, ...) \
+    assert_string_equal(search((struct scenario){__VA_ARGS__}), expected)
+
+static const char *sole_culprit(size_t at)
+{
+    return arena_printf(&test_arena, "culprit %zu-%zu (1)", at - 1, at);
+}
+
+static void one_culprit_anywhere_takes_eight_commits(void **state)
+{
+    (void)state;
+    for (size_t at = 1; at <= 64; at++) {
+        assert_finds(sole_culprit(at), .slowdowns = {{at, 0, 1.06}});
+        assert_int_equal(commits_measured, 8);
+    }
+}
+
+static void points_share_a_culprit_or_have_their_own(void **state)
+{
+    (void)state;
+    assert_finds("culprit 8-9 (2), culprit 9-10 (1)",
+                 .slowdowns = {{9, 0, 1.2}, {9, 1, 1.5}, {10, 2, 1.1}});
+}
+
+static void a_partial_recovery_clears_no_culprit(void **state)
+{
+    (void)state;
+    assert_finds("culprit 9-10 (1), culprit 19-20 (1), recovery 49-50 (1)",
+                 .slowdowns = {{10, 0, 1.2}, {20, 0, 1.2}, {50, 0, 1 / 1.2}});
+}
+
+static void a_culprit_behind_a_recovery_is_found(void **state)
+{
+    (void)state;
+    assert_finds("undone 9-10 (1), recovery 39-40 (1), culprit 49-50 (1)",
+                 .slowdowns = {{10, 0, 1.5}, {40, 0, 1 / 1.5}, {50, 0, 1.2}});
+}
+
+static void a_creep_is_told_from_a_culprit_within_it(void **state)
+{
+    (void)state;
+    assert_finds("creep 0-64 (1)", .creep = 0.002);
+    assert_finds("creep 0-49 (1), culprit 49-50 (1)", .creep = 0.002, .slowdowns = {{50, 0, 1.2}});
+    assert_finds("creep 0-64 (1)", .slowdowns = {{10, 0, 1.04}, {11, 0, 1.04}});
+}
+
+static void a_small_gain_beside_a_culprit_does_not_hide_it(void **state)
+{
+    (void)state;
+    assert_finds("culprit 9-10 (1)", .slowdowns = {{10, 0, 1.08}, {20, 0, 0.97}, {60, 0, 1.01}});
+}
+
+static void broken_commits_widen_only_a_step_among_them(void **state)
+{
+    (void)state;
+    assert_finds("culprit 4-5 (1)", .slowdowns = {{5, 0, 1.2}}, .broken_from = 20, .broken_to = 60);
+    assert_finds("culprit 19-60 (1)", .slowdowns = {{33, 0, 1.2}}, .broken_from = 20,
+                 .broken_to = 60);
+    assert_finds("culprit 0-64 (1)", .slowdowns = {{33, 0, 1.2}}, .broken_from = 1,
+                 .broken_to = 64);
+}
+
+static void a_change_of_the_machine_at_any_time_moves_no_blame(void **state)
+{
+    (void)state;
+    static const double shifts[] = {-0.09, 0.08};
+    for (size_t i = 0; i < COUNT_OF(shifts); i++)
+        for (size_t after = 6; after <= 24; after += 3)
+            for (size_t at = 1; at <= 64; at += 9)
+                assert_finds(sole_culprit(at), .slowdowns = {{at, 0, 1.1}}, .shift_after = after,
+                             .shift = shifts[i]);
+}
+
+static void a_culprit_is_named_on_a_shared_machine(void **state)
+{
+    (void)state;
+    unsigned named = 0;
+    for (size_t at = 1; at <= 64; at++)
+        named += strstr(search((struct scenario){.profile = PROFILE_SHARED_CI,
+                                                 .seed = 1000 + at,
+                                                 .slowdowns = {{at, 0, 1.2}}}),
+                        sole_culprit(at)) != NULL;
+    assert_in_range(named, 61, 64);
+}
+
+int main(void)
+{
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(one_culprit_anywhere_takes_eight_commits),
+        cmocka_unit_test(points_share_a_culprit_or_have_their_own),
+        cmocka_unit_test(a_partial_recovery_clears_no_culprit),
+        cmocka_unit_test(a_culprit_behind_a_recovery_is_found),
+        cmocka_unit_test(a_creep_is_told_from_a_culprit_within_it),
+        cmocka_unit_test(a_small_gain_beside_a_culprit_does_not_hide_it),
+        cmocka_unit_test(broken_commits_widen_only_a_step_among_them),
+        cmocka_unit_test(a_change_of_the_machine_at_any_time_moves_no_blame),
+        cmocka_unit_test(a_culprit_is_named_on_a_shared_machine),
+    };
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}
