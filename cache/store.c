@@ -73,6 +73,18 @@ static struct position last_position(const struct strlist *names)
     return (struct position){0};
 }
 
+bool store_is_superseded(const struct store *store, const struct run *run)
+{
+    struct arena arena = {0};
+    struct strlist names = {0};
+    struct error ignored;
+    list_folder(&names, &arena, store, fs_parent(&arena, run->name), &ignored);
+    const bool superseded =
+        last_position(&names).generation > position_of(fs_base_name(run->name)).generation;
+    arena_free(&arena);
+    return superseded;
+}
+
 int store_set_aside(const struct store *store, const char *name, const char *why, struct error *err)
 {
     struct arena arena = {0};

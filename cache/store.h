@@ -64,6 +64,9 @@ int store_save_run(struct run *run, struct arena *arena, const struct store *sto
 int store_save_confirming_run(struct run *run, struct arena *arena, const struct store *store,
                               struct digest comparison, struct error *err);
 
+/* Whether a later generation hides this full run. */
+bool store_is_superseded(const struct store *store, const struct run *run);
+
 /* Tells the observer `why`. */
 int store_set_aside(const struct store *store, const char *name, const char *why,
                     struct error *err);

@@ -8,6 +8,7 @@
 #include "cmd/executor.h"
 #include "cmd/lineup.h"
 #include "jobs/accept.h"
+#include "jobs/caveats.h"
 #include "jobs/refs.h"
 #include "jobs/work.h"
 #include "report/files.h"
@@ -15,8 +16,6 @@
 #include "report/step_summary.h"
 #include "report/summary.h"
 #include "report/terminal.h"
-
-enum { MOST_EDITS_NAMED = 3 };
 
 /* One use of the command. */
 struct call {
@@ -28,23 +27,6 @@ struct call {
     bool several;        /* each test gets its own folder, and a summary follows */
     struct summary summary;
 };
-
-static int note_edits_left_out(struct comparison *comparison, struct error *err)
-{
-    struct arena *arena = &comparison->arena;
-    struct strlist files = {0};
-    const int rc = refs_edits_left_out(&files, arena, comparison->experiment,
-                                       comparison->sides[SIDE_CURRENT].commit.id, err);
-    const size_t count = files.count;
-    files.count = count < MOST_EDITS_NAMED ? count : MOST_EDITS_NAMED;
-    if (count)
-        strlist_pushf(
-            &comparison->notes, arena,
-            "uncommitted edits are left out (%s%s); commit them, or pass --dirty",
-            strlist_join(&files, arena, ", "),
-            count > files.count ? arena_printf(arena, " and %zu more", count - files.count) : "");
-    return rc;
-}
 
 static int plan_test(struct comparison *out, struct call *call, struct experiment *experiment,
                      struct error *err)
@@ -67,7 +49,7 @@ static int plan_test(struct comparison *out, struct call *call, struct experimen
     args->untestable = rc == ERR_NOT_FOUND && out->failed[SIDE_CURRENT];
     if (rc == 0 && call->slurm)
         rc = slurm_add(call->slurm, out, err);
-    return rc < 0 || args->dirty ? rc : note_edits_left_out(out, err);
+    return rc < 0 ? rc : caveats_note(out, err);
 }
 
 static const char *report_dir(struct call *call, struct comparison *comparison)
@@ -76,8 +58,7 @@ static const char *report_dir(struct call *call, struct comparison *comparison)
     if (!call->args->out_dir)
         return report_default_dir(arena, comparison);
     const char *dir = fs_absolute(arena, call->args->out_dir);
-    return call->several ? fs_join(arena, dir, fs_safe_name(arena, comparison->settings->name))
-                         : dir;
+    return call->several ? report_test_dir(arena, dir, comparison->settings->name) : dir;
 }
 
 static void show_plan(struct call *call, const struct comparison *comparison)
@@ -109,7 +90,7 @@ static int measure_test(struct call *call, struct comparison *comparison, struct
     const char *dir = report_dir(call, comparison);
     const size_t shown = comparison->notes.count;
     /* Found out now, not after an hour of measuring. */
-    int rc = call->args->out_dir ? fs_make_dirs(dir, err) : 0;
+    int rc = call->args->out_dir ? report_check_dir(dir, err) : 0;
     if (rc == 0)
         rc =
             call->slurm ? collect_test(call, comparison, err) : comparison_measure(comparison, err);
@@ -179,6 +160,8 @@ static int compare_tests(struct call *call, struct error *err)
                       call->sides[SIDE_CURRENT].commit.id, NULL);
         rc = executor_open(&call->slurm, workspace, &cmd_compare, args, &commits, err);
     }
+    if (rc == 0 && args->out_dir)
+        rc = workspace_overlook(workspace, args->out_dir, commits.items[SIDE_CURRENT], err);
     if (rc == 0)
         rc = lineup_make(&lineup, workspace, &cmd_compare, args, &commits, err);
     call->several = args->all || lineup.count > 1;
@@ -222,8 +205,11 @@ int compare_in(json_t **json, const char *dir, struct args *args, struct console
             summary_terminal(&text, summary, console->colour_out);
         console_result(console, &text);
         *json = summary_json(summary, call.several);
-        rc = summary->errors ? EXIT_NO_VERDICT : summary->regressions ? EXIT_FINDING : EXIT_PASS;
+        if (call.several && args->out_dir && !args->dry_run)
+            rc = report_write_summary(args->out_dir, *json, err);
     }
+    if (rc == 0)
+        rc = summary->errors ? EXIT_NO_VERDICT : summary->regressions ? EXIT_FINDING : EXIT_PASS;
     summary_free(summary);
     slurm_close(call.slurm);
     workspace_close(&call.workspace);
@@ -234,8 +220,10 @@ static int run_compare(struct args *args, struct console *console, struct error 
 {
     json_t *json = NULL;
     const int rc = compare_in(&json, ".", args, console, err);
-    if (json)
+    if (rc >= 0)
         console_json(console, json);
+    else
+        json_decref(json);
     return rc;
 }
 

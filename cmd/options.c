@@ -127,6 +127,14 @@ static const struct option_spec command[] = {
      .value_name = "A,B",
      .setting = "overlay",
      .help = "copy these from the working tree into both sides"},
+    {.name = "env",
+     .value_name = "A,B",
+     .setting = "env",
+     .help = "variables whose values identify a cached run"},
+    {.name = "fingerprint",
+     .value_name = "CMD",
+     .setting = "fingerprint",
+     .help = "a command whose output does, such as 'cc --version'"},
     {0},
 };
 

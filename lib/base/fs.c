@@ -49,6 +49,27 @@ char *fs_absolute(struct arena *arena, const char *path)
     return absolute;
 }
 
+char *fs_resolve(struct arena *arena, const char *path)
+{
+    char *absolute = fs_absolute(arena, path);
+    char *real = realpath(absolute, NULL);
+    char *resolved = real ? arena_strdup(arena, real) : absolute;
+    if (!real && absolute[0] == '/' && absolute[1])
+        resolved =
+            fs_join(arena, fs_resolve(arena, fs_parent(arena, absolute)), fs_base_name(absolute));
+    free(real);
+    return resolved;
+}
+
+const char *fs_below(struct arena *arena, const char *dir, const char *path)
+{
+    const char *top = fs_join(arena, fs_resolve(arena, dir), "");
+    const char *resolved = fs_resolve(arena, path);
+    if (text_equal(fs_join(arena, resolved, ""), top))
+        return "";
+    return text_starts_with(resolved, top) ? resolved + strlen(top) : NULL;
+}
+
 char *fs_parent(struct arena *arena, const char *path)
 {
     const char *slash = strrchr(path, '/');

@@ -17,6 +17,10 @@ bool fs_is_file(const char *path);
 char *fs_join(struct arena *arena, const char *dir, const char *name);
 /* `path` from the working directory, without resolving links. It need not exist. */
 char *fs_absolute(struct arena *arena, const char *path);
+/* The absolute path, with the links resolved in as much of it as exists. */
+char *fs_resolve(struct arena *arena, const char *path);
+/* `path` as seen from `dir`, "" for `dir` itself, or NULL when it lies elsewhere. */
+const char *fs_below(struct arena *arena, const char *dir, const char *path);
 char *fs_parent(struct arena *arena, const char *path);
 const char *fs_base_name(const char *path);
 /* `text` as one harmless path component. Different texts stay different. */

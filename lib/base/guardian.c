@@ -1,9 +1,11 @@
 /* The parent may have threads, so the guardian never allocates or takes a lock. */
 #include "base/guardian.h"
 
+#include <dirent.h>
 #include <errno.h>
 #include <fcntl.h>
 #include <signal.h>
+#include <stdalign.h>
 #include <stdlib.h>
 #include <sys/prctl.h>
 #include <sys/resource.h>
@@ -47,7 +49,8 @@ static bool has_ended(pid_t child)
     return waitid(P_PID, (id_t)child, &info, WEXITED | WNOHANG | WNOWAIT) < 0 || info.si_pid != 0;
 }
 
-static void wait_for_end(pid_t child, pid_t parent)
+/* False when the child did not end by itself. */
+static bool wait_for_end(pid_t child, pid_t parent)
 {
     sigset_t wanted;
     sigemptyset(&wanted);
@@ -55,13 +58,31 @@ static void wait_for_end(pid_t child, pid_t parent)
     sigaddset(&wanted, SIGTERM);
     const struct timespec grace = {.tv_sec = GRACE_SECONDS};
 
-    for (bool asked = false; !has_ended(child);) {
+    bool asked = false;
+    while (!has_ended(child)) {
         const int got = sigtimedwait(&wanted, NULL, asked ? &grace : NULL);
         if (getppid() != parent || (got < 0 && errno == EAGAIN))
-            return;
+            return false;
         if (got == SIGTERM && !asked) {
             kill(-child, SIGTERM);
             asked = true;
+        }
+    }
+    return !asked;
+}
+
+/* Programs such as timeout(1) lead groups of their own, but stay in the session that we lead. */
+static void kill_session(void)
+{
+    alignas(struct dirent64) char entries[4096];
+    const int proc = open("/proc", O_RDONLY | O_DIRECTORY | O_CLOEXEC);
+    for (ssize_t size; (size = getdents64(proc, entries, sizeof entries)) > 0;) {
+        for (ssize_t at = 0; at < size;) {
+            const struct dirent64 *entry = (const void *)(entries + at);
+            const pid_t pid = (pid_t)strtol(entry->d_name, NULL, 10);
+            if (pid > 0 && pid != getpid() && getsid(pid) == getpid())
+                kill(pid, SIGKILL);
+            at += entry->d_reclen;
         }
     }
 }
@@ -86,10 +107,12 @@ static struct guardian_report supervise(const struct guardian_order *order)
     close(failure[1]);
     if (read(failure[0], &report.start_errno, sizeof report.start_errno) <= 0)
         report.start_errno = 0;
-    wait_for_end(child, order->parent);
+    const bool ended_itself = wait_for_end(child, order->parent);
     report.result.wall_seconds = clock_steady() - start;
     kill(-child, SIGKILL);
     kill(child, SIGKILL);
+    if (!ended_itself)
+        kill_session();
 
     int status = 0;
     struct rusage usage = {0};

@@ -5,12 +5,18 @@
 #include "base/fs.h"
 #include "base/process.h"
 #include "base/text.h"
+#include "drivers/command_paths.h"
 #include "drivers/driver.h"
 #include "drivers/shared_output.h"
 #include "results/points.h"
 #include "results/read.h"
 
 enum { DAY = 24 * 60 * 60, NOT_EXECUTABLE = 126, NOT_FOUND = 127 };
+
+/* These change so many builds that they identify a run without being listed in `env`. */
+static const char *const build_variables[] = {
+    "CC",        "CXX",    "CFLAGS", "CXXFLAGS", "CPPFLAGS", "LDFLAGS", "CMAKE_BUILD_TYPE",
+    "RUSTFLAGS", "GOFLAGS"};
 
 static int plan(struct job *job, const struct strlist *commits, struct error *err)
 {
@@ -32,6 +38,7 @@ static int plan(struct job *job, const struct strlist *commits, struct error *er
     if (!strlist_has(&test->paths, "."))
         recipe->inputs.paths = test->paths;
     recipe->state = shared_output_new(job);
+    command_paths_warn(job);
 
     struct digest *variant = &recipe->variant;
     digest_add_text(variant, test->build);
@@ -41,6 +48,8 @@ static int plan(struct job *job, const struct strlist *commits, struct error *er
     digest_add_number(variant, test->time);
     digest_add_list(variant, &test->read.metrics);
     digest_add_text(variant, test->read.parse);
+    for (size_t i = 0; i < COUNT_OF(build_variables); i++)
+        digest_add_text(variant, getenv(build_variables[i]));
     return 0;
 }
 
@@ -68,6 +77,7 @@ static struct process shell(const struct job *job, const struct site *site, cons
     const char *cargo = getenv("CARGO_TARGET_DIR");
     if (cargo && cargo[0] == '/')
         strlist_pushf(env, arena, "CARGO_TARGET_DIR=%s/build", site->scratch);
+    command_paths_redirect(env, job, site);
     return process;
 }
 
@@ -143,15 +153,17 @@ static int read_result(struct table **out, const struct job *job, const struct s
         if (fs_read(printed, file, err) < 0)
             return ERR_IO;
     }
+    command_paths_blur(printed, site);
     const char *name = job->test->name;
     const char *source = arena_printf(site->arena, "%s at %.12s",
                                       wrote_file ? "$SWEEPDIFF_OUT" : "the output", site->commit);
     if (strspn(buffer_text(printed), " \t\r\n") == printed->size)
-        error_set(err, ERR_RUN,
-                  wrote_file ? "the file $SWEEPDIFF_OUT is empty"
-                             : "it printed nothing to stdout and did not write $SWEEPDIFF_OUT",
-                  "have it print its results, or pass --time to measure the command itself",
-                  "the run of '%s' at %.12s gave no result", name, site->commit);
+        error_set(
+            err, ERR_RUN,
+            wrote_file ? "the file $SWEEPDIFF_OUT is empty"
+                       : "it printed nothing to stdout and did not write $SWEEPDIFF_OUT",
+            "check that its filter matches something; if it has no results to print, pass --time",
+            "the run of '%s' at %.12s gave no result", name, site->commit);
     else if (read_bytes(out, printed->data, printed->size, source, &job->test->read, err) < 0)
         error_wrap(err, ERR_RUN, "the run of '%s' gave no usable result", name);
     else

@@ -69,7 +69,8 @@ int experiment_open(struct experiment **out, struct workspace *workspace,
     struct settings *settings = &experiment->settings;
     experiment->workspace = workspace;
     *settings = test->settings;
-    if (settings->time)
+    /* A floor holds for every metric of its unit, and would hide a benchmark's own short times. */
+    if (settings->time && !settings->read.parse && !settings->read.metrics.count)
         add_timing_floors(&settings->rule, arena);
     experiment->max_age = settings->max_age < 0 ? test->driver->max_age : settings->max_age;
     experiment->job = (struct job){.test = settings,

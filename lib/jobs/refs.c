@@ -1,7 +1,5 @@
 #include "jobs/refs.h"
 
-#include <string.h>
-
 #include "base/clock.h"
 #include "base/text.h"
 
@@ -62,31 +60,4 @@ int refs_check_distinct(const struct subject sides[SIDE_COUNT], bool with_edits,
     error_hint(err, "name an earlier commit, such as --baseline HEAD~1%s",
                with_edits ? "" : "; uncommitted edits are measured only with --dirty");
     return ERR_INPUT;
-}
-
-/* These two come from the working tree, so edits to them are not left out. */
-static bool is_taken_from_working_tree(const struct experiment *experiment, const char *path)
-{
-    for (size_t i = 0; i < experiment->overlay.count; i++) {
-        const char *overlay = experiment->overlay.items[i];
-        if (text_starts_with(path, overlay) && strchr("/", path[strlen(overlay)]))
-            return true;
-    }
-    return text_equal(path, CONFIG_FILE_NAME);
-}
-
-int refs_edits_left_out(struct strlist *out, struct arena *arena,
-                        const struct experiment *experiment, const char *commit, struct error *err)
-{
-    struct repo *repo = experiment->job.repo;
-    struct commit head;
-    if (!repo_root(repo) || repo_resolve(&head, arena, repo, "HEAD", err) < 0 ||
-        !text_equal(head.id, commit))
-        return 0;
-    struct strlist files = {0};
-    const int rc = repo_dirty_files(&files, arena, repo, &experiment->job.recipe.inputs, err);
-    for (size_t i = 0; i < files.count; i++)
-        if (!is_taken_from_working_tree(experiment, files.items[i]))
-            strlist_push(out, arena, files.items[i]);
-    return rc;
 }

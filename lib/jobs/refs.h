@@ -15,8 +15,4 @@ int refs_take_edits(struct subject *current, const struct experiment *experiment
 /* ERR_INPUT when both sides are one commit. `with_edits` says that refs_take_edits found none. */
 int refs_check_distinct(const struct subject sides[SIDE_COUNT], bool with_edits, struct error *err);
 
-/* Appends the test's inputs that have uncommitted edits, if `commit` is what is checked out. */
-int refs_edits_left_out(struct strlist *out, struct arena *arena,
-                        const struct experiment *experiment, const char *commit, struct error *err);
-
 #endif

@@ -28,6 +28,19 @@ void workspace_close(struct workspace *workspace)
     arena_free(&workspace->arena);
 }
 
+int workspace_overlook(struct workspace *workspace, const char *dir, const char *commit,
+                       struct error *err)
+{
+    const char *root = repo_root(workspace->repo);
+    const char *inside = root ? fs_below(&workspace->arena, root, dir) : NULL;
+    bool tracked = true;
+    const int rc =
+        inside && *inside ? repo_has_path(&tracked, workspace->repo, commit, inside, err) : 0;
+    if (rc == 0 && !tracked)
+        repo_overlook(workspace->repo, fs_join(&workspace->arena, root, inside));
+    return rc;
+}
+
 static int read_committed_config(struct config *out, struct workspace *workspace, const char *ref,
                                  struct error *err)
 {

@@ -19,6 +19,10 @@ int workspace_open(struct workspace *out, const char *dir, const struct observer
                    struct error *err);
 void workspace_close(struct workspace *workspace);
 
+/* Keeps the reports in `dir` from counting as edits, unless `commit` has files of its own there. */
+int workspace_overlook(struct workspace *workspace, const char *dir, const char *commit,
+                       struct error *err);
+
 struct config_choice {
     const char *file; /* --config */
     const char *ref;  /* --config-from */

@@ -37,13 +37,55 @@ const char *report_main_file(struct arena *arena, const char *dir)
     return path_of(arena, dir, MARKDOWN);
 }
 
-int report_clear(const char *dir, struct error *err)
+static int remove_files(const char *dir, struct error *err)
 {
     struct arena arena = {0};
     int rc = 0;
     for (enum file file = 0; rc == 0 && file < FILE_COUNT; file++)
         if (fs_is_file(path_of(&arena, dir, file)))
             rc = fs_remove(path_of(&arena, dir, file), err);
+    arena_free(&arena);
+    return rc;
+}
+
+const char *report_test_dir(struct arena *arena, const char *dir, const char *test)
+{
+    return fs_join(arena, dir, fs_safe_name(arena, test));
+}
+
+int report_clear(const char *dir, struct error *err)
+{
+    struct arena arena = {0};
+    const char *path = path_of(&arena, dir, VERDICT_JSON);
+    json_t *earlier = fs_is_file(path) ? json_load_file(path, 0, NULL) : NULL;
+    const json_t *tests = json_object_get(earlier, "tests");
+    int rc = 0;
+    for (size_t i = 0; rc == 0 && i < json_array_size(tests); i++) {
+        const char *test = json_string_value(json_object_get(json_array_get(tests, i), "test"));
+        rc = test ? remove_files(report_test_dir(&arena, dir, test), err) : 0;
+    }
+    json_decref(earlier);
+    arena_free(&arena);
+    return rc < 0 ? rc : remove_files(dir, err);
+}
+
+int report_check_dir(const char *dir, struct error *err)
+{
+    struct arena arena = {0};
+    struct fs_pending probe;
+    const int rc = fs_begin(&probe, path_of(&arena, dir, VERDICT_JSON), err);
+    fs_abandon(&probe);
+    arena_free(&arena);
+    return rc;
+}
+
+int report_write_summary(const char *dir, json_t *summary, struct error *err)
+{
+    struct arena arena = {0};
+    struct buffer json = {0};
+    report_json_dump(&json, json_incref(summary));
+    const int rc = fs_write(path_of(&arena, dir, VERDICT_JSON), json.data, json.size, 0, err);
+    buffer_free(&json);
     arena_free(&arena);
     return rc;
 }

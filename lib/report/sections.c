@@ -1,7 +1,6 @@
 #include "report/sections.h"
 
 #include <math.h>
-#include <stdlib.h>
 
 #include "base/text.h"
 #include "report/findings.h"
@@ -144,13 +143,17 @@ static const char *list_runs(struct arena *arena, struct numbers runs, double sc
     return strlist_join(&values, arena, ", ");
 }
 
-static const char *failure_word(const struct pairing *pairing, const struct point *point)
+static const char *failure_word(struct arena *arena, const struct pairing *pairing,
+                                const struct point *point)
 {
-    struct sample *samples = heap_alloc(pairing_runs(pairing, SIDE_CURRENT), sizeof *samples);
-    bool failed = false;
-    for (size_t i = pairing_samples(samples, pairing, point->id, SIDE_CURRENT); i-- > 0;)
-        failed = failed || samples[i].value.state == VALUE_FAILED;
-    free(samples);
+    struct sample *samples =
+        arena_alloc(arena, pairing_runs(pairing, SIDE_CURRENT), sizeof *samples);
+    const size_t runs = pairing_samples(samples, pairing, point->id, SIDE_CURRENT);
+    size_t failed = 0;
+    for (size_t i = 0; i < runs; i++)
+        failed += samples[i].value.state == VALUE_FAILED;
+    if (failed && failed < runs)
+        return arena_printf(arena, "failed in %zu of %zu runs", failed, runs);
     return failed ? "failed" : "invalid";
 }
 
@@ -166,7 +169,7 @@ static void add_row(struct grid *grid, const struct layout *layout, size_t index
 
     grid_add_row(grid, tone);
     grid_add_cell(grid, point->status == POINT_FAILED
-                            ? failure_word(layout->pairing, point)
+                            ? failure_word(arena, layout->pairing, point)
                             : wording_change(arena, values[0] / scale, values[1] / scale));
     struct numbers runs[SIDE_COUNT];
     double spread = 0;

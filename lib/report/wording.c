@@ -198,6 +198,8 @@ static const char *finished_runs(struct arena *arena, const struct comparison *c
         buffer_printf(&text, ", then %zu %s for suspects", confirming,
                       comparison->stale ? "fresh interleaved" : "more");
     buffer_printf(&text, "; %zu measured, %zu reused", comparison->measured, comparison->reused);
+    if (!comparison->measured && !comparison->experiment->job.driver->deterministic)
+        buffer_puts(&text, " (--refresh measures again)");
     return buffer_finish(&text, arena);
 }
 

@@ -58,6 +58,7 @@ stored_runs() {
     EXTRA=2000 between 0 A D --refresh
     between 0 C D --json
     json '[.sweeps.measured, .counts.regressions]' '[0,0]'
+    stderr_has "refreshed since"
 }
 
 @test "--refresh measures again and deletes nothing" {
@@ -106,6 +107,7 @@ stored_runs() {
     measures 2
     OTHER=x measures 0 --threshold 9% --timeout 1h
     FLAGS=-O3 measures 2
+    CFLAGS=-O3 measures 2
     measures 2 --speed-of-light
     measures 2 --arch other
     measures 2 --warmup 1

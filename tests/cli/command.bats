@@ -102,3 +102,42 @@ EOF
         --run 'read -r _ n <bench/cycles; printf "10%%\r90%%\rsort took %s us\r100%%\n" "$n" >&2'
     json '.points[0] | [.marker, .unit, .baseline, .current]' '["sort","ns",1000000,1200000]'
 }
+
+@test "a shared folder, a script that is not executable and a quoted path are seen too" {
+    shared="$BATS_TEST_TMPDIR/my build"
+    mkdir "$shared"
+    bake="sed \"s|<bench/cycles|<<<'\$(cat bench/cycles)'|\" bench/run >'$shared/b'"
+    between 1 A B --iterations 1 --build "$bake" --run "bash '$shared/b'"
+    between 1 A B --iterations 1 --build "$bake; chmod +x '$shared/b'" --run "PATH='$shared':\$PATH; ls '$shared' >&2; b"
+}
+
+@test "a log that build and run share does not cause a rebuild" {
+    between 1 A B --run "wc -l '$EVENTS' >&2; bench/run"
+    same "$(events build)" "A B"
+}
+
+@test "search paths into the checkout lead to each side's own files, and a named path is noted" {
+    printf '#!/bin/sh\necho "marker,mean(X)"; echo X,100\n' >bench/tool
+    chmod +x bench/tool
+    commit "Add a tool" C
+    sed -i s/100/200/ bench/tool
+    commit "Slow it" D
+    PATH=$PWD/bench:$PATH between 1 C D --run tool
+    between 0 C D --run "$PWD/bench/tool"
+    stderr_has "'$PWD/bench/tool' is in your checkout"
+}
+
+@test "a side's own folders in a result's names do not keep points apart" {
+    between 1 A B --json --run 'bench/run | sed "s|TILE_LOOP|$PWD/a $SWEEPDIFF_BUILD_DIR/b|"'
+    json '[.counts.compared, .points[0].marker]' '[2,"$PWD/a $SWEEPDIFF_BUILD_DIR/b"]'
+}
+
+@test "the floors of --time do not hide the benchmark's own short times" {
+    between 1 A B --time --metric time_us --run-types time_us,time --iterations 1 \
+        --run 'read -r _ n <bench/cycles; printf "name,time_us\nsort,%s\n" "$n"'
+}
+
+@test "an overlay that hides the change is noted" {
+    between 0 A B --overlay bench/cycles
+    stderr_has "the overlay hides a change" "bench/cycles"
+}

@@ -90,6 +90,10 @@ setup() {
     stdout_has "+50.00%" "working tree"
     expect 1 sweepdiff compare bench --dirty --json
     json .sweeps.measured 0
+    for measured in 6 0; do
+        expect 1 sweepdiff compare --run bench/run --dirty --out-dir reports --json
+        json .sweeps.measured $measured
+    done
 }
 
 @test "a commit that touches none of the inputs runs nothing" {
@@ -149,6 +153,9 @@ EOF
     same "$(jq -r .verdict ../out/{bench,lenient}/*.verdict.json | paste -sd ' ')" "regression pass"
     expect 0 sweepdiff compare lenient bench --baseline A --threshold 25% --json
     json '[.verdict, [.tests[].test], .sweeps.measured]' '["pass",["lenient","bench"],0]'
+    same "$(jq -r .verdict ../out/*.verdict.json)" regression
+    expect 2 sweepdiff compare --all --baseline nowhere --out-dir ../out
+    same "$(find ../out -type f)" ""
 }
 
 @test "a test that breaks leaves the others their verdicts, and exits 2" {

@@ -77,12 +77,13 @@ static void the_environment_is_edited_and_loses_git_dir(void **state)
     assert_string_equal(buffer_finish(&output, &test_arena), "none none last\n");
 }
 
-static void a_timeout_ends_the_whole_group_even_if_it_ignores_sigterm(void **state)
+static void a_timeout_ends_even_what_ignores_sigterm_in_a_group_of_its_own(void **state)
 {
     (void)state;
-    const struct process process = {.argv = SHELL("trap '' TERM; sleep 600 & echo $! >pid; wait"),
-                                    .dir = test_dir(),
-                                    .timeout = 1};
+    const struct process process = {
+        .argv = SHELL("trap '' TERM; set -m; sleep 600 & echo $! >pid; wait"),
+        .dir = test_dir(),
+        .timeout = 1};
     assert_fails(process_check(NULL, &process, ERR_RUN, "the run failed", &test_error), ERR_RUN,
                  "timeout of 1s");
     assert_ends(process.dir);
@@ -110,7 +111,7 @@ int main(void)
         cmocka_unit_test(a_failure_shows_the_end_of_its_log),
         cmocka_unit_test(a_missing_program_is_named),
         cmocka_unit_test(the_environment_is_edited_and_loses_git_dir),
-        cmocka_unit_test(a_timeout_ends_the_whole_group_even_if_it_ignores_sigterm),
+        cmocka_unit_test(a_timeout_ends_even_what_ignores_sigterm_in_a_group_of_its_own),
         cmocka_unit_test(the_group_dies_when_we_are_killed),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

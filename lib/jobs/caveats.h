@@ -1,0 +1,11 @@
+/* Ways in which a comparison may not measure what its user thinks. */
+#ifndef JOBS_CAVEATS_H
+#define JOBS_CAVEATS_H
+
+#include "jobs/comparison.h"
+
+/* Adds a note to a planned comparison for uncommitted edits that are left out, for a change that an
+ * overlay hides, and for a replay of runs that have been refreshed since. */
+int caveats_note(struct comparison *comparison, struct error *err);
+
+#endif
