@@ -114,6 +114,8 @@ int args_apply(struct args *args, struct settings *settings, struct error *err)
     strlist_extend(&all, &args->arena, &settings->args);
     strlist_extend(&all, &args->arena, &args->rest);
     settings->args = all;
+    settings->workers = args->workers;
+    settings->check = args->check;
     /* Asking for confirmation overrules a fixed number of runs in the file. */
     if (args_overrides(args, "max_iterations")) {
         if (args_overrides(args, "iterations"))

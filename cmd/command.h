@@ -37,6 +37,8 @@ struct args {
     const char *constraint;
     const char *gres;
     const char *max_jobs;
+    unsigned workers;
+    bool check;
     bool all;
     bool dirty;
     bool refresh;

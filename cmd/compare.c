@@ -10,6 +10,7 @@
 #include "jobs/accept.h"
 #include "jobs/caveats.h"
 #include "jobs/refs.h"
+#include "jobs/sweep_review.h"
 #include "jobs/work.h"
 #include "report/files.h"
 #include "report/json.h"
@@ -101,6 +102,8 @@ static int measure_test(struct call *call, struct comparison *comparison, struct
         comparison->failed[SIDE_CURRENT] && (rc == ERR_BUILD || rc == ERR_RUN);
     if (rc == 0 && !call->args->bisect_run)
         rc = accept_apply(comparison, err);
+    if (rc == 0)
+        sweep_review_comparison(comparison);
     if (rc == 0)
         rc = report_write(dir, comparison, err);
     if (rc < 0)

@@ -39,6 +39,8 @@ static int plan(struct job *job, const struct strlist *commits, struct error *er
         recipe->inputs.paths = test->paths;
     recipe->state = shared_output_new(job);
     command_paths_warn(job);
+    recipe->build_line = test->build;
+    recipe->run_line = test->run;
 
     struct digest *variant = &recipe->variant;
     digest_add_text(variant, test->build);
@@ -69,6 +71,10 @@ static struct process shell(const struct job *job, const struct site *site, cons
     strlist_push(env, arena,
                  job->test->speed_of_light ? "SWEEPDIFF_SPEED_OF_LIGHT=1"
                                            : "SWEEPDIFF_SPEED_OF_LIGHT");
+    strlist_push(env, arena,
+                 job->test->workers
+                     ? arena_printf(arena, "SWEEPDIFF_WORKERS=%u", job->test->workers)
+                     : "SWEEPDIFF_WORKERS");
     strlist_pushf(env, arena, "SWEEPDIFF_BUILD_DIR=%s/build", site->scratch);
     strlist_pushf(env, arena, "TMPDIR=%s/tmp", site->scratch);
     /* Folders that the user's environment would have both sides build in. */

@@ -22,6 +22,9 @@ struct recipe {
     struct digest variant;
     /* The lock file that a timed run holds. NULL for the one that all tests of this host share. */
     const char *device_lock;
+    /* The two phases as shell commands, for the record. NULL for one that is not a command. */
+    const char *build_line;
+    const char *run_line;
     void *state; /* the driver's own, in the job's arena */
 };
 

@@ -6,8 +6,6 @@
 #include "base/fs.h"
 #include "base/text.h"
 
-#define METAL_LLK "tt_metal/tt-llk"
-
 static const char *const module_folders[] = {"", "quasar"};
 
 /* Kernels in tt-metal include headers from outside <llk>. Not every commit has each folder. */
@@ -32,8 +30,8 @@ int llk_layout_mentions(bool *out, struct repo *repo, const char *commit, const 
 static int find_root(const char **out, struct repo *repo, const char *commit, struct error *err)
 {
     bool found = false;
-    int rc = repo_has_path(&found, repo, commit, METAL_LLK "/" LLK_MODULES, err);
-    *out = found ? METAL_LLK "/" : NULL;
+    int rc = repo_has_path(&found, repo, commit, LLK_IN_METAL "/" LLK_MODULES, err);
+    *out = found ? LLK_IN_METAL "/" : NULL;
     if (rc < 0 || found)
         return rc;
     rc = repo_has_path(&found, repo, commit, "tests/sfpi-version", err);
@@ -137,7 +135,7 @@ static void plan_inputs(struct job *job, const struct llk_layout *layout)
     } else if (job->test->paths.count) {
         strlist_extend(&wanted, arena, &job->test->paths);
     } else if (*layout->root) {
-        strlist_push(&wanted, arena, METAL_LLK);
+        strlist_push(&wanted, arena, LLK_IN_METAL);
         for (size_t i = 0; i < COUNT_OF(metal_includes); i++)
             strlist_push(&wanted, arena, metal_includes[i]);
     }

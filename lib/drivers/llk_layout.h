@@ -4,6 +4,8 @@
 
 #include "drivers/driver.h"
 
+#define LLK_IN_METAL "tt_metal/tt-llk"
+
 /* From the harness's root, which is called <llk> below. */
 #define LLK_MODULES "tests/python_tests"
 #define LLK_HEADERS "tests/hw_specific"

@@ -68,7 +68,8 @@ static int plan_command(struct strlist *out, const struct job *job, const char *
                         struct error *err)
 {
     struct arena *arena = job->arena;
-    const char *jobs = getenv(jobs_variable);
+    const unsigned workers = job->test->workers;
+    const char *jobs = workers ? arena_printf(arena, "%u", workers) : getenv(jobs_variable);
     uint64_t count = 0;
     if (!jobs || !*jobs)
         jobs = default_jobs;
@@ -173,6 +174,16 @@ static struct digest variant_of(const struct llk_pytest *pytest, struct arena *a
     return variant;
 }
 
+static const char *shell_line(struct arena *arena, const struct strlist *env,
+                              const struct strlist *argv)
+{
+    struct strlist words = {0};
+    strlist_extend(&words, arena, env);
+    for (size_t i = 0; i < argv->count; i++)
+        strlist_push(&words, arena, text_shell_word(arena, argv->items[i]));
+    return strlist_join(&words, arena, " ");
+}
+
 int llk_pytest_plan(struct llk_pytest *out, struct job *job, const struct llk_layout *layout,
                     const struct strlist *commits, struct error *err)
 {
@@ -190,6 +201,8 @@ int llk_pytest_plan(struct llk_pytest *out, struct job *job, const struct llk_la
         return rc;
     strlist_pushf(&out->env, job->arena, "CHIP_ARCH=%s", job->recipe.arch);
     plan_run_types(out, job);
+    job->recipe.build_line = shell_line(job->arena, &out->env, &out->producer);
+    job->recipe.run_line = shell_line(job->arena, &out->env, &out->consumer);
     job->recipe.variant = variant_of(out, job->arena);
     return 0;
 }

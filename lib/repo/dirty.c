@@ -248,7 +248,7 @@ int dirty_find(struct edits *out, struct arena *arena, struct repo *repo,
     struct scan scan = {.edits = out, .arena = arena};
     struct node *root = NULL;
     *out = (struct edits){0};
-    int rc = repo_resolve(&out->head, arena, repo, "HEAD", err);
+    int rc = unborn_resolve_head(&out->head, arena, repo, err);
     if (rc == 0)
         rc = tree_open(&root, repo, out->head.id, err);
     if (rc == 0)

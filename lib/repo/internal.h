@@ -76,6 +76,10 @@ void libgit2_close(struct repo *repo);
 int repo_open_nested(struct repo **out, struct repo *parent, const char *git_dir, const char *root,
                      struct error *err);
 
+/* HEAD; on a branch with no commit yet, an empty commit in the store. */
+int unborn_resolve_head(struct commit *out, struct arena *arena, struct repo *repo,
+                        struct error *err);
+
 int settings_load(struct repo *repo, struct error *err);
 /* The value in force, or NULL. These two need settings_load. */
 const char *settings_get(const struct repo *repo, const char *key);

@@ -29,6 +29,14 @@ bool heading_is(const char *name, const char *wanted)
     return starts_with(name, wanted) && !name[strlen(wanted)];
 }
 
+size_t heading_column(const struct table *table, const char *wanted)
+{
+    for (size_t column = 0; column < table_columns(table); column++)
+        if (heading_is(table_column_name(table, column), wanted))
+            return column;
+    return TABLE_NONE;
+}
+
 const char *heading_run_type_of(const char *name)
 {
     for (size_t i = 0; i < COUNT_OF(run_types); i++)

@@ -5,9 +5,11 @@
 
 #include <stdbool.h>
 
-#include "base/arena.h"
+#include "results/table.h"
 
 bool heading_is(const char *name, const char *wanted);
+/* The first such column of `table`, or TABLE_NONE. */
+size_t heading_column(const struct table *table, const char *wanted);
 
 enum sweep_column {
     SWEEP_OTHER,

@@ -1,10 +1,11 @@
 #include "results/per_tile.h"
 
 #include "base/text.h"
+#include "results/heading.h"
 
 static double factor(const struct table *table, size_t row, const char *name)
 {
-    const size_t column = table_find_column(table, name);
+    const size_t column = heading_column(table, name);
     double number = 0;
     return column != TABLE_NONE && text_to_number(&number, table_cell(table, row, column)) &&
                    number > 0

@@ -1,0 +1,257 @@
+#include "base/fs.h"
+#include "base/text.h"
+#include "cmd/lineup.h"
+#include "jobs/sweep_review.h"
+#include "jobs/sweep_run.h"
+#include "report/escape.h"
+#include "report/json.h"
+#include "report/validation.h"
+#include "report/wording.h"
+
+enum { MOST_WORKERS = 1024 };
+
+struct sweep_args {
+    const char *workers;
+};
+
+static const char *typed_command(struct args *args)
+{
+    struct strlist words = {0};
+    strlist_pushv(&words, &args->arena, "sweepdiff", cmd_sweep.name, NULL);
+    for (char *const *word = args->argv; *word; word++)
+        strlist_push(&words, &args->arena, text_shell_word(&args->arena, *word));
+    return strlist_join(&words, &args->arena, " ");
+}
+
+static int check_usage(struct args *args, struct error *err)
+{
+    const char *workers = ((const struct sweep_args *)args->own)->workers;
+    uint64_t count = 0;
+    if (workers && (!text_to_unsigned(&count, workers) || !count || count > MOST_WORKERS))
+        return usage_error(err, &cmd_sweep, "-n takes 1 to %d workers, not '%s'", MOST_WORKERS,
+                           workers);
+    args->workers = (unsigned)count;
+    if (args->words.count > 1 && args->words.count - catalog_is_arch(args->words.items[0]) > 1)
+        return usage_error(err, &cmd_sweep,
+                           "sweep takes one test, after an arch (" CATALOG_ARCHS ") or none");
+    return 0;
+}
+
+static int open_test(struct experiment **out, struct workspace *workspace, struct args *args,
+                     struct error *err)
+{
+    struct strlist commits = {0};
+    struct lineup lineup;
+    const char *commit = NULL;
+    int rc = sweep_run_definitions(&commit, workspace, err);
+    if (rc < 0)
+        return rc;
+    strlist_push(&commits, &workspace->arena, commit);
+    rc = lineup_make(&lineup, workspace, &cmd_sweep, args, &commits, err);
+    if (rc == ERR_NOT_FOUND && text_ends_with(err->what, "at these commits"))
+        return error_set(err, rc, "git ignores its sweep.yml, so it is no part of the working tree",
+                         "take it out of .gitignore, or add it with 'git add -f'",
+                         "cannot sweep '%s'", args->words.items[args->words.count - 1]);
+    if (rc != 0)
+        return rc;
+    *out = lineup.experiments[0];
+    if ((*out)->job.driver == &driver_command && args_overrides(args, "run_types"))
+        return error_set(err, ERR_INPUT, "--run-types narrows only model and llk tests",
+                         "hand the benchmark its own filter after '--'", "cannot narrow '%s'",
+                         (*out)->settings.name);
+    if (args->check && (*out)->job.driver != &driver_model)
+        return error_set(err, ERR_INPUT, "only the model tracks the work that a kernel does",
+                         "run the test's own functional tests", "cannot check '%s'",
+                         (*out)->settings.name);
+    return 0;
+}
+
+static void put_heading(struct buffer *out, const struct sweep_run *run, enum tone tone,
+                        bool colour, const char *banner)
+{
+    const struct job *job = &run->experiment->job;
+    tone_put(out, tone, colour, banner);
+    buffer_printf(out, "  %s on %s%s: ", escape_plain(job->arena, job->test->name),
+                  escape_plain(job->arena, job->recipe.arch),
+                  job->driver->simulated ? " (model)" : "");
+}
+
+static struct grid facts_of(const struct sweep_run *run)
+{
+    struct arena *arena = run->experiment->job.arena;
+    struct grid facts = {.arena = arena};
+    grid_add_column(&facts, "", false);
+    grid_add_column(&facts, "", false);
+    const char *commit = run->head ? arena_printf(arena, "%.12s", run->head) : "none yet";
+    if (run->edits.count)
+        commit = arena_printf(arena, "%s, with %zu uncommitted file%s", commit, run->edits.count,
+                              text_plural(run->edits.count));
+    wording_add_fact(&facts, "commit", commit);
+    return facts;
+}
+
+static json_t *json_of(const struct sweep_run *run, const char *verdict)
+{
+    const struct job *job = &run->experiment->job;
+    json_t *json = report_json_new(verdict);
+    json_object_set_new(json, "test", report_json_text(job->test->name));
+    json_object_set_new(json, "arch", report_json_text(job->recipe.arch));
+    json_object_set_new(json, "driver", report_json_text(job->driver->name));
+    json_object_set_new(json, "rows", report_json_number((double)table_rows(run->result.table)));
+    json_object_set_new(json, "report", report_json_text(run->report));
+    return json;
+}
+
+static void show_check(const struct sweep_run *run, struct console *console)
+{
+    struct buffer text = {0};
+    put_heading(&text, run, TONE_GOOD, console->colour_out, "PASS");
+    buffer_printf(&text, "every variant%s does the work of its operation\n",
+                  run->narrowed ? " chosen" : "");
+    const struct grid facts = facts_of(run);
+    grid_draw_terminal(&text, &facts, console->colour_out);
+    console_result(console, &text);
+    console_json(console, json_of(run, "pass"));
+}
+
+static void show_report(const struct sweep_run *run, const struct archive *archive,
+                        const struct validation *validation, struct console *console)
+{
+    struct arena *arena = run->experiment->job.arena;
+    const bool fails = validate_count(validation, CHECK_COUNT, SEVERITY_ERROR);
+    const struct strlist run_types = validate_run_types(arena, run->result.table);
+    struct buffer text = {0};
+    put_heading(&text, run, fails ? TONE_BAD : TONE_GOOD, console->colour_out,
+                fails ? "SUSPECT" : "DONE");
+    buffer_printf(&text, "%zu row%s\n", validation->rows, text_plural(validation->rows));
+    struct grid facts = facts_of(run);
+    wording_add_fact(&facts, "measured", strlist_join(&run_types, arena, ", "));
+    wording_add_fact(&facts, "checks", validation_tally(arena, validation, CHECK_COUNT));
+    wording_add_fact(&facts, "report", run->report);
+    if (validation->kind == REPORT_TIMING)
+        wording_add_fact(&facts, "per tile", run->per_tile_report);
+    grid_draw_terminal(&text, &facts, console->colour_out);
+    validation_findings(&text, validation, console->colour_out);
+    console_result(console, &text);
+
+    json_t *json = json_of(run, fails ? "suspect" : "pass");
+    json_object_set_new(json, "per_tile_report", report_json_text(run->per_tile_report));
+    json_object_set_new(json, "provenance", report_json_text(run->provenance));
+    json_object_set_new(json, "tag", report_json_text(archive->tag));
+    validation_json(json, validation, 1);
+    console_json(console, json);
+}
+
+static int publish(struct sweep_run *run, struct archive *archive, struct console *console,
+                   struct error *err)
+{
+    struct validation validation;
+    int rc = sweep_run_publish(run, archive, err);
+    if (rc == 0)
+        rc = sweep_review_file(&validation, run->experiment->job.arena, run->report, NULL, err);
+    if (rc == 0)
+        show_report(run, archive, &validation, console);
+    return rc;
+}
+
+static int sweep_in(struct workspace *workspace, struct args *args, struct console *console,
+                    struct error *err)
+{
+    struct arena *arena = &workspace->arena;
+    const char *root = repo_root(workspace->repo);
+    if (!root)
+        return error_set(err, ERR_INPUT, "a bare repository has none", "run it in a checkout",
+                         "cannot sweep the working tree");
+    const char *usual = fs_join(arena, root, ARCHIVE_FOLDER);
+    const char *dir = args->out_dir ? fs_absolute(arena, args->out_dir) : usual;
+    repo_overlook(workspace->repo, usual);
+    repo_overlook(workspace->repo, fs_join(arena, dir, "runs"));
+
+    struct experiment *experiment = NULL;
+    struct archive archive = {0};
+    struct sweep_run run = {0};
+    int rc = open_test(&experiment, workspace, args, err);
+    if (rc == 0 && !args->check)
+        rc = archive_plan(&archive, arena, dir, !args->out_dir,
+                          fs_safe_name(arena, experiment->settings.name), err);
+    if (rc == 0)
+        rc = sweep_run_plan(&run, experiment, typed_command(args), err);
+    if (rc == 0) {
+        rc = sweep_run_measure(&run, err);
+        lineup_release(experiment, args);
+    }
+    if (rc == 0) {
+        console_notes(console, table_notes(run.result.table));
+        if (args->check)
+            show_check(&run, console);
+        else
+            rc = publish(&run, &archive, console, err);
+    }
+    sweep_run_free(&run);
+    return rc;
+}
+
+static int run_sweep(struct args *args, struct console *console, struct error *err)
+{
+    if (check_usage(args, err) < 0)
+        return ERR_INPUT;
+    struct workspace workspace;
+    int rc = workspace_open(&workspace, ".", &console->observer, err);
+    if (rc == 0)
+        rc = sweep_in(&workspace, args, console, err);
+    workspace_close(&workspace);
+    return rc;
+}
+
+static const struct option_spec own_options[] = {
+    {.name = "workers",
+     .letter = 'n',
+     .value_name = "N",
+     .own = true,
+     .offset = offsetof(struct sweep_args, workers),
+     .help = "for building and for running; a command gets $SWEEPDIFF_WORKERS"},
+    {.name = "filter",
+     .letter = 'k',
+     .value_name = "AXIS=VALUE,...",
+     .setting = "filter",
+     .help = "narrow a model sweep; for llk, pytest's -k"},
+    {.name = "run-types",
+     .value_name = "A,B",
+     .setting = "run_types",
+     .help = "measure only these"},
+    {.name = "speed-of-light",
+     .setting = "speed_of_light",
+     .help = "build with the sweep's parameters as constants"},
+    {.name = "check",
+     .offset = offsetof(struct args, check),
+     .help = "check a model kernel's work over 'check_axes', and write no report"},
+    {.name = "arch",
+     .value_name = "ARCH",
+     .setting = "arch",
+     .help = "as <arch>, or any label for a command"},
+    {.name = "timeout",
+     .value_name = "TIME",
+     .setting = "timeout",
+     .help = "stop a phase that takes longer, such as 10m"},
+    {0},
+};
+
+static const struct option_group own_group = {"What to run", own_options};
+
+static const struct option_group *const groups[] = {&own_group, &options_command, &options_reading,
+                                                    &options_output, NULL};
+
+const struct command cmd_sweep = {
+    .name = "sweep",
+    .summary = "measure the working tree once, into " ARCHIVE_FOLDER "/",
+    .usage = "sweep [<arch>] <test> [-n N] [-k FILTER] [-- ARGS]\n"
+             "sweep [<arch>] <test> --check",
+    .details = "Reports go to " ARCHIVE_FOLDER "/runs/<tag>/<test>/, and " ARCHIVE_FOLDER
+               "/latest points at the run.\n"
+               "PERF_RUN_TAG names the run; PERF_KEEP_RUNS (10; 0 for all) bounds how many stay.\n"
+               "Exit status: 0 a report, whatever validation finds in it; 2 a failed run or check.",
+    .groups = groups,
+    .own_size = sizeof(struct sweep_args),
+    .takes_rest = true,
+    .run = run_sweep,
+};

@@ -1,0 +1,339 @@
+#include "jobs/sweep_review.h"
+
+#include <string.h>
+
+#include "base/fs.h"
+#include "base/text.h"
+#include "jobs/archive_provenance.h"
+#include "results/heading.h"
+#include "results/read.h"
+
+#define DEFINITION "sweep.yml"
+
+/* One file under review. */
+struct review {
+    struct arena *arena;
+    const char *path;
+    struct table *table;
+    struct table *variants;
+    bool has_provenance;
+    struct provenance provenance;
+    struct expectation expected;
+    struct validation extra; /* the flaws that the table does not show */
+};
+
+int sweep_review_list(struct strlist *out, struct arena *arena, const char *where,
+                      struct error *err)
+{
+    if (!fs_is_dir(where)) {
+        strlist_push(out, arena, where);
+        return 0;
+    }
+    struct strlist names = {0};
+    const size_t before = out->count;
+    const int rc = fs_list_tree(&names, arena, where, err);
+    for (size_t i = 0; rc == 0 && i < names.count; i++) {
+        const char *name = names.items[i];
+        if (text_ends_with(name, ".csv") && *name != '.' && !strstr(name, "/.") &&
+            !text_starts_with(fs_base_name(name), "regression_report."))
+            strlist_push(out, arena, fs_join(arena, where, name));
+    }
+    if (rc == 0 && out->count == before)
+        return error_set(err, ERR_NOT_FOUND, "there is no CSV file below it",
+                         "name a report, or make one with 'sweepdiff sweep'",
+                         "'%s' holds no reports", where);
+    return rc;
+}
+
+/* The top of the checkout that holds `path`, or NULL. */
+static const char *checkout_of(struct arena *arena, const char *path)
+{
+    for (const char *dir = fs_absolute(arena, path);; dir = fs_parent(arena, dir)) {
+        if (fs_exists(fs_join(arena, dir, ".git")))
+            return dir;
+        if (!dir[1])
+            return NULL;
+    }
+}
+
+static int read_definition(struct sweep *out, struct arena *arena, const char *path,
+                           const char *name, struct error *err)
+{
+    struct buffer text = {0};
+    int rc = fs_read(&text, path, err);
+    if (rc == 0)
+        rc = sweep_parse(out, arena, buffer_text(&text), text.size, name, err);
+    buffer_free(&text);
+    return rc;
+}
+
+static const char *definition_of(struct arena *arena, const char *test)
+{
+    return arena_printf(arena, "sweeps/%s/" DEFINITION, test);
+}
+
+int sweep_review_definition(struct sweep *out, struct arena *arena, const char *name,
+                            struct error *err)
+{
+    const char *root = checkout_of(arena, ".");
+    const char *file = definition_of(arena, name);
+    if (root && fs_is_file(fs_join(arena, root, file)))
+        return read_definition(out, arena, fs_join(arena, root, file), file, err);
+    const char *path = fs_is_dir(name) ? fs_join(arena, name, DEFINITION) : name;
+    if (fs_is_file(path))
+        return read_definition(out, arena, path, path, err);
+    return error_set(err, ERR_NOT_FOUND,
+                     arena_printf(arena, "it is not a file, and the working tree has no %s", file),
+                     "name a model test, as 'sweepdiff list' shows them, or its " DEFINITION,
+                     "cannot find the sweep '%s'", name);
+}
+
+static struct table *variants_of(const struct sweep *sweep, struct arena *arena)
+{
+    struct table *table = table_new(sweep->file);
+    const char *loop_factor = arena_printf(arena, "%u", sweep->loop_factor);
+    for (size_t i = 0; i < sweep->axis_count; i++)
+        table_add_column(table, sweep->axes[i].name);
+    const size_t loop_column = table_add_column(table, "loop_factor");
+    const size_t count = sweep_variants(sweep);
+    for (size_t variant = 0; variant < count; variant++) {
+        table_add_row(table, 0);
+        table_set_cell(table, variant, loop_column, loop_factor);
+        for (size_t i = 0; i < sweep->axis_count; i++)
+            table_set_cell(table, variant, TABLE_FIRST_AXIS + i,
+                           sweep_value(sweep, variant, i)->text);
+    }
+    return table;
+}
+
+static void add_flaw(struct review *review, enum check check, enum severity severity,
+                     const char *what, const char *cause, const char *next)
+{
+    validate_add(
+        &review->extra, review->arena,
+        (struct flaw){
+            .check = check, .severity = severity, .what = what, .cause = cause, .next = next});
+}
+
+static const char *in_one_line(struct arena *arena, const struct error *err)
+{
+    return arena_printf(arena, "%s%s%s", err->what, *err->cause ? ": " : "", err->cause);
+}
+
+/* A CSV does not say which chip it is from, and a sweep may leave variants out on some. */
+static const char *likeliest_arch(const struct review *review, const struct sweep *sweep)
+{
+    struct strlist archs = {0};
+    strlist_split(&archs, review->arena, CATALOG_ARCHS, ",");
+    const char *best = archs.items[0];
+    size_t fewest = SIZE_MAX;
+    for (size_t i = 0; sweep->exclusion_count && i < archs.count; i++) {
+        struct arena arena = {0};
+        struct sweep trial = *sweep;
+        struct error ignored;
+        if (sweep_select(&trial, &arena, (struct sweep_scope){.arch = archs.items[i]}, &ignored) ==
+            0) {
+            struct table *variants = variants_of(&trial, &arena);
+            const struct expectation expected = {.variants = variants, .definition = sweep->file};
+            const size_t flaws = validate_table(&arena, review->table, &expected).flaw_count;
+            best = flaws < fewest ? archs.items[i] : best;
+            fewest = flaws < fewest ? flaws : fewest;
+            table_free(variants);
+        }
+        arena_free(&arena);
+    }
+    return best;
+}
+
+static void expect_sweep(struct review *review, struct sweep *sweep)
+{
+    struct expectation *expected = &review->expected;
+    const char *arch = review->provenance.arch;
+    const struct sweep_scope scope = {.arch = arch ? arch : likeliest_arch(review, sweep),
+                                      .filter = review->provenance.filter};
+    struct error err;
+    if (sweep_select(sweep, review->arena, scope, &err) < 0) {
+        expected->definition = in_one_line(review->arena, &err);
+        if (review->provenance.filter)
+            add_flaw(review, CHECK_FRESHNESS, SEVERITY_ERROR,
+                     arena_printf(review->arena, "its filter no longer fits %s", sweep->file),
+                     "the report is older than the last change to the sweep",
+                     "run the sweep again");
+        return;
+    }
+    expected->definition = sweep->file;
+    expected->variants = review->variants = variants_of(sweep, review->arena);
+    for (size_t i = 0; i < sweep->run_type_count; i++) {
+        const enum run_type type = sweep->run_types[i];
+        for (size_t k = 0; sweep_metric_name(type, k); k++)
+            if (rule_selects(&review->provenance.chosen_run_types, sweep_metric_name(type, k)))
+                strlist_add(&expected->run_types, review->arena, sweep_run_type_name(type));
+    }
+}
+
+/* A card's perf_matmul is not a stale report of the model's. */
+static bool has_foreign_axis(const struct table *table, const struct sweep *sweep)
+{
+    for (size_t column = TABLE_FIRST_AXIS; column < table_columns(table); column++) {
+        const char *name = table_column_name(table, column);
+        if (!text_equal(name, "loop_factor") && !text_equal(name, "speed_of_light") &&
+            sweep_find_axis(sweep, name) == sweep->axis_count)
+            return true;
+    }
+    return false;
+}
+
+/* NULL when the report is held against a definition, else why it is not. */
+static const char *find_definition(struct review *review, const char *root)
+{
+    struct arena *arena = review->arena;
+    const struct table *table = review->table;
+    if (review->has_provenance && !text_equal(review->provenance.driver, driver_model.name))
+        return arena_printf(arena, "a test of the %s driver has no " DEFINITION,
+                            review->provenance.driver);
+    const char *test = review->has_provenance ? review->provenance.test
+                       : table_codes(table, TABLE_MODULE) == 2
+                           ? table_code_text(table, TABLE_MODULE, 1)
+                           : NULL;
+    if (!test)
+        return "the report does not name one test; see --definition";
+    const char *file = definition_of(arena, test);
+    if (!root || !fs_is_file(fs_join(arena, root, file)))
+        return arena_printf(arena, "there is no %s", file);
+
+    struct sweep sweep;
+    struct error err;
+    if (read_definition(&sweep, arena, fs_join(arena, root, file), file, &err) != 0)
+        return in_one_line(arena, &err);
+    if (!review->has_provenance && has_foreign_axis(table, &sweep))
+        return arena_printf(arena, "%s has other axes; --definition uses it all the same", file);
+    expect_sweep(review, &sweep);
+    return review->variants ? NULL : review->expected.definition;
+}
+
+/* Says nothing when the repository cannot tell. */
+static void check_inputs(struct review *review, const char *root)
+{
+    struct arena *arena = review->arena;
+    const struct path_set *paths = &review->provenance.inputs;
+    struct workspace workspace;
+    struct commit snapshot;
+    struct inputs inputs = {0};
+    struct error ignored;
+    bool known = workspace_open(&workspace, root, NULL, &ignored) == 0;
+    if (known) {
+        repo_overlook(workspace.repo, fs_join(arena, root, ARCHIVE_FOLDER));
+        known = repo_snapshot(&snapshot, arena, workspace.repo, paths, &ignored) == 0 &&
+                repo_inputs(&inputs, arena, workspace.repo, snapshot.id, paths, &ignored) == 0;
+    }
+    if (known && !text_equal(digest_hex(inputs.digest).text, review->provenance.inputs_digest))
+        add_flaw(review, CHECK_FRESHNESS, SEVERITY_WARNING,
+                 "the test's inputs in the working tree are not those that were measured",
+                 "they were edited, or another commit was checked out, since the run",
+                 "run the sweep again to see today's code");
+    workspace_close(&workspace);
+}
+
+static void use_provenance(struct review *review)
+{
+    struct arena *arena = review->arena;
+    const struct provenance *provenance = &review->provenance;
+    struct expectation *expected = &review->expected;
+    struct buffer bytes = {0};
+    struct error err;
+    const int rc = provenance_read(&review->provenance, arena, review->path, &err);
+    if (rc == ERR_DAMAGED)
+        add_flaw(review, CHECK_FRESHNESS, SEVERITY_WARNING, in_one_line(arena, &err),
+                 "it was cut off or edited", "run the sweep again");
+    if (rc < 0)
+        return;
+    review->has_provenance = true;
+    expected->rows = provenance->rows;
+    strlist_extend(&expected->run_types, arena, &provenance->run_types);
+    for (size_t i = 0; i < provenance->chosen_run_types.count; i++) {
+        const char *chosen = provenance->chosen_run_types.items[i];
+        if (heading_run_type_of(chosen) && !text_equal(provenance->driver, driver_model.name))
+            strlist_add(&expected->run_types, arena, heading_run_type_of(chosen));
+    }
+
+    expected->untouched =
+        fs_read(&bytes, review->path, &err) == 0 &&
+        text_equal(digest_hex(digest_of(bytes.data, bytes.size)).text, provenance->checksum);
+    buffer_free(&bytes);
+    if (!expected->untouched)
+        add_flaw(review, CHECK_FRESHNESS, SEVERITY_WARNING, "the file is not as the sweep wrote it",
+                 "it was edited, or saved by another program",
+                 "run the sweep again rather than correct a report");
+    if (provenance->narrowed)
+        add_flaw(review, CHECK_ROW_COUNT, SEVERITY_WARNING, "the report covers part of the sweep",
+                 "the run was narrowed, as by -k or --run-types",
+                 "run the whole sweep before you analyse it");
+}
+
+/* A fault at some line is one in a report; without a line, the file may be anything. */
+static int read_report(struct review *review, struct error *err)
+{
+    const int rc = read_file_unreduced(&review->table, review->path, NULL, err);
+    if (rc != ERR_INPUT || !(review->has_provenance || text_starts_with(err->cause, "line ")))
+        return rc;
+    add_flaw(review, CHECK_SCHEMA, SEVERITY_ERROR, arena_strdup(review->arena, err->cause),
+             "the file was cut off or edited, or rows with different columns were joined",
+             arena_strdup(review->arena, *err->hint ? err->hint : "run the sweep again"));
+    for (enum check check = CHECK_ROW_COUNT; check < CHECK_COUNT; check++)
+        review->extra.limits[check] = "not checked: the file cannot be read";
+    return 0;
+}
+
+static int gather(struct review *review, const char *definition, struct error *err)
+{
+    struct arena *arena = review->arena;
+    const char *own_root = checkout_of(arena, review->path);
+    const char *root = own_root ? own_root : checkout_of(arena, ".");
+    if (definition) {
+        struct sweep sweep;
+        const int rc = sweep_review_definition(&sweep, arena, definition, err);
+        if (rc != 0)
+            return rc;
+        expect_sweep(review, &sweep);
+    } else {
+        const char *lack = find_definition(review, root);
+        if (lack)
+            review->expected.definition = lack;
+    }
+    if (review->provenance.inputs_digest && root && (own_root || (review->variants && !definition)))
+        check_inputs(review, root);
+    return 0;
+}
+
+int sweep_review_file(struct validation *out, struct arena *arena, const char *path,
+                      const char *definition, struct error *err)
+{
+    struct review review = {.arena = arena, .path = path, .extra = {.source = path}};
+    use_provenance(&review);
+    int rc = read_report(&review, err);
+    if (rc == 0 && review.table)
+        rc = gather(&review, definition, err);
+    if (rc == 0)
+        *out = review.table ? validate_table(arena, review.table, &review.expected) : review.extra;
+    for (size_t i = 0; rc == 0 && review.table && i < review.extra.flaw_count; i++)
+        validate_add(out, arena, review.extra.flaws[i]);
+    table_free(review.variants);
+    table_free(review.table);
+    return rc;
+}
+
+void sweep_review_comparison(struct comparison *comparison)
+{
+    const struct run_list *runs = &comparison->record.runs[SIDE_CURRENT];
+    if (!runs->count)
+        return;
+    struct arena *arena = &comparison->arena;
+    const struct validation validation =
+        validate_table(arena, runs->items[0].table, &(struct expectation){.no_file = true});
+    for (size_t i = 0; validation.kind == REPORT_TIMING && i < validation.flaw_count; i++) {
+        const struct flaw *flaw = &validation.flaws[i];
+        if (flaw->severity == SEVERITY_ERROR || flaw->check == CHECK_PLAUSIBILITY)
+            strlist_pushf(&comparison->notes, arena, "the current side's %s check: %s",
+                          validate_check_name(flaw->check), validate_message(arena, flaw));
+    }
+}
