@@ -39,6 +39,7 @@ struct procedure comparison_procedure(struct comparison *comparison)
                               .delayed =
                                   comparison->stale ||
                                   (drifts && !text_equal(first->items[0].invocation, confirmer)),
+                              .doubts_gains = comparison->options.trust == TRUST_NO_CHANGE,
                               .doubts_all = comparison->options.trust == TRUST_NONE};
 }
 

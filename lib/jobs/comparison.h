@@ -15,9 +15,10 @@ struct subject {
 
 /* How far full runs are believed when they were not interleaved. */
 enum trust {
-    TRUST_A_PASS, /* a point fails only on fresh runs */
-    TRUST_ALL,    /* for a hint of where to look; only undecided points get fresh runs */
-    TRUST_NONE,   /* every point is judged on fresh runs */
+    TRUST_A_PASS,    /* a point fails only on fresh runs */
+    TRUST_ALL,       /* for a hint of where to look; only undecided points get fresh runs */
+    TRUST_NONE,      /* every point is judged on fresh runs */
+    TRUST_NO_CHANGE, /* a point fails or improves only on fresh runs */
 };
 
 struct comparison_options {

@@ -185,6 +185,13 @@ void history_add_notes(struct history *history, const struct strlist *notes)
                                                  : "further notes on the results are left out");
 }
 
+bool history_is_unjudged(const struct comparison *comparison, int rc)
+{
+    const struct record *record = &comparison->record;
+    return rc == ERR_INPUT && record->full && record->runs[SIDE_BASELINE].count >= record->full &&
+           record->runs[SIDE_CURRENT].count >= record->full;
+}
+
 enum change_kind history_kind_of(enum point_status status)
 {
     static const enum point_status statuses[CHANGE_KIND_COUNT] = {

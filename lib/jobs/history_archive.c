@@ -195,8 +195,8 @@ static int read_nights(struct archive *archive, const struct strlist *names, str
 
 struct search {
     const struct history *history;
-    struct shifts *shifts; /* by series, with entries for positions */
-    struct arena *arenas;  /* by batch */
+    struct changepoints *shifts; /* by series, with entries for positions */
+    struct arena *arenas;        /* by batch */
 };
 
 static int search_batch(void *context, size_t batch, struct error *err)
@@ -216,10 +216,12 @@ static int search_batch(void *context, size_t batch, struct error *err)
             values.items[values.count] = history_value(history, entry, id);
             values.count += isnan(values.items[values.count]) ? 0 : 1;
         }
-        const struct shifts found = changepoint_find(&scratch, values, history->series[id].limits);
-        struct shifts *kept = &search->shifts[id];
+        const struct changepoints found =
+            changepoint_find(&scratch, values, history->series[id].limits);
+        struct changepoints *kept = &search->shifts[id];
         for (size_t i = 0; i < found.count; i++) {
-            struct shift *shift = ARENA_PUSH(&search->arenas[batch], kept->items, kept->count);
+            struct changepoint *shift =
+                ARENA_PUSH(&search->arenas[batch], kept->items, kept->count);
             *shift = found.items[i];
             shift->from = entries[shift->from];
             shift->at = entries[shift->at];
@@ -229,16 +231,16 @@ static int search_batch(void *context, size_t batch, struct error *err)
     return 0;
 }
 
-static void add_shift(struct history *history, uint32_t series, const struct shift *shift)
+static void add_shift(struct history *history, uint32_t series, const struct changepoint *shift)
 {
     const struct move move = {series, shift->before, shift->after};
     const bool worse = history_is_worse(history, &move);
     enum change_kind kind = worse ? CHANGE_REGRESSION : CHANGE_IMPROVEMENT;
-    if (shift->kind == SHIFT_SUSPECTED)
+    if (shift->kind == CHANGEPOINT_SUSPECTED)
         kind = worse ? CHANGE_SUSPECTED : CHANGE_HOPED;
     history_add_move(history,
                      (struct change){.kind = kind,
-                                     .creep = shift->kind == SHIFT_CREEP,
+                                     .creep = shift->kind == CHANGEPOINT_CREEP,
                                      .at = shift->at,
                                      .from = history->entries[shift->from].commit.id},
                      move);

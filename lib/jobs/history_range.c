@@ -1,13 +1,12 @@
 #include "jobs/history_range.h"
 
-#include <math.h>
-#include <stdlib.h>
 #include <string.h>
 
 #include "base/process.h"
 #include "base/text.h"
 #include "jobs/accept.h"
 #include "jobs/history_creep.h"
+#include "jobs/history_fold.h"
 
 static const size_t NO_LEVEL = SIZE_MAX;
 
@@ -66,7 +65,8 @@ int range_plan(struct comparison *out, struct range *range, const struct commit 
                                               {.label = to->id, .commit = *to}};
     /* On a cluster, this host's runs are of no use. */
     const struct comparison_options options = {.refresh = range->slurm != NULL,
-                                               .refresh_since = range->refresh_since};
+                                               .refresh_since = range->refresh_since,
+                                               .trust = TRUST_NO_CHANGE};
     const int rc = comparison_plan(out, range->experiment, sides, options, err);
     /* These speak of "the baseline", which means nothing in a history. */
     out->notes = (struct strlist){0};
@@ -251,7 +251,7 @@ static int settle_pairs(struct range *range, struct error *err)
         } else {
             to++;
         }
-        const bool goes_on = rc == 0 || is_commits_fault(rc) || (rc == ERR_INPUT && pair.pairing);
+        const bool goes_on = rc == 0 || is_commits_fault(rc) || history_is_unjudged(&pair, rc);
         comparison_free(&pair);
         if (!goes_on)
             return rc;
@@ -281,89 +281,6 @@ int range_compare(struct comparison *out, struct range *range, const struct comm
     return rc;
 }
 
-/* Folds one pair into the history. */
-struct fold {
-    struct range *range;
-    struct history_link link;
-    struct change step; /* but for its kind */
-    size_t from;        /* the baseline's entry */
-    struct history_values baseline;
-    struct history_values current;
-};
-
-static void fold_point(struct fold *fold, const struct point *point)
-{
-    struct history *history = fold->range->history;
-    const uint32_t series = history_link_series(&fold->link, point->id);
-    const struct move move = {series, point->values[SIDE_BASELINE], point->values[SIDE_CURRENT]};
-    const double level = history_value(history, fold->from, series);
-    const double chained = level * (move.after / move.before);
-    history_values_set(&fold->baseline, series, move.before);
-    history_values_set(&fold->current, series,
-                       level == move.before || !isfinite(chained) ? move.after : chained);
-    if (history->series[series].ignored)
-        return;
-
-    struct change change = fold->step;
-    change.kind = history_kind_of(point->status);
-    if (change.kind != CHANGE_KIND_COUNT)
-        history_add_move(history, change, move);
-    creep_follow(fold->range, pairing_row_key(fold->link.pairing, point->id.row, SIDE_BASELINE),
-                 &change, move);
-}
-
-/* Without a verdict, all that can be said is which points came and went. */
-static void fold_unjudged(struct fold *fold)
-{
-    const struct pairing *pairing = fold->link.pairing;
-    for (uint32_t row = 0; row < pairing_rows(pairing); row++) {
-        for (uint32_t metric = 0; metric < pairing_metrics(pairing); metric++) {
-            struct point point = {.id = {row, metric}, .status = POINT_INVALID};
-            bool held[SIDE_COUNT];
-            for (enum side side = 0; side < SIDE_COUNT; side++)
-                held[side] = history_link_median(&point.values[side], &fold->link, point.id, side);
-            if (held[SIDE_BASELINE] != held[SIDE_CURRENT])
-                point.status = held[SIDE_CURRENT] ? POINT_NEW : POINT_MISSING;
-            if (fold->link.metrics[metric] != KEY_NONE && (held[0] || held[1]))
-                fold_point(fold, &point);
-        }
-    }
-}
-
-static void share_values(struct history *history, size_t source, const struct level *level)
-{
-    for (size_t entry = level->first; entry <= level->last; entry++) {
-        history->entries[entry].values = history->entries[source].values;
-        history->entries[entry].value_count = history->entries[source].value_count;
-    }
-}
-
-static void fold_pair(struct range *range, const struct comparison *pair, size_t from, size_t to)
-{
-    struct history *history = range->history;
-    struct fold fold = {.range = range,
-                        .from = range->levels[from].last,
-                        .step = {.at = range->levels[to].first,
-                                 .from = last_commit(range, from)->id,
-                                 .host = history_host_of(history, pair)}};
-    history_link_open(&fold.link, history, pair->pairing);
-    for (size_t i = 0; i < pair->verdict.count; i++)
-        fold_point(&fold, &pair->verdict.points[i]);
-    if (!pair->verdict.count)
-        fold_unjudged(&fold);
-    history_link_close(&fold.link);
-
-    /* The first levels have no values until a pair measures them. */
-    const bool first = !history->entries[fold.from].values;
-    if (first)
-        history_values_keep(history, fold.from, &fold.baseline);
-    for (size_t level = from; first && level != NO_LEVEL; level = level_before(range, level))
-        share_values(history, fold.from, &range->levels[level]);
-    history_values_keep(history, fold.step.at, &fold.current);
-    free(fold.baseline.items);
-    free(fold.current.items);
-}
-
 static int fold_pairs(struct range *range, struct error *err)
 {
     struct history *history = range->history;
@@ -376,17 +293,19 @@ static int fold_pairs(struct range *range, struct error *err)
         struct comparison pair;
         const size_t at = range->levels[to].first;
         const int rc = range_compare(&pair, range, last_commit(range, from), at, err);
-        const bool usable = rc == 0 || (rc == ERR_INPUT && pair.pairing);
-        if (usable && pair.pairing)
+        const bool usable = rc == 0 || history_is_unjudged(&pair, rc);
+        if (usable)
             fold_pair(range, &pair, from, to);
-        share_values(history, pair.identical ? range->levels[from].last : at, &range->levels[to]);
         comparison_free(&pair);
         if (!usable)
             return rc;
         pairs++;
         unjudged += rc < 0;
-        if (rc < 0)
+        if (rc < 0) {
             history->no_verdict = arena_printf(&history->arena, "%s: %s", err->what, err->cause);
+            strlist_pushf(&history->notes, &history->arena, "%.12s was not judged: %s",
+                          history->entries[at].commit.id, history->no_verdict);
+        }
     }
     if (unjudged < pairs)
         history->no_verdict = NULL;

@@ -62,7 +62,7 @@ int range_submit(struct range *ranges, size_t count, struct error *err);
 int range_measure(struct range *range, struct error *err);
 
 /* For history_creep.c. Judges two commits, measuring if need be; call comparison_free whatever it
- * returns. With ERR_INPUT and a pairing, the two have no point in common. */
+ * returns. */
 int range_compare(struct comparison *out, struct range *range, const struct commit *from, size_t at,
                   struct error *err);
 /* Plans that comparison, and adds it to the cluster's work if there is a cluster. */

@@ -142,6 +142,7 @@ int slurm_add(struct slurm *slurm, struct comparison *comparison, struct error *
         *ARENA_PUSH(arena, slurm->tasks, slurm->task_count) = (struct slurm_task){
             .pair = pair,
             .recipe = slurm_recipe(comparison),
+            .trust = comparison->options.trust,
             .test = comparison->settings->name,
             .commits = {arena_strdup(arena, comparison->sides[SIDE_BASELINE].commit.id),
                         arena_strdup(arena, comparison->sides[SIDE_CURRENT].commit.id)}};

@@ -31,9 +31,9 @@ int slurm_order_write(const struct slurm_order *order, const char *path, struct 
         sealed_field(&file, "commit", order->commits.items[i]);
     for (const struct slurm_task *task = order->tasks; task < order->tasks + order->count; task++)
         sealed_field(&file, "task",
-                     arena_printf(&arena, "%s %s %s %s", digest_hex(task->pair).text,
+                     arena_printf(&arena, "%s %s %s %s %d", digest_hex(task->pair).text,
                                   digest_hex(task->recipe).text, task->commits[SIDE_BASELINE],
-                                  task->commits[SIDE_CURRENT]));
+                                  task->commits[SIDE_CURRENT], (int)task->trust));
     sealed_end_fields(&file);
     put_text(&file, order->batch);
     for (size_t i = 0; i < order->count; i++)
@@ -57,12 +57,13 @@ static bool parse_order(struct slurm_order *out, struct arena *arena, const stru
         struct strlist words = {0};
         struct slurm_task *task = ARENA_PUSH(arena, out->tasks, out->count);
         strlist_split(&words, arena, tasks.items[i], " ");
-        if (words.count != 2 + SIDE_COUNT || !digest_parse(&task->pair, words.items[0]) ||
+        if (words.count != 5 || !digest_parse(&task->pair, words.items[0]) ||
             !digest_parse(&task->recipe, words.items[1]))
             return false;
         task->test = texts.items[1 + i];
         task->commits[SIDE_BASELINE] = words.items[2];
         task->commits[SIDE_CURRENT] = words.items[3];
+        task->trust = (enum trust)strtoul(words.items[4], NULL, 10);
     }
     for (size_t i = 1 + tasks.count; i < texts.count; i++)
         strlist_push(&out->command_line, arena, texts.items[i]);
@@ -145,6 +146,7 @@ struct digest slurm_recipe(const struct comparison *comparison)
         digest_add_text(&recipe, texts[i]);
     digest_add_list(&recipe, &test->args);
     digest_add_number(&recipe, test->speed_of_light);
+    digest_add_number(&recipe, comparison->options.trust);
     digest_add_digest(&recipe, comparison->experiment->overlay_digest);
     for (enum side side = 0; side < SIDE_COUNT; side++)
         digest_add_digest(&recipe, comparison->record.inputs[side]);

@@ -14,6 +14,7 @@
 struct slurm_task {
     struct digest pair;
     struct digest recipe; /* slurm_recipe, as the submitter saw it */
+    enum trust trust;
     const char *test;
     const char *commits[SIDE_COUNT];
 };

@@ -1,11 +1,13 @@
 #include "jobs/slurm_worker.h"
 
 #include <poll.h>
+#include <stdio.h>
 #include <stdlib.h>
 #include <unistd.h>
 
 #include "base/fs.h"
 #include "base/process.h"
+#include "jobs/history.h"
 
 /* Slurm signals all of a job's processes, and a benchmark may die of it before we hear. */
 enum { SIGNAL_GRACE_MILLISECONDS = 1000 };
@@ -58,8 +60,9 @@ static int measure(struct comparison *comparison, const struct slurm_task *task,
     }
     /* The submitter has checked the paths, against all of its commits. */
     recipe->optional = recipe->inputs.paths;
-    int rc = comparison_plan(comparison, experiment, sides,
-                             (struct comparison_options){.refresh_since = refresh_since}, err);
+    int rc = comparison_plan(
+        comparison, experiment, sides,
+        (struct comparison_options){.refresh_since = refresh_since, .trust = task->trust}, err);
     if (rc < 0)
         return rc;
     if (!digest_equal(slurm_recipe(comparison), task->recipe))
@@ -70,8 +73,8 @@ static int measure(struct comparison *comparison, const struct slurm_task *task,
                          "the test '%s' on %s is not the one that was submitted", task->test,
                          workspace->store.host.name);
     rc = comparison_measure(comparison, err);
-    /* Sides with no point in common still tell a history which points came and went. */
-    if (rc == ERR_INPUT && comparison->pairing)
+    /* A history goes on past two sides that cannot be compared, and lists their points. */
+    if (history_is_unjudged(comparison, rc))
         return store_save_record(&workspace->store, comparison->key, &comparison->record, err);
     return rc;
 }
@@ -91,6 +94,11 @@ int slurm_worker_do(const struct slurm_order *order, const struct slurm_task *ta
         poll(NULL, 0, SIGNAL_GRACE_MILLISECONDS);
     if (process_interrupted())
         return process_check_interrupt(err);
+    /* One node's broken toolchain looks like a commit that does not build. */
+    if (outcome.code == ERR_BUILD || outcome.code == ERR_RUN)
+        snprintf(outcome.err.what, sizeof outcome.err.what, "%s",
+                 arena_printf(arena, "on %s, %s", experiment->workspace->store.host.name,
+                              outcome.err.what));
     if (outcome.code == ERR_IO) {
         *err = outcome.err;
         return ERR_IO;

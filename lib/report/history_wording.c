@@ -1,12 +1,14 @@
 #include "report/history_wording.h"
 
+#include <ctype.h>
 #include <math.h>
 #include <stdlib.h>
+#include <string.h>
 
 #include "base/text.h"
 #include "report/wording.h"
 
-enum { LONGEST_SUBJECT = 44 };
+enum { LONGEST_SUBJECT = 50, MOST_NAMED_COLUMNS = 2 };
 
 struct kind {
     enum tone tone;
@@ -149,6 +151,14 @@ struct namer history_namer(struct arena *arena, const struct history *history)
     return namer;
 }
 
+/* "HiFi4" does; "8" and "True" need their column's name. */
+static bool speaks_for_itself(const char *cell)
+{
+    const char *value = filter_short_value(cell);
+    return isalpha((unsigned char)*value) && strlen(value) > strlen("Yes") &&
+           !text_equal(value, "True") && !text_equal(value, "False");
+}
+
 const char *history_point_name(struct arena *arena, const struct namer *namer, uint32_t series)
 {
     const struct history *history = namer->history;
@@ -161,7 +171,9 @@ const char *history_point_name(struct arena *arena, const struct namer *namer, u
     buffer_puts(&name, history->metrics[history->series[series].metric].name);
     for (size_t i = 0; i < namer->varying.count; i++) {
         const char *cell = cell_of(row, namer->varying.items[i]);
-        if (cell)
+        if (cell && namer->varying.count > MOST_NAMED_COLUMNS && speaks_for_itself(cell))
+            buffer_printf(&name, " %s", filter_short_value(cell));
+        else if (cell)
             buffer_printf(&name, " %s=%s", namer->varying.items[i], filter_short_value(cell));
     }
     return buffer_finish(&name, arena);
@@ -241,11 +253,13 @@ static const char *place_of(struct arena *arena, const struct history *history,
                : at;
 }
 
-static int compare_sizes(const void *left, const void *right)
+static int compare_changes(const void *left, const void *right)
 {
-    const double a = history_move_size((*(const struct change *const *)left)->moves);
-    const double b = history_move_size((*(const struct change *const *)right)->moves);
-    return (a < b) - (a > b);
+    const struct change *a = *(const struct change *const *)left;
+    const struct change *b = *(const struct change *const *)right;
+    if (history_move_size(a->moves) != history_move_size(b->moves))
+        return history_move_size(a->moves) > history_move_size(b->moves) ? -1 : 1;
+    return (a > b) - (a < b);
 }
 
 static void fill_changes(struct section *section, const struct namer *namer,
@@ -260,10 +274,8 @@ static void fill_changes(struct section *section, const struct namer *namer,
     grid_add_column(grid, "points", true);
     grid_add_column(grid, history_move_size(changes[0]->moves) > 0 ? "largest at" : "such as",
                     false);
-    if (count > most) {
-        qsort((void *)changes, count, sizeof *changes, compare_sizes);
-        section->more = arena_printf(arena, "and %zu more", count - most);
-    }
+    qsort((void *)changes, count, sizeof *changes, compare_changes);
+    section->more = count > most ? arena_printf(arena, "and %zu more", count - most) : NULL;
     for (size_t i = 0; i < count && i < most; i++) {
         const struct change *change = changes[i];
         const char *subject = change->creep ? "" : history->entries[change->at].commit.subject;

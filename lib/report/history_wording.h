@@ -30,8 +30,8 @@ struct namer history_namer(struct arena *arena, const struct history *history);
 const char *history_point_name(struct arena *arena, const struct namer *namer, uint32_t series);
 
 struct grid history_facts(struct arena *arena, const struct history *history, bool planned);
-/* One section for each kind of change that there is, the gravest first, then one for the gaps. With
- * more than `most` rows, a section has the largest. */
+/* One section for each kind of change that there is, the gravest first, then one for the gaps. Each
+ * has at most `most` rows, the largest change first. */
 size_t history_sections(struct section **out, struct arena *arena, const struct namer *namer,
                         size_t most);
 /* The largest moves of a regression or a failure. */

@@ -247,8 +247,8 @@ static double usual_move(const struct finder *finder, size_t end, size_t count)
     return moves.count ? sample_median(moves) : 0;
 }
 
-static void add_shift(struct shifts *out, const struct finder *finder, struct shift shift,
-                      const struct contrast *contrast)
+static void add_shift(struct changepoints *out, const struct finder *finder,
+                      struct changepoint shift, const struct contrast *contrast)
 {
     shift.before = contrast->before;
     shift.after = contrast->after;
@@ -256,7 +256,7 @@ static void add_shift(struct shifts *out, const struct finder *finder, struct sh
 }
 
 /* Every value since the split lies clear of those before it, of which one may be an outlier. */
-static void find_suspect(struct shifts *out, const struct finder *finder)
+static void find_suspect(struct changepoints *out, const struct finder *finder)
 {
     const size_t start = finder->bounds[finder->bound_count - 2];
     const size_t end = finder->series.count;
@@ -280,12 +280,15 @@ static void find_suspect(struct shifts *out, const struct finder *finder)
         }
     }
     if (split)
-        add_shift(out, finder,
-                  (struct shift){.kind = SHIFT_SUSPECTED, .from = split - 1, .at = split}, &widest);
+        add_shift(
+            out, finder,
+            (struct changepoint){.kind = CHANGEPOINT_SUSPECTED, .from = split - 1, .at = split},
+            &widest);
 }
 
 /* A machine's slow drift passes a rank test, so the two ends must not overlap at all. */
-static void find_creep(struct shifts *out, const struct finder *finder, size_t start, size_t end)
+static void find_creep(struct changepoints *out, const struct finder *finder, size_t start,
+                       size_t end)
 {
     if (end - start < (size_t)2 * SHORTEST_CREEP_WINDOW)
         return;
@@ -296,7 +299,8 @@ static void find_creep(struct shifts *out, const struct finder *finder, size_t s
     contrast_make(&contrast, finder, (struct numbers){items + start, count},
                   (struct numbers){items + end - count, count});
     if (contrast.over && !pairs_against(&contrast, finder->limits))
-        add_shift(out, finder, (struct shift){.kind = SHIFT_CREEP, .from = start, .at = end - 1},
+        add_shift(out, finder,
+                  (struct changepoint){.kind = CHANGEPOINT_CREEP, .from = start, .at = end - 1},
                   &contrast);
 }
 
@@ -311,9 +315,10 @@ static bool stays_within(struct numbers series, struct limits limits)
     return !confirm_exceeds(low, high, limits) && !confirm_exceeds(-high, -low, limits);
 }
 
-struct shifts changepoint_find(struct arena *arena, struct numbers series, struct limits limits)
+struct changepoints changepoint_find(struct arena *arena, struct numbers series,
+                                     struct limits limits)
 {
-    struct shifts shifts = {0};
+    struct changepoints shifts = {0};
     if (series.count < 2 || stays_within(series, limits))
         return shifts;
     struct finder finder = {.arena = arena, .series = series, .limits = limits};
@@ -327,7 +332,8 @@ struct shifts changepoint_find(struct arena *arena, struct numbers series, struc
         contrast_at(&contrast, &finder, bounds[i - 1], bounds[i], bounds[i + 1]);
         if (contrast.over)
             add_shift(&shifts, &finder,
-                      (struct shift){.kind = SHIFT_STEP, .from = bounds[i] - 1, .at = bounds[i]},
+                      (struct changepoint){
+                          .kind = CHANGEPOINT_STEP, .from = bounds[i] - 1, .at = bounds[i]},
                       &contrast);
     }
     find_suspect(&shifts, &finder);

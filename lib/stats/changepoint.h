@@ -5,22 +5,22 @@
 #include "stats/rule.h"
 #include "stats/sample.h"
 
-enum shift_kind {
-    SHIFT_STEP,
-    SHIFT_SUSPECTED, /* a large step with too few values after it to be confirmed */
-    SHIFT_CREEP,     /* the two ends of a stretch without a step differ */
+enum changepoint_kind {
+    CHANGEPOINT_STEP,
+    CHANGEPOINT_SUSPECTED, /* a large step with too few values after it to be confirmed */
+    CHANGEPOINT_CREEP,     /* the two ends of a stretch without a step differ */
 };
 
-struct shift {
-    enum shift_kind kind;
+struct changepoint {
+    enum changepoint_kind kind;
     size_t from;   /* the last value before a step, or the first of a creep */
     size_t at;     /* the first value after a step, or the last of a creep */
     double before; /* medians */
     double after;
 };
 
-struct shifts {
-    struct shift *items;
+struct changepoints {
+    struct changepoint *items;
     size_t count;
 };
 
@@ -28,6 +28,7 @@ struct shifts {
 enum { CHANGEPOINT_FEWEST_VALUES = 15 };
 
 /* The shifts in either direction, the steps first and in order. The values must be finite. */
-struct shifts changepoint_find(struct arena *arena, struct numbers series, struct limits limits);
+struct changepoints changepoint_find(struct arena *arena, struct numbers series,
+                                     struct limits limits);
 
 #endif

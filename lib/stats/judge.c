@@ -142,6 +142,8 @@ static bool starts_again(const struct procedure *procedure, enum point_status st
 {
     if (status == POINT_OPEN)
         return procedure->stale || procedure->delayed;
+    if (status == POINT_IMPROVEMENT && procedure->doubts_gains)
+        return procedure->stale;
     if (status == POINT_UNCHANGED || status == POINT_IMPROVEMENT)
         return procedure->stale && procedure->doubts_all;
     return procedure->stale && (status == POINT_REGRESSION || status == POINT_NOISY);

@@ -46,6 +46,7 @@ struct procedure {
      */
     bool delayed;
     bool doubts_all;    /* with `stale`: every point is a suspect, however its full runs look */
+    bool doubts_gains;  /* with `stale`: so is every improvement */
     const bool *wanted; /* by focus_index: the only points to judge; NULL for all */
 };
 

@@ -20,13 +20,13 @@ walk() {
 
     walk 1 --range A..main --json
     names_the_planted_commits
-    # Three runs for each input, and three a side afresh for each of the three regressions.
-    json .sweeps '{"planned":78,"measured":96,"reused":0}'
-    same "$(events run | wc -w)" 96
+    # Three runs for each input, and three a side afresh for each of the four steps.
+    json .sweeps '{"planned":78,"measured":102,"reused":0}'
+    same "$(events run | wc -w)" 102
 
     walk 1 --range A..main --json
     names_the_planted_commits
-    json .sweeps '{"planned":0,"measured":0,"reused":96}'
+    json .sweeps '{"planned":0,"measured":0,"reused":102}'
     same "$(events run)" ""
 }
 
@@ -107,6 +107,29 @@ walk() {
     version D nan 1000
     walk 1 --range C..D --json
     same "$(tags_of '.failed[].at')" D
+}
+
+# shellcheck disable=SC2016 # the benchmark expands it
+@test "a machine that gets quicker between two pairs shows no improvement" {
+    sed -i 's|^read .*|&; [[ ! -e $EVENTS.quick ]] \|\| small=$((small / 2))|' bench/run
+    version B 1000 1000
+    version C 1000 1001
+    version D 1000 1002
+    walk 0 --range B..C
+    touch "$EVENTS.quick"
+    walk 0 --range B..D --json
+    json '.changes + .creep' '[]'
+}
+
+@test "a pair whose units differ is passed with a note, and later steps are still found" {
+    local step
+    for step in 'B 10 ms' 'C 10 MB' 'D 12 MB'; do
+        echo "copy: ${step#* }" >bench/result
+        commit "Version $step" "${step%% *}"
+    done
+    expect 1 sweepdiff history --run 'cat bench/result' --parse '(\w+): (\d+) (\w+)' --range B..D --json
+    same "$(tags_of '.changes[].at')" D
+    stderr_has "$(git rev-parse --short=12 C) was not judged"
 }
 
 @test "a point stays one series when a column is added" {

@@ -110,6 +110,7 @@ cancel_held_job() {
     same "$(tags_of '.gaps[].at')" "C D"
     same "$(tags_of '.changes[], .creep[] | .from, .at')" "B E A E"
     json '[.changes[], .creep[] | .delta_pct]' '[20,6]'
+    json '.gaps[0].reason | test("^on n[12], ")' true
     [[ -f $(jq -r '.gaps[0].log' <<<"$output") ]]
 }
 

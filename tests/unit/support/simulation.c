@@ -132,6 +132,11 @@ static struct table *draw_run(struct simulation *simulation, size_t commit,
     return table;
 }
 
+struct table *simulation_run(struct simulation *simulation, size_t commit)
+{
+    return draw_run(simulation, commit, NULL);
+}
+
 static void add_runs(struct comparison *comparison, struct simulation *simulation,
                      const size_t commits[SIDE_COUNT], size_t target, const struct focus *only)
 {

@@ -51,6 +51,9 @@ struct simulation {
 void simulation_start(struct simulation *out, struct scenario scenario);
 void simulation_free(struct simulation *simulation);
 
+/* One run of every point, which is not stored. Release it with table_free. */
+struct table *simulation_run(struct simulation *simulation, size_t commit);
+
 /* Full runs that earlier comparisons made are reused. Release `out` with comparison_free. */
 void simulation_compare(struct comparison *out, struct simulation *simulation, size_t baseline,
                         size_t current, struct comparison_options options);

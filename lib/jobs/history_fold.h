@@ -1,0 +1,10 @@
+/* From the verdict on two neighbouring levels to the history's values and changes. */
+#ifndef JOBS_HISTORY_FOLD_H
+#define JOBS_HISTORY_FOLD_H
+
+#include "jobs/history_range.h"
+
+/* Pairs come oldest first. One without a verdict will do. */
+void fold_pair(struct range *range, const struct comparison *pair, size_t from, size_t to);
+
+#endif

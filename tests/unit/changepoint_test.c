@@ -1,0 +1,130 @@
+#include <math.h>
+
+#include "base/buffer.h"
+#include "stats/changepoint.h"
+#include "support/check.h"
+
+static const struct limits FIVE_PERCENT = {.threshold = 0.05};
+
+/* `count` values of `level`; a count of 0 ends a list. */
+struct stretch {
+    size_t count;
+    double level;
+};
+
+static struct numbers series_of(const struct stretch *stretches)
+{
+    struct numbers series = {0};
+    for (; stretches->count; stretches++)
+        for (size_t i = 0; i < stretches->count; i++)
+            *ARENA_PUSH(&test_arena, series.items, series.count) = stretches->level;
+    return series;
+}
+
+#define SERIES(...) series_of((const struct stretch[]){__VA_ARGS__, {0}})
+
+/* Moves each value by up to `part` of it, in a pattern without a trend. */
+static struct numbers shaken(struct numbers series, double part)
+{
+    for (size_t i = 0; i < series.count; i++)
+        series.items[i] *= 1 + part * sin(2.4 * (double)i);
+    return series;
+}
+
+/* Such as "step 20, suspected 41". */
+static const char *found_in(struct numbers series, struct limits limits)
+{
+    static const char *const names[] = {"step", "suspected", "creep"};
+    const struct changepoints shifts = changepoint_find(&test_arena, series, limits);
+    struct buffer text = {0};
+    for (size_t i = 0; i < shifts.count; i++)
+        buffer_printf(&text, "%s%s %zu", i ? ", " : "", names[shifts.items[i].kind],
+                      shifts.items[i].at);
+    return buffer_finish(&text, &test_arena);
+}
+
+#define assert_finds(series, expected) assert_string_equal(found_in(series, FIVE_PERCENT), expected)
+
+static void steps_are_found_at_their_first_value_with_their_medians(void **state)
+{
+    (void)state;
+    const struct numbers series = SERIES({40, 100}, {30, 120}, {50, 90});
+    const struct changepoints shifts = changepoint_find(&test_arena, series, FIVE_PERCENT);
+    assert_int_equal(shifts.count, 2);
+    assert_true(shifts.items[1].from == 69 && shifts.items[1].before == 120 &&
+                shifts.items[1].after == 90);
+    assert_finds(shaken(series, 0.03), "step 40, step 70");
+}
+
+static void a_step_must_pass_the_threshold_and_the_floor(void **state)
+{
+    (void)state;
+    assert_finds(SERIES({40, 100}, {40, 105}), "");
+    assert_finds(SERIES({40, 100}, {40, 105.5}), "step 40");
+    assert_string_equal(
+        found_in(SERIES({40, 100}, {40, 120}), (struct limits){.threshold = 0.05, .floor = 20}),
+        "");
+}
+
+static void spikes_and_a_second_state_are_not_steps(void **state)
+{
+    (void)state;
+    assert_finds(SERIES({1, 300}, {30, 100}, {2, 200}, {30, 100}, {1, 50}, {30, 100}), "");
+    assert_finds(SERIES({6, 100}, {3, 120}, {9, 100}, {4, 120}, {2, 100}, {1, 120}, {7, 100},
+                        {2, 120}, {5, 100}, {2, 120}),
+                 "");
+}
+
+static void three_values_between_long_stretches_are_two_steps(void **state)
+{
+    (void)state;
+    assert_finds(SERIES({40, 100}, {3, 150}, {40, 100}), "step 40, step 43");
+}
+
+static void zero_and_negative_values_have_steps_too(void **state)
+{
+    (void)state;
+    assert_finds(SERIES({20, 0}, {20, 3}), "step 20");
+    assert_finds(SERIES({20, -10}, {20, -20}), "step 20");
+    assert_finds(SERIES({40, 0}), "");
+}
+
+static void the_newest_step_is_suspected_only_when_it_stands_clear_of_the_noise(void **state)
+{
+    (void)state;
+    assert_finds(SERIES({40, 100}, {1, 107}), "suspected 40");
+    assert_finds(SERIES({20, 100}, {30, 150}, {2, 100}), "step 20, suspected 50");
+    assert_finds(shaken(SERIES({40, 100}, {1, 110}), 0.04), "");
+    assert_finds(shaken(SERIES({40, 100}, {1, 160}), 0.04), "suspected 40");
+}
+
+static void a_short_series_can_only_be_suspected(void **state)
+{
+    (void)state;
+    assert_finds(SERIES({1, 100}), "");
+    assert_finds(SERIES({1, 100}, {1, 200}), "suspected 1");
+    assert_finds(SERIES({7, 100}, {7, 200}), "suspected 7");
+    assert_finds(SERIES({7, 100}, {CHANGEPOINT_FEWEST_VALUES - 7, 200}), "step 7");
+}
+
+static void small_steps_add_up_to_creep(void **state)
+{
+    (void)state;
+    assert_finds(SERIES({50, 100}, {50, 103}, {50, 106}), "creep 149");
+    assert_finds(SERIES({50, 100}, {50, 102}, {50, 104}), "");
+}
+
+int main(void)
+{
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(steps_are_found_at_their_first_value_with_their_medians),
+        cmocka_unit_test(a_step_must_pass_the_threshold_and_the_floor),
+        cmocka_unit_test(spikes_and_a_second_state_are_not_steps),
+        cmocka_unit_test(three_values_between_long_stretches_are_two_steps),
+        cmocka_unit_test(zero_and_negative_values_have_steps_too),
+        cmocka_unit_test(the_newest_step_is_suspected_only_when_it_stands_clear_of_the_noise),
+        cmocka_unit_test(a_short_series_can_only_be_suspected),
+        cmocka_unit_test(small_steps_add_up_to_creep),
+    };
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}
