@@ -1,0 +1,70 @@
+#include "jobs/impact.h"
+#include "cmd/command.h"
+#include "report/impact.h"
+
+static int run_impact(struct args *args, struct console *console, struct error *err)
+{
+    if (args->words.count != 1)
+        return usage_error(err, &cmd_impact, "impact takes one report, not %zu", args->words.count);
+    struct impact_request *request = args->own;
+    request->path = args->words.items[0];
+    request->out_dir = args->out_dir;
+
+    struct impact impact;
+    int rc = impact_analyse(&impact, request, err);
+    if (rc == 0)
+        rc = impact_write(&impact, err);
+    if (rc == 0) {
+        struct buffer text = {0};
+        console_notes(console, &impact.notes);
+        if (args->json)
+            console_json(console, impact_json(&impact));
+        else
+            impact_terminal(&text, &impact, console->colour_out);
+        console_result(console, &text);
+    }
+    impact_free(&impact);
+    return rc;
+}
+
+static const struct option_spec analysis[] = {
+    {.name = "marker",
+     .value_name = "M",
+     .own = true,
+     .offset = offsetof(struct impact_request, marker),
+     .help = "the rows to analyse; TILE_LOOP by default"},
+    {.name = "param",
+     .value_name = "COLUMN[=BASELINE]",
+     .own = true,
+     .repeats = true,
+     .offset = offsetof(struct impact_request, parameters),
+     .help = "a parameter to study; by default, all that vary"},
+    {.name = "restates",
+     .value_name = "COLUMN[=PARAM]",
+     .own = true,
+     .repeats = true,
+     .offset = offsetof(struct impact_request, restates),
+     .help = "COLUMN only follows a parameter, and has no effect of its own"},
+    {.name = "metric",
+     .value_name = "COLUMN[:higher]",
+     .own = true,
+     .repeats = true,
+     .offset = offsetof(struct impact_request, metrics),
+     .help = "a measured column, as in a plain CSV"},
+    {0},
+};
+
+static const struct option_group options_analysis = {"The analysis", analysis};
+static const struct option_group *const groups[] = {&options_analysis, &options_output, NULL};
+
+const struct command cmd_impact = {
+    .name = "impact",
+    .summary = "find what each parameter of a sweep does to its cost",
+    .usage = "impact FILE [--marker M] [--param COLUMN[=BASELINE]]...",
+    .details = "FILE is one report, raw or .post.csv. Effects come from rows that differ in one\n"
+               "parameter alone. Writes an HTML page, and the marker's rows beside it.\n"
+               "Exit status: 0 analysed, 2 bad usage or input.",
+    .groups = groups,
+    .own_size = sizeof(struct impact_request),
+    .run = run_impact,
+};

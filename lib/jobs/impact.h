@@ -1,0 +1,55 @@
+/* What the parameters of one report do to its cost. */
+#ifndef JOBS_IMPACT_H
+#define JOBS_IMPACT_H
+
+#include "base/buffer.h"
+#include "stats/costs.h"
+#include "stats/interaction.h"
+#include "stats/remedy.h"
+
+struct impact_request {
+    const char *path;
+    const char *marker;        /* NULL for TILE_LOOP, or else the only one */
+    struct strlist parameters; /* "COLUMN" or "COLUMN=BASELINE"; none for all that vary */
+    struct strlist restates;   /* "COLUMN" or "COLUMN=PARAMETER" */
+    struct strlist metrics;    /* as for read_options */
+    const char *out_dir;       /* NULL for a folder under the home folder */
+};
+
+/* What is known of a report from outside its rows. Any text may be NULL. */
+struct impact_origin {
+    const char *test;
+    const char *arch;
+    bool simulated;
+    const char *definition;     /* the file that lists the test's axes now */
+    struct strlist absent_axes; /* those of them that the report lacks */
+};
+
+/* It points into itself, and so must stay where it is. */
+struct impact {
+    struct arena arena;
+    const char *source;
+    struct impact_origin origin;
+    const char *marker;
+    size_t source_rows;
+    size_t marker_rows;
+    bool per_tile;        /* cycles are per tile, */
+    bool normalised;      /* and it was we who divided them */
+    struct buffer csv;    /* the marker's rows, with the source's numbers */
+    const char *csv_path; /* neither of these two is the source, even through a link */
+    const char *page_path;
+    struct strlist notes;
+
+    struct study study;
+    struct evidence evidence;
+    struct interactions interactions;
+    struct costs costs;
+    struct remedy *remedies;
+    size_t remedy_count;
+};
+
+/* Writes nothing. Call impact_free whatever it returns. */
+int impact_analyse(struct impact *out, const struct impact_request *request, struct error *err);
+void impact_free(struct impact *impact);
+
+#endif
