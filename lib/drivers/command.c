@@ -151,8 +151,11 @@ static void add_timing(struct table *table, const char *marker, const struct pro
 
 /* The result is the file if the run wrote it, else what it printed. */
 static int read_result(struct table **out, const struct job *job, const struct site *site,
-                       const char *file, struct buffer *printed, struct error *err)
+                       const struct table *only, const char *file, struct buffer *printed,
+                       struct error *err)
 {
+    struct read_options options = job->test->read;
+    options.keyed_like = only;
     const bool wrote_file = fs_exists(file);
     if (wrote_file) {
         buffer_clear(printed);
@@ -170,7 +173,7 @@ static int read_result(struct table **out, const struct job *job, const struct s
                        : "it printed nothing to stdout and did not write $SWEEPDIFF_OUT",
             "check that its filter matches something; if it has no results to print, pass --time",
             "the run of '%s' at %.12s gave no result", name, site->commit);
-    else if (read_bytes(out, printed->data, printed->size, source, &job->test->read, err) < 0)
+    else if (read_bytes(out, printed->data, printed->size, source, &options, err) < 0)
         error_wrap(err, ERR_RUN, "the run of '%s' gave no usable result", name);
     else
         return 0;
@@ -213,7 +216,7 @@ static int run(struct table **out, const struct job *job, struct site *site,
     if (rc == 0)
         rc = run_shell(&result, job, site, &process, ERR_RUN, err);
     if (rc == 0 && reads)
-        rc = read_result(out, job, site, file, &printed, err);
+        rc = read_result(out, job, site, only, file, &printed, err);
     else if (rc == 0)
         *out = table_new(test->name);
     if (rc == 0 && test->time)

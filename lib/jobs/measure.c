@@ -34,6 +34,20 @@ static int prepare_sides(struct comparison *comparison, size_t target, struct er
     return rc;
 }
 
+/* Fails when a column or unit that changes between two runs of one side keeps them apart. */
+static int check_comparable(const struct comparison *comparison, const struct table *earlier,
+                            const struct run *run, struct error *err)
+{
+    const struct table *later = run->table;
+    const struct run_set sets[SIDE_COUNT] = {{&earlier, 1, 1}, {&later, 1, 1}};
+    struct pairing *pairing = NULL;
+    if (pairing_build(&pairing, sets, NULL, err) < 0)
+        return error_wrap(err, ERR_RUN, "the runs of '%s' at %.12s do not hold the same points",
+                          comparison->settings->name, run->commit);
+    pairing_free(pairing);
+    return 0;
+}
+
 /* Stored runs with fewer points were cut off, and would spoil every later comparison. */
 static int refuse_uneven(struct comparison *comparison, enum side side, const struct run *run,
                          const char *point, struct error *err)
@@ -47,6 +61,8 @@ static int refuse_uneven(struct comparison *comparison, enum side side, const st
             store_set_aside(&comparison->experiment->workspace->store, runs->items[i].name,
                             "a cached run lacks points that another has", err) < 0)
             return ERR_IO;
+    if (check_comparable(comparison, runs->items[0].table, run, err) < 0)
+        return ERR_RUN;
     error_set(err, ERR_RUN, NULL,
               "a result was probably cut off: run the command again, and if it persists, check "
               "that no name or column changes from run to run and add --refresh",
@@ -67,29 +83,34 @@ static int check_even(struct comparison *comparison, enum side side, const struc
     return point ? refuse_uneven(comparison, side, run, point, err) : 0;
 }
 
+/* The run stands beside `only` as it will beside the full runs, where rows match only exactly. */
 static int check_covers(const struct comparison *comparison, const struct run *run,
                         const struct table *only, struct error *err)
 {
-    const struct table *measured = run->table;
-    const struct run_set sets[SIDE_COUNT] = {{&only, 1, 1}, {&measured, 1, 1}};
+    const struct table *tables[] = {only, run->table};
+    const struct run_set sets[SIDE_COUNT] = {{tables, 1, 1}, {tables, 2, 1}};
     struct pairing *pairing = NULL;
-    int rc = pairing_build(&pairing, sets, &(struct strlist){0}, err);
-    for (uint32_t row = 0; rc == 0 && row < pairing_rows(pairing); row++) {
-        for (uint32_t metric = 0; rc == 0 && metric < pairing_metrics(pairing); metric++) {
-            const struct point_id id = {.row = row, .metric = metric};
-            struct sample sample;
-            if (pairing_samples(&sample, pairing, id, SIDE_BASELINE) >
-                pairing_samples(&sample, pairing, id, SIDE_CURRENT))
-                rc = error_set(err, ERR_RUN, "it lacks a point that it was asked to measure",
-                               "a run must measure at least the points listed in $SWEEPDIFF_ONLY; "
-                               "if its result was cut off, run the command again",
-                               "a confirming run of '%s' at %.12s is incomplete",
-                               comparison->settings->name, run->commit);
+    const int rc = pairing_build(&pairing, sets, NULL, err);
+    if (rc < 0)
+        return rc;
+    bool covers = true;
+    for (uint32_t row = 0; row < pairing_rows(pairing); row++) {
+        for (uint32_t metric = 0; covers && metric < pairing_metrics(pairing); metric++) {
+            struct sample samples[COUNT_OF(tables)];
+            covers = pairing_samples(samples, pairing, (struct point_id){row, metric},
+                                     SIDE_CURRENT) != 1;
         }
     }
-    if (pairing)
-        pairing_free(pairing);
-    return rc;
+    pairing_free(pairing);
+    if (covers)
+        return 0;
+    if (check_comparable(comparison, only, run, err) < 0)
+        return ERR_RUN;
+    return error_set(err, ERR_RUN, "it lacks a point that it was asked to measure",
+                     "a run must measure at least the points listed in $SWEEPDIFF_ONLY, with the "
+                     "columns of a full run; if its result was cut off, run the command again",
+                     "a confirming run of '%s' at %.12s is incomplete", comparison->settings->name,
+                     run->commit);
 }
 
 /* A full run, or with `only` a confirming one. A run that fails its check is not stored. */

@@ -4,6 +4,8 @@
 #include <strings.h>
 
 #include "base/text.h"
+#include "results/heading.h"
+#include "results/unit.h"
 #include "results/utf8.h"
 
 static const char *const suffixes[] = {[CHOICE_HIGHER] = "higher",
@@ -155,4 +157,27 @@ int choices_apply(const struct choices *choices, struct table *table, struct err
     const int rc = report_absent(choices, metrics, table, &arena, err);
     arena_free(&arena);
     return rc;
+}
+
+void choices_assume_directions(const struct choices *choices, const struct strlist *directed,
+                               struct table *table)
+{
+    struct arena arena = {0};
+    for (size_t index = 0; index < table_metrics(table); index++) {
+        const struct metric *metric = table_metric(table, index);
+        if (metric->carried || metric->higher_is_better || strlist_has(directed, metric->name))
+            continue;
+        const struct choice *choice = choice_of_metric(choices, &arena, metric);
+        const bool higher = heading_says_higher(&arena, metric->name);
+        /* "bandwidth_gb" leaves out its "per second". */
+        const bool by_unit =
+            unit_lookup(metric->unit).known && !(higher && text_equal(metric->unit, "B"));
+        if (by_unit || (choice && choice->role == CHOICE_LOWER))
+            continue;
+        table_set_role(table, index, false, higher);
+        table_add_note(
+            table, "%s is taken to be better for '%s'; if it is not, give the metric '%s:%s'",
+            higher ? "higher" : "lower", metric->name, metric->name, higher ? "lower" : "higher");
+    }
+    arena_free(&arena);
 }

@@ -5,7 +5,7 @@
 #include "results/table.h"
 
 enum choice_role {
-    CHOICE_COMPARE, /* in the direction that its unit or format gives, else lower is better */
+    CHOICE_COMPARE, /* in the direction that its format, unit or name gives, else lower */
     CHOICE_HIGHER,
     CHOICE_LOWER,
     CHOICE_IGNORE, /* neither compared nor part of a row's identity */
@@ -37,5 +37,10 @@ static inline bool choice_compares(const struct choice *choice)
 
 /* Sets the role of each metric. Fails when none of those to compare is there. */
 int choices_apply(const struct choices *choices, struct table *table, struct error *err);
+
+/* Where neither a choice, a unit nor `directed` gives a compared metric its direction, its name
+ * does, or else lower is better. A note says so. */
+void choices_assume_directions(const struct choices *choices, const struct strlist *directed,
+                               struct table *table);
 
 #endif

@@ -8,7 +8,7 @@
 static const char MAGIC[] = "SDT1";
 
 enum { MAGIC_SIZE = sizeof MAGIC - 1 };
-enum { FLAG_PER_TILE = 1 };
+enum { FLAG_PER_TILE = 1, FLAG_GUESSES = 2 };
 enum { FLAG_HIGHER = 1, FLAG_CARRIED = 2 };
 
 /* A state's place here is its byte on disk. */
@@ -27,6 +27,13 @@ static void put_text(struct buffer *out, const char *text)
     buffer_puts(out, text);
 }
 
+static void put_texts(struct buffer *out, const struct strlist *texts)
+{
+    put_count(out, texts->count);
+    for (size_t i = 0; i < texts->count; i++)
+        put_text(out, texts->items[i]);
+}
+
 static void put_value(struct buffer *out, struct value value)
 {
     unsigned char bytes[1 + sizeof(uint64_t)] = {0};
@@ -42,12 +49,11 @@ static void put_value(struct buffer *out, struct value value)
 void codec_encode(struct buffer *out, const struct table *table)
 {
     const size_t rows = table_rows(table);
-    const struct strlist *notes = table_notes(table);
+    const struct strlist *guesses = table_guesses(table);
     buffer_puts(out, MAGIC);
-    put_count(out, table_is_per_tile(table) ? FLAG_PER_TILE : 0);
-    put_count(out, notes->count);
-    for (size_t i = 0; i < notes->count; i++)
-        put_text(out, notes->items[i]);
+    put_count(out, (table_is_per_tile(table) ? FLAG_PER_TILE : 0U) |
+                       (guesses->count ? FLAG_GUESSES : 0U));
+    put_texts(out, table_notes(table));
     put_count(out, rows);
     for (size_t row = 0; row < rows; row++)
         put_count(out, table_line(table, row));
@@ -72,6 +78,8 @@ void codec_encode(struct buffer *out, const struct table *table)
         for (size_t row = 0; row < rows; row++)
             put_value(out, table_value(table, row, index));
     }
+    if (guesses->count)
+        put_texts(out, guesses);
 }
 
 /* Once `damaged` is set, everything taken is zero or empty. */
@@ -170,7 +178,8 @@ int codec_decode(struct table **out, const char *bytes, size_t size, const char 
         require(&in, take_byte(&in) == (unsigned)MAGIC[i]);
 
     struct table *table = table_new(source);
-    table_set_per_tile(table, take_count(&in, FLAG_PER_TILE));
+    const size_t flags = take_count(&in, FLAG_PER_TILE | FLAG_GUESSES);
+    table_set_per_tile(table, flags & FLAG_PER_TILE);
     for (size_t notes = take_length(&in); notes > 0; notes--)
         table_add_note(table, "%s", take_text(&in));
     for (size_t rows = take_length(&in); rows > 0; rows--)
@@ -182,6 +191,8 @@ int codec_decode(struct table **out, const char *bytes, size_t size, const char 
     const size_t metrics = take_length(&in);
     for (size_t metric = 0; metric < metrics && !in.damaged; metric++)
         take_metric(table, &in, metric);
+    for (size_t guesses = flags & FLAG_GUESSES ? take_length(&in) : 0; guesses > 0; guesses--)
+        table_add_guess(table, take_text(&in));
     arena_free(&in.arena);
 
     if (!require(&in, in.left == 0)) {

@@ -139,28 +139,71 @@ struct heading heading_split(struct arena *arena, const char *name)
     return (struct heading){name, ""};
 }
 
+bool heading_is_origin(const char *name)
+{
+    return is_one_of(name, " commit sha revision host hostname ");
+}
+
+static bool has_word(const struct strlist *words, const char *wanted)
+{
+    for (size_t i = 0; i < words->count; i++)
+        if (is_one_of(words->items[i], wanted))
+            return true;
+    return false;
+}
+
+static bool names_repeat(const struct strlist *words)
+{
+    return words->count &&
+           is_one_of(words->items[0],
+                     " run rep repeat repetition replicate trial iteration iter attempt ") &&
+           (words->count == 1 ||
+            (words->count == 2 && is_one_of(words->items[1], " id no nr num number index idx # ")));
+}
+
 enum heading_guess heading_guess(struct arena *arena, const char *name)
 {
-    static const char alone[] = " min max minimum maximum sd error err user system sys real wall "
-                                "date datetime commit sha revision host hostname iterations iters "
-                                "rounds samples memory mem allocs allocations instructions score ";
-    static const char anywhere[] = " mean median avg average std stdev stddev stderr variance cv "
-                                   "iqr mad time elapsed duration latency throughput bandwidth "
-                                   "speedup rss peak misses timestamp p50 p75 p90 p95 p99 p999 ";
     static const char settings[] = " timeout interval delay limit budget period target step ";
+    static const char statistics[] = " mean median avg average std stdev stddev stderr variance "
+                                     "iqr mad timestamp p50 p75 p90 p95 p99 p999 ";
+    static const char quantities[] = " time elapsed duration latency throughput bandwidth speedup "
+                                     "rss peak misses cv ";
+    static const char alone[] = " min max minimum maximum sd error err user system sys real wall "
+                                "iterations iters rounds samples memory mem allocs allocations "
+                                "instructions score ";
 
     const struct heading heading = heading_split(arena, name);
     const struct unit unit = unit_lookup(heading.unit);
-    const bool either = is_one_of(heading.stem, alone) || unit.higher_is_better ||
-                        (unit.known && !text_equal(unit.base, "B"));
-    enum heading_guess guess = either ? HEADING_EITHER : HEADING_SETTING;
     struct strlist words = {0};
     strlist_split(&words, arena, heading.stem, " _-.");
+    if (has_word(&words, settings))
+        return HEADING_SETTING;
+    if (has_word(&words, statistics) || is_one_of(name, " date datetime "))
+        return HEADING_MEASURED;
+    if (has_word(&words, quantities) || unit.higher_is_better ||
+        (unit.known && !text_equal(unit.base, "B")))
+        return HEADING_LIKELY;
+    if (!*heading.unit && names_repeat(&words))
+        return HEADING_REPEAT;
+    return is_one_of(heading.stem, alone) || heading_is_origin(name) ? HEADING_EITHER
+                                                                     : HEADING_SETTING;
+}
+
+bool heading_says_higher(struct arena *arena, const char *name)
+{
+    static const char higher[] = " throughput goodput bandwidth bw speed speedup score ops fps qps "
+                                 "rps tps iops flops mflops gflops tflops mips ipc efficiency ";
+    static const char lower[] = " time latency error errors failed loss cost overhead penalty std "
+                                "stdev stddev variance ";
+    struct strlist words = {0};
+    strlist_split(&words, arena, name, " _-.()[]");
+    if (has_word(&words, lower))
+        return false;
     for (size_t i = 0; i < words.count; i++) {
-        if (is_one_of(words.items[i], settings))
-            return HEADING_SETTING;
-        if (is_one_of(words.items[i], anywhere))
-            guess = HEADING_MEASURED;
+        if (is_one_of(words.items[i], higher))
+            return true;
+        if (is_one_of(words.items[i], " per "))
+            return i + 1 < words.count && is_one_of(words.items[i + 1], " s sec second cycle ");
     }
-    return guess;
+    return false;
 }

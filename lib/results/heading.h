@@ -37,10 +37,16 @@ struct heading heading_split(struct arena *arena, const char *name);
 /* A measurement changes from run to run, and so cannot tell which row is which. */
 enum heading_guess {
     HEADING_SETTING,
-    HEADING_EITHER,   /* "iterations", "max", "cpu_ms" */
-    HEADING_MEASURED, /* "stddev", "p99" */
+    HEADING_EITHER,   /* "iterations", "system", "host", "max" */
+    HEADING_LIKELY,   /* "cpu_ms", "max_time": seldom a setting */
+    HEADING_MEASURED, /* "stddev", "p99", "date": never one */
+    HEADING_REPEAT,   /* "run", "trial_no" */
 };
 
 enum heading_guess heading_guess(struct arena *arena, const char *name);
+/* "host", "commit": the words in it say where the results come from. */
+bool heading_is_origin(const char *name);
+/* "throughput", "read_ops", "tokens_per_sec", but not "time_per_ops". */
+bool heading_says_higher(struct arena *arena, const char *name);
 
 #endif

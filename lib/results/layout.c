@@ -78,11 +78,13 @@ static struct field field_of(enum field_role role, const char *name, const char 
 static struct field plan_sweep_field(struct reader *reader, const char *name)
 {
     struct metric told;
-    if (sweep_csv_read_heading(&told, &reader->arena, name))
+    if (sweep_csv_read_heading(&told, &reader->arena, name)) {
+        strlist_push(&reader->directed, &reader->arena, told.name);
         return (struct field){.role = told.carried ? FIELD_CARRIED : FIELD_COMPARED,
                               .name = told.name,
                               .unit = told.unit,
                               .higher_is_better = told.higher_is_better};
+    }
     const enum sweep_column kind = heading_in_sweep(name);
     if (kind == SWEEP_MEAN)
         return field_of(FIELD_COMPARED, heading_run_type(&reader->arena, name), "cycles");
@@ -115,6 +117,7 @@ static struct field plan_field(const struct layout *layout, const struct sheet *
     return (struct field){.role = guess == HEADING_SETTING ? FIELD_CELL : FIELD_CARRIED,
                           .name = name,
                           .unit = heading_split(arena, name).unit,
+                          .guess = guess,
                           .settled = guess == HEADING_MEASURED};
 }
 

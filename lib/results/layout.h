@@ -2,6 +2,7 @@
 #ifndef RESULTS_LAYOUT_H
 #define RESULTS_LAYOUT_H
 
+#include "results/heading.h"
 #include "results/sheet.h"
 
 enum field_role {
@@ -17,8 +18,9 @@ struct field {
     const char *name;      /* of the table's column or metric */
     const char *unit;      /* from the header, or "" */
     bool higher_is_better; /* said by the header */
-    bool settled;          /* its role is not a guess */
-    bool mixed;            /* its rows have units of several kinds */
+    enum heading_guess guess;
+    bool settled; /* its role is not a guess */
+    bool mixed;   /* its rows have units of several kinds */
 };
 
 struct layout {

@@ -109,6 +109,8 @@ int pairing_build(struct pairing **out, const struct run_set sides[SIDE_COUNT],
         pairing_join(pairing);
         rc = pairing_check_row_units(pairing, err);
     }
+    if (rc == 0)
+        rc = pairing_check_guesses(pairing, err);
     if (rc < 0)
         pairing_free(pairing);
     else

@@ -55,6 +55,9 @@ void pairing_join(struct pairing *pairing);
 int pairing_check_kinds(const struct pairing *pairing, struct error *err);
 int pairing_check_row_units(const struct pairing *pairing, struct error *err);
 
+/* After the join: fails where a guess about a plain CSV's column keeps rows from matching. */
+int pairing_check_guesses(const struct pairing *pairing, struct error *err);
+
 const char *paired_side_cell(const struct paired_side *side, size_t own_row, size_t column);
 
 static inline const char *paired_side_name(size_t side)

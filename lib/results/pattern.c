@@ -1,5 +1,6 @@
 #include "results/pattern.h"
 
+#include <ctype.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -25,7 +26,7 @@ struct pattern {
 };
 
 static const char HINT[] = "capture (?<name>...), (?<value>...) and (?<unit>...), as in "
-                           "'(?<name>\\S+): (?<value>[\\d.]+) (?<unit>\\S+)'";
+                           "'(?<name>\\S+): (?<value>\\S+) (?<unit>\\S+)'";
 
 static void add_group(struct pattern *pattern, const char *name, size_t number)
 {
@@ -129,13 +130,25 @@ int pattern_search(struct span *out, struct pattern *pattern, const char *text, 
     return 1;
 }
 
-const char *pattern_group(const struct pattern *pattern, struct arena *arena, const char *name)
+struct span pattern_span(const struct pattern *pattern, const char *name)
 {
     const PCRE2_SIZE *offsets = pcre2_get_ovector_pointer(pattern->match);
     for (size_t i = 0; i < pattern->group_count; i++) {
-        const PCRE2_SIZE *span = offsets + 2 * pattern->groups[i].number;
-        if (text_equal(pattern->groups[i].name, name) && span[0] != PCRE2_UNSET)
-            return text_trim(arena_strndup(arena, pattern->subject + span[0], span[1] - span[0]));
+        const PCRE2_SIZE *ends = offsets + 2 * pattern->groups[i].number;
+        if (!text_equal(pattern->groups[i].name, name) || ends[0] == PCRE2_UNSET)
+            continue;
+        struct span span = {ends[0], ends[1]};
+        while (span.start < span.end && isspace((unsigned char)pattern->subject[span.start]))
+            span.start++;
+        while (span.start < span.end && isspace((unsigned char)pattern->subject[span.end - 1]))
+            span.end--;
+        return span;
     }
-    return "";
+    return (struct span){0};
+}
+
+const char *pattern_group(const struct pattern *pattern, struct arena *arena, const char *name)
+{
+    const struct span span = pattern_span(pattern, name);
+    return arena_strndup(arena, pattern->subject + span.start, span.end - span.start);
 }

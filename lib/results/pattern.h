@@ -25,6 +25,8 @@ struct span {
  * ERR_INPUT when the search would take too long. */
 int pattern_search(struct span *out, struct pattern *pattern, const char *text, size_t size,
                    size_t from);
+/* Where a group of the last match lies, less spaces; empty when it took no part. */
+struct span pattern_span(const struct pattern *pattern, const char *name);
 /* What a group of the last match holds, trimmed; "" when it took no part or does not exist. */
 const char *pattern_group(const struct pattern *pattern, struct arena *arena, const char *name);
 

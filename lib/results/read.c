@@ -149,7 +149,21 @@ static int fill_table(struct reader *reader, struct buffer *bytes)
     reader->text = bytes->data;
     reader->size = bytes->size;
     rc = read_any_format(reader);
-    return rc < 0 ? rc : choices_apply(&reader->choices, reader->table, reader->err);
+    if (rc == 0)
+        rc = choices_apply(&reader->choices, reader->table, reader->err);
+    if (rc == 0)
+        choices_assume_directions(&reader->choices, &reader->directed, reader->table);
+    return rc;
+}
+
+/* Progress lines repeat a point as a matter of course, and on other lines in each run. */
+static void reduce_repeats(struct reader *reader)
+{
+    const bool is_text = reader->options->parse;
+    if (repeats_reduce(&reader->table, reader->repeats_expected || is_text) && is_text)
+        table_add_note(reader->table,
+                       "%s: some points are printed more than once; their median is used",
+                       table_source(reader->table));
 }
 
 /* Frees `bytes`, and does so before the rows are reduced, which takes memory of its own. */
@@ -167,7 +181,7 @@ static int read_buffer(struct table **out, struct buffer *bytes, struct request 
     if (rc == 0 && !request.unreduced)
         rc = require_points(&reader);
     if (rc == 0 && !request.unreduced && (reader.repeats_expected || !reader.options->keep_repeats))
-        repeats_reduce(&reader.table, reader.repeats_expected);
+        reduce_repeats(&reader);
     if (rc == 0)
         *out = reader.table;
     else

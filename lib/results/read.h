@@ -12,6 +12,9 @@ struct read_options {
     const char *parse;      /* a regular expression that finds results in free text */
     bool skip_carried;      /* a sweep's carried columns are not wanted: saves time and memory */
     bool keep_repeats;      /* rows with one key stay apart, unless the format repeats by design */
+    /* When not NULL, a plain CSV's rows are told apart by the columns that this table has, and
+     * nothing is guessed: a confirming run may hold too few rows to show which those are. */
+    const struct table *keyed_like;
 };
 
 /* Fails when the options themselves are wrong, so that this is known before anything runs. */

@@ -18,7 +18,8 @@ struct reader {
     struct error *err;
     bool repeats_expected; /* the format repeats its benchmarks by design */
     struct strlist
-        undirected; /* metrics that are carried because nothing says which way is better */
+        undirected;          /* metrics that are carried because nothing says which way is better */
+    struct strlist directed; /* metrics of which the text itself says which way is better */
     size_t failures;
 };
 

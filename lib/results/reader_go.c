@@ -102,8 +102,12 @@ static int put_result(struct go_log *log, const char *name, const struct strlist
         const char *metric = words->items[i + 1];
         struct unit unit = unit_of(metric);
         const bool stated = strlist_has(&log->higher, metric) || strlist_has(&log->lower, metric);
-        if (stated)
+        if (stated) {
             unit.higher_is_better = strlist_has(&log->higher, metric);
+            if (!strlist_has(&reader->directed, metric))
+                strlist_push(&reader->directed, &reader->arena,
+                             arena_strdup(&reader->arena, metric));
+        }
         struct value value;
         rc = reader_number(&value, NULL, reader, line, metric, words->items[i], MARK_POINT);
         if (rc == 0)

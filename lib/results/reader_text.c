@@ -2,7 +2,7 @@
 #include <string.h>
 
 #include "base/text.h"
-#include "results/pattern.h"
+#include "results/capture.h"
 #include "results/reader.h"
 #include "results/utf8.h"
 
@@ -10,6 +10,10 @@ struct scan {
     struct reader *reader;
     struct pattern *pattern;
     const char *text;
+    const char *part; /* the line, or all lines, in which `match` lies */
+    const char *flat; /* the same from capture_flatten */
+    size_t size;
+    struct span match;
     unsigned evidence; /* the decimal marks that values have proved */
 };
 
@@ -27,13 +31,6 @@ static const char *name_metric(struct arena *arena, const char *written, struct 
             name = kinds[i].name;
     const char *per = unit.known && !unit.higher_is_better ? strchr(written, '/') : NULL;
     return per ? arena_printf(arena, "%s%s", name, per) : name;
-}
-
-static int weigh_match(struct scan *scan, struct arena *scratch, size_t line)
-{
-    (void)line;
-    scan->evidence |= number_evidence(pattern_group(scan->pattern, scratch, "value"));
-    return 0;
 }
 
 static void put_settings(const struct scan *scan, struct arena *scratch, size_t row)
@@ -55,10 +52,11 @@ static int put_match(struct scan *scan, struct arena *scratch, size_t line)
     struct reader *reader = scan->reader;
     const char *name = pattern_group(scan->pattern, scratch, "name");
     const char *written = pattern_group(scan->pattern, scratch, "unit");
+    const bool has_unit = *written;
     struct value value;
     /* Programs write "1,234" for a thousand, unless they show elsewhere that they do not. */
     const int rc =
-        reader_number(&value, *written ? NULL : &written, reader, line, *name ? name : "value",
+        reader_number(&value, has_unit ? NULL : &written, reader, line, *name ? name : "value",
                       pattern_group(scan->pattern, scratch, "value"),
                       scan->evidence ? scan->evidence : MARK_POINT);
     if (rc < 0 || value.state == VALUE_ABSENT)
@@ -67,27 +65,64 @@ static int put_match(struct scan *scan, struct arena *scratch, size_t line)
     const size_t row =
         reader_add_row(reader, line, pattern_group(scan->pattern, scratch, "module"), name);
     put_settings(scan, scratch, row);
+    const size_t end = pattern_span(scan->pattern, has_unit ? "unit" : "value").end;
+    written = capture_whole_unit(scratch, written, scan->part + end, end == scan->match.end);
     const struct unit unit = unit_lookup(written);
     const char *metric = pattern_group(scan->pattern, scratch, "metric");
     if (!*metric)
         metric = name_metric(scratch, written, unit);
-    if (!unit.known && !unit.higher_is_better && !reader->choices.count)
-        table_add_note(reader->table,
-                       "lower is taken to be better for '%s'; if it is not, give "
-                       "the metric '%s:higher'",
-                       metric, metric);
     return reader_put(reader, row, metric, unit, READER_COMPARED, value);
+}
+
+static int refuse_number(struct scan *scan, size_t line, struct span number)
+{
+    return reader_fail(scan->reader, line,
+                       "capture the value with \\S+, as in '(\\w+): (\\S+) (\\S+)'",
+                       "the parse expression does not take all of the number '%.*s'",
+                       (int)(number.end - number.start), scan->part + number.start);
+}
+
+/* A match in the flattened text that the real one lacks is a result that would go unread. */
+static int check_unread(struct scan *scan, struct arena *scratch, size_t line)
+{
+    const struct span span = pattern_span(scan->pattern, "value");
+    const char *text = arena_strndup(scratch, scan->part + span.start, span.end - span.start);
+    struct value value;
+    const char *rest = NULL;
+    struct span real;
+    if (text_equal(text, pattern_group(scan->pattern, scratch, "value")) ||
+        number_read(&value, &rest, text, MARK_POINT) != NUMBER_OK ||
+        (pattern_search(&real, scan->pattern, scan->part, scan->size, scan->match.start) > 0 &&
+         real.start < span.end))
+        return 0;
+    return refuse_number(scan, line, span);
+}
+
+static int check_and_weigh(struct scan *scan, struct arena *scratch, size_t line)
+{
+    const struct span span = pattern_span(scan->pattern, "value");
+    struct span whole = capture_whole_number(scan->flat, span);
+    /* In "12:345" the expression may want both numbers. */
+    if (scan->part[span.end] == ':' && span.end < scan->match.end)
+        whole.end = span.end;
+    if (whole.start != span.start || whole.end != span.end)
+        return refuse_number(scan, line, whole);
+    scan->evidence |= number_evidence(pattern_group(scan->pattern, scratch, "value"));
+    return 0;
 }
 
 typedef int (*visitor)(struct scan *scan, struct arena *scratch, size_t line);
 
-static int visit_part(struct scan *scan, const char *text, size_t size, size_t line, visitor visit)
+/* `text` is the part, as it is or flattened. */
+static int visit_text(struct scan *scan, const char *text, size_t line, visitor visit)
 {
-    struct span match = {0};
+    struct span *match = &scan->match;
+    *match = (struct span){0};
     size_t counted = 0;
     int rc = 0;
-    while (rc == 0 && (rc = pattern_search(&match, scan->pattern, text, size, match.end)) > 0) {
-        for (; counted < match.start; counted++)
+    while (rc == 0 &&
+           (rc = pattern_search(match, scan->pattern, text, scan->size, match->end)) > 0) {
+        for (; counted < match->start; counted++)
             line += text[counted] == '\n';
         struct arena scratch = {0};
         rc = visit(scan, &scratch, line);
@@ -101,14 +136,36 @@ static int visit_part(struct scan *scan, const char *text, size_t size, size_t l
     return 0;
 }
 
-/* Line by line, so that \s+ cannot join a name to a number further down. */
-static int visit_matches(struct scan *scan, visitor visit)
+static int check_part(struct scan *scan, size_t line)
 {
-    if (pattern_spans_lines(scan->pattern))
-        return visit_part(scan, scan->text, strlen(scan->text), 1, visit);
+    struct arena arena = {0};
+    scan->flat = capture_flatten(&arena, scan->part, scan->size, scan->reader->options->parse);
+    int rc = visit_text(scan, scan->part, line, check_and_weigh);
+    if (rc == 0 && memcmp(scan->flat, scan->part, scan->size) != 0)
+        rc = visit_text(scan, scan->flat, line, check_unread);
+    arena_free(&arena);
+    return rc;
+}
+
+static int put_part(struct scan *scan, size_t line)
+{
+    return visit_text(scan, scan->part, line, put_match);
+}
+
+/* Line by line, so that \s+ cannot join a name to a number further down. */
+static int visit_parts(struct scan *scan, int (*visit)(struct scan *scan, size_t line))
+{
+    if (pattern_spans_lines(scan->pattern)) {
+        scan->part = scan->text;
+        scan->size = strlen(scan->text);
+        return visit(scan, 1);
+    }
     int rc = 0;
-    for (struct lines line = {.next = scan->text}; rc == 0 && lines_advance(&line);)
-        rc = visit_part(scan, line.start, line.length, line.number, visit);
+    for (struct lines line = {.next = scan->text}; rc == 0 && lines_advance(&line);) {
+        scan->part = line.start;
+        scan->size = line.length;
+        rc = visit(scan, line.number);
+    }
     return rc;
 }
 
@@ -119,9 +176,9 @@ int reader_text(struct reader *reader)
         scan.text = utf8_repair(&reader->arena, scan.text);
     int rc = pattern_compile(&scan.pattern, reader->options->parse, reader->err);
     if (rc == 0)
-        rc = visit_matches(&scan, weigh_match);
+        rc = visit_parts(&scan, check_part);
     if (rc == 0)
-        rc = visit_matches(&scan, put_match);
+        rc = visit_parts(&scan, put_part);
     pattern_free(scan.pattern);
     return rc == 0 && !table_rows(reader->table) ? ERR_NOT_FOUND : rc;
 }

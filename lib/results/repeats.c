@@ -70,8 +70,8 @@ static bool add_merged_row(struct table *reduced, const struct table *table, con
     return repeated;
 }
 
-static struct table *merge(const struct table *table, const uint32_t *labels, size_t count,
-                           bool expected)
+static struct table *merge(bool *any, const struct table *table, const uint32_t *labels,
+                           size_t count, bool expected)
 {
     struct table *reduced = table_new_like(table);
     struct groups groups = groups_gather(labels, table_rows(table), count);
@@ -80,8 +80,10 @@ static struct table *merge(const struct table *table, const uint32_t *labels, si
     for (size_t group = 0; group < count; group++) {
         const uint32_t *rows = groups.items + groups.start[group];
         const size_t size = groups.start[group + 1] - groups.start[group];
-        if (add_merged_row(reduced, table, rows, size, scratch) && !expected &&
-            ++repeated <= MOST_NOTES)
+        if (!add_merged_row(reduced, table, rows, size, scratch))
+            continue;
+        *any = true;
+        if (!expected && ++repeated <= MOST_NOTES)
             note_lines(reduced, table, rows, size);
     }
     if (repeated > MOST_NOTES)
@@ -92,7 +94,7 @@ static struct table *merge(const struct table *table, const uint32_t *labels, si
     return reduced;
 }
 
-void repeats_reduce(struct table **table, bool expected)
+bool repeats_reduce(struct table **table, bool expected)
 {
     const size_t rows = table_rows(*table);
     struct digest *keys = keys_of_rows(*table);
@@ -105,10 +107,12 @@ void repeats_reduce(struct table **table, bool expected)
     key_set_free(&seen);
     free(keys);
 
+    bool any = false;
     if (count < rows) {
-        struct table *reduced = merge(*table, labels, count, expected);
+        struct table *reduced = merge(&any, *table, labels, count, expected);
         table_free(*table);
         *table = reduced;
     }
     free(labels);
+    return any;
 }

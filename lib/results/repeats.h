@@ -6,8 +6,8 @@
 
 /* Replaces `*table` by one that has each row once, where it first stood, with the median of each
  * metric. One failed or invalid repeat makes the value so. Unless repeats are `expected` of the
- * format, notes name the lines of the first few. */
-void repeats_reduce(struct table **table, bool expected);
+ * format, notes name the lines of the first few. True when some point was repeated. */
+bool repeats_reduce(struct table **table, bool expected);
 
 /* The median of values under the same rule, leaving out absent ones. Reorders them. */
 struct value repeats_median(struct value *values, size_t count);

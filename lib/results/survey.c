@@ -1,5 +1,6 @@
 #include "results/survey.h"
 
+#include <ctype.h>
 #include <math.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -7,12 +8,18 @@
 
 #include "base/text.h"
 #include "results/keys.h"
+#include "results/utf8.h"
 
 struct traits {
+    bool numeric; /* some cell is a number */
     bool fractional;
     bool unround; /* some cell is not a round number */
     bool wordy;   /* some cell is not a number */
+    bool named;   /* some cell starts with a letter, unlike "0:01:30" */
     const char *kind;
+    double least;
+    double most;
+    bool tried; /* tells rows apart in count_row, though it is no key */
 };
 
 struct survey {
@@ -22,15 +29,24 @@ struct survey {
     struct traits *traits;
     struct key_set keys;
     size_t rows;
+    size_t column; /* the one that count_cell looks at */
 };
 
-/* As people choose settings: three digits at most, or a power of two. */
+/* As people choose settings: three digits at most, or a small multiple of a power of two. */
 static bool is_round(double number)
 {
+    enum { MOST_BITS = 4 };
     char digits[32];
     int exponent = 0;
     snprintf(digits, sizeof digits, "%.2e", number);
-    return strtod(digits, NULL) == number || frexp(number, &exponent) == 0.5;
+    const double multiple = ldexp(frexp(number, &exponent), MOST_BITS);
+    return strtod(digits, NULL) == number || multiple == floor(multiple);
+}
+
+/* Any script's letters come after the signs of Latin-1 in UTF-8. */
+static bool starts_with_letter(const char *text)
+{
+    return isalpha((unsigned char)*text) || (unsigned char)*text > 0xC2;
 }
 
 static void note_kind(struct survey *survey, size_t column, const char *const *cells,
@@ -50,12 +66,14 @@ static int note_traits(void *context, const char *const *cells, size_t line)
 {
     (void)line;
     struct survey *survey = context;
+    survey->rows++;
     for (size_t column = 0; column < survey->sheet->header.count; column++) {
         struct traits *traits = &survey->traits[column];
         struct value value;
         const char *rest = NULL;
         if (number_read(&value, &rest, cells[column], survey->marks) != NUMBER_OK) {
             traits->wordy = true;
+            traits->named |= starts_with_letter(cells[column]);
         } else if (survey->layout->fields[column].role == FIELD_COMPARED) {
             if (value.state != VALUE_ABSENT)
                 note_kind(survey, column, cells, rest);
@@ -63,6 +81,9 @@ static int note_traits(void *context, const char *const *cells, size_t line)
             traits->wordy |= *rest && !unit_lookup(rest).known;
             traits->unround |= !is_round(value.number);
             traits->fractional |= value.number != floor(value.number);
+            traits->least = traits->numeric ? fmin(traits->least, value.number) : value.number;
+            traits->most = traits->numeric ? fmax(traits->most, value.number) : value.number;
+            traits->numeric = true;
         }
     }
     return 0;
@@ -74,29 +95,97 @@ static int count_row(void *context, const char *const *cells, size_t line)
     struct survey *survey = context;
     struct digest key = {0};
     for (size_t column = 0; column < survey->sheet->header.count; column++)
-        if (survey->layout->fields[column].role == FIELD_CELL ||
+        if (survey->layout->fields[column].role == FIELD_CELL || survey->traits[column].tried ||
             column == survey->layout->unit_column)
             digest_add_text(&key, cells[column]);
     key_set_add(&survey->keys, key);
-    survey->rows++;
+    return 0;
+}
+
+static int count_cell(void *context, const char *const *cells, size_t line)
+{
+    (void)line;
+    struct survey *survey = context;
+    const char *cell = cells[survey->column];
+    if (*cell)
+        key_set_add(&survey->keys, digest_of(cell, strlen(cell)));
     return 0;
 }
 
 /* The rows have been read once already, so this cannot fail. */
-static bool rows_differ(struct survey *survey)
+static size_t count_different(struct survey *survey,
+                              int (*count)(void *, const char *const *, size_t))
 {
-    survey->rows = 0;
-    sheet_each_row(survey->sheet, count_row, survey);
-    const bool differ = survey->keys.count == survey->rows;
+    sheet_each_row(survey->sheet, count, survey);
+    const size_t different = survey->keys.count;
     key_set_free(&survey->keys);
-    return differ;
+    return different;
 }
 
-static bool may_be_setting(const struct survey *survey, size_t column)
+static bool rows_differ(struct survey *survey)
+{
+    return count_different(survey, count_row) == survey->rows;
+}
+
+static int refuse_doubt(const struct survey *survey, const struct strlist *names)
+{
+    struct reader *reader = survey->sheet->reader;
+    struct arena *arena = &reader->arena;
+    return reader_fail(reader, 0,
+                       arena_printf(arena,
+                                    "if the rows are different points, add --metric '%s:key'; if "
+                                    "they are repeats, --metric '%s:ignore'%s",
+                                    names->items[0], names->items[0],
+                                    names->count > 1 ? " (and so for each column)" : ""),
+                       "rows that differ only in '%s' may be repeats or different points",
+                       strlist_join(names, arena, "', '"));
+}
+
+/* Repeats are numbered without a gap; "repeat" = 10, 100, 1000 may well be a setting. */
+static int settle_numbering(struct survey *survey, size_t column)
+{
+    struct reader *reader = survey->sheet->reader;
+    const struct traits *traits = &survey->traits[column];
+    survey->column = column;
+    if (traits->numeric &&
+        (traits->fractional ||
+         traits->most - traits->least >= (double)count_different(survey, count_cell))) {
+        struct strlist names = {0};
+        strlist_push(&names, &reader->arena, survey->layout->fields[column].name);
+        return refuse_doubt(survey, &names);
+    }
+    survey->layout->fields[column].role = FIELD_SKIPPED;
+    survey->traits[column].tried = true;
+    return 0;
+}
+
+/* What a column's own cells say, however many rows there are. */
+static int guess_role(struct survey *survey, size_t column)
+{
+    struct field *field = &survey->layout->fields[column];
+    const struct traits *traits = &survey->traits[column];
+    if (field->guess == HEADING_REPEAT && !traits->wordy)
+        return settle_numbering(survey, column);
+    if (field->guess == HEADING_SETTING)
+        field->role = traits->fractional && !traits->wordy ? FIELD_CARRIED : FIELD_CELL;
+    else if (field->guess == HEADING_REPEAT ||
+             (traits->named && !traits->numeric && !heading_is_origin(field->name)))
+        field->role = FIELD_CELL;
+    return 0;
+}
+
+/* Carried, but neither by the user's word nor beyond doubt. */
+static bool is_doubtful(const struct survey *survey, size_t column)
 {
     const struct field *field = &survey->layout->fields[column];
     const struct traits *traits = &survey->traits[column];
-    return field->role == FIELD_CARRIED && !field->settled && !traits->unround && !traits->wordy;
+    return field->role == FIELD_CARRIED && !field->settled &&
+           !(field->guess == HEADING_LIKELY && traits->fractional && traits->unround);
+}
+
+static bool looks_like_setting(const struct traits *traits)
+{
+    return traits->named || (!traits->unround && !traits->wordy);
 }
 
 /* Takes back as few carried columns as tell all rows apart, or none if that cannot be done.
@@ -107,7 +196,7 @@ static bool restore_settings(struct survey *survey)
     size_t *restored = NULL;
     size_t count = 0;
     for (size_t column = 0; column < survey->sheet->header.count; column++) {
-        if (may_be_setting(survey, column)) {
+        if (is_doubtful(survey, column) && looks_like_setting(&survey->traits[column])) {
             *ARENA_PUSH(&survey->sheet->reader->arena, restored, count) = column;
             fields[column].role = FIELD_CELL;
         }
@@ -121,6 +210,50 @@ static bool restore_settings(struct survey *survey)
     return enough;
 }
 
+/* The median of rows that are really different points would hide a change in one of them. A
+ * statistic's name on round whole numbers may be a setting too, as "avg_length" = 10, 100 is. */
+static int check_repeats(struct survey *survey)
+{
+    struct reader *reader = survey->sheet->reader;
+    const size_t different = count_different(survey, count_row);
+    struct strlist doubtful = {0};
+    struct strlist measured = {0};
+    for (size_t column = 0; column < survey->sheet->header.count; column++) {
+        const struct field *field = &survey->layout->fields[column];
+        struct traits *traits = &survey->traits[column];
+        if (field->role != FIELD_CARRIED)
+            continue;
+        const bool doubt = is_doubtful(survey, column) ||
+                           (traits->numeric && !traits->fractional && !traits->unround);
+        traits->tried = true;
+        if (count_different(survey, count_row) > different)
+            strlist_push(doubt ? &doubtful : &measured, &reader->arena, field->name);
+        traits->tried = false;
+    }
+    if (measured.count)
+        table_add_note(reader->table,
+                       "taken for measurements: %s (if one tells rows apart, give it as the "
+                       "metric COLUMN:key)",
+                       strlist_join(&measured, &reader->arena, ", "));
+    return doubtful.count ? refuse_doubt(survey, &doubtful) : 0;
+}
+
+static bool is_open(const struct field *field)
+{
+    return !field->settled && field->role >= FIELD_CELL;
+}
+
+static int guess_roles(struct survey *survey)
+{
+    int rc = 0;
+    for (size_t column = 0; rc == 0 && column < survey->sheet->header.count; column++)
+        if (is_open(&survey->layout->fields[column]))
+            rc = guess_role(survey, column);
+    if (rc == 0 && !rows_differ(survey) && !restore_settings(survey))
+        rc = check_repeats(survey);
+    return rc;
+}
+
 int survey_columns(struct layout *layout, const struct sheet *sheet, unsigned marks)
 {
     struct reader *reader = sheet->reader;
@@ -132,23 +265,17 @@ int survey_columns(struct layout *layout, const struct sheet *sheet, unsigned ma
     const int rc = sheet_each_row(sheet, note_traits, &survey);
     if (rc < 0)
         return rc;
+
+    const struct table *model = reader->options->keyed_like;
     for (size_t column = 0; column < columns; column++) {
         struct field *field = &layout->fields[column];
-        if (field->role == FIELD_CELL && !field->settled && survey.traits[column].fractional &&
-            !survey.traits[column].wordy)
-            field->role = FIELD_CARRIED;
+        if (!is_open(field))
+            continue;
+        table_add_guess(reader->table, field->name);
+        const char *name = utf8_repair(&reader->arena, field->name);
+        if (model)
+            field->role = table_find_column(model, name) == TABLE_NONE ? FIELD_CARRIED : FIELD_CELL;
+        reader->repeats_expected |= field->guess == HEADING_REPEAT && !survey.traits[column].wordy;
     }
-    if (rows_differ(&survey) || restore_settings(&survey))
-        return 0;
-
-    struct strlist carried = {0};
-    for (size_t column = 0; column < columns; column++)
-        if (layout->fields[column].role == FIELD_CARRIED)
-            strlist_push(&carried, &reader->arena, layout->fields[column].name);
-    if (carried.count)
-        table_add_note(reader->table,
-                       "taken for measurements: %s (if one tells rows apart, give it as the "
-                       "metric COLUMN:key)",
-                       strlist_join(&carried, &reader->arena, ", "));
-    return 0;
+    return model ? 0 : guess_roles(&survey);
 }

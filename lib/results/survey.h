@@ -4,9 +4,9 @@
 
 #include "results/layout.h"
 
-/* Of the columns whose role is not settled, one with fractions or a measurement's name is carried,
- * unless its numbers are round and the rows need it to be told apart. Also finds the metrics that
- * mix kinds of unit. */
+/* Gives the columns that are not settled their roles, and lists them as the table's guesses. Fails
+ * when rows may be repeats as well as different points. Also finds the metrics that mix kinds of
+ * unit. */
 int survey_columns(struct layout *layout, const struct sheet *sheet, unsigned marks);
 
 #endif

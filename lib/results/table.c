@@ -27,6 +27,7 @@ struct table {
     const char *source;
     bool per_tile;
     struct strlist notes;
+    struct strlist guesses;
     struct column *columns;
     size_t column_count;
     struct series *series;
@@ -55,6 +56,8 @@ struct table *table_new_like(const struct table *model)
         table_add_metric(table, model->series[i].metric);
     for (size_t i = 0; i < model->notes.count; i++)
         table_add_note(table, "%s", model->notes.items[i]);
+    for (size_t i = 0; i < model->guesses.count; i++)
+        table_add_guess(table, model->guesses.items[i]);
     return table;
 }
 
@@ -179,6 +182,16 @@ void table_add_note(struct table *table, const char *fmt, ...)
     const char *note = arena_vprintf(&table->arena, fmt, args);
     va_end(args);
     strlist_add(&table->notes, &table->arena, valid_name(table, note));
+}
+
+void table_add_guess(struct table *table, const char *name)
+{
+    strlist_add(&table->guesses, &table->arena, utf8_repair(&table->arena, name));
+}
+
+const struct strlist *table_guesses(const struct table *table)
+{
+    return &table->guesses;
 }
 
 const char *table_source(const struct table *table)

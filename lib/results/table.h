@@ -92,6 +92,11 @@ void table_set_role(struct table *table, size_t metric, bool carried, bool highe
 bool table_is_per_tile(const struct table *table);
 void table_set_per_tile(struct table *table, bool per_tile);
 
+/* The columns of a plain CSV of which nothing said whether they tell rows apart, in the file's
+ * order. Those that were taken to do so are columns of the table; the others are not. */
+const struct strlist *table_guesses(const struct table *table);
+void table_add_guess(struct table *table, const char *name);
+
 /* A column keeps each different text once, under a code below table_codes. Code 0 is "". */
 size_t table_codes(const struct table *table, size_t column);
 const char *table_code_text(const struct table *table, size_t column, size_t code);

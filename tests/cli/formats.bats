@@ -250,3 +250,61 @@ EOF
         stderr_has "hardware counters"
     done
 }
+
+# two_versions: commits the folder with a cost of 100, tagged old, and then of 150.
+two_versions() {
+    git init -q .
+    echo 100 >cost && commit fast old
+    echo 150 >cost && commit slow
+}
+
+# Its first run on each side is slow, which calls for confirming runs.
+bench_with_a_ratio() {
+    cat >bench <<'EOF'
+echo name,ratio,time_ms
+[ -n "$SWEEPDIFF_ONLY" ] || echo a,0.25,100
+cost=$(cat cost)
+[ -e warm ] || cost=160
+touch warm
+echo "a,0.5,$cost"
+EOF
+}
+
+@test "a confirming run of one row keeps the columns of a full run" {
+    bench_with_a_ratio
+    two_versions
+    expect 1 sweepdiff compare --baseline old --run 'sh bench' --metric time_ms --json
+    json '.points[] | [.configuration, .delta_pct]' '[{"ratio":"0.5"},50]'
+}
+
+@test "a confirming run that adds no sample to its point is an error" {
+    bench_with_a_ratio
+    cat >narrowed <<'EOF'
+if [ -n "$SWEEPDIFF_ONLY" ]; then sh bench | cut -d, -f1,3; else sh bench; fi
+EOF
+    two_versions
+    expect 2 sweepdiff compare --baseline old --run 'sh narrowed' --metric time_ms
+    stderr_has "a confirming run" "incomplete"
+}
+
+@test "a count that changes with the code is named, also from the cache" {
+    cat >bench <<'EOF'
+printf 'name,time_ms,comparisons\nsort,%s,%s0\nsum,5,7\n' "$(cat cost)" "$(cat cost)"
+EOF
+    two_versions
+    for _ in measured cached; do
+        expect 2 sweepdiff compare --baseline old --run 'sh bench' --metric time_ms
+        stderr_has "from '1000' to '1500'" "comparisons:ignore"
+    done
+    expect 1 sweepdiff compare --baseline old --run 'sh bench' --metric time_ms,comparisons:ignore
+}
+
+@test "a count that changes from run to run is named" {
+    cat >bench <<'EOF'
+echo >>runs
+printf 'name,time_ms,retries\nsort,5,%s\n' "$(wc -l <runs)"
+EOF
+    two_versions
+    expect 2 sweepdiff compare --baseline old --run 'sh bench' --metric time_ms
+    stderr_has "do not hold the same points" "retries:ignore"
+}

@@ -1,12 +1,13 @@
 #include "support/check.h"
 
+#include "base/text.h"
 #include "results/pairing.h"
 #include "support/results.h"
 
 enum { MOST_RUNS = 4 };
 
 /* Each side is its runs' texts, with "~" between them; "+" before a text makes it a confirming run.
- */
+ * One that starts with "name," is a plain CSV with the metric t. */
 struct fixture {
     struct table *tables[SIDE_COUNT][MOST_RUNS];
     struct pairing *pairing;
@@ -22,7 +23,9 @@ static int build(struct fixture *out, const char *baseline, const char *current,
         strlist_split(&texts, &test_arena, side == SIDE_BASELINE ? baseline : current, "~");
         for (size_t run = 0; run < texts.count; run++) {
             const bool confirming = texts.items[run][0] == '+';
-            out->tables[side][run] = results_from(texts.items[run] + confirming, NULL);
+            const char *text = texts.items[run] + confirming;
+            out->tables[side][run] =
+                results_from(text, text_starts_with(text, "name,") ? "t" : NULL);
             sides[side].full += !confirming;
         }
         sides[side].tables = (const struct table *const *)out->tables[side];
@@ -213,6 +216,42 @@ static void speed_of_light_rows_are_never_paired_with_normal_ones(void **state)
     assert_string_equal(pair(TWO_ROWS, normal, ""), "1>1 2>");
 }
 
+static void a_row_that_changes_only_in_a_guessed_column_is_refused(void **state)
+{
+    (void)state;
+    static const char *const cases[][3] = {
+        {"name,n,t,steps\na,8,1,37\nb,8,1,5\n", "name,n,t,steps\na,8,2,74\nb,8,1,5\n",
+         "for 'steps' going from '37' to '74'"},
+        {"name,t,status\na,1,ok\nb,2,ok\n", "name,t,status\na,1,ok\nb,0,FAILED\n",
+         "from 'ok' to 'FAILED'"},
+        {"name,n,t,x,y\na,8,1,1,1\na,9,1,2,2\n", "name,n,t,x,y\na,8,1,1,1\na,9,2,3,4\n",
+         "for 'x' going from '2' to '3' and 'y'"},
+        {"name,t,x\na,1,1\n~name,t,x\na,1,2\n", "name,t,x\na,2,2\n~name,t,x\na,2,3\n", "'x'"},
+        {"name,t,x\na,1,1\n", "name,X,t,more\na,2,2,m\n", "'X'"}};
+    for (size_t i = 0; i < COUNT_OF(cases); i++)
+        assert_fails(refusal(cases[i][0], cases[i][1], ""), ERR_INPUT, cases[i][2]);
+    assert_contains(test_error.hint, "'X:ignore'");
+    assert_contains(test_error.hint, "'X:key'");
+}
+
+static void a_plain_csv_may_change_its_names_and_the_values_of_an_axis(void **state)
+{
+    (void)state;
+    assert_string_equal(pair("name,n,t\na,8,1\na,16,2\n", "name,n,t\na,8,3\na,32,4\n", ""),
+                        "1>3 2> >4");
+    assert_string_equal(pair("name,n,t\na,8,1\nb,8,2\n", "name,n,t\na,8,3\nc,8,4\n", ""),
+                        "1>3 2> >4");
+}
+
+static void a_column_has_one_role_in_all_runs(void **state)
+{
+    (void)state;
+    const char *needed = "name,ratio,t\na,0.25,1\na,0.5,2\n";
+    const char *spare = "name,ratio,t\na,0.5,3\n";
+    assert_fails(refusal(needed, spare, ""), ERR_INPUT, "the column 'ratio'");
+    assert_fails(refusal(spare, needed, ""), ERR_INPUT, "the column 'ratio'");
+}
+
 static void a_selection_uses_the_names_of_its_own_side(void **state)
 {
     (void)state;
@@ -248,6 +287,9 @@ int main(void)
         cmocka_unit_test(confirming_runs_add_samples_but_no_points),
         cmocka_unit_test(speed_of_light_rows_are_never_paired_with_normal_ones),
         cmocka_unit_test(a_selection_uses_the_names_of_its_own_side),
+        cmocka_unit_test(a_row_that_changes_only_in_a_guessed_column_is_refused),
+        cmocka_unit_test(a_plain_csv_may_change_its_names_and_the_values_of_an_axis),
+        cmocka_unit_test(a_column_has_one_role_in_all_runs),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -150,6 +150,98 @@ static void other_measurements_in_a_plain_csv_do_not_identify_a_row(void **state
                  "a max=1234: t=2");
 }
 
+static void words_are_settings_whatever_the_column_is_called(void **state)
+{
+    (void)state;
+    assert_reads("name,system,t\nq,pg,1\nq,duck,2\n", "t", "q system=pg: t=1\nq system=duck: t=2");
+    assert_reads("name,memory,time_source,run,t\nq,heap,tsc,cold,1\n", "t",
+                 "q memory=heap time_source=tsc run=cold: t=1");
+    assert_reads("name,host,t\nq,x,1\nq,y,2\n", "t", "q host=x: t=1\nq host=y: t=2");
+    assert_reads("name,host,elapsed,date,t\nq,x,0:01:30,Mon,1\n", "t", "q: t=1");
+}
+
+static void round_numbers_that_tell_rows_apart_are_settings(void **state)
+{
+    (void)state;
+    assert_reads("name,max_time,t\na,1,10\na,2,20\n", "t",
+                 "a max_time=1: t=10\na max_time=2: t=20");
+    assert_reads("name,load,t\na,0.0625,1\na,0.3125,2\n", "t",
+                 "a load=0.0625: t=1\na load=0.3125: t=2");
+}
+
+static void rows_that_may_be_repeats_or_different_points_are_refused(void **state)
+{
+    (void)state;
+    assert_refuses("name,load,t\na,0.3333,1\na,0.6667,2\n", "t", "only in 'load'");
+    assert_contains(test_error.hint, "'load:key'");
+    assert_contains(test_error.hint, "'load:ignore'");
+    assert_refuses("name,fill,t\na,0.5,1\na,0.5,2\na,0.25,3\n", "t", "only in 'fill'");
+    assert_refuses("name,avg_length,t\na,10,1\na,100,2\n", "t", "only in 'avg_length'");
+    assert_refuses("name,repeat,t\na,10,1\na,100,2\n", "t", "only in 'repeat'");
+    assert_reads("name,load,t\na,0.3333,1\na,0.6667,2\n", "t,load:ignore", "a: t=1.5");
+    assert_reads("name,cpu_ms,stddev,date,t\na,1.2345,0.1,Mon,1\na,1.3456,0.2,Tue,2\n", "t",
+                 "a: t=1.5");
+}
+
+static void numbered_repeats_are_one_point(void **state)
+{
+    (void)state;
+    static const char *const names[] = {"run", "Rep", "repeat", "trial", "iteration", "run_id"};
+    for (size_t i = 0; i < COUNT_OF(names); i++) {
+        struct table *table = results_from(
+            arena_printf(&test_arena,
+                         "name,%s,cpu_ms,fill,t_ns\na,1,7,0.5,10\na,2,8,0.5,30\na,3,9,0.5,11\n",
+                         names[i]),
+            "t_ns");
+        assert_string_equal(results_notes(table), "");
+        assert_string_equal(results_show(table), "a: t_ns=11 ns");
+    }
+    assert_reads("name,run,fill,t\na,0,0.5,1\na,1,0.5,3\na,0,0.25,5\n", "t",
+                 "a fill=0.5: t=2\na fill=0.25: t=5");
+    assert_reads("name,run,t\na,1,1\na,2,3\n", "t,run:key", "a run=1: t=1\na run=2: t=3");
+}
+
+static void a_part_of_a_run_is_keyed_like_the_whole(void **state)
+{
+    (void)state;
+    struct table *whole = results_from("name,ratio,gain,t\na,0.25,1.234,1\na,0.5,2.345,2\n", "t");
+    struct read_options options = {.keyed_like = whole};
+    strlist_push(&options.metrics, &test_arena, "t");
+    const char *text = "name,ratio,gain,t\na,0.5,2,3\n";
+    struct table *part = NULL;
+    assert_ok(read_bytes(&part, text, strlen(text), "in", &options, &test_error));
+    assert_string_equal(results_show(part), "a ratio=0.5: t=3");
+    table_free(whole);
+}
+
+static void a_metric_without_a_unit_takes_its_direction_from_its_name(void **state)
+{
+    (void)state;
+    static const char *const cases[][2] = {{"throughput", " up"},
+                                           {"Bandwidth", " up"},
+                                           {"speedup", " up"},
+                                           {"score", " up"},
+                                           {"ops", " 1/s up"},
+                                           {"qps", " 1/s up"},
+                                           {"fps_avg", " up"},
+                                           {"throughput (Mpps)", " Mpps up"},
+                                           {"tokens per cycle", " up"},
+                                           {"bandwidth (B)", " B up"},
+                                           {"score (ns)", " ns"},
+                                           {"error_score", ""},
+                                           {"misses", ""}};
+    for (size_t i = 0; i < COUNT_OF(cases); i++)
+        assert_reads(arena_printf(&test_arena, "name,%s\na,2\n", cases[i][0]), cases[i][0],
+                     arena_printf(&test_arena, "a: %s=2%s", cases[i][0], cases[i][1]));
+
+    struct table *table =
+        results_from("name,score,hits,loss,t_ns\na,1,2,3,4\n", "score:lower,hits,loss:lower,t_ns");
+    assert_string_equal(
+        results_notes(table),
+        "lower is taken to be better for 'hits'; if it is not, give the metric 'hits:higher'");
+    assert_string_equal(results_show(table), "a: score=1, hits=2, loss=3, t_ns=4 ns");
+}
+
 static void counter_reports_are_refused_by_name_unless_their_columns_are_chosen(void **state)
 {
     (void)state;
@@ -253,6 +345,12 @@ int main(void)
         cmocka_unit_test(a_folder_gives_each_raw_report_once),
         cmocka_unit_test(a_glob_gives_companions_only_when_it_asks_for_nothing_else),
         cmocka_unit_test(a_broken_result_in_a_folder_is_an_error),
+        cmocka_unit_test(words_are_settings_whatever_the_column_is_called),
+        cmocka_unit_test(round_numbers_that_tell_rows_apart_are_settings),
+        cmocka_unit_test(rows_that_may_be_repeats_or_different_points_are_refused),
+        cmocka_unit_test(numbered_repeats_are_one_point),
+        cmocka_unit_test(a_part_of_a_run_is_keyed_like_the_whole),
+        cmocka_unit_test(a_metric_without_a_unit_takes_its_direction_from_its_name),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -205,6 +205,70 @@ static void a_match_crosses_lines_only_when_the_expression_says_so(void **state)
     assert_string_equal(parse("([a-z]+)\\n(\\d+)", "title\n3\na 4\n"), "title: value=3");
 }
 
+#define NARROW "(\\w+): ([\\d.]+) (\\w+)"
+
+static void a_unit_is_read_to_its_end(void **state)
+{
+    (void)state;
+    assert_string_equal(
+        parse(NARROW, "a: 1 MB/s\nb: 2 MB / s\nc: 3 ops per second\nd: 4 ns/op\ne: 5 ns per run\n"),
+        "a: throughput=1000000 B/s up\nb: throughput=2000000 B/s up\n"
+        "c: rate=3 1/s up\nd: time/op=4 ns\ne: time=5 ns");
+    assert_string_equal(parse("(\\w+): (\\d+) (\\w)", "a: 1 ms\n"), "a: time=1000000 ns");
+    assert_string_equal(parse("(\\w+): (\\S+) (\\S+)", "a: 1 kB/s, ok\n"),
+                        "a: throughput=1000 B/s up");
+    assert_string_equal(parse("(\\w+): (\\d+) (\\w+)/s", "a: 1 kB/s\n"),
+                        "a: throughput=1000 B/s up");
+    assert_string_equal(parse("(\\w+): (\\w+)", "a: 1kB/s\n"), "a: throughput=1000 B/s up");
+    assert_string_equal(parse("(\\w+): (\\d+)", "a: 2 us\nb: 5 min 3\n"),
+                        "a: time=2000 ns\nb: value=5");
+}
+
+static void a_number_is_never_cut_short_or_passed_over(void **state)
+{
+    (void)state;
+    static const char *const cases[][3] = {{NARROW, "a: 1.2e3 ms", "1.2e3"},
+                                           {NARROW, "a: 1e-3 s", "1e-3"},
+                                           {NARROW, "a: 1,234 ms", "1,234"},
+                                           {NARROW, "a: 1,5 ms", "1,5"},
+                                           {"(\\w+): (\\d+) (\\w+)", "a: 1.5 ms", "1.5"},
+                                           {"([\\d.]+) ms", "a: 1,234 ms", "1,234"},
+                                           {".*(\\d+) ms", "a: 12 ms", "12"},
+                                           {": ([\\d.]+)", "a: 1.2e3 ms", "1.2e3"},
+                                           {": ([\\d.]+)", "a: 1:30", "1:30"}};
+    for (size_t i = 0; i < COUNT_OF(cases); i++) {
+        struct table *table = NULL;
+        assert_fails(
+            try_parse(&table, cases[i][0], arena_printf(&test_arena, "b: 5 ms\n%s\n", cases[i][1])),
+            ERR_INPUT,
+            arena_printf(&test_arena,
+                         "line 2: the parse expression does not take all of the number '%s'",
+                         cases[i][2]));
+    }
+    assert_string_equal(parse("(\\w+): (\\S+) (\\S+)", "a: 1.2e3 ns\nb: 1,234 ns\n"),
+                        "a: time=1200 ns\nb: time=1234 ns");
+    assert_string_equal(parse("^(\\w+),\\d+,(\\d+)", "a,10,200,300\n"), "a: value=200");
+    assert_string_equal(parse(NARROW, "gcc 12.2, 1,024 rows\na: 1.5 ns, 2.5 before\n"),
+                        "a: time=1.5 ns");
+}
+
+static void repeats_in_free_text_get_one_note(void **state)
+{
+    (void)state;
+    struct table *table = NULL;
+    assert_ok(try_parse(&table, NARROW, "a: 1 ns\nb: 1 ns\na: 3 ns\nb: 5 ns\n"));
+    assert_string_equal(results_notes(table),
+                        "in: some points are printed more than once; their median is used");
+    assert_string_equal(results_show(table), "a: time=2 ns\nb: time=3 ns");
+}
+
+static void a_stated_direction_overrules_the_name(void **state)
+{
+    (void)state;
+    assert_reads("Unit score better=lower\nBenchmarkA 1 2 score 3 speedup\n", "score,speedup",
+                 "BenchmarkA: score=2 score, speedup=3 speedup up");
+}
+
 static void a_bad_expression_is_refused_before_anything_is_read(void **state)
 {
     (void)state;
@@ -247,6 +311,10 @@ int main(void)
         cmocka_unit_test(a_match_crosses_lines_only_when_the_expression_says_so),
         cmocka_unit_test(a_bad_expression_is_refused_before_anything_is_read),
         cmocka_unit_test(text_that_the_expression_does_not_fit_is_an_error),
+        cmocka_unit_test(a_unit_is_read_to_its_end),
+        cmocka_unit_test(a_number_is_never_cut_short_or_passed_over),
+        cmocka_unit_test(repeats_in_free_text_get_one_note),
+        cmocka_unit_test(a_stated_direction_overrules_the_name),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
