@@ -98,6 +98,9 @@ static const char *unit_of_words(struct arena *arena, const struct strlist *word
     const char *last = words->items[words->count - 1];
     if (count == 3 && !is_one_of(words->items[words->count - 2], " per "))
         return NULL;
+    /* "bytes_per_cycle" is not in cycles. */
+    if (count == 1 && words->count > 1 && is_one_of(words->items[words->count - 2], " per "))
+        return NULL;
     /* In "time_min" it is a minimum, and in "size_b" an operand. */
     if (count == 1 && (is_one_of(last, " min h b ") || (words->count == 1 && !last[1])))
         return NULL;
