@@ -18,8 +18,12 @@ static bool refuse(struct machine *machine, const struct core *core, const char 
     return false;
 }
 
-static bool wait_for(struct core *core, enum core_state state)
+static bool wait_for(struct machine *machine, struct core *core, enum core_state state)
 {
+    struct thread *thread = &machine->coprocessor.threads[core->id];
+
+    thread->drain_awaited = state == CORE_AWAITS_DRAIN;
+    thread->room_awaited = state != CORE_AWAITS_DRAIN;
     core->state = state;
     return false;
 }
@@ -37,7 +41,7 @@ void bus_park(struct machine *machine, struct core *core, enum core_state state)
             continue;
         other->state = CORE_RUNNING;
         other->time = machine->now + 1;
-        other->past_barrier = true;
+        other->past_barrier = machine->released = true;
     }
 }
 
@@ -90,9 +94,10 @@ static bool load_register(struct loaded *out, struct machine *machine, struct co
         *out = (struct loaded){machine->latched_clock_high, debug};
         return true;
     case TENSIX_MAP_WAIT_DRAINED:
-        return thread_drained_at(thread) <= machine->now || wait_for(core, CORE_AWAITS_DRAIN);
+        return thread_drained_at(thread) <= machine->now ||
+               wait_for(machine, core, CORE_AWAITS_DRAIN);
     case TENSIX_MAP_WAIT_MOP:
-        return thread->frontend.mops_pending == 0 || wait_for(core, CORE_AWAITS_MOP);
+        return thread->frontend.mops_pending == 0 || wait_for(machine, core, CORE_AWAITS_MOP);
     case TENSIX_MAP_BARRIER:
         return pass_barrier(machine, core);
     default:
@@ -160,7 +165,7 @@ static bool push(struct machine *machine, struct core *core, uint32_t word)
     const struct frontend *frontend = &machine->coprocessor.threads[core->id].frontend;
 
     if (fifo_full(&frontend->pushed))
-        return wait_for(core, CORE_AWAITS_FIFO);
+        return wait_for(machine, core, CORE_AWAITS_FIFO);
     if (word == TENSIX_MOP && !frontend->mop_programmed)
         return misuse_mop(machine, core, "pushes a MOP before it has set a loop");
     coprocessor_push(&machine->coprocessor, core->id, (struct pushed){word, core->pc});
@@ -178,6 +183,7 @@ static bool configure_mop(struct machine *machine, const struct core *core, uint
         return misuse_mop(machine, core, "sets a loop count above 127");
     frontend->mop[index] = value;
     frontend->mop_programmed = true;
+    frontend->pass_known = false;
     return true;
 }
 

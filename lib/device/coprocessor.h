@@ -41,9 +41,11 @@ enum stall {
 struct thread {
     struct frontend frontend;
     enum stall stall;
-    cycle_t issue_at;   /* its next instruction, at the earliest */
-    cycle_t results_at; /* when its finished instructions have all taken effect */
-    unsigned transfers; /* that it started and that still run */
+    bool room_awaited, drain_awaited; /* by its core, which must then be told */
+    cycle_t due;                      /* before then it has nothing to do */
+    cycle_t issue_at;                 /* its next instruction, at the earliest */
+    cycle_t results_at;               /* when its finished instructions have all taken effect */
+    unsigned transfers;               /* that it started and that still run */
 };
 
 /* SrcA or SrcB. A valid bank belongs to the FPU and any other to the unpacker. */
@@ -60,9 +62,9 @@ struct source {
 struct engine {
     bool active, set_valid;
     unsigned thread;
-    uint32_t words_left;
+    uint32_t words_left, port_words;
     cycle_t data_at;      /* end of set-up */
-    cycle_t earliest_end; /* by the rate of datums, however few bytes they take */
+    cycle_t earliest_end; /* with L1 to itself: by the rate of bytes or of datums */
     cycle_t results_at;
 };
 

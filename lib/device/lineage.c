@@ -1,7 +1,6 @@
 #include "device/lineage.h"
 
 #include <string.h>
-#include <xxhash.h>
 
 #include "sweeps/firmware/tensix_isa.h"
 
@@ -17,14 +16,15 @@ static uint64_t face_key(struct face face)
     return (uint64_t)face.region << 24 | (uint64_t)face.format << 16 | face.index;
 }
 
+/* The hashes are sums of these, so every bit of the input must reach every bit of the result. */
 static uint64_t mix(uint64_t value, uint64_t seed)
 {
-    uint8_t bytes[sizeof value];
+    const uint64_t golden_ratio = 0x9E3779B97F4A7C15;
 
-#pragma GCC unroll 8
-    for (unsigned i = 0; i < sizeof value; i++)
-        bytes[i] = (uint8_t)(value >> 8 * i);
-    return XXH3_64bits_withSeed(bytes, sizeof bytes, seed);
+    value += (seed + 1) * golden_ratio;
+    for (int round = 0; round < 2; round++)
+        value = (value ^ value >> 32) * golden_ratio;
+    return value ^ value >> 32;
 }
 
 static struct face face_at(struct stretch stretch, uint32_t number)

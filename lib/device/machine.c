@@ -29,6 +29,8 @@ struct machine *machine_new(const struct arch *arch, const struct program *progr
         bytes_put(machine->l1 + TENSIX_MAP_PARAMETERS + 4 * i, 4, parameters[i]);
     for (unsigned id = 0; id < arch->cores; id++)
         core_reset(&machine->cores[id], machine, id);
+    for (unsigned id = arch->cores; id < MAX_CORES; id++)
+        machine->cores[id].state = CORE_HALTED;
     coprocessor_reset(&machine->coprocessor, arch);
     return machine;
 }
@@ -47,32 +49,37 @@ void machine_free(struct machine *machine)
 /* When a core next needs its turn, as far as is known. */
 static inline cycle_t core_due(const struct core *core, const struct thread *thread)
 {
-    if (core->state == CORE_AWAITS_FIFO && fifo_full(&thread->frontend.pushed))
-        return CYCLE_NEVER;
-    if (core->state == CORE_AWAITS_MOP && thread->frontend.mops_pending > 0)
-        return CYCLE_NEVER;
-    return core->state == CORE_AWAITS_DRAIN ? thread_drained_at(thread) : core->time;
+    if (core->state == CORE_RUNNING)
+        return core->time;
+    if (core->state == CORE_AWAITS_FIFO)
+        return fifo_full(&thread->frontend.pushed) ? CYCLE_NEVER : core->time;
+    if (core->state == CORE_AWAITS_MOP)
+        return thread->frontend.mops_pending > 0 ? CYCLE_NEVER : core->time;
+    return core->state == CORE_AWAITS_DRAIN ? thread_drained_at(thread) : CYCLE_NEVER;
 }
 
 /* Gives this cycle to the cores that need it, and returns when one next does. */
 static cycle_t step_cores(struct machine *machine, cycle_t horizon)
 {
-    const struct thread *threads = machine->coprocessor.threads;
-    const unsigned cores = machine->arch->cores;
+    struct thread *threads = machine->coprocessor.threads;
     cycle_t due = CYCLE_NEVER;
 
-    for (unsigned id = 0; id < cores && !machine->failed; id++) {
+    machine->released = false;
+#pragma GCC unroll 4
+    for (unsigned id = 0; id < MAX_CORES; id++) {
         struct core *core = &machine->cores[id];
+        cycle_t own = core_due(core, &threads[id]);
 
-        if (core_due(core, &threads[id]) > machine->now)
-            continue;
-        core->state = CORE_RUNNING;
-        core->time = machine->now;
-        core_run(core, machine, horizon);
+        if (own <= machine->now && !machine->failed) {
+            threads[id].room_awaited = threads[id].drain_awaited = false;
+            core->state = CORE_RUNNING;
+            core->time = machine->now;
+            core_run(core, machine, horizon);
+            own = core_due(core, &threads[id]);
+        }
+        due = cycle_earlier(due, own);
     }
-    for (unsigned id = 0; id < cores; id++)
-        due = cycle_earlier(due, core_due(&machine->cores[id], &threads[id]));
-    return due;
+    return machine->released ? machine->now + 1 : due;
 }
 
 /* Leaves `now` at CYCLE_NEVER when nothing can happen any more. */

@@ -51,7 +51,8 @@ struct machine {
     cycle_t now;
     cycle_t halted_at;
     uint32_t latched_clock_high;
-    bool failed; /* and `err` says why */
+    bool released; /* cores left the barrier in this cycle */
+    bool failed;   /* and `err` says why */
     struct error *err;
 };
 

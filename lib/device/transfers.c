@@ -13,6 +13,7 @@ static const char *start_transfer(struct stretch *moved, struct coprocessor *cop
 {
     const uint32_t format = cop->config[engine_formats[id]];
     const uint32_t bytes = faces * tensix_face_bytes(format);
+    const uint32_t port = id == ENGINE_PACK ? cop->arch->pack_words : cop->arch->unpack_words;
     uint32_t *address = &cop->addresses[id];
 
     if (faces == 0 || faces > TILE_FACES)
@@ -27,17 +28,12 @@ static const char *start_transfer(struct stretch *moved, struct coprocessor *cop
     *address += bytes;
     cop->threads[start.thread].transfers++;
     start.active = true;
+    start.port_words = port;
     start.words_left = (bytes + L1_WORD_BYTES - 1) / L1_WORD_BYTES;
-    start.earliest_end = start.data_at + faces * FACE_DATUMS / datums_per_cycle;
+    start.earliest_end = start.data_at + cycle_later(faces * FACE_DATUMS / datums_per_cycle,
+                                                     (start.words_left + port - 1) / port);
     cop->engines[id] = start;
     return NULL;
-}
-
-/* Until the transfer that starts now ends, if it has L1 to itself. */
-static struct interval transfer_time(const struct engine *engine, uint32_t port_words, cycle_t now)
-{
-    return (struct interval){
-        now, cycle_later(engine->earliest_end, engine->data_at + engine->words_left / port_words)};
 }
 
 void units_finish_transfer(struct coprocessor *cop, enum engine_id id, cycle_t now)
@@ -52,7 +48,8 @@ void units_finish_transfer(struct coprocessor *cop, enum engine_id id, cycle_t n
         set_dvalid(cop, id, engine->results_at, false);
     thread->transfers--;
     expect_results(thread, engine->results_at);
-    wake_threads(cop);
+    wake_threads(cop, id == ENGINE_PACK ? 1U << STALL_PACKER
+                                        : 1U << STALL_UNPACKER | WAITS_FOR_VALID_BANK);
 }
 
 static const char *start_unpacker(struct stretch *moved, struct coprocessor *cop, enum engine_id id,
@@ -94,9 +91,8 @@ const char *transfer_unpack_to_dst(struct coprocessor *cop, unsigned thread, uin
     if (problem)
         return problem;
     coprocessor_end_burst(cop);
-    lineage_unpack_to_dst(
-        &cop->lineage, tile, moved,
-        transfer_time(&cop->engines[ENGINE_UNPACK_A], cop->arch->unpack_words, now));
+    lineage_unpack_to_dst(&cop->lineage, tile, moved,
+                          (struct interval){now, cop->engines[ENGINE_UNPACK_A].earliest_end});
     return NULL;
 }
 
@@ -115,6 +111,6 @@ const char *transfer_pack(struct coprocessor *cop, unsigned thread, uint32_t wor
         return problem;
     coprocessor_end_burst(cop);
     lineage_pack(&cop->lineage, tile, moved,
-                 transfer_time(&cop->engines[ENGINE_PACK], cop->arch->pack_words, now));
+                 (struct interval){now, cop->engines[ENGINE_PACK].earliest_end});
     return NULL;
 }

@@ -15,7 +15,7 @@ static void set_empty_dvalids(struct coprocessor *cop, uint32_t word, cycle_t no
         filling_bank(cop, i)->count = 0;
         set_dvalid(cop, i, now + 1, word >> 24 == TENSIX_OP_SETDVALID);
     }
-    wake_threads(cop);
+    wake_threads(cop, WAITS_FOR_VALID_BANK);
 }
 
 /* Returns whether one of them was a mock that nothing had used. */
@@ -36,15 +36,8 @@ static bool clear_dvalids(struct coprocessor *cop, uint32_t sources, cycle_t now
         source->clears++;
         cop->lineage.banks[i][bank].count = 0;
     }
-    wake_threads(cop);
+    wake_threads(cop, WAITS_FOR_FREE_BANK);
     return synthetic;
-}
-
-static void occupy_fpu(struct coprocessor *cop, unsigned thread, cycle_t now)
-{
-    cop->fpu_issue_at = now + 1;
-    cop->fpu_results_at = now + cop->arch->fpu_latency;
-    expect_results(&cop->threads[thread], cop->fpu_results_at);
 }
 
 static const char *issue_compute(struct coprocessor *cop, unsigned thread, uint32_t word,
@@ -52,7 +45,6 @@ static const char *issue_compute(struct coprocessor *cop, unsigned thread, uint3
 {
     struct burst *burst = &cop->burst;
 
-    occupy_fpu(cop, thread, now);
     if (burst->steps == 0 || burst->word != (word & ~(uint32_t)ALL_SOURCES)) {
         const uint32_t tile = cop->config[TENSIX_CFG_MATH_DST_TILE];
         const char *problem = check_dst(cop, tile, 1);
@@ -68,7 +60,7 @@ static const char *issue_compute(struct coprocessor *cop, unsigned thread, uint3
         }
     }
     burst->steps++;
-    burst->time.until = cop->fpu_results_at;
+    burst->time.until = occupy_fpu(cop, &cop->threads[thread], now);
     if (word & ALL_SOURCES)
         clear_dvalids(cop, word, now);
     return NULL;
@@ -78,7 +70,7 @@ static const char *issue_zero(struct coprocessor *cop, unsigned thread, uint32_t
 {
     const char *problem = check_dst(cop, field(word, 0, 8), field(word, 8, 8));
 
-    occupy_fpu(cop, thread, now);
+    occupy_fpu(cop, &cop->threads[thread], now);
     coprocessor_end_burst(cop);
     if (!problem)
         lineage_clear(&cop->lineage, field(word, 0, 8), field(word, 8, 8), now);
@@ -121,7 +113,8 @@ static const char *finish_section(struct coprocessor *cop, uint32_t word)
     if (client_of(word) == CLIENTS || field(word, 0, 24) != 1U << client_of(word))
         return "must name one unit";
     cop->sections_done[client_of(word)]++;
-    wake_threads(cop);
+    coprocessor_end_burst(cop);
+    wake_threads(cop, WAITS_FOR_DST);
     return NULL;
 }
 
@@ -142,12 +135,12 @@ static const char *set_config(struct coprocessor *cop, uint32_t config, uint32_t
         cop->addresses[ENGINE_UNPACK_B] = value * L1_WORD_BYTES;
     else if (config == TENSIX_CFG_PACK_ADDRESS)
         cop->addresses[ENGINE_PACK] = value * L1_WORD_BYTES;
-    else if (config == TENSIX_CFG_MATH_DST_TILE)
-        coprocessor_end_burst(cop);
     else if (config == TENSIX_CFG_SFPU_DST_TILE)
         cop->sfpu.position = value * TILE_VECTORS;
     else if (config >= TENSIX_CFG_UNPACK_WAIT_MASK)
-        wake_threads(cop);
+        wake_threads(cop, WAITS_FOR_DST);
+    if (config == TENSIX_CFG_MATH_DST_TILE || config == TENSIX_CFG_MATH_WAIT_MASK)
+        coprocessor_end_burst(cop);
     cop->pack_mask_written |= config == TENSIX_CFG_PACK_WAIT_MASK;
     return NULL;
 }
@@ -162,7 +155,7 @@ static const char *issue_semaphore(struct coprocessor *cop, uint32_t word, cycle
     if (word >> 24 == TENSIX_OP_SEMWAIT)
         return NULL;
     cop->sync_issue_at = now + 1;
-    wake_threads(cop);
+    wake_threads(cop, WAITS_FOR_SEMAPHORE);
     if (word >> 24 == TENSIX_OP_SEMINIT) {
         semaphore->value = semaphore->initial = field(word, 4, 4);
         semaphore->max = field(word, 8, 4);
