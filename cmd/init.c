@@ -1,5 +1,6 @@
+#include "cmd/init.h"
+
 #include "base/fs.h"
-#include "cmd/command.h"
 #include "jobs/starter.h"
 #include "jobs/workspace.h"
 #include "report/escape.h"
@@ -29,7 +30,7 @@ static void show(const struct starter_files *files, const char *root, struct arg
     console_json(console, json);
 }
 
-static int find_root(const char **out, struct args *args, struct error *err)
+int init_find_root(const char **out, struct args *args, struct error *err)
 {
     if (args->out_dir) {
         *out = fs_absolute(&args->arena, args->out_dir);
@@ -53,7 +54,7 @@ static int run_init(struct args *args, struct console *console, struct error *er
                            args->words.items[0]);
     const char *root = NULL;
     struct starter_files files;
-    int rc = find_root(&root, args, err);
+    int rc = init_find_root(&root, args, err);
     if (rc == 0)
         rc = starter_write(&files, &args->arena, root, err);
     if (rc == 0)

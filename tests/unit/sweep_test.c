@@ -13,6 +13,17 @@ static const char sample[] = "description: A sample\n"
                              "  math_fidelity: [MathFidelity.LoFi, MathFidelity.HiFi2]\n"
                              "  dest_acc: [true, FALSE]\n";
 
+static const char tied[] = RUN_TYPES "operation: matmul\n"
+                                     "axes:\n"
+                                     "  format: [Half, Mx]\n"
+                                     "  acc, width: [[false, 8], [false, 4], [true, 4]]\n"
+                                     "exclude:\n"
+                                     "  - {format: Mx, acc: true}\n"
+                                     "  - {format: [Mx, Mx4], arch: [wormhole, blackhole]}\n"
+                                     "check_axes:\n"
+                                     "  format: [Half, Mx4]\n"
+                                     "  acc,width: [[true, 1]]\n";
+
 static struct sweep sweep;
 
 static int parse(const char *text)
@@ -33,6 +44,17 @@ static const char *variant_text(size_t variant)
     for (size_t i = 0; i < sweep.axis_count; i++)
         strlist_push(&texts, &test_arena, sweep_value(&sweep, variant, i)->text);
     return strlist_join(&texts, &test_arena, " ");
+}
+
+static const char *variants_in(struct sweep_scope scope)
+{
+    struct strlist texts = {0};
+
+    assert_ok(parse(tied));
+    assert_ok(sweep_select(&sweep, &test_arena, scope, &test_error));
+    for (size_t i = 0; i < sweep_variants(&sweep); i++)
+        strlist_push(&texts, &test_arena, variant_text(i));
+    return strlist_join(&texts, &test_arena, "; ");
 }
 
 static const char *square_sweep(int axes, int values)
@@ -72,6 +94,32 @@ static void variants_are_the_product_of_the_axes(void **state)
     assert_string_equal(variant_text(11), "32 Float16_b MathFidelity.HiFi2 False");
 }
 
+static void tied_axes_move_together_less_the_exclusions_of_the_arch(void **state)
+{
+    (void)state;
+    assert_string_equal(variants_in((struct sweep_scope){.arch = "wormhole"}),
+                        "Half False 8; Half False 4; Half True 4");
+    assert_string_equal(variants_in((struct sweep_scope){.arch = "quasar", .filter = "width=4"}),
+                        "Half False 4; Half True 4; Mx False 4");
+    assert_fails(narrow(tied, "acc=true,width=8"), ERR_INPUT, "has no such variant");
+    assert_fails(narrow(RUN_TYPES "axes: {a: 1}\nexclude: {a: 1}", NULL), ERR_INPUT,
+                 "excludes every variant");
+}
+
+static void a_check_has_the_measured_variants_and_more(void **state)
+{
+    struct strlist lacking[SWEEP_MOST_AXES];
+
+    (void)state;
+    assert_string_equal(variants_in((struct sweep_scope){.arch = "wormhole", .check = true}),
+                        "Half False 8; Half False 4; Half True 4; Half True 1");
+    assert_ok(sweep_unmeasured(lacking, &test_arena, &sweep, "wormhole", &test_error));
+    assert_int_equal(lacking[0].count + lacking[1].count, 0);
+    assert_string_equal(strlist_join(&lacking[2], &test_arena, ","), "1");
+    assert_ok(sweep_unmeasured(lacking, &test_arena, &sweep, "quasar", &test_error));
+    assert_string_equal(strlist_join(&lacking[0], &test_arena, ","), "Mx4");
+}
+
 static void run_types_alone_make_one_variant(void **state)
 {
     (void)state;
@@ -102,6 +150,14 @@ static void mistakes_are_refused_with_their_line(void **state)
         {RUN_TYPES "axes: {a: [8, 08]}", "has the value 8 twice"},
         {RUN_TYPES "axes: {2a: 1}", "'2a' cannot name an axis"},
         {RUN_TYPES "axes: {a.b: 1, A_B: 1}", "would both be A_B in C"},
+        {RUN_TYPES "operation: sort", "line 2: unknown operation 'sort'"},
+        {RUN_TYPES "axes:\n  a, b: [[1, 2], [3]]", "line 3: each entry of 'a, b' takes 2 values"},
+        {RUN_TYPES "axes:\n  a, b: [[1, 2], [1, 2]]", "has the value 1, 2 twice"},
+        {RUN_TYPES "axes:\n  a, b: [[1, 2]]\ncheck_axes: {a: 3}", "line 4: 'axes' has no key 'a'"},
+        {RUN_TYPES "axes: {a: 1}\nexclude: [{b: 1}]", "line 3: 'b' is neither an axis"},
+        {RUN_TYPES "axes: {a: 1}\nexclude: [{a: 2}]", "axis 'a' has no value '2'"},
+        {RUN_TYPES "exclude: [{arch: quasr}]", "has no arch 'quasr'"},
+        {RUN_TYPES "exclude: [a]", "each entry of 'exclude' is a mapping"},
         {RUN_TYPES "axes: {marker: 1}", "'marker' is reserved"},
         {RUN_TYPES "axes: {perf_arch: 1}", "'perf_arch' is reserved"},
         {RUN_TYPES "axes: {loop_factor: 1}", "put loop_factor beside 'axes'"},
@@ -148,6 +204,8 @@ int main(void)
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(every_key_is_read),
         cmocka_unit_test(variants_are_the_product_of_the_axes),
+        cmocka_unit_test(tied_axes_move_together_less_the_exclusions_of_the_arch),
+        cmocka_unit_test(a_check_has_the_measured_variants_and_more),
         cmocka_unit_test(run_types_alone_make_one_variant),
         cmocka_unit_test(mistakes_are_refused_with_their_line),
         cmocka_unit_test(a_filter_keeps_the_values_that_it_names),
