@@ -72,6 +72,7 @@ static void add_contents(json_t *object, struct arena *arena, const struct table
     json_object_set_new(object, "run_types", texts_of(arena, &run_types));
     json_object_set_new(object, "markers", texts_of(arena, &markers));
     json_object_set_new(object, "rows", json_integer((json_int_t)table_rows(table)));
+    json_object_set_new(object, "notes", texts_of(arena, table_notes(table)));
 }
 
 json_t *provenance_of(const struct sweep_run *run, const struct archive_file *files, size_t count)

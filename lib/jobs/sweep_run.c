@@ -104,6 +104,13 @@ int sweep_run_measure(struct sweep_run *run, struct error *err)
         observer_step(job->observer, -1, "%s: running %.12s", job->test->name, run->snapshot);
         rc = station_run(&run->result, run->experiment, SIDE_CURRENT, NULL, err);
     }
+    /* Drivers advise choosing another commit, or say that edits are left out. */
+    if ((rc == ERR_BUILD || rc == ERR_RUN) && job->driver != &driver_llk &&
+        strstr(err->hint, "commit"))
+        error_hint(err,
+                   "mend it and sweep again; it gets a copy of the working tree%s, without "
+                   "the files that git ignores",
+                   job->driver == &driver_command && job->test->paths.count ? "'s 'paths'" : "");
     return rc < 0 ? rc : refuse_failures(run, err);
 }
 

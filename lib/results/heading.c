@@ -58,7 +58,8 @@ enum sweep_column heading_in_sweep(const char *name)
         const char *prefix;
         enum sweep_column kind;
     } calls[] = {{"mean(", SWEEP_MEAN},  {"std(", SWEEP_SPREAD},    {"min(", SWEEP_SPREAD},
-                 {"max(", SWEEP_SPREAD}, {"median(", SWEEP_SPREAD}, {"TEXT_SIZE(", SWEEP_SIZE}};
+                 {"max(", SWEEP_SPREAD}, {"median(", SWEEP_SPREAD}, {"TEXT_SIZE(", SWEEP_SIZE},
+                 {"WORK(", SWEEP_WORK}};
     const bool is_call = text_ends_with(name, ")") && !text_ends_with(name, "()");
     for (size_t i = 0; is_call && i < COUNT_OF(calls); i++)
         if (starts_with(name, calls[i].prefix))

@@ -16,6 +16,7 @@ enum sweep_column {
     SWEEP_MEAN,    /* mean(X) */
     SWEEP_SPREAD,  /* std(X), min(X) and the like, in cycles too */
     SWEEP_SIZE,    /* TEXT_SIZE(X) */
+    SWEEP_WORK,    /* WORK(X), the digest of what the model saw done */
     SWEEP_COUNTER, /* L1_TO_L1_fpu_utilization_pct, L1_TO_L1_FPU.FPU_COUNTER */
 };
 

@@ -71,6 +71,7 @@ EOF
 
 @test "a failed build, run or benchmark leaves no report and latest unmoved" {
     expect 2 sweepdiff sweep bench --build false
+    stderr_has "a copy of the working tree"
     [[ ! -e perf_data ]]
     tagged good
     before=$(fingerprint perf_data)
@@ -229,6 +230,37 @@ EOF
     echo sweeps >.gitignore
     expect 2 sweepdiff sweep perf_spin
     stderr_has "git ignores its sweep.yml"
+}
+
+@test "every bundled sweep passes --check and validate on each architecture" {
+    mkdir ../new && cd ../new && git init -q
+    sweepdiff init
+    export PERF_KEEP_RUNS=0
+    for arch in wormhole blackhole quasar; do
+        for folder in sweeps/perf_*; do
+            expect 0 sweepdiff sweep "$arch" "${folder#*/}" --check
+            PERF_RUN_TAG=$arch expect 0 sweepdiff sweep "$arch" "${folder#*/}"
+        done
+    done
+    expect 0 sweepdiff validate --json perf_data/runs
+    json '[.findings, ([.reports[].not_checked] | unique), (.reports | length >= 24)]' '[[],[{}],true]'
+    grep -q ',WORK(L1_TO_L1),' perf_data/latest/perf_matmul/perf_matmul.csv
+    grep -q 'is assumed' perf_data/latest/perf_matmul/provenance.json
+
+    # Without its provenance, a report is still held against the variants of its own chip.
+    cp perf_data/latest/perf_matmul/perf_matmul.csv copy.csv
+    expect 0 sweepdiff validate --json copy.csv
+    json '[.findings, .reports[0].not_checked]' '[[],{}]'
+}
+
+@test "--check fails a kernel that drops work, and writes no report" {
+    sweepdiff init
+    expect 0 sweepdiff sweep perf_datacopy -k unpack_to_dest=False --run-types L1_TO_L1 --check --json
+    json '[.verdict, .report]' '["pass",null]'
+    sed -i 's/^#include "unpack.h"/&\n#undef TILE_CNT\n#define TILE_CNT 1u/' sweeps/perf_datacopy/kernel.c
+    expect 2 sweepdiff sweep perf_datacopy -k unpack_to_dest=False --run-types L1_TO_L1 --check
+    stderr_has "output tile"
+    [[ ! -e perf_data ]]
 }
 
 @test "an llk sweep gives both phases the workers, and spares the harness's earlier runs" {
