@@ -102,7 +102,7 @@ static int add_path(struct strlist *out, struct versions *versions, const char *
         rc = resolve(&entry, versions, chain.items[first], err);
     if (rc == 0)
         rc = first_holder(&parent, versions, &entry.parents, from, err);
-    if (rc == 0 && parent == entry.parents.count)
+    if (rc == 0 && parent >= entry.parents.count)
         rc = error_set(err, ERR_INPUT, "the history between them is incomplete",
                        "in a shallow clone, run 'git fetch --unshallow'",
                        "cannot find the way from %.12s to %.12s", from, to);

@@ -9,11 +9,6 @@ setup() {
     version B 1000 1000
 }
 
-# The first three runs make the small point look 6% slower at B; it is not.
-unlucky_start() {
-    script 'case $name$k in A2 | B[01]) small=1060 ;; esac' "$@"
-}
-
 # The small point is 20% slower at B, with enough jitter to need more runs.
 jittery_slowdown() {
     script '[[ $name == A ]] || small=1200' 'small=$((small + k % 2 * 40))' "$@"
@@ -71,7 +66,7 @@ jittery_slowdown() {
 }
 
 @test "an unlucky start is cleared by more runs, but fails the plain rule" {
-    unlucky_start
+    script 'case $name$k in A2 | B[01]) small=1060 ;; esac'
     between 0 A B --json
     json '[.counts.noisy, .sweeps.measured]' '[0,10]'
     between 1 A B --iterations 3 --json

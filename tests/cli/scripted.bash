@@ -7,7 +7,7 @@ load project
 new_scripted_project() {
     new_project
     export SCRIPT=$BATS_TEST_TMPDIR/script RUNS=$BATS_TEST_TMPDIR/runs
-    : >"$SCRIPT" >"$RUNS"
+    touch "$SCRIPT" "$RUNS"
     cat >bench/run <<'END'
 #!/usr/bin/env bash
 read -r name <bench/name

@@ -18,7 +18,7 @@ load browser
     expect 0 sweepdiff bisect "${test[@]}" --good HEAD~4 --bad HEAD~1 --out-dir none
     # shellcheck disable=SC2016 # JavaScript
     browse found/bisect_report.html text .word text 'svg .toned' text h2 \
-        check '$$("svg .gap").length === 1 && $$("svg circle").length === 3 && !$("img")' \
+        check '$$("svg .gap").length === 1 && $$("svg circle").length === 4 && !$("img")' \
         open none/bisect_report.html text .word
     stdout_has "$(git rev-parse --short=7 HEAD): +20.00%" '<img src=x> number 5' 'Stepped over' \
         'NO CULPRIT'
