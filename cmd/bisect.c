@@ -69,7 +69,7 @@ static int search(struct bisection *bisection, const struct args *args, struct c
 
     struct arena *arena = &bisection->arena;
     const char *dir = args->out_dir ? args->out_dir : report_default_dir(arena, &bisection->ends);
-    int rc = fs_make_dirs(dir, err);
+    int rc = report_check_dir(dir, err);
     if (rc == 0)
         rc = outline_clear(report_stem(arena, dir), err);
     if (rc == 0)

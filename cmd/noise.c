@@ -1,6 +1,7 @@
 #include "report/noise.h"
 #include "base/fs.h"
 #include "cmd/lineup.h"
+#include "report/files.h"
 #include "report/wording.h"
 
 enum { MOST_ON_TERMINAL = 10, MOST_IN_FILE = 100 };
@@ -56,7 +57,7 @@ static int run_noise(struct args *args, struct console *console, struct error *e
     const char *stem = NULL;
     if (args->out_dir) {
         stem = fs_join(&args->arena, fs_absolute(&args->arena, args->out_dir), "noise_report");
-        if (fs_make_dirs(args->out_dir, err) < 0 || outline_clear(stem, err) < 0)
+        if (report_check_dir(args->out_dir, err) < 0 || outline_clear(stem, err) < 0)
             return ERR_IO;
     }
     struct workspace workspace;

@@ -2,6 +2,7 @@
 
 #include "base/clock.h"
 #include "base/text.h"
+#include "jobs/caveats.h"
 #include "jobs/probe.h"
 #include "jobs/refs.h"
 #include "stats/confirm.h"
@@ -50,6 +51,8 @@ int bisection_plan(struct bisection *out, struct experiment *experiment,
                               .refresh_since = refresh ? clock_wall() : 0};
     int rc = comparison_plan(&out->ends, experiment, ends,
                              (struct comparison_options){.refresh = refresh}, err);
+    if (rc == 0)
+        rc = caveats_note_commits(&out->ends, err);
     /* The ends are measured first, so they stand for their inputs. */
     struct version *version = NULL;
     for (enum side side = 0; rc == 0 && side < SIDE_COUNT; side++)

@@ -76,9 +76,14 @@ static void note_superseded(struct comparison *comparison)
                      "refreshed since; pass --refresh to judge anew");
 }
 
-int caveats_note(struct comparison *comparison, struct error *err)
+int caveats_note_commits(struct comparison *comparison, struct error *err)
 {
     note_superseded(comparison);
+    return note_hidden_changes(comparison, err);
+}
+
+int caveats_note(struct comparison *comparison, struct error *err)
+{
     const int rc = note_edits(comparison, err);
-    return rc < 0 ? rc : note_hidden_changes(comparison, err);
+    return rc < 0 ? rc : caveats_note_commits(comparison, err);
 }

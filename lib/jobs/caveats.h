@@ -7,5 +7,7 @@
 /* Adds a note to a planned comparison for uncommitted edits that are left out, for a change that an
  * overlay hides, and for a replay of runs that have been refreshed since. */
 int caveats_note(struct comparison *comparison, struct error *err);
+/* The same without the edits, for a command that cannot measure them. */
+int caveats_note_commits(struct comparison *comparison, struct error *err);
 
 #endif

@@ -256,6 +256,8 @@ merge_branch() {
     bisect 0 --dry-run
     json '[.verdict, .sweeps.planned]' '["dry-run",6]'
     same "$(<"$EVENTS")" ""
+    bisect 0 --dry-run --overlay bench/cycles
+    stderr_has 'the overlay hides a change'
 }
 
 @test "ends that cannot be searched are errors, and leave no older report" {
