@@ -51,6 +51,11 @@ static const struct option_spec analysis[] = {
      .repeats = true,
      .offset = offsetof(struct impact_request, metrics),
      .help = "a measured column, as in a plain CSV"},
+    {.name = "definition",
+     .value_name = "TEST",
+     .own = true,
+     .offset = offsetof(struct impact_request, definition),
+     .help = "the test, or sweep.yml, whose axes the report should have"},
     {0},
 };
 

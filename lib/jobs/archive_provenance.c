@@ -127,6 +127,7 @@ int provenance_read(struct provenance *out, struct arena *arena, const char *rep
         .test = read_text(arena, object, "test"),
         .arch = read_text(arena, object, "arch"),
         .driver = read_text(arena, object, "driver"),
+        .simulated = json_is_true(json_object_get(object, "simulated")),
         .run_types = read_texts(arena, object, "run_types"),
         .rows = rows > 0 ? (size_t)rows : 0,
         .narrowed = json_is_true(json_object_get(object, "narrowed")),

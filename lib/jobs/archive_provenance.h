@@ -18,6 +18,7 @@ struct provenance {
     const char *test;
     const char *arch;
     const char *driver;
+    bool simulated;
     struct strlist run_types;
     size_t rows;
     bool narrowed;

@@ -220,6 +220,26 @@ static int choose_paths(struct impact *impact, const char *out_dir, struct error
     return 0;
 }
 
+static int find_origin(struct impact *impact, struct table *table, const char *definition,
+                       struct error *err)
+{
+    struct arena *arena = &impact->arena;
+    struct report_origin *origin = &impact->origin;
+    const int rc = sweep_review_origin(origin, arena, impact->source, table, definition, err);
+    if (!origin->test && table_codes(table, TABLE_MODULE) == 2)
+        origin->test = arena_strdup(arena, table_code_text(table, TABLE_MODULE, 1));
+    /* Only the model knows what work a kernel did, so this tells even of a file that was moved. */
+    for (size_t i = 0; i < table_metrics(table); i++)
+        origin->simulated =
+            origin->simulated || text_starts_with(table_metric(table, i)->name, "WORK(");
+    if (origin->absent_axes.count)
+        strlist_pushf(&impact->notes, arena,
+                      "the report may be stale: it lacks %s, which %s now has",
+                      strlist_join(&origin->absent_axes, arena, ", "), origin->definition);
+    strlist_extend(&impact->notes, arena, &origin->doubts);
+    return rc;
+}
+
 int impact_analyse(struct impact *out, const struct impact_request *request, struct error *err)
 {
     *out = (struct impact){.source = request->path};
@@ -234,6 +254,8 @@ int impact_analyse(struct impact *out, const struct impact_request *request, str
     rc = choose_marker(out, table, request->marker, err);
     if (rc == 0)
         rc = choose_paths(out, request->out_dir, err);
+    if (rc == 0)
+        rc = find_origin(out, table, request->definition, err);
     if (rc < 0) {
         table_free(table);
         return rc;

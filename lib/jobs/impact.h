@@ -3,6 +3,7 @@
 #define JOBS_IMPACT_H
 
 #include "base/buffer.h"
+#include "jobs/sweep_review.h"
 #include "stats/costs.h"
 #include "stats/interaction.h"
 #include "stats/remedy.h"
@@ -13,23 +14,15 @@ struct impact_request {
     struct strlist parameters; /* "COLUMN" or "COLUMN=BASELINE"; none for all that vary */
     struct strlist restates;   /* "COLUMN" or "COLUMN=PARAMETER" */
     struct strlist metrics;    /* as for read_options */
+    const char *definition;    /* as for sweep_review_file */
     const char *out_dir;       /* NULL for a folder under the home folder */
-};
-
-/* What is known of a report from outside its rows. Any text may be NULL. */
-struct impact_origin {
-    const char *test;
-    const char *arch;
-    bool simulated;
-    const char *definition;     /* the file that lists the test's axes now */
-    struct strlist absent_axes; /* those of them that the report lacks */
 };
 
 /* It points into itself, and so must stay where it is. */
 struct impact {
     struct arena arena;
     const char *source;
-    struct impact_origin origin;
+    struct report_origin origin;
     const char *marker;
     size_t source_rows;
     size_t marker_rows;

@@ -322,6 +322,28 @@ int sweep_review_file(struct validation *out, struct arena *arena, const char *p
     return rc;
 }
 
+int sweep_review_origin(struct report_origin *out, struct arena *arena, const char *path,
+                        struct table *table, const char *definition, struct error *err)
+{
+    struct review review = {.arena = arena, .path = path, .table = table};
+    use_provenance(&review);
+    const int rc = gather(&review, definition, err);
+    *out =
+        (struct report_origin){.test = review.provenance.test,
+                               .arch = review.provenance.arch,
+                               .simulated = review.provenance.simulated,
+                               .definition = review.variants ? review.expected.definition : NULL};
+    for (size_t i = TABLE_FIRST_AXIS; review.variants && i < table_columns(review.variants); i++) {
+        const char *axis = table_column_name(review.variants, i);
+        if (table_find_column(table, axis) == TABLE_NONE)
+            strlist_push(&out->absent_axes, arena, arena_strdup(arena, axis));
+    }
+    for (size_t i = 0; i < review.extra.flaw_count; i++)
+        strlist_push(&out->doubts, arena, validate_message(arena, &review.extra.flaws[i]));
+    table_free(review.variants);
+    return rc;
+}
+
 void sweep_review_comparison(struct comparison *comparison)
 {
     const struct run_list *runs = &comparison->record.runs[SIDE_CURRENT];

@@ -16,6 +16,20 @@ int sweep_review_list(struct strlist *out, struct arena *arena, const char *wher
 int sweep_review_file(struct validation *out, struct arena *arena, const char *path,
                       const char *definition, struct error *err);
 
+/* What is known of a report from outside its rows. Any text may be NULL. */
+struct report_origin {
+    const char *test;
+    const char *arch;
+    bool simulated;
+    const char *definition;     /* the file that lists the test's axes now */
+    struct strlist absent_axes; /* those of them that the report lacks */
+    struct strlist doubts;      /* that the file is whole, unedited and of today's code */
+};
+
+/* For a report that was read from `path` already; `definition` is as above. */
+int sweep_review_origin(struct report_origin *out, struct arena *arena, const char *path,
+                        struct table *table, const char *definition, struct error *err);
+
 /* Adds a note for each error in the current side's numbers. The verdict stays as it is. */
 void sweep_review_comparison(struct comparison *comparison);
 

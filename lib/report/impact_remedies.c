@@ -163,11 +163,20 @@ static void say_congestion(struct writer *writer, const struct remedy *remedy)
 static void say_headroom(struct writer *writer, const struct remedy *remedy)
 {
     const struct match *match = &remedy->contrast->match;
-    buffer_printf(
-        &writer->action, "Count %s=%s over %s as latent headroom in %s, not as a gain today.",
-        match->factor->name, match->arms[remedy->better].level->label,
-        match->arms[!remedy->better].level->label, impact_stage(writer->arena, remedy->stage));
-    buffer_printf(&writer->evidence, "%s speedup %s, but ", remedy->stage->measure->metric->name,
+    const char *baseline = match->arms[ARM_BASELINE].level->label;
+    const char *treatment = match->arms[ARM_TREATMENT].level->label;
+    const char *stage = impact_stage(writer->arena, remedy->stage);
+    if (remedy->better == ARM_TREATMENT)
+        buffer_printf(&writer->action,
+                      "Count %s=%s over %s as latent headroom in %s, not as a gain today.",
+                      match->factor->name, treatment, baseline, stage);
+    else
+        buffer_printf(&writer->action,
+                      "Use %s=%s where you need it: it slows %s, but hardly the whole.",
+                      match->factor->name, treatment, stage);
+    buffer_printf(&writer->evidence, "From %s to %s: %s speedup %s, but ",
+                  match->arms[!remedy->better].level->label,
+                  match->arms[remedy->better].level->label, remedy->stage->measure->metric->name,
                   impact_times(writer->arena, exp(remedy->gain)));
     put_pairs(writer, remedy);
     put_by_stage(writer, remedy);

@@ -62,7 +62,7 @@ const char *impact_first_names(struct arena *arena, struct strlist names)
 
 const char *impact_title(struct arena *arena, const struct impact *impact)
 {
-    const struct impact_origin *origin = &impact->origin;
+    const struct report_origin *origin = &impact->origin;
     return arena_printf(
         arena, "%s%s%s%s%s%s", origin->test ? origin->test : fs_base_name(impact->source),
         origin->arch ? " on " : "", origin->arch ? origin->arch : "",
@@ -178,6 +178,23 @@ static const char *model_finding(struct arena *arena, const struct bottlenecks *
                         range);
 }
 
+static const char *interaction_finding(struct arena *arena, const struct interaction *interaction)
+{
+    const struct parameter *parameter = interaction->parameter;
+    const struct factor *modifier = interaction->modifier;
+    const struct match *match = &interaction->contrast->match;
+    const struct spread *cells =
+        interaction->cells +
+        (size_t)(interaction->contrast - parameter->contrasts) * modifier->level_count;
+    return arena_printf(
+        arena, "The effect of %s depends on %s: %s is %s as fast as %s at %s, and %s at %s.",
+        parameter->factor->name, modifier->name, match->arms[ARM_TREATMENT].level->label,
+        impact_times(arena, cells[interaction->low].geomean),
+        match->arms[ARM_BASELINE].level->label, modifier->levels[interaction->low].label,
+        impact_times(arena, cells[interaction->high].geomean),
+        modifier->levels[interaction->high].label);
+}
+
 struct strlist impact_findings(struct arena *arena, const struct impact *impact)
 {
     const struct bottlenecks *bottlenecks = &impact->evidence.bottlenecks;
@@ -187,14 +204,7 @@ struct strlist impact_findings(struct arena *arena, const struct impact *impact)
     strlist_push(&findings, arena, model_finding(arena, bottlenecks));
     const struct interaction *interaction = impact->interactions.items;
     if (interaction && interaction->matched)
-        strlist_pushf(
-            &findings, arena,
-            "The effect of %s depends on %s: the speedup of %s is %s as large at %s as at %s.",
-            interaction->parameter->factor->name, interaction->modifier->name,
-            interaction->contrast->match.arms[ARM_TREATMENT].level->label,
-            impact_times(arena, interaction->strength),
-            interaction->modifier->levels[interaction->high].label,
-            interaction->modifier->levels[interaction->low].label);
+        strlist_push(&findings, arena, interaction_finding(arena, interaction));
 
     struct strlist bundled = {0};
     const struct parameters *parameters = &impact->evidence.parameters;

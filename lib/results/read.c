@@ -54,7 +54,9 @@ static void apply_path(struct reader *reader, const char *path)
     for (size_t row = 0; module && row < table_rows(reader->table); row++)
         if (!table_code(reader->table, row, TABLE_MODULE))
             table_set_cell(reader->table, row, TABLE_MODULE, module);
-    table_set_per_tile(reader->table, read_has_extension(path, ".post.csv"));
+    /* The second is the name under which `impact` saves the rows of such a file. */
+    table_set_per_tile(reader->table, read_has_extension(path, ".post.csv") ||
+                                          read_has_extension(path, ".post_TILE_LOOP.csv"));
 }
 
 /* How to get a readable result from a tool whose table for people this is. */

@@ -7,6 +7,8 @@
  * explain. */
 #define LATENT_GAIN 1.1
 #define LARGE_RESIDUAL 1.15
+/* The best pair over the worst, from which it pays to choose case by case. */
+#define WIDE_RANGE 1.1
 
 struct adviser {
     const struct evidence *evidence;
@@ -81,7 +83,7 @@ static void advise_choices(struct adviser *adviser, const struct parameter *para
     const struct contrast *picks[ARM_COUNT] = {0};
     double folds[ARM_COUNT] = {0};
     const struct contrast *mixed = NULL;
-    double widest = 0;
+    double widest = WIDE_RANGE;
     for (size_t i = 0; i < parameter->count; i++) {
         const struct contrast *contrast = &parameter->contrasts[i];
         if (!is_exact(adviser, contrast))
@@ -111,6 +113,14 @@ static bool is_flat(const struct spread *speedup)
     return speedup->max < REMEDY_USEFUL && 1 / speedup->min < REMEDY_USEFUL;
 }
 
+static bool is_covered(const struct adviser *adviser, const struct contrast *contrast)
+{
+    for (size_t i = 0; i < adviser->count; i++)
+        if (adviser->items[i].contrast == contrast)
+            return true;
+    return false;
+}
+
 /* The largest gain of a stage among the contrasts that leave the whole as it is. */
 static bool advise_headroom(struct adviser *adviser, const struct parameter *parameter)
 {
@@ -119,7 +129,7 @@ static bool advise_headroom(struct adviser *adviser, const struct parameter *par
     double largest = LATENT_GAIN;
     for (size_t i = 0; adviser->study->primary->kind == MEASURE_COST && i < parameter->count; i++) {
         const struct contrast *contrast = &parameter->contrasts[i];
-        if (!is_exact(adviser, contrast) ||
+        if (!is_exact(adviser, contrast) || is_covered(adviser, contrast) ||
             spread_fold(primary_of(adviser, contrast)->geomean) >= REMEDY_USEFUL)
             continue;
         for (size_t j = 0; j < bottlenecks->count; j++) {
@@ -200,6 +210,14 @@ static void advise_stages(struct adviser *adviser)
                              .gain = log(residual->geomean) * share(adviser, residual->count)});
 }
 
+static bool is_left_alone(const struct adviser *adviser, const struct measure *isolate)
+{
+    for (size_t i = 0; i < adviser->count; i++)
+        if (adviser->items[i].kind == REMEDY_LEAVE && adviser->items[i].stage->measure == isolate)
+            return true;
+    return false;
+}
+
 size_t remedies_find(struct remedy **out, const struct evidence *evidence)
 {
     struct adviser adviser = {.evidence = evidence, .study = evidence->study};
@@ -208,7 +226,8 @@ size_t remedies_find(struct remedy **out, const struct evidence *evidence)
     advise_stages(&adviser);
     for (size_t i = 0; i < evidence->congestion_count; i++) {
         const struct congestion *congestion = &evidence->congestion[i];
-        if (congestion->ratios.spread.geomean >= REMEDY_USEFUL)
+        if (congestion->ratios.spread.geomean >= REMEDY_USEFUL &&
+            !is_left_alone(&adviser, congestion->isolate))
             give(&adviser, (struct remedy){.kind = REMEDY_CONGESTION,
                                            .congestion = congestion,
                                            .gain = log(congestion->ratios.spread.geomean)});

@@ -10,7 +10,7 @@
 
 enum remedy_kind {
     /* These promise a gain, and rank among themselves by it. */
-    REMEDY_CHOOSE,   /* one arm of `contrast` is faster, and in no pair slower */
+    REMEDY_CHOOSE,   /* one arm of `contrast` is faster, and in no pair usefully slower */
     REMEDY_OPTIMISE, /* `stage` limits some rows */
     REMEDY_OVERLAP,  /* the end-to-end cost is well above the largest isolate */
     /* The rest rank in this order. */

@@ -2,10 +2,10 @@
 'use strict';
 
 function impactSummary() {
-  const {rows, source, marker, unit, model, constant, absent_axes: absent, recommendations} = impactData;
+  const {rows, source, marker, unit, model, constant, notes, recommendations} = impactData;
   return [
-    absent.length > 0 && el('p', {class: 'card statement toned tone-doubt'},
-      `This report may be stale: it lacks ${absent.join(', ')}, which ${impactPage.definition} now has.`),
+    notes.length > 0 && el('ul', {class: 'card impact-notes toned tone-doubt'},
+      notes.map((/** @type {string} */ note) => el('li', {}, `Note: ${note}.`))),
     el('ul', {}, impactPage.findings.map(finding => el('li', {}, finding)),
       recommendations.length > 0 && el('li', {}, 'First action: ', recommendations[0].action, ' ',
         el('a', {href: '#what-to-actually-do'}, 'All actions'))),
@@ -38,7 +38,7 @@ function impactColumnRow({name, missing, distinct = 0, values = [], tied_to: tie
 }
 
 function impactMethod() {
-  const {rows, columns, constant, marker, filtered, notes} = impactData;
+  const {rows, columns, constant, marker, filtered} = impactData;
   const varying = columns.filter(column => !constant.includes(column.name));
   const key = varying.filter(column => column.class === 'configuration').map(column => column.name);
   const restating = varying.filter(column => column.restatement).map(column => column.name);
@@ -57,7 +57,6 @@ function impactMethod() {
         `A pair within ${formatAmount(100 * impactPage.tie, '%')} is a tie. One report gives no estimate of run-to-run noise.`],
       ['Constant, so not estimable', constant.map((/** @type {string} */ name) => `${name}=${impactValues(name)[0].label}`).join(', ')],
       ['Axes of the test', staleness],
-      ['Notes', notes.length > 0 && el('ul', {}, notes.map((/** @type {string} */ note) => el('li', {}, note)))],
     ].filter(([, value]) => value))),
     impactTable('columns', ['Column', 'Class', '#Missing', 'Values (configurations)', 'Ties'], varying.map(impactColumnRow), {pageSize: 40})];
 }

@@ -92,7 +92,7 @@ function impactHeatmap(interaction) {
   const pairs = cells.reduce((sum, cell) => sum + cell.pairs, 0);
   const basis = matched > 0
     ? `${impactLabel(parameter, interaction.treatment)} does ${impactTimes(interaction.strength)} as well at ` +
-      `${impactLabel(modifier, interaction.strongest_at)} as at ${impactLabel(modifier, interaction.weakest_at)}, other settings equal`
+      `${modifier}=${impactLabel(modifier, interaction.strongest_at)} as at ${impactLabel(modifier, interaction.weakest_at)}, other settings equal`
     : `descriptive: ${modifier} changes together with other columns here, and may not be the cause`;
   return heatmapChart({
     title: `${impactData.metric} speedup of ${parameter} against ${impactLabel(parameter, baseline)}, by ${modifier}`,
@@ -187,12 +187,12 @@ function impactCongestion() {
   if (congestion.length === 0) return remark('Not measured: the report has no L1_CONGESTION columns.');
   /** @param {number} value */
   const signed = value => (value > 0 ? '+' : '') + formatAmount(value);
-  return impactTable('congestion', ['Metric', 'Against', 'Outcome', '#Cost ratio', '#Range', `#Median change, ${unit}`, '#Range of change', '#Exactly equal', '#Pairs'],
+  return impactTable('congestion', ['Metric', 'Against', 'Outcome', '#Cost ratio', '#Range', '#Median change', '#Range of change', '#Exactly equal', '#Pairs'],
     congestion.map(each => [each.metric, each.isolate ?? 'no isolate', impactOutcome(each.outcome), ...each.pairs === 0 ? [] : [
       impactTimes(each.geomean_ratio), impactSpan(each.min_ratio, each.max_ratio), signed(each.median_cycles),
       impactSpan(each.min_cycles, each.max_cycles, signed), formatExact(each.equal),
       impactCoverage({pairs: each.pairs, possible: rows.configurations})]]),
-    {caption: 'The ratio is the geometric mean of congested over isolated cost, each in the same row.'});
+    {caption: `The ratio is the geometric mean of congested over isolated cost, each in the same row. Changes are in ${unit}.`});
 }
 
 function impactCodeSize() {
