@@ -32,9 +32,10 @@ int span_commits(struct strlist *out, const struct span *span, struct workspace 
     struct commit start;
     struct commit base;
     int rc = repo_resolve(&start, arena, workspace->repo, span->from, err);
-    if (rc == 0 &&
-        (rc = repo_merge_base(&base, arena, workspace->repo, start.id, span->tip.id, err)) < 0 &&
-        !repo_is_shallow(workspace->repo))
+    if (rc < 0)
+        return rc;
+    rc = repo_merge_base(&base, arena, workspace->repo, start.id, span->tip.id, err);
+    if (rc < 0 && !repo_is_shallow(workspace->repo))
         error_hint(err, "start the range at a commit that '%s' descends from", span->to);
     if (rc < 0)
         return rc;

@@ -20,15 +20,15 @@ static struct strlist without_defaults(struct arena *arena)
     return env;
 }
 
-static int call(const char **output, struct arena *arena, struct process *process, const char *what,
+static int call(const char **output, struct arena *arena, struct process process, const char *what,
                 struct error *err)
 {
     struct buffer text = {0};
     struct buffer errors = {0};
-    process->output = &text;
-    process->errors = &errors;
-    process->timeout = PATIENCE_SECONDS;
-    const int rc = process_check(NULL, process, ERR_IO, what, err);
+    process.output = &text;
+    process.errors = &errors;
+    process.timeout = PATIENCE_SECONDS;
+    const int rc = process_check(NULL, &process, ERR_IO, what, err);
     if (rc == ERR_NOT_FOUND)
         error_hint(err, "run this where Slurm's programs are in PATH, or leave out --executor");
     *output = buffer_finish(&text, arena);
@@ -76,7 +76,7 @@ int slurm_queue_submit(const char **id, struct arena *arena, const struct slurm_
     strlist_pushf(&process.env, arena, "SWEEPDIFF_HOME=%s", queue->workspace->home.dir);
     strlist_pushv(&process.env, arena, "SBATCH_WAIT", "SBATCH_ARRAY_INX", "SBATCH_ERROR", NULL);
     const char *output = NULL;
-    const int rc = call(&output, arena, &process, "Slurm did not take a job", err);
+    const int rc = call(&output, arena, process, "Slurm did not take a job", err);
     if (rc == ERR_IO && !err->hint[0])
         error_hint(err, "check --partition, --constraint and --gres against 'sinfo'");
     if (rc < 0)
@@ -103,7 +103,7 @@ int slurm_queue_list(struct strlist *ids, const char **reason, struct arena *are
     struct process process = {
         .argv = argv, .env = without_defaults(arena), .observer = queue->workspace->observer};
     const char *output = NULL;
-    const int rc = call(&output, arena, &process, "cannot ask Slurm about the jobs", err);
+    const int rc = call(&output, arena, process, "cannot ask Slurm about the jobs", err);
     struct strlist lines = {0};
     strlist_split(&lines, arena, output, "\n");
     *reason = NULL;
@@ -124,7 +124,7 @@ void slurm_queue_cancel(const struct slurm_queue *queue)
     const char *const argv[] = {"scancel", arena_printf(&arena, "--name=%s", queue->name), NULL};
     struct process process = {.argv = argv, .env = without_defaults(&arena), .cleans_up = true};
     const char *output = NULL;
-    if (call(&output, &arena, &process, "cannot cancel the jobs", &err) < 0)
+    if (call(&output, &arena, process, "cannot cancel the jobs", &err) < 0)
         observer_note(queue->workspace->observer, "%s: %s; run 'scancel %s'", err.what, err.cause,
                       argv[1]);
     arena_free(&arena);

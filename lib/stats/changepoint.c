@@ -6,6 +6,8 @@
 #include "stats/confirm.h"
 
 enum { SHORTEST_SEGMENT = 3, WINDOW = 30, SHORTEST_CREEP_WINDOW = 10 };
+/* Pruning costs as much as searching, and on a flat stretch removes little. */
+enum { PRUNE_EVERY = 8 };
 
 static const double PENALTY = 6;
 /* Exact data would otherwise have no penalty at all. A part of the threshold. */
@@ -132,6 +134,9 @@ static size_t *best_starts(struct arena *arena, const double *sums, size_t count
     double *costs = arena_alloc(arena, count + 1, sizeof *costs);
     size_t *starts = arena_alloc(arena, count + 1, sizeof *starts);
     size_t *open = arena_alloc(arena, count + 1, sizeof *open);
+    double *inverses = arena_alloc(arena, count + 1, sizeof *inverses);
+    for (size_t length = 1; length <= count; length++)
+        inverses[length] = 1 / (double)length;
     size_t open_count = 1;
     for (size_t end = SHORTEST_SEGMENT; end <= count; end++) {
         if (end - SHORTEST_SEGMENT >= SHORTEST_SEGMENT)
@@ -140,7 +145,7 @@ static size_t *best_starts(struct arena *arena, const double *sums, size_t count
         double lowest = INFINITY;
         for (size_t i = 0; i < open_count; i++) {
             const double sum = sums[end] - sums[open[i]];
-            costs[i] = best[open[i]] - sum * sum / (double)(end - open[i]);
+            costs[i] = best[open[i]] - sum * sum * inverses[end - open[i]];
             if (costs[i] < lowest) {
                 lowest = costs[i];
                 winner = open[i];
@@ -148,6 +153,8 @@ static size_t *best_starts(struct arena *arena, const double *sums, size_t count
         }
         best[end] = lowest + penalty;
         starts[end] = winner;
+        if (end % PRUNE_EVERY)
+            continue;
         size_t kept = 0;
         for (size_t i = 0; i < open_count; i++)
             if (costs[i] <= best[end])

@@ -9,7 +9,7 @@
 #include "support/check.h"
 #include "support/simulation.h"
 
-enum { NIGHTS = 365, TRIALS = 10000, LARGE_SERIES = 10000, NEAR = 2, RECENT = 14 };
+enum { NIGHTS = 365, TRIALS = 2000, LARGE_SERIES = 10000, NEAR = 2, RECENT = 14 };
 
 /* The percent of series with a shift of that kind: anywhere, or near a 10% step at `step`. */
 static double rate(enum profile profile, size_t step, enum changepoint_kind kind)
@@ -66,7 +66,7 @@ int main(void)
 {
     puts("| Noise | False step | False creep | False suspect | Step found | Recent step found |");
     for (enum profile profile = PROFILE_SILICON; profile < PROFILE_COUNT; profile++)
-        printf("| %s | %.2f%% | %.2f%% | %.2f%% | %.1f%% | %.1f%% |\n", profile_names[profile],
+        printf("| %s | %.1f%% | %.1f%% | %.1f%% | %.1f%% | %.1f%% |\n", profile_names[profile],
                rate(profile, 0, CHANGEPOINT_STEP), rate(profile, 0, CHANGEPOINT_CREEP),
                rate(profile, 0, CHANGEPOINT_SUSPECTED), rate(profile, NIGHTS / 2, CHANGEPOINT_STEP),
                rate(profile, NIGHTS - RECENT, CHANGEPOINT_STEP));

@@ -56,6 +56,7 @@ start_fleet() {
 join_fleet() {
     status=0
     wait "$started" || status=$?
+    # shellcheck disable=SC2034 # read by stderr_has
     output=$(cat ../stdout) stderr=$(cat ../stderr)
     same "$status" "$1"
 }
