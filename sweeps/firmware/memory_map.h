@@ -10,6 +10,9 @@
     0x40000U /* for each of A, B and the output; the rest is scratch \
               */
 #define TENSIX_MAP_BUFFERS_END 0x160000U
+#define TENSIX_MAP_RINGS 0x160000U /* of software counters and DPRINT: one a core, room for four */
+#define TENSIX_MAP_RING_BYTES 0x2000U
+#define TENSIX_MAP_COLLECTION 0x168000U /* the rings' bookkeeping, in at most 4 KiB */
 #define TENSIX_MAP_PARAMETERS 0x169F00U /* one word each; link.ld repeats the address */
 #define TENSIX_MAP_PARAMETER_WORDS 64U
 #define TENSIX_MAP_PROFILER 0x16A000U /* one buffer a core, with room for four */
