@@ -172,6 +172,13 @@ static bool push(struct machine *machine, struct core *core, uint32_t word)
     return true;
 }
 
+bool bus_expect_store(struct machine *machine, struct core *core, uint32_t address, uint32_t size)
+{
+    return size == 4 && address == TENSIX_MAP_PUSH &&
+           fifo_full(&machine->coprocessor.threads[core->id].frontend.pushed) &&
+           wait_for(machine, core, CORE_AWAITS_FIFO);
+}
+
 static bool configure_mop(struct machine *machine, const struct core *core, uint32_t index,
                           uint32_t value)
 {

@@ -182,7 +182,9 @@ static bool store(struct core *core, struct machine *machine, struct rv32_insn i
 
     if (local < core->local_ram_bytes)
         bytes_put(core->local_ram + local, size, value);
-    else if (core->time > machine->now || !bus_store(machine, core, address, size, value))
+    else if (core->time > machine->now)
+        return bus_expect_store(machine, core, address, size);
+    else if (!bus_store(machine, core, address, size, value))
         return false;
     return advance(core, machine, 1);
 }

@@ -201,7 +201,7 @@ static void record_output(struct lineage *lineage, struct face face, const struc
             lineage->last_output = 0;
 
         struct output *output = &lineage->outputs[lineage->last_output];
-        if (face_key(output->face) == face_key(face) && output->content.hash == content->hash) {
+        if (output->content.hash == content->hash && face_key(output->face) == face_key(face)) {
             output->writes++;
             return;
         }

@@ -76,6 +76,10 @@ bool bus_load(struct loaded *out, struct machine *machine, struct core *core, ui
 bool bus_store(struct machine *machine, struct core *core, uint32_t address, uint32_t size,
                uint32_t value);
 
+/* For a store that lies ahead of `now`. A push into a full FIFO starts to wait at once, which saves
+ * the core a turn. Returns false. */
+bool bus_expect_store(struct machine *machine, struct core *core, uint32_t address, uint32_t size);
+
 /* Takes the core out of the running in cycle `now`, as CORE_AWAITS_OTHERS or CORE_HALTED. When it
  * is the last, those at the barrier go on in the next cycle. */
 void bus_park(struct machine *machine, struct core *core, enum core_state state);

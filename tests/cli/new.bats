@@ -68,3 +68,14 @@ setup() {
         "math_fidelity=MathFidelity.HiFi4"
     grep -q "work differs" out/regression_report.md
 }
+
+@test "the manual's commands, sweep.yml and kernel work as written" {
+    block() { sed -n "/^\`\`\`$1\$/,/^\`\`\`\$/{/^\`\`\`/!p}" "$SOURCE_DIR/docs/sweeps.md"; }
+    expect 0 bash -e <(block sh)
+    sweepdiff new perf_product --from perf_matmul
+    block yaml >sweeps/perf_product/sweep.yml
+    expect 0 sweepdiff sweep perf_product --check
+    block c >sweeps/perf_mine/kernel.c
+    printf 'run_types: [MATH_ISOLATE]\naxes: {tile_cnt: 8}\n' >sweeps/perf_mine/sweep.yml
+    expect 0 sweepdiff sweep quasar perf_mine
+}
