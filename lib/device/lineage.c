@@ -29,7 +29,7 @@ static uint64_t mix(uint64_t value, uint64_t seed)
 
 static struct face face_at(struct stretch stretch, uint32_t number)
 {
-    const uint32_t size = tensix_face_bytes(stretch.format);
+    const uint32_t size = stretch.face_bytes;
     const uint32_t offset = stretch.address + number * size - TENSIX_MAP_BUFFERS;
     const uint32_t within = offset % TENSIX_MAP_OPERAND_BYTES;
     const uint32_t region =
@@ -41,7 +41,7 @@ static struct face face_at(struct stretch stretch, uint32_t number)
 static struct face read_face(struct lineage *lineage, struct stretch from, uint32_t number)
 {
     const struct face face = face_at(from, number);
-    const uint32_t address = from.address + number * tensix_face_bytes(from.format);
+    const uint32_t address = from.address + number * from.face_bytes;
     bool *was_read = &lineage->was_read[(address - TENSIX_MAP_BUFFERS) / 128];
 
     if (!*was_read)

@@ -110,7 +110,7 @@ struct interval {
 
 /* Faces that follow each other in L1, within the tile buffers. */
 struct stretch {
-    uint32_t address, format, faces;
+    uint32_t address, format, face_bytes, faces;
 };
 
 /* Equal FPU instructions, on one bank of each source and one Dst tile. */

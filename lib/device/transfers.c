@@ -12,7 +12,8 @@ static const char *start_transfer(struct stretch *moved, struct coprocessor *cop
                                   struct engine start, uint32_t faces, uint32_t datums_per_cycle)
 {
     const uint32_t format = cop->config[engine_formats[id]];
-    const uint32_t bytes = faces * tensix_face_bytes(format);
+    const uint32_t face_bytes = tensix_face_bytes(format);
+    const uint32_t bytes = faces * face_bytes;
     const uint32_t port = id == ENGINE_PACK ? cop->arch->pack_words : cop->arch->unpack_words;
     uint32_t *address = &cop->addresses[id];
 
@@ -24,7 +25,7 @@ static const char *start_transfer(struct stretch *moved, struct coprocessor *cop
         return "moves an MX format, which only Quasar has";
     if (*address < TENSIX_MAP_BUFFERS || *address + bytes > TENSIX_MAP_BUFFERS_END)
         return "has an address outside the tile buffers";
-    *moved = (struct stretch){*address, format, faces};
+    *moved = (struct stretch){*address, format, face_bytes, faces};
     *address += bytes;
     cop->threads[start.thread].transfers++;
     start.active = true;

@@ -6,11 +6,9 @@
 /* L1, shared by all cores. Nothing lies below the program, so a null pointer faults. */
 #define TENSIX_MAP_PROGRAM 0x10000U /* link.ld repeats this and the next */
 #define TENSIX_MAP_BUFFERS 0x80000U
-#define TENSIX_MAP_OPERAND_BYTES                                     \
-    0x40000U /* for each of A, B and the output; the rest is scratch \
-              */
+#define TENSIX_MAP_OPERAND_BYTES 0x40000U /* of A, of B and of the output */
 #define TENSIX_MAP_BUFFERS_END 0x160000U
-#define TENSIX_MAP_RINGS 0x160000U /* of software counters and DPRINT: one a core, room for four */
+#define TENSIX_MAP_RINGS 0x160000U /* of software counters and DPRINT; one a core, for four */
 #define TENSIX_MAP_RING_BYTES 0x2000U
 #define TENSIX_MAP_COLLECTION 0x168000U /* the rings' bookkeeping, in at most 4 KiB */
 #define TENSIX_MAP_PARAMETERS 0x169F00U /* one word each; link.ld repeats the address */
