@@ -178,6 +178,10 @@ static int weigh(struct impact *impact, const struct impact_request *request, st
 
     strlist_extend(&impact->notes, &impact->arena, table_notes(study->table));
     note_measures(impact);
+    if (evidence->bottlenecks.residual.geomean < 1 - BOTTLENECK_NEAR)
+        strlist_push(&impact->notes, &impact->arena,
+                     "L1_TO_L1 is well below the largest isolate, which is not plausible; check "
+                     "the report with 'sweepdiff validate'");
     for (size_t i = 0; i < evidence->parameters.count; i++)
         note_parameter(impact, &evidence->parameters.items[i]);
     return 0;

@@ -89,7 +89,7 @@ static void say_choose(struct writer *writer, const struct remedy *remedy)
     if (stages)
         buffer_printf(&writer->action, " when %s limits", stages);
     buffer_printf(&writer->action, ", if %s allows (%s over %zu pair%s).",
-                  role >= ROLE_INPUT && role <= ROLE_DEST_ACC ? "accuracy" : "the workload",
+                  role == ROLE_FIDELITY || role == ROLE_DEST_ACC ? "accuracy" : "the workload",
                   impact_times(writer->arena, speedup.geomean), speedup.count,
                   text_plural(speedup.count));
     put_pairs(writer, remedy);
@@ -231,7 +231,7 @@ static void say_separate(struct writer *writer, const struct remedy *remedy)
                   match->factor->name, contrast->wanted.items[0]);
     buffer_printf(&writer->evidence,
                   "Going from %s to %s also changes %s, so the independent effect cannot be "
-                  "identified.",
+                  "identified. If a column only spells the same setting, name it with --restates.",
                   match->arms[ARM_BASELINE].level->label, match->arms[ARM_TREATMENT].level->label,
                   strlist_join(&contrast->changes, writer->arena, ", "));
 }

@@ -80,8 +80,15 @@ const char *impact_unit(struct arena *arena, const struct impact *impact)
                                              : "");
 }
 
-/* NULL when there is no exact contrast. */
-static const struct contrast *strongest(const struct impact *impact)
+static double fold_of(const struct study *study, const struct contrast *contrast)
+{
+    return contrast
+               ? spread_fold(contrast_speedups(contrast, study, study->primary)->spread.geomean)
+               : 1;
+}
+
+/* Among the exact contrasts, or among the bundles; NULL when there is none. */
+static const struct contrast *strongest(const struct impact *impact, bool bundled)
 {
     const struct study *study = &impact->study;
     const struct parameters *parameters = &impact->evidence.parameters;
@@ -90,9 +97,9 @@ static const struct contrast *strongest(const struct impact *impact)
     for (size_t i = 0; i < parameters->count; i++) {
         for (size_t j = 0; j < parameters->items[i].count; j++) {
             const struct contrast *contrast = &parameters->items[i].contrasts[j];
-            const double fold =
-                spread_fold(contrast_speedups(contrast, study, study->primary)->spread.geomean);
-            if (!contrast->match.bundle.count && fold > largest) {
+            const double fold = fold_of(study, contrast);
+            if ((contrast->match.bundle.count > 0) == bundled && !contrast->same_as &&
+                fold > largest) {
                 found = contrast;
                 largest = fold;
             }
@@ -121,17 +128,17 @@ static const char *effect_phrase(struct arena *arena, const struct study *study,
 {
     const struct match *match = &contrast->match;
     const struct spread *speedup = &contrast_speedups(contrast, study, study->primary)->spread;
-    return arena_printf(arena, "%s=%s is %s as fast as %s on %s (geometric mean of %zu/%zu pairs)",
-                        match->factor->name, match->arms[ARM_TREATMENT].level->label,
-                        impact_times(arena, speedup->geomean),
-                        match->arms[ARM_BASELINE].level->label, study->primary->metric->name,
-                        speedup->count, match->possible);
+    return arena_printf(
+        arena, "%s=%s is %s as fast as %s on %s (geometric mean of %zu/%zu matched pairs)",
+        match->factor->name, match->arms[ARM_TREATMENT].level->label,
+        impact_times(arena, speedup->geomean), match->arms[ARM_BASELINE].level->label,
+        study->primary->metric->name, speedup->count, match->possible);
 }
 
 static const char *largest_effect(struct arena *arena, const struct impact *impact)
 {
     const struct study *study = &impact->study;
-    const struct contrast *exact = strongest(impact);
+    const struct contrast *exact = strongest(impact, false);
     if (exact && all_pairs_tie(impact))
         return arena_printf(arena, "No exact pair differs in %s by more than %s.",
                             study->primary->metric->name, wording_percent(arena, SPREAD_TIE));
@@ -201,6 +208,13 @@ struct strlist impact_findings(struct arena *arena, const struct impact *impact)
     struct strlist findings = {0};
     if (bottlenecks_leader(bottlenecks))
         strlist_push(&findings, arena, largest_effect(arena, impact));
+    const struct study *study = &impact->study;
+    const struct contrast *bundle = strongest(impact, true);
+    if (bundle &&
+        fold_of(study, bundle) > fmax(REMEDY_USEFUL, fold_of(study, strongest(impact, false))))
+        strlist_pushf(&findings, arena, "The largest change is a bundle: together with %s, %s.",
+                      impact_first_names(arena, impact_factor_names(arena, &bundle->match.bundle)),
+                      effect_phrase(arena, study, bundle));
     strlist_push(&findings, arena, model_finding(arena, bottlenecks));
     const struct interaction *interaction = impact->interactions.items;
     if (interaction && interaction->matched)

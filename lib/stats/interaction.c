@@ -5,6 +5,9 @@
 
 #include "results/keys.h"
 
+/* When more than this share of like pairs go the other way, their mean is scatter. */
+#define MOST_CONTRARY 0.25
+
 /* The level of the modifier that a pair has in both arms, or STUDY_NONE. */
 static uint32_t level_of_pair(const struct match *match, const struct factor *modifier, size_t pair)
 {
@@ -59,6 +62,7 @@ static void confirm(struct interaction *found, const struct study *study, const 
             low_logs[key_set_add(&keys, study_key_without(study, rows[pair], &dropped))] =
                 logs[pair];
     double sum = 0;
+    size_t contrary = 0;
     for (size_t pair = 0; pair < match->pairs; pair++) {
         if (level_of_pair(match, found->modifier, pair) != found->high || isnan(logs[pair]))
             continue;
@@ -66,11 +70,14 @@ static void confirm(struct interaction *found, const struct study *study, const 
             key_set_find(&keys, study_key_without(study, rows[pair], &dropped), found->matched);
         if (like != KEY_NONE) {
             sum += logs[pair] - low_logs[like];
+            contrary += logs[pair] - low_logs[like] < -SPREAD_TIE;
             found->matched++;
         }
     }
     if (found->matched)
-        found->strength = exp(sum / (double)found->matched);
+        found->strength = (double)contrary > MOST_CONTRARY * (double)found->matched
+                              ? 1
+                              : exp(sum / (double)found->matched);
     free(low_logs);
     key_set_free(&keys);
 }

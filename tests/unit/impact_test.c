@@ -270,6 +270,18 @@ static void an_unbalanced_column_is_not_taken_for_an_interaction(void **state)
     assert_string_equal(impact.interactions.items[0].modifier->name, "b");
 }
 
+static void scatter_in_both_directions_is_no_interaction(void **state)
+{
+    (void)state;
+    /* At b=2, the effect of a is three times as large for one c, and half as large for the other.
+     */
+    assert_ok(try_with("a,b,c," L1 "\n1,1,1,60\n2,1,1,60\n1,2,1,60\n2,2,1,20\n"
+                       "1,1,2,60\n2,1,2,60\n1,2,2,60\n2,2,2,120\n",
+                       "a", ""));
+    assert_int_equal(impact.interactions.count, 1);
+    assert_string_equal(impact.interactions.items[0].modifier->name, "c");
+}
+
 static void a_tie_or_an_incomplete_row_counts_for_no_stage(void **state)
 {
     (void)state;
@@ -333,6 +345,7 @@ int main(void)
         cmocka_unit_test(a_higher_rate_is_a_speedup),
         cmocka_unit_test(an_interaction_is_found_with_its_strength),
         cmocka_unit_test(an_unbalanced_column_is_not_taken_for_an_interaction),
+        cmocka_unit_test(scatter_in_both_directions_is_no_interaction),
         cmocka_unit_test(a_tie_or_an_incomplete_row_counts_for_no_stage),
         cmocka_unit_test(a_gain_behind_another_stage_is_headroom_and_not_a_choice),
         cmocka_unit_test(a_choice_names_the_bottleneck_under_which_it_pays),

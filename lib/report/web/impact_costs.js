@@ -5,8 +5,8 @@ function impactBottlenecks() {
   const {bottlenecks, bottleneck_model: model, rows} = impactData;
   const stages = Object.keys(bottlenecks);
   if (stages.length === 0) {
-    return impactStatement('Not available: it takes the isolates of two or more stages in one row, and this report has only ',
-      `${impactPage.costs.metrics.join(', ')}.`);
+    return impactStatement('Not available: no configuration has the isolates of all its stages, and of two at least. ',
+      `The report measures ${impactPage.costs.metrics.join(', ')}.`);
   }
   /** @type {{name: string, complete: number, bottlenecks: Record<string, number>}[]} */
   const groups = [{name: 'all', complete: model.complete, bottlenecks},
@@ -104,7 +104,8 @@ function impactCostCharts(level) {
     const common = categories.some(category => category.common > 0);
     const whole = categories.every(category => category.common === category.rows);
     const lanes = impactPage.costs.metrics.length * (common ? 2 : 1);
-    const wide = categories.length > 5 || categories.length * lanes > 24;
+    const pitch = Math.max(lanes * 12 + 20, widestText(categories.flatMap(({label}) => label)) + 16);
+    const wide = categories.length * pitch > 480;
     const chart = common && !whole
       ? switcher('Rows', [`common to both values of ${destAcc?.name}`, 'all'],
         choice => impactCostChart(view, categories, scope, choice === 0 ? destAcc : null))

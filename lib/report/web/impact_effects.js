@@ -223,7 +223,7 @@ function impactNulls() {
   const nulls = exact.filter(impactIsNull);
   const tie = formatAmount(100 * impactPage.tie, '%');
   /** @param {number} ratio */
-  const change = ratio => formatChange(100 * (ratio - 1));
+  const change = ratio => `${ratio > 1 ? '+' : ''}${Number((100 * (ratio - 1)).toPrecision(2))}%`;
   return [
     el('h3', {}, `Changes that leave ${metric} as it is`),
     nulls.length === 0 ? remark(exact.length > 0 ? `None: every change moves some pair by more than ${tie}.` : 'Not estimable without exact pairs.')
