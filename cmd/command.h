@@ -57,10 +57,10 @@ struct option_spec {
     const char *value_name; /* NULL for a switch */
     const char *setting;    /* the key of config/settings.h that it overrides; or else */
     size_t offset;          /* the bool or string in struct args that it sets */
-    bool own;               /* the offset is into args->own instead */
-    bool repeats;           /* the field is a struct strlist that each use adds to */
-    char letter;            /* the short form, or 0 */
     const char *help;
+    bool own;     /* the offset is into args->own instead */
+    bool repeats; /* the field is a struct strlist that each use adds to */
+    char letter;  /* the short form, or 0 */
 };
 
 struct option_group {
