@@ -2,6 +2,7 @@
 
 #include "report/escape.h"
 #include "report/history_wording.h"
+#include "report/terminal.h"
 #include "report/wording.h"
 
 enum { TERMINAL_ROWS = 15, MARKDOWN_ROWS = 100, DETAILED_CHANGES = 20, DETAILED_POINTS = 10 };
@@ -9,11 +10,8 @@ enum { TERMINAL_ROWS = 15, MARKDOWN_ROWS = 100, DETAILED_CHANGES = 20, DETAILED_
 void history_terminal_plan(struct buffer *out, const struct history *history, bool colour)
 {
     struct arena arena = {0};
-    buffer_puts(out, "History of ");
-    tone_put(out, TONE_STRONG, colour, escape_plain(&arena, history_title(&arena, history)));
-    buffer_putc(out, '\n');
-    const struct grid facts = history_facts(&arena, history, true);
-    grid_draw_terminal(out, &facts, colour);
+    terminal_heading(out, "History of", history_title(&arena, history),
+                     history_facts(&arena, history, true), colour);
     arena_free(&arena);
 }
 
@@ -30,15 +28,8 @@ void history_terminal(struct buffer *out, const struct history *history, const c
     const struct namer namer = history_namer(&arena, history);
     struct section *sections = NULL;
     const size_t count = history_sections(&sections, &arena, &namer, TERMINAL_ROWS);
-    for (size_t i = 0; i < count; i++) {
-        buffer_putc(out, '\n');
-        tone_put(out, TONE_STRONG, colour, sections[i].title);
-        buffer_putc(out, '\n');
-        grid_draw_terminal(out, &sections[i].grid, colour);
-        if (sections[i].more)
-            buffer_printf(out, "  %s%s\n", sections[i].more,
-                          history->experiment || report ? "" : " (--out-dir DIR writes them all)");
-    }
+    for (size_t i = 0; i < count; i++)
+        terminal_section(out, &sections[i], history->experiment || report, colour);
     struct grid facts = history_facts(&arena, history, false);
     if (report)
         wording_add_fact(&facts, "report", report);

@@ -8,14 +8,32 @@
 
 enum { MOST_REGRESSIONS = 10, MOST_OTHERS = 5 };
 
+void terminal_heading(struct buffer *out, const char *lead, const char *title, struct grid facts,
+                      bool colour)
+{
+    buffer_printf(out, "%s ", lead);
+    tone_put(out, TONE_STRONG, colour, escape_plain(facts.arena, title));
+    buffer_putc(out, '\n');
+    grid_draw_terminal(out, &facts, colour);
+}
+
+void terminal_section(struct buffer *out, const struct section *section, bool has_report,
+                      bool colour)
+{
+    buffer_putc(out, '\n');
+    tone_put(out, TONE_STRONG, colour, section->title);
+    buffer_putc(out, '\n');
+    grid_draw_terminal(out, &section->grid, colour);
+    if (section->more)
+        buffer_printf(out, "  %s%s\n", section->more,
+                      has_report ? "" : " (--out-dir DIR writes them all)");
+}
+
 void terminal_plan(struct buffer *out, const struct comparison *comparison, bool colour)
 {
     struct arena arena = {0};
-    buffer_puts(out, "Comparing ");
-    tone_put(out, TONE_STRONG, colour, escape_plain(&arena, wording_title(&arena, comparison)));
-    buffer_putc(out, '\n');
-    const struct grid facts = wording_facts(&arena, comparison, true);
-    grid_draw_terminal(out, &facts, colour);
+    terminal_heading(out, "Comparing", wording_title(&arena, comparison),
+                     wording_facts(&arena, comparison, true), colour);
     arena_free(&arena);
 }
 
@@ -36,15 +54,8 @@ void terminal_report(struct buffer *out, const struct comparison *comparison, co
                                         .simulated = comparison->experiment &&
                                                      comparison->experiment->job.driver->simulated};
     const size_t count = sections_build(&sections, &arena, &comparison->verdict, style);
-    for (size_t i = 0; i < count; i++) {
-        buffer_putc(out, '\n');
-        tone_put(out, TONE_STRONG, colour, sections[i].title);
-        buffer_putc(out, '\n');
-        grid_draw_terminal(out, &sections[i].grid, colour);
-        if (sections[i].more)
-            buffer_printf(out, "  %s%s\n", sections[i].more,
-                          report ? "" : " (--out-dir DIR writes them all)");
-    }
+    for (size_t i = 0; i < count; i++)
+        terminal_section(out, &sections[i], report != NULL, colour);
 
     struct grid facts = wording_facts(&arena, comparison, false);
     if (report)
