@@ -126,9 +126,10 @@ static struct grid closing_facts(struct arena *arena, const struct impact *impac
     grid_add_column(&facts, "", false);
     const char *unit = impact_unit(arena, impact);
     wording_add_fact(&facts, "rows",
-                     arena_printf(arena, "%zu of %zu, %zu configuration%s%s%s", impact->marker_rows,
-                                  impact->source_rows, study->rows, text_plural(study->rows),
-                                  *unit ? ", in " : "", unit));
+                     arena_printf(arena, "%zu of %zu, %zu configuration%s%s%s%s",
+                                  impact->marker_rows, impact->source_rows, study->rows,
+                                  text_plural(study->rows), *unit ? ", in " : "", unit,
+                                  impact->normalised ? " (divided from totals)" : ""));
     struct strlist constant = {0};
     struct strlist restating = {0};
     for (size_t i = 0; i < study->factor_count; i++)

@@ -149,7 +149,7 @@ static const char *largest_effect(struct arena *arena, const struct impact *impa
         return arena_printf(arena, "One configuration, at %s %s: no effect is estimable.",
                             wording_number(arena, study->primary->values[0]),
                             impact_unit(arena, impact));
-    return "No parameter studied has an exact pair, so no independent effect is estimable.";
+    return "No change from a baseline has an exact pair, so no independent effect is reported.";
 }
 
 const char *impact_headline(struct arena *arena, const struct impact *impact)
@@ -222,13 +222,9 @@ struct strlist impact_findings(struct arena *arena, const struct impact *impact)
 
     struct strlist bundled = {0};
     const struct parameters *parameters = &impact->evidence.parameters;
-    for (size_t i = 0; i < parameters->count; i++) {
-        size_t exact = 0;
-        for (size_t j = 0; j < parameters->items[i].count; j++)
-            exact += !parameters->items[i].contrasts[j].match.bundle.count;
-        if (!exact && !parameters->items[i].better_baseline)
+    for (size_t i = 0; i < parameters->count; i++)
+        if (parameters->items[i].confounded)
             strlist_push(&bundled, arena, parameters->items[i].factor->name);
-    }
     if (bundled.count)
         strlist_pushf(&findings, arena,
                       "The independent effect of %s cannot be identified: %s only together with "

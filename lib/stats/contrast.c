@@ -167,15 +167,14 @@ static const struct contrast *find_same(const struct parameters *parameters,
     return NULL;
 }
 
-static const struct factor_level *find_better_baseline(const struct parameter *parameter,
-                                                       const struct study *study)
+static void find_better_baseline(struct parameter *parameter, const struct study *study)
 {
     const struct factor *factor = parameter->factor;
     for (size_t i = 0; i < parameter->count; i++)
         if (!parameter->contrasts[i].match.bundle.count)
-            return NULL;
+            return;
     if (factor->level_count > MOST_BASELINES_TRIED)
-        return NULL;
+        return;
     size_t partners[MOST_BASELINES_TRIED] = {0};
     size_t best = 0;
     for (uint32_t a = 0; a < factor->level_count; a++) {
@@ -187,7 +186,8 @@ static const struct factor_level *find_better_baseline(const struct parameter *p
         }
         best = partners[a] > partners[best] ? a : best;
     }
-    return partners[best] ? &factor->levels[best] : NULL;
+    parameter->better_baseline = partners[best] ? &factor->levels[best] : NULL;
+    parameter->confounded = !partners[best];
 }
 
 void parameters_add(struct parameters *parameters, const struct study *study,
@@ -211,7 +211,7 @@ void parameters_add(struct parameters *parameters, const struct study *study,
         }
         *ARENA_PUSH(study->arena, parameter.contrasts, parameter.count) = contrast;
     }
-    parameter.better_baseline = find_better_baseline(&parameter, study);
+    find_better_baseline(&parameter, study);
     *ARENA_PUSH(study->arena, parameters->items, parameters->count) = parameter;
 }
 

@@ -37,6 +37,7 @@ struct parameter {
     size_t count;
     /* When the baseline gives only bundles: one that has exact pairs, or NULL. */
     const struct factor_level *better_baseline;
+    bool confounded; /* it is known that no two of its levels have an exact pair */
 };
 
 /* Start from {0}. */
