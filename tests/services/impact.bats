@@ -25,7 +25,7 @@ setup() {
         text '#absolute-cost figcaption, #interactions h3, .impact-bundle, #null-results, .impact-actions'
     same "${lines[0]}" "Findings | Bottlenecks | Absolute cost | Paired effects | Interactions | Coupling and confounding | Null results | What to actually do | Method and caveats"
     same "${lines[1]}" "LoFi | HiFi2 | HiFi4"
-    [[ ${lines[2]} == "Float16_b: L1_TO_L1"*"40 cycles"*"observed range"*"samples"*16* ]] || fail "${lines[2]}"
+    same "${lines[2]}" "Float16_b: L1_TO_L1 geometric mean, cycles per tile 40 minimum 40 maximum 40 observed range 0 samples 16 median 40 interquartile range 40"
     same "${lines[3]} ${lines[4]}" "true false"
     stdout_has "raw.csv · TILE_LOOP · 32 configurations · geometric mean" "observed min–max range" \
         "are not a dest_acc effect" "formats.input_A against Float16_b, by math_fidelity" \

@@ -49,7 +49,7 @@ function impactBottlenecks() {
 function impactCostBar(cell, rows = []) {
   if (!cell) return null;
   /** @param {number} value */
-  const exact = value => formatExact(value, impactPage.baseUnit);
+  const exact = value => formatExact(value, impactPage.baseUnit === 'cycles' ? '' : impactPage.baseUnit);
   return {...cell, rows: [...rows, ['median', exact(cell.median)],
     ['interquartile range', impactSpan(cell.q1, cell.q3, exact)]]};
 }
