@@ -134,6 +134,9 @@ static int plan(struct job *job, const struct strlist *commits, struct error *er
     *recipe = (struct recipe){.arch = test->arch ? test->arch : "wormhole", .state = model};
 
     int rc = check_settings(test, recipe->arch, err);
+    if (test->build || test->paths.count)
+        observer_note(job->observer, "'build' and 'paths' have no effect on the model sweep '%s'",
+                      test->name);
     if (rc == 0)
         rc = model_tools_digest(&model->tools, err);
     if (rc < 0)

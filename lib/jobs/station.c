@@ -1,5 +1,8 @@
 #include "jobs/station.h"
 
+#include <stdio.h>
+#include <string.h>
+
 #include "base/clock.h"
 #include "base/fs.h"
 #include "base/text.h"
@@ -91,12 +94,24 @@ static int check_out(struct experiment *experiment, struct station *station, con
     return rc;
 }
 
+/* With two sides, an error must say whose it is. */
+static int name_commit(int rc, const struct site *site, struct error *err)
+{
+    const char *commit = arena_printf(site->arena, "%.12s", site->commit);
+    if ((rc == ERR_BUILD || rc == ERR_RUN) && !strstr(err->what, commit) &&
+        !strstr(err->cause, commit)) {
+        const size_t length = strlen(err->what);
+        snprintf(err->what + length, sizeof err->what - length, " at %s", commit);
+    }
+    return rc;
+}
+
 static int build(struct experiment *experiment, struct station *station, struct error *err)
 {
     const struct job *job = &experiment->job;
     int rc = start_log(experiment, &station->site, "build", err);
     if (rc == 0 && job->driver->build)
-        rc = job->driver->build(job, &station->site, err);
+        rc = name_commit(job->driver->build(job, &station->site, err), &station->site, err);
     return rc < 0 ? rc : worktree_mark_built(station->tree, err);
 }
 
@@ -146,7 +161,7 @@ int station_run(struct run *out, struct experiment *experiment, enum side side,
         rc = start_log(experiment, site, "run", err);
     const double start = clock_steady();
     if (rc == 0)
-        rc = job->driver->run(&out->table, job, site, only, err);
+        rc = name_commit(job->driver->run(&out->table, job, site, only, err), site, err);
     out->seconds = clock_steady() - start;
     out->time = clock_wall();
     lock_release(&lock);

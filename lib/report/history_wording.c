@@ -207,11 +207,7 @@ struct grid history_facts(struct arena *arena, const struct history *history, bo
         wording_add_fact(
             &grid, "runs",
             arena_printf(arena, "%zu measured, %zu reused", history->measured, history->reused));
-    if (experiment && experiment->job.driver->simulated)
-        wording_add_fact(&grid, "device",
-                         "sweepdiff's timing model; these are not a card's cycles");
-    else if (history->hosts.count)
-        wording_add_fact(&grid, "host", strlist_join(&history->hosts, arena, ", "));
+    wording_add_machine(&grid, experiment, strlist_join(&history->hosts, arena, ", "));
     return grid;
 }
 

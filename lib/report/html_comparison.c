@@ -166,18 +166,14 @@ static void set_rows(json_t *data, const struct selection *selection, const stru
     free(places);
 }
 
-static bool is_simulated(const struct comparison *comparison)
-{
-    return comparison->experiment && comparison->experiment->job.driver->simulated;
-}
-
 static json_t *metrics_of(const struct comparison *comparison)
 {
     const struct pairing *pairing = comparison->verdict.pairing;
     json_t *metrics = json_array();
     for (size_t i = 0; i < pairing_metrics(pairing); i++) {
         const struct metric *metric = pairing_metric(pairing, i);
-        const bool modelled = is_simulated(comparison) && text_equal(metric->unit, "cycles");
+        const bool modelled =
+            wording_is_simulated(comparison->experiment) && text_equal(metric->unit, "cycles");
         json_array_append_new(metrics,
                               json_pack("{so,so,sb}", "name", html_text(metric->name), "unit",
                                         html_text(modelled ? "model cycles" : metric->unit),
@@ -225,14 +221,7 @@ static json_t *points_of(struct arena *arena, const struct comparison *compariso
 static json_t *facts_of(struct arena *arena, const struct comparison *comparison)
 {
     struct grid facts = wording_facts(arena, comparison, false);
-    if (is_simulated(comparison)) {
-        wording_add_fact(&facts, "device",
-                         "sweepdiff's timing model; these are not a card's cycles");
-    } else if (comparison->experiment) {
-        const struct host *host = &comparison->experiment->workspace->store.host;
-        wording_add_fact(&facts, "host",
-                         arena_printf(arena, "%s (%s)", host->name, host->hardware));
-    }
+    wording_add_machine(&facts, comparison->experiment, NULL);
     return html_facts(&facts);
 }
 

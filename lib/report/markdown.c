@@ -9,14 +9,7 @@ enum { MOST_FINDINGS = 25 };
 static void put_facts(struct buffer *out, struct arena *arena, const struct comparison *comparison)
 {
     struct grid facts = wording_facts(arena, comparison, false);
-    const struct experiment *experiment = comparison->experiment;
-    if (experiment && experiment->job.driver->simulated)
-        wording_add_fact(&facts, "device",
-                         "sweepdiff's timing model; these are not a card's cycles");
-    else if (experiment)
-        wording_add_fact(&facts, "host",
-                         arena_printf(arena, "%s (%s)", experiment->workspace->store.host.name,
-                                      experiment->workspace->store.host.hardware));
+    wording_add_machine(&facts, comparison->experiment, NULL);
     for (size_t i = 0; i < facts.row_count; i++)
         buffer_printf(out, "- **%s**: %s\n", facts.rows[i].cells.items[0],
                       escape_markdown(arena, facts.rows[i].cells.items[1]));
@@ -35,8 +28,7 @@ void markdown_report(struct buffer *out, const struct comparison *comparison)
     struct section *sections = NULL;
     const struct section_style style = {.most = MOST_FINDINGS,
                                         .most_others = MOST_FINDINGS,
-                                        .simulated = comparison->experiment &&
-                                                     comparison->experiment->job.driver->simulated,
+                                        .simulated = wording_is_simulated(comparison->experiment),
                                         .list_runs = true};
     const size_t count = sections_build(&sections, &arena, &comparison->verdict, style);
     for (size_t i = 0; i < count; i++) {

@@ -210,6 +210,25 @@ void wording_add_fact(struct grid *grid, const char *name, const char *text)
     grid_add_cell(grid, text);
 }
 
+bool wording_is_simulated(const struct experiment *experiment)
+{
+    return experiment && experiment->job.driver->simulated;
+}
+
+void wording_add_machine(struct grid *grid, const struct experiment *experiment, const char *hosts)
+{
+    if (wording_is_simulated(experiment)) {
+        wording_add_fact(grid, "device", "sweepdiff's timing model; these are not a card's cycles");
+        return;
+    }
+    if (!hosts && experiment) {
+        const struct host *host = &experiment->workspace->store.host;
+        hosts = arena_printf(grid->arena, "%s (%s)", host->name, host->hardware);
+    }
+    if (hosts && *hosts)
+        wording_add_fact(grid, "host", hosts);
+}
+
 struct grid wording_facts(struct arena *arena, const struct comparison *comparison, bool planned)
 {
     struct grid grid = {.arena = arena};

@@ -34,5 +34,10 @@ const char *wording_change(struct arena *arena, double baseline, double current)
 /* The rows "baseline", "current", "rule" and "runs"; before measuring if `planned`. */
 struct grid wording_facts(struct arena *arena, const struct comparison *comparison, bool planned);
 void wording_add_fact(struct grid *grid, const char *name, const char *text);
+/* Adds the row "device" for the model, else "host" with `hosts` or, if that is NULL, this one. */
+void wording_add_machine(struct grid *grid, const struct experiment *experiment, const char *hosts);
+
+/* Whether its cycles are a model's. `experiment` is NULL for results read from files. */
+bool wording_is_simulated(const struct experiment *experiment);
 
 #endif

@@ -61,10 +61,10 @@ merge_branch() {
 @test "a culprit is reported with its author, subject, step and files" {
     versions c 1000 1000 1000
     echo note >README
-    GIT_AUTHOR_NAME='Ada Byron' version slow 1200 1100
+    GIT_AUTHOR_NAME='Test Author' version slow 1200 1100
     versions d 1200/1100 1200/1100 1200/1100 1200/1100
     expect 1 sweepdiff bisect bench --good A --out-dir out
-    stdout_has CULPRIT "$(git rev-parse --short=12 slow) Version slow" 'Ada Byron' 'of 5 commits' \
+    stdout_has CULPRIT "$(git rev-parse --short=12 slow) Version slow" 'Test Author' 'of 5 commits' \
         'up to +20.00% on 2 points' bench/cycles "its parent $(git rev-parse --short=12 c3)"
     neither_has README
     grep -q '^## .* Version slow$' out/bisect_report.md

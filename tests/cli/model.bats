@@ -110,7 +110,7 @@ bundle() {
     spin 'no_such_function();'
     commit "Break the build"
     expect 2 sweepdiff compare perf_spin --baseline base
-    stderr_has "sweeps/perf_spin/kernel.c:11:" no_such_function "$SWEEPDIFF_HOME/"
+    stderr_has "sweeps/perf_spin/kernel.c:11:" no_such_function "$SWEEPDIFF_HOME/" "at $(git rev-parse --short=12 HEAD)"
 }
 
 @test "a deadlock is diagnosed, not timed" {
