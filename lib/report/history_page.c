@@ -5,6 +5,7 @@
 #include "report/history_files.h"
 #include "report/history_wording.h"
 #include "report/html.h"
+#include "report/wording.h"
 
 /* Keeps a page at some megabytes: the series past this many values in all get no trend. */
 enum { MOST_VALUES = 1000000, MOST_SERIES = 20000, MOST_ROWS = 5000 };
