@@ -48,9 +48,11 @@ void bus_park(struct machine *machine, struct core *core, enum core_state state)
 static bool pass_barrier(struct machine *machine, struct core *core)
 {
     if (!core->past_barrier) {
+        core->parked_at = machine->now;
         bus_park(machine, core, CORE_AWAITS_OTHERS);
         return false;
     }
+    core->barrier_cycles += machine->now - core->parked_at;
     core->past_barrier = false;
     return true;
 }
@@ -84,6 +86,7 @@ static bool load_register(struct loaded *out, struct machine *machine, struct co
     *out = (struct loaded){0, machine->arch->sync_load_latency};
     switch (address) {
     case TENSIX_MAP_CLOCK_LOW:
+        counter_banks_mark(machine, core);
         machine->latched_clock_high = (uint32_t)(machine->now >> 32);
         *out = (struct loaded){(uint32_t)machine->now, debug};
         return true;
@@ -101,6 +104,10 @@ static bool load_register(struct loaded *out, struct machine *machine, struct co
     case TENSIX_MAP_BARRIER:
         return pass_barrier(machine, core);
     default:
+        if (semaphore >= SEMAPHORES && counter_banks_hold(address)) {
+            out->latency = debug;
+            return counter_banks_load(&out->value, machine, core, address);
+        }
         if (semaphore >= SEMAPHORES)
             return refuse(machine, core, "read", address);
         out->value = cop->semaphores[semaphore].value;
@@ -205,5 +212,7 @@ bool bus_store(struct machine *machine, struct core *core, uint32_t address, uin
         return configure_mop(machine, core, mop_index, value);
     if (in_l1(machine, address))
         return store_l1(machine, core, address, size, value);
+    if (size == 4 && counter_banks_hold(address))
+        return counter_banks_store(machine, core, address, value);
     return refuse(machine, core, "write", address);
 }

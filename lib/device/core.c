@@ -268,11 +268,16 @@ static bool execute(struct core *core, struct machine *machine, struct rv32_insn
 __attribute__((flatten)) void core_run(struct core *core, struct machine *machine, cycle_t horizon)
 {
     const struct rv32_insn *code = machine->program->code;
-    struct rv32_insn insn;
+    uint64_t retired = 0;
 
     do {
-        insn = code[(core->pc - TENSIX_MAP_PROGRAM) / 4];
+        const struct rv32_insn insn = code[(core->pc - TENSIX_MAP_PROGRAM) / 4];
+
         core->time = cycle_later(core->time,
                                  cycle_later(core->ready_at[insn.rs1], core->ready_at[insn.rs2]));
-    } while (execute(core, machine, insn) && core->time < horizon);
+        if (!execute(core, machine, insn))
+            break;
+        retired++;
+    } while (core->time < horizon);
+    core->retired += retired;
 }

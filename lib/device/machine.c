@@ -92,9 +92,12 @@ static void run_until(struct machine *machine, cycle_t horizon)
 
         if (machine->failed)
             return;
-        machine->now = coprocessor_idle(cop)
-                           ? due
-                           : coprocessor_run(cop, machine->now, cycle_earlier(due, horizon));
+        if (coprocessor_idle(cop))
+            machine->now = due;
+        else if (machine->counters.table)
+            machine->now = counter_banks_run(machine, cycle_earlier(due, horizon));
+        else
+            machine->now = coprocessor_run(cop, machine->now, cycle_earlier(due, horizon));
         if (cop->fault.problem)
             diagnose_coprocessor_fault(machine);
     }

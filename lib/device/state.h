@@ -3,6 +3,7 @@
 #define DEVICE_STATE_H
 
 #include "device/coprocessor.h"
+#include "device/counter_banks.h"
 #include "device/machine.h"
 #include "sweeps/firmware/memory_map.h"
 
@@ -27,6 +28,8 @@ struct core {
     uint8_t *local_ram;
     uint32_t local_ram_bytes;
     bool past_barrier; /* it may complete the load at which it waited for the others */
+    cycle_t parked_at, barrier_cycles;
+    uint64_t retired; /* instructions */
 
     /* The instruction cache holds the lines filled last. Each line of the code has the number of
      * the fill that last brought it in, or 0. */
@@ -54,6 +57,7 @@ struct machine {
     bool released; /* cores left the barrier in this cycle */
     bool failed;   /* and `err` says why */
     struct error *err;
+    struct counter_banks counters;
 };
 
 /* core.c */
