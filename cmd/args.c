@@ -105,6 +105,11 @@ int args_apply(struct args *args, struct settings *settings, struct error *err)
 {
     for (size_t i = 0; i < args->override_count; i++) {
         const struct override *override = &args->overrides[i];
+        /* For other flags the last one wins, but here the first would seem to hold as well. */
+        if (text_equal(override->option->setting, "filter") && override->texts.count > 1)
+            return error_set(err, ERR_INPUT, "it is given twice",
+                             "join the two, as in -k a=1,b=2 or for pytest -k 'a and b'",
+                             "cannot use -k");
         if (settings_set_texts(settings, &args->arena, override->option->setting, &override->texts,
                                err) < 0)
             return error_set(err, ERR_INPUT, err->cause, err->hint, "cannot use --%s",

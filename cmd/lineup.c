@@ -114,6 +114,8 @@ int lineup_make(struct lineup *out, struct workspace *workspace, const struct co
         return rc;
     if (names.count)
         return add_named(&chooser, &catalog, &names, err);
+    if (args->all && (rc = catalog_mark_absent(&catalog, commits, err)) < 0)
+        return rc;
     if (args->all || catalog.count == 1)
         return add_all(&chooser, &catalog, err);
     return error_set(err, ERR_INPUT, catalog_summary(&catalog),

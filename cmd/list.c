@@ -86,7 +86,7 @@ static int collect(struct listing *listing, struct workspace *workspace, const s
     if (repo_resolve(&head, arena, workspace->repo, "HEAD", err) == 0)
         strlist_push(&commits, arena, head.id);
     struct config config;
-    struct catalog catalog;
+    struct catalog catalog = {0};
     int rc = workspace_read_config(&config, workspace, (struct config_choice){.file = args->config},
                                    err);
     if (rc == 0)

@@ -238,8 +238,14 @@ static int add_culprit(struct culprits *out, const struct walk *walk, const stru
     culprit.is_merge = culprit.candidate_count == 1 && culprit.commit.parents.count > 1;
     int rc = repo_changed_files(&culprit.files, arena, job->repo, culprit.parent, culprit.commit.id,
                                 &job->recipe.inputs, err);
-    if (rc == 0 && culprit.is_merge)
-        rc = descend(out, walk, &culprit, stops[step->to].version, err);
+    /* A merge that could not be measured may still have brought in a branch that can. */
+    for (size_t i = step->from + 1; rc == 0 && culprit.readings.count && i <= step->to; i++) {
+        struct culprit merge = {
+            .commit = stops[i].commit, .parent = stops[i].parent, .readings = culprit.readings};
+        if (merge.commit.parents.count > 1)
+            rc = descend(out, walk, &merge, stops[step->to].version, err);
+        culprit.readings = merge.readings;
+    }
     if (rc == 0 && culprit.readings.count)
         *ARENA_PUSH(arena, out->items, out->count) = culprit;
     return rc;
@@ -314,7 +320,13 @@ int bisection_run(struct bisection *bisection, struct error *err)
     probe_account(bisection, &bisection->ends, ends);
     rc = check_failures(bisection, err);
     struct walk walk = {bisection, *route, NULL};
-    return rc < 0 ? rc : walk_route(&bisection->culprits, &walk, bisection->regressed, err);
+    if (rc == 0)
+        rc = walk_route(&bisection->culprits, &walk, bisection->regressed, err);
+    if (bisection->creep_count)
+        strlist_push(&bisection->notes, &bisection->arena,
+                     "a step beside an improvement can look like a creep; 'sweepdiff history "
+                     "--range' measures every commit");
+    return rc;
 }
 
 size_t bisection_commits_measured(const struct bisection *bisection)

@@ -77,6 +77,39 @@ static int add_discovered(struct catalog *catalog, const struct driver *driver,
     return 0;
 }
 
+/* A command's test is absent where none of its paths is. Paths that are nowhere are a typo, which
+ * planning reports. */
+static int find_absence(struct catalog_entry *entry, struct workspace *workspace,
+                        const struct strlist *commits, struct error *err)
+{
+    const struct path_set set = {.paths = entry->settings.paths};
+    if (entry->driver != &driver_command || !set.paths.count || strlist_has(&set.paths, "."))
+        return 0;
+    const char *absent_at = NULL;
+    bool exists = false;
+    for (size_t i = 0; i < commits->count; i++) {
+        struct inputs inputs = {0};
+        const int rc =
+            repo_inputs(&inputs, &workspace->arena, workspace->repo, commits->items[i], &set, err);
+        if (rc < 0)
+            return rc;
+        if (inputs.absent.count < set.paths.count)
+            exists = true;
+        else
+            absent_at = commits->items[i];
+    }
+    entry->absent_at = exists ? absent_at : NULL;
+    return 0;
+}
+
+int catalog_mark_absent(struct catalog *catalog, const struct strlist *commits, struct error *err)
+{
+    int rc = 0;
+    for (size_t i = 0; rc == 0 && i < catalog->count; i++)
+        rc = find_absence(&catalog->entries[i], catalog->workspace, commits, err);
+    return rc;
+}
+
 int catalog_build(struct catalog *out, struct workspace *workspace, const struct config *config,
                   const struct strlist *commits, struct error *err)
 {

@@ -27,6 +27,9 @@ struct catalog {
 int catalog_build(struct catalog *out, struct workspace *workspace, const struct config *config,
                   const struct strlist *commits, struct error *err);
 
+/* Sets `absent_at` for the tests of the command driver too, which takes a look at their inputs. */
+int catalog_mark_absent(struct catalog *catalog, const struct strlist *commits, struct error *err);
+
 /* `name` may be typed as a path, with a folder or ".py". The error lists the tests that there are.
  */
 int catalog_find(struct catalog_entry *out, const struct catalog *catalog, const char *name,

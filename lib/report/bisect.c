@@ -195,8 +195,8 @@ static void set_verdict(struct outline *outline, const struct bisection *bisecti
         break;
     case BISECT_CREEP:
         outline->word = "CREEP";
-        outline->headline =
-            arena_printf(arena, "%s gradually; no single commit is over the threshold", regressed);
+        outline->headline = arena_printf(
+            arena, "%s gradually; the search found no commit over the threshold", regressed);
         break;
     case BISECT_UNCONFIRMED:
         outline->headline = arena_printf(

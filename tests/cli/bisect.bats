@@ -126,6 +126,20 @@ merge_branch() {
     json '.culprits[0] | [.merged_by, .parent]' "[$(id merge),$(id t2)]"
 }
 
+@test "the search descends into a merge whose first parent does not build" {
+    git checkout -qb topic
+    version t1 1000 1000
+    version t2 1300 1000
+    git checkout -q main
+    echo 'exit 1' >>bench/run
+    version broken 1000 1000
+    git merge -q --no-ff --no-commit -X theirs topic
+    git checkout -q A -- bench/run
+    version merge 1300 1000
+    expect 1 sweepdiff bisect bench --good A --json
+    culprits t2
+}
+
 @test "a merge is a culprit too for what it adds to its branch" {
     git checkout -qb topic
     versions t 1000 1200

@@ -13,13 +13,14 @@ stored_runs() {
 }
 
 @test "A against B, then B against C, runs only C" {
-    version C 1000 1020
+    version C 800 1020
     between 0 A B
     : >"$EVENTS"
     between 0 B C
     same "$(events build)" "C"
     same "$(events run)" "C C C"
     stdout_has "not interleaved" "3 measured, 3 reused"
+    stderr_has "if the machine has become faster"
 }
 
 @test "five iterations after three run two more a side" {

@@ -158,6 +158,17 @@ EOF
     same "$(find ../out -type f)" ""
 }
 
+@test "--all leaves out a test that the baseline has no file of, but not a typo" {
+    echo '  added: {paths: [extra], run: extra/run}' >>.sweepdiff.yml
+    mkdir extra && cp bench/run extra
+    version B 1000 1000
+    expect 0 sweepdiff compare --all --baseline A
+    stderr_has "'added' is left out"
+    sed -i 's/\[extra\]/[extre]/' .sweepdiff.yml
+    expect 2 sweepdiff compare --all --baseline A
+    stderr_has "'extre'"
+}
+
 @test "a test that breaks leaves the others their verdicts, and exits 2" {
     printf 'tests:\n  broken: {run: exit 3}\n  bench: {run: bench/run}\n' >.sweepdiff.yml
     version B 1000 1200

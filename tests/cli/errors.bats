@@ -50,6 +50,8 @@ nothing_is_stored() {
     refused "inside the repository"
     between 2 A B -k tile_cnt=8
     refused "only model and llk"
+    between 2 A B -k a=1 -k b=2
+    refused "given twice"
 }
 
 @test "an unknown key is an error with its line" {
