@@ -274,3 +274,37 @@ int store_load_record(struct record *out, struct arena *arena, const struct stor
     out->finished = text_equal(sealed_text(&file, "state"), "finished");
     return 0;
 }
+
+static const char *explanation_file(struct arena *arena, const struct store *store,
+                                    struct digest key)
+{
+    return arena_printf(arena, "%s/explanations/%s", store->dir, digest_hex(key).text);
+}
+
+int store_save_explanation(const struct store *store, struct digest key, const char *stage,
+                           const char *text, struct error *err)
+{
+    struct arena arena = {0};
+    struct buffer file = {0};
+    sealed_begin(&file, "explanation");
+    sealed_field(&file, "stage", stage);
+    sealed_field(&file, "text", text);
+    sealed_end_fields(&file);
+    const int rc = sealed_write(&file, explanation_file(&arena, store, key), err);
+    arena_free(&arena);
+    return rc;
+}
+
+int store_load_explanation(const char **stage, const char **text, struct arena *arena,
+                           const struct store *store, struct digest key, struct error *err)
+{
+    struct sealed file;
+    const int rc =
+        sealed_read(&file, arena, explanation_file(arena, store, key), "explanation", err);
+    buffer_free(&file.bytes);
+    if (rc < 0)
+        return rc == ERR_DAMAGED ? ERR_NOT_FOUND : rc;
+    *stage = sealed_text(&file, "stage");
+    *text = sealed_text(&file, "text");
+    return 0;
+}

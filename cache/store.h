@@ -3,6 +3,7 @@
  *     runs/<arch>/<test>/<variant>/<inputs>/<host>/<generation>-<number>-<id>.run
  *     comparisons/<key>/record      the runs that a comparison was judged on
  *     comparisons/<key>/<id>.run    its confirming runs
+ *     explanations/<key>            why one point is slower with one set of inputs than another
  *
  * A run is never changed or deleted. One that cannot be trusted is set aside, by adding ".aside" to
  * its name. Any number of processes may share the store without a lock. */
@@ -86,5 +87,11 @@ int store_save_record(const struct store *store, struct digest comparison,
  * of its runs is gone or damaged. */
 int store_load_record(struct record *out, struct arena *arena, const struct store *store,
                       struct digest comparison, struct error *err);
+
+int store_save_explanation(const struct store *store, struct digest key, const char *stage,
+                           const char *text, struct error *err);
+/* ERR_NOT_FOUND when there is none, or it is damaged: saving it again heals that. */
+int store_load_explanation(const char **stage, const char **text, struct arena *arena,
+                           const struct store *store, struct digest key, struct error *err);
 
 #endif

@@ -39,6 +39,8 @@ struct args {
     const char *max_jobs;
     unsigned workers;
     bool check;
+    bool counters;
+    bool dump_counters;
     bool all;
     bool dirty;
     bool refresh;

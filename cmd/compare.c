@@ -9,6 +9,7 @@
 #include "cmd/lineup.h"
 #include "jobs/accept.h"
 #include "jobs/caveats.h"
+#include "jobs/explain.h"
 #include "jobs/refs.h"
 #include "jobs/sweep_review.h"
 #include "jobs/work.h"
@@ -97,11 +98,13 @@ static int measure_test(struct call *call, struct comparison *comparison, struct
             call->slurm ? collect_test(call, comparison, err) : comparison_measure(comparison, err);
     if (rc == 0)
         work_note_differences(comparison);
-    lineup_release(comparison->experiment, call->args);
     call->args->untestable |=
         comparison->failed[SIDE_CURRENT] && (rc == ERR_BUILD || rc == ERR_RUN);
     if (rc == 0 && !call->args->bisect_run)
         rc = accept_apply(comparison, err);
+    if (rc == 0 && !call->args->bisect_run)
+        explain_regressions(comparison);
+    lineup_release(comparison->experiment, call->args);
     if (rc == 0)
         sweep_review_comparison(comparison);
     if (rc == 0)

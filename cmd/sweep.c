@@ -37,6 +37,24 @@ static int check_usage(struct args *args, struct error *err)
     return 0;
 }
 
+static int check_counters(const struct job *job, struct error *err)
+{
+    const char *name = job->test->name;
+    if (!job->test->counters)
+        return 0;
+    if (job->test->check)
+        return usage_error(err, &cmd_sweep, "--check writes no report, so it has no counters");
+    if (job->driver == &driver_command)
+        return error_set(err, ERR_INPUT, "only model and llk tests have hardware counters",
+                         "hand the benchmark its own options after '--'",
+                         "cannot make a counter report of '%s'", name);
+    if (text_equal(job->recipe.arch, "quasar"))
+        return error_set(err, ERR_INPUT, "Quasar has no hardware counters",
+                         "leave out the option, or choose wormhole or blackhole",
+                         "cannot make a counter report of '%s'", name);
+    return 0;
+}
+
 static int open_test(struct experiment **out, struct workspace *workspace, struct args *args,
                      struct error *err)
 {
@@ -63,7 +81,7 @@ static int open_test(struct experiment **out, struct workspace *workspace, struc
         return error_set(err, ERR_INPUT, "only the model tracks the work that a kernel does",
                          "run the test's own functional tests", "cannot check '%s'",
                          (*out)->settings.name);
-    return 0;
+    return check_counters(&(*out)->job, err);
 }
 
 static void put_heading(struct buffer *out, const struct sweep_run *run, enum tone tone,
@@ -130,12 +148,16 @@ static void show_report(const struct sweep_run *run, const struct archive *archi
     wording_add_fact(&facts, "report", run->report);
     if (validation->kind == REPORT_TIMING)
         wording_add_fact(&facts, "per tile", run->per_tile_report);
+    if (run->counters_report)
+        wording_add_fact(&facts, "counters", run->counters_report);
     grid_draw_terminal(&text, &facts, console->colour_out);
     validation_findings(&text, validation, console->colour_out);
     console_result(console, &text);
 
     json_t *json = json_of(run, fails ? "suspect" : "pass");
     json_object_set_new(json, "per_tile_report", report_json_text(run->per_tile_report));
+    if (run->counters_report)
+        json_object_set_new(json, "counters_report", report_json_text(run->counters_report));
     json_object_set_new(json, "provenance", report_json_text(run->provenance));
     json_object_set_new(json, "tag", report_json_text(archive->tag));
     validation_json(json, validation, 1);
@@ -225,6 +247,12 @@ static const struct option_spec own_options[] = {
     {.name = "check",
      .offset = offsetof(struct args, check),
      .help = "check a model kernel's work over 'check_axes', and write no report"},
+    {.name = "enable-perf-counters",
+     .offset = offsetof(struct args, counters),
+     .help = "report shares from the hardware counters, in the place of times"},
+    {.name = "dump-perf-counters",
+     .offset = offsetof(struct args, dump_counters),
+     .help = "likewise, and write the raw counts to <test>.counters.csv"},
     {.name = "arch",
      .value_name = "ARCH",
      .setting = "arch",

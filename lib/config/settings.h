@@ -34,8 +34,10 @@ struct settings {
     unsigned warmup;
     unsigned workers; /* -n: for building and running; 0 for the driver's choice */
     bool speed_of_light;
-    bool time;  /* measure the command itself */
-    bool check; /* hold each point's work against its operation, over the sweep's `check_axes` */
+    bool time;     /* measure the command itself */
+    bool check;    /* hold each point's work against its operation, over the sweep's `check_axes` */
+    bool counters; /* make a counter report in the place of a timing report */
+    bool dump_counters; /* with `counters`: keep the raw counts too */
 };
 
 struct settings settings_default(void);

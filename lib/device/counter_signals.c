@@ -73,15 +73,10 @@ static void count_threads(uint64_t *counts, const struct coprocessor *cop, const
 }
 
 /* An access is a port's width of words, so an engine that gets half of what it asks for completes
- * one in every other cycle. A transfer's last access may be a short one. */
-static bool completes_access(uint32_t *spare_words, const struct engine *before,
-                             const struct engine *after)
+ * one in every other cycle. */
+static uint32_t accesses_left(const struct engine *engine)
 {
-    *spare_words += before->words_left - after->words_left;
-    if (after->words_left > 0 && *spare_words < before->port_words)
-        return false;
-    *spare_words = after->words_left > 0 ? *spare_words - before->port_words : 0;
-    return true;
+    return (engine->words_left + engine->port_words - 1) / engine->port_words;
 }
 
 static void count_engines(struct sampler *sampler, const struct engine *before,
@@ -95,7 +90,7 @@ static void count_engines(struct sampler *sampler, const struct engine *before,
         const bool busy = before[id].active || after[id].active;
 
         asks[id] = before[id].words_left > 0 && now >= before[id].data_at;
-        gets[id] = asks[id] && completes_access(&sampler->spare_words[id], &before[id], &after[id]);
+        gets[id] = asks[id] && accesses_left(&after[id]) < accesses_left(&before[id]);
         counts[SIGNAL_L1_ASKS + id] += asks[id];
         counts[SIGNAL_L1_GETS + id] += gets[id];
         if (id == ENGINE_PACK) {

@@ -48,8 +48,7 @@ struct signals {
 
 struct sampler {
     struct signals totals;
-    uint32_t spare_words[ENGINES]; /* moved, but too few for a whole access of the port */
-    bool unpacks_to_dst;           /* unpacker 0's last transfer */
+    bool unpacks_to_dst; /* unpacker 0's last transfer */
 };
 
 /* Runs the coprocessor's cycle `now`, and counts what happens in it. */

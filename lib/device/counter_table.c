@@ -206,7 +206,7 @@ static const struct family blackhole[] = {
 
 #define SOURCE(chip, revision)                                                                     \
     "tenstorrent/tt-metal at " revision ", `tt_metal/hw/inc/internal/tt-1xx/" chip "/hw_counters." \
-                                                                                   "h`"
+    "h`"
 
 static struct chip {
     const char *name;

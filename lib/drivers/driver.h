@@ -25,7 +25,8 @@ struct recipe {
     /* The two phases as shell commands, for the record. NULL for one that is not a command. */
     const char *build_line;
     const char *run_line;
-    void *state; /* the driver's own, in the job's arena */
+    bool has_counters; /* the driver's count_stages may be called */
+    void *state;       /* the driver's own, in the job's arena */
 };
 
 /* One test, ready to be measured at any commit. */
@@ -47,7 +48,11 @@ struct site {
     const char *log;     /* where the output of this build or run goes; its folder exists */
     struct arena *arena; /* lives as long as the site */
     void *state;         /* the driver's own */
+    /* Left by a run under the setting dump_counters, for its caller to take and free. */
+    struct table *raw_counters;
 };
+
+struct stage_counts;
 
 struct driver {
     const char *name;
@@ -71,6 +76,11 @@ struct driver {
      * driver may measure those, more, or all. */
     int (*run)(struct table **out, const struct job *job, struct site *site,
                const struct table *only, struct error *err);
+
+    /* Measures the one point of `point` again, with counters, for each of the STAGES of
+     * drivers/stage_counts.h. May be NULL. */
+    int (*count_stages)(struct stage_counts *out, const struct job *job, struct site *site,
+                        const struct table *point, struct error *err);
 
     /* Frees site->state, even after a failed build. May be NULL. */
     void (*leave)(struct site *site);

@@ -179,6 +179,26 @@ static int sweep(bool *hung, const struct job *job, struct site *site, struct er
     return rc;
 }
 
+static int read_counters(struct table **out, const struct job *job, struct site *site,
+                         const char *path, struct error *err)
+{
+    const char *raw = arena_printf(site->arena, "%s/%s.counters.csv", fs_parent(site->arena, path),
+                                   job->test->name);
+    struct table *report = NULL;
+    if (job->test->dump_counters && !fs_is_file(raw))
+        return error_set(err, ERR_INPUT, "the harness wrote no .counters.csv",
+                         "check that the test's kernel measures counters in its zones",
+                         "there are no raw counters");
+    int rc = read_file_unreduced(&report, path, &job->test->read, err);
+    if (rc == 0 && job->test->dump_counters)
+        rc = read_file_unreduced(&site->raw_counters, raw, &job->test->read, err);
+    if (rc == 0)
+        *out = report;
+    else
+        table_free(report);
+    return rc;
+}
+
 /* Newer harnesses write runs/<tag>/<test>/ and link `latest` to it, older ones <test>/. */
 static int read_result(struct table **out, const struct job *job, struct site *site,
                        struct error *err)
@@ -197,7 +217,8 @@ static int read_result(struct table **out, const struct job *job, struct site *s
         error_attach_log(err, site->log);
         return rc;
     }
-    rc = read_file(out, path, &job->test->read, err);
+    rc = job->test->counters ? read_counters(out, job, site, path, err)
+                             : read_file(out, path, &job->test->read, err);
     if (rc == ERR_INPUT)
         return error_wrap(err, ERR_RUN, "'%s' at %.12s gave no usable result", test, site->commit);
     return rc;

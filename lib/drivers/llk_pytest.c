@@ -83,6 +83,10 @@ static int plan_command(struct strlist *out, const struct job *job, const char *
                   "-n", jobs, "-m", "perf", NULL);
     if (job->test->speed_of_light)
         strlist_push(out, arena, "--speed-of-light");
+    if (job->test->counters)
+        strlist_push(out, arena, "--enable-perf-counters");
+    if (job->test->dump_counters)
+        strlist_push(out, arena, "--dump-perf-counters");
     if (job->test->filter)
         strlist_pushv(out, arena, "-k", job->test->filter, NULL);
     /* Before the user's arguments: the last of them may be an option that takes a value. */

@@ -2,7 +2,10 @@
 #include <math.h>
 
 #include "base/fs.h"
+#include "device/counter_table.h"
 #include "device/machine.h"
+#include "drivers/model_count.h"
+#include "drivers/model_counter_report.h"
 #include "drivers/model_run.h"
 #include "drivers/model_sources.h"
 
@@ -116,6 +119,7 @@ static struct digest variant_of(const struct job *job, const struct model_plan *
     digest_add_digest(&variant, arch_digest(model->arch));
     digest_add_number(&variant, job->test->speed_of_light);
     digest_add_number(&variant, job->test->check);
+    digest_add_number(&variant, job->test->counters);
     for (enum run_type type = 0; type < RUN_TYPE_COUNT; type++)
         if (is_selected(job->test, type))
             digest_add_text(&variant, sweep_run_type_name(type));
@@ -142,6 +146,7 @@ static int plan(struct job *job, const struct strlist *commits, struct error *er
     if (rc < 0)
         return rc;
     model->arch = arch_find(recipe->arch);
+    recipe->has_counters = counter_table_of(model->arch) != NULL;
     model->folder = fs_join(job->arena, "sweeps", test->name);
     recipe->definition = fs_join(job->arena, model->folder, "sweep.yml");
     recipe->variant = variant_of(job, model);
@@ -174,7 +179,16 @@ static int build(const struct job *job, struct site *site, struct error *err)
 static int run(struct table **out, const struct job *job, struct site *site,
                const struct table *only, struct error *err)
 {
-    return model_run(out, job, site->state, only, job->test->workers, err);
+    if (!job->test->counters)
+        return model_run(out, job, site->state, only, job->test->workers, err);
+
+    struct table *timed = NULL;
+    int rc = model_run(&timed, job, site->state, only, job->test->workers, err);
+    if (rc == 0)
+        rc = model_counter_report(out, job->test->dump_counters ? &site->raw_counters : NULL, job,
+                                  site->state, timed, err);
+    table_free(timed);
+    return rc;
 }
 
 static void leave(struct site *site)
@@ -193,5 +207,6 @@ const struct driver driver_model = {
     .plan = plan,
     .build = build,
     .run = run,
+    .count_stages = model_count_stages,
     .leave = leave,
 };

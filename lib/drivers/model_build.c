@@ -160,6 +160,8 @@ static struct strlist command_for(struct builder *builder, size_t index)
     strlist_pushf(&argv, arena, "-DPERF_RUN_TYPE=%s",
                   sweep_run_type_name(side->sweep.run_types[index % run_types]));
     strlist_pushf(&argv, arena, "-DPERF_SPEED_OF_LIGHT=%d", side->speed_of_light);
+    if (builder->job->test->counters)
+        strlist_push(&argv, arena, "-DPERF_COUNTERS_COMPILED");
     push_axes(&argv, arena, side, index / run_types);
     for (size_t i = 0; i < builder->sources.count; i++)
         if (text_ends_with(builder->sources.files[i].path, ".c"))

@@ -5,11 +5,6 @@
 #include "base/text.h"
 #include "device/profile.h"
 
-/* From the start on one core to the end on another. */
-struct span {
-    unsigned first, last;
-};
-
 /* By run type and metric. */
 static const struct span spans[RUN_TYPE_COUNT][MODEL_METRICS] = {
     [RUN_L1_TO_L1] = {{CORE_UNPACK, CORE_PACK}},
@@ -18,6 +13,11 @@ static const struct span spans[RUN_TYPE_COUNT][MODEL_METRICS] = {
     [RUN_PACK_ISOLATE] = {{CORE_PACK, CORE_PACK}},
     [RUN_L1_CONGESTION] = {{CORE_UNPACK, CORE_UNPACK}, {CORE_PACK, CORE_PACK}},
 };
+
+struct span model_span(enum run_type run_type, size_t metric)
+{
+    return spans[run_type][metric];
+}
 
 /* Over all zones of one name on one core. */
 struct totals {

@@ -19,6 +19,14 @@ struct timing {
 /* The most that one run type has. */
 enum { MODEL_METRICS = 2 };
 
+/* From the start on one core to the end on another. */
+struct span {
+    unsigned first, last;
+};
+
+/* What sweep_metric_name(run_type, metric) times. */
+struct span model_span(enum run_type run_type, size_t metric);
+
 struct timed_run {
     const struct machine *machine;
     const struct arch *arch;

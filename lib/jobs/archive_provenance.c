@@ -48,6 +48,7 @@ static void add_invocation(json_t *object, struct arena *arena, const struct swe
     json_object_set_new(object, "workers",
                         test->workers ? json_integer(test->workers) : json_null());
     json_object_set_new(object, "speed_of_light", json_boolean(test->speed_of_light));
+    json_object_set_new(object, "perf_counters", json_boolean(test->counters));
     json_object_set_new(object, "narrowed", json_boolean(run->narrowed));
     json_object_set_new(object, "filter", text_of(arena, test->filter));
     json_object_set_new(object, "chosen_run_types", texts_of(arena, &test->rule.run_types));

@@ -34,6 +34,13 @@ struct comparison_options {
     enum trust trust;
 };
 
+/* Why a point regressed. */
+struct explanation {
+    const struct point *point;
+    const char *stage; /* "unpack", "math", "pack", or "" when no one stage is at fault */
+    const char *text;
+};
+
 struct comparison {
     struct experiment *experiment; /* NULL for results read from files */
     const struct settings *settings;
@@ -54,6 +61,8 @@ struct comparison {
     struct pairing *pairing;
     const bool *wanted; /* the focus, by focus_index in `pairing` */
     struct verdict verdict;
+    struct explanation *explanations; /* of the worst findings, from jobs/explain.h */
+    size_t explanation_count;
     struct strlist notes;
     struct arena arena;
 };

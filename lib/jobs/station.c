@@ -49,6 +49,11 @@ const char *station_path(struct experiment *experiment, enum side side)
     return station->tree ? station->site.tree : NULL;
 }
 
+struct site *station_site(struct experiment *experiment, enum side side)
+{
+    return &station_of(experiment, side)->site;
+}
+
 /* Each step's log replaces that of the last such step at the commit. */
 static int start_log(const struct experiment *experiment, struct site *site, const char *step,
                      struct error *err)
@@ -146,7 +151,7 @@ int station_run(struct run *out, struct experiment *experiment, enum side side,
 {
     const struct job *job = &experiment->job;
     const struct workspace *workspace = experiment->workspace;
-    struct site *site = &station_of(experiment, side)->site;
+    struct site *site = station_site(experiment, side);
     const char *lock_path =
         job->recipe.device_lock
             ? job->recipe.device_lock

@@ -18,6 +18,9 @@ int station_run(struct run *out, struct experiment *experiment, enum side side,
 /* The side's worktree, or NULL when it has none. */
 const char *station_path(struct experiment *experiment, enum side side);
 
+/* Of a prepared side. */
+struct site *station_site(struct experiment *experiment, enum side side);
+
 /* Ends both leases. With `remove`, the trees are deleted rather than left in the pool. */
 void station_release_all(struct experiment *experiment, bool remove);
 

@@ -103,6 +103,7 @@ int sweep_run_measure(struct sweep_run *run, struct error *err)
     if (rc == 0) {
         observer_step(job->observer, -1, "%s: running %.12s", job->test->name, run->snapshot);
         rc = station_run(&run->result, run->experiment, SIDE_CURRENT, NULL, err);
+        run->raw_counters = station_site(run->experiment, SIDE_CURRENT)->raw_counters;
     }
     /* Drivers advise choosing another commit, or say that edits are left out. */
     if ((rc == ERR_BUILD || rc == ERR_RUN) && job->driver != &driver_llk &&
@@ -128,36 +129,42 @@ static void rescue(const struct sweep_run *run, const struct archive *archive,
 
 int sweep_run_publish(struct sweep_run *run, struct archive *archive, struct error *err)
 {
-    enum { RAW, PER_TILE, PROVENANCE, FILE_COUNT };
+    enum { RAW, PER_TILE, COUNTERS, MOST_FILES = COUNTERS + 2 };
+    const size_t reports = COUNTERS + (run->raw_counters != NULL); /* the provenance follows them */
     const struct job *job = &run->experiment->job;
-    struct archive_file files[FILE_COUNT] = {
+    struct archive_file files[MOST_FILES] = {
         [RAW] = {.name = arena_printf(job->arena, "%s.csv", archive->module)},
         [PER_TILE] = {.name = arena_printf(job->arena, "%s.post.csv", archive->module)},
-        [PROVENANCE] = {.name = PROVENANCE_FILE}};
+        [COUNTERS] = {.name = arena_printf(job->arena, "%s.counters.csv", archive->module)}};
+    files[reports].name = PROVENANCE_FILE;
     struct table *per_tile = per_tile_table(run->result.table);
     sweep_csv_write(&files[RAW].content, run->result.table);
     sweep_csv_write(&files[PER_TILE].content, per_tile);
     table_free(per_tile);
-    json_t *provenance = provenance_of(run, files, PROVENANCE);
+    if (run->raw_counters)
+        sweep_csv_write(&files[COUNTERS].content, run->raw_counters);
+    json_t *provenance = provenance_of(run, files, reports);
     char *text = json_dumps(provenance, JSON_INDENT(2));
-    buffer_printf(&files[PROVENANCE].content, "%s\n", text);
+    buffer_printf(&files[reports].content, "%s\n", text);
     free(text);
     json_decref(provenance);
 
     const char *folder = NULL;
     int rc = process_check_interrupt(err);
     if (rc == 0)
-        rc = archive_publish(&folder, archive, job->arena, files, FILE_COUNT, job->observer, err);
+        rc = archive_publish(&folder, archive, job->arena, files, reports + 1, job->observer, err);
     if (folder) {
         run->report = fs_join(job->arena, folder, files[RAW].name);
         run->per_tile_report = fs_join(job->arena, folder, files[PER_TILE].name);
-        run->provenance = fs_join(job->arena, folder, files[PROVENANCE].name);
+        run->provenance = fs_join(job->arena, folder, files[reports].name);
+        if (run->raw_counters)
+            run->counters_report = fs_join(job->arena, folder, files[COUNTERS].name);
     }
     if (rc < 0 && folder)
         error_hint(err, "this run's reports are complete, in '%s'", folder);
     else if (rc < 0)
-        rescue(run, archive, files, FILE_COUNT, err);
-    for (size_t i = 0; i < FILE_COUNT; i++)
+        rescue(run, archive, files, reports + 1, err);
+    for (size_t i = 0; i < MOST_FILES; i++)
         buffer_free(&files[i].content);
     return rc;
 }
@@ -165,5 +172,6 @@ int sweep_run_publish(struct sweep_run *run, struct archive *archive, struct err
 void sweep_run_free(struct sweep_run *run)
 {
     table_free(run->result.table);
-    run->result.table = NULL;
+    table_free(run->raw_counters);
+    run->result.table = run->raw_counters = NULL;
 }

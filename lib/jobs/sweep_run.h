@@ -16,6 +16,8 @@ struct sweep_run {
     bool narrowed;
 
     struct run result;
+    struct table *raw_counters; /* NULL unless they were asked for, and so is their report */
+    const char *counters_report;
     const char *report; /* the raw CSV, once it is published */
     const char *per_tile_report;
     const char *provenance;

@@ -3,6 +3,7 @@
 #include <stdlib.h>
 
 #include "base/text.h"
+#include "report/explanations.h"
 #include "report/findings.h"
 #include "report/html.h"
 #include "report/html_facets.h"
@@ -241,6 +242,10 @@ int html_comparison_write(const char *path, const struct comparison *comparison,
                   "title", html_text(title), "headline", html_text(headline), "facts",
                   facts_of(&arena, comparison), "notes", html_texts(&notes), "points",
                   comparison->verdict.count ? points_of(&arena, comparison) : json_null());
+    const struct grid reasons = explanations_facts(&arena, comparison);
+    json_object_set_new(
+        data, "why",
+        json_pack("{ss,so}", "title", EXPLANATIONS_TITLE, "reasons", html_facts(&reasons)));
     const int rc = html_write(path, arena_printf(&arena, "%s: %s: %s", word, title, headline),
                               "comparison", data, err);
     arena_free(&arena);

@@ -4,6 +4,7 @@
 #include <stdlib.h>
 
 #include "report/escape.h"
+#include "report/explanations.h"
 #include "report/wording.h"
 
 enum { SCHEMA_VERSION = 1, MOST_LISTED_POINTS = 100 };
@@ -204,6 +205,8 @@ json_t *report_json_comparison(const struct comparison *comparison, const char *
         if (verdict->points[i].status != POINT_UNCHANGED)
             json_array_append_new(points, report_json_point(verdict, &verdict->points[i]));
     json_object_set_new(object, "points", points);
+    if (comparison->experiment)
+        json_object_set_new(object, "explanations", explanations_json(comparison));
     set_text(object, "report", report);
     return object;
 }

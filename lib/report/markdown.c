@@ -1,6 +1,7 @@
 #include "report/markdown.h"
 
 #include "report/escape.h"
+#include "report/explanations.h"
 #include "report/sections.h"
 #include "report/wording.h"
 
@@ -37,6 +38,8 @@ void markdown_report(struct buffer *out, const struct comparison *comparison)
         if (sections[i].more)
             buffer_printf(out, "\n...%s.\n", sections[i].more);
     }
+
+    explanations_markdown(out, comparison);
 
     struct strlist notes = {0};
     comparison_notes(&notes, &arena, comparison);

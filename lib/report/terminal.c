@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "report/escape.h"
+#include "report/explanations.h"
 #include "report/sections.h"
 #include "report/wording.h"
 
@@ -55,6 +56,7 @@ void terminal_report(struct buffer *out, const struct comparison *comparison, co
     const size_t count = sections_build(&sections, &arena, &comparison->verdict, style);
     for (size_t i = 0; i < count; i++)
         terminal_section(out, &sections[i], report != NULL, colour);
+    explanations_terminal(out, comparison, colour);
 
     struct grid facts = wording_facts(&arena, comparison, false);
     if (report)

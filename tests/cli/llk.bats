@@ -380,3 +380,11 @@ $PWD/tests/sfpi"
     expect 2 sweepdiff wormhole perf_add --baseline old
     stderr_has "no module named 'ttexalens_absent'" "tt_metal/tt-llk/tests/requirements.txt"
 }
+
+@test "a sweep hands the counter options to both phases, and keeps both of their reports" {
+    tt_metal
+    expect 0 sweepdiff sweep wormhole perf_add --dump-perf-counters --json
+    same "$(grep -c -e '--enable-perf-counters --dump-perf-counters' "$CARD/commands")" 2
+    same "$(tail -1 perf_data/latest/perf_add/perf_add.csv)" perf_add,TILE_LOOP,40
+    [[ $(tail -1 "$(jq -r .counters_report <<<"$output")") == *TILE_LOOP,4,10 ]]
+}

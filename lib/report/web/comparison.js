@@ -89,9 +89,15 @@ function comparisonSections(data) {
     table.node];
 }
 
+/** @param {{title: string, reasons: [string, string][]}} why each reason follows its point's name */
+function comparisonReasons({title, reasons}) {
+  return reasons.length > 0 && section(title, el('ul', {},
+    reasons.map(([point, reason]) => el('li', {}, el('strong', {}, reason), el('br', {}), point))));
+}
+
 {
-  const {verdict, facts, notes, points} = pageData();
+  const {verdict, facts, notes, why, points} = pageData();
   const few = notes.length <= 4;
-  showPage(banner(verdict), factList(facts), few && noteSection(notes),
+  showPage(banner(verdict), factList(facts), few && noteSection(notes), comparisonReasons(why),
     points && comparisonSections(points), !few && noteSection(notes));
 }
