@@ -24,8 +24,8 @@
 
 #define PERF_HW_INLINE static inline __attribute__((always_inline))
 
-/* `period` is in cycles, and for PERF_MODE_PERIOD only. For an L1 counter this also turns the mux
- * to its group. Both take effect at the next start. */
+/* For the next start. `period` is in cycles, and for PERF_MODE_PERIOD only. For an L1 counter of
+ * another group, this also turns the mux to it, which stops and clears the bank. */
 PERF_HW_INLINE void init_counter(uint32_t counter, enum perf_mode mode, uint32_t period);
 /* Clears the bank and lets it count. */
 PERF_HW_INLINE void start_counter(uint32_t counter);
@@ -113,6 +113,21 @@ PERF_HW_INLINE void perf_hw_write_commands(uint32_t command)
     PERF_HW_CONTROL(PERF_BANK_TDMA_PACK, TENSIX_COUNT_COMMAND) = command;
 }
 
+/* Only a start clears a bank, so this counts for a period of no cycles. */
+PERF_HW_INLINE void perf_hw_clear(uint32_t bank)
+{
+    PERF_HW_CONTROL(bank, TENSIX_COUNT_PERIOD) = 0;
+    PERF_HW_CONTROL(bank, TENSIX_COUNT_MODE) = PERF_MODE_PERIOD;
+    perf_hw_command(bank, TENSIX_COUNT_START);
+}
+
+PERF_HW_INLINE bool perf_hw_is_routed(uint32_t counter)
+{
+    return PERF_HW_BANK_OF(counter) != PERF_BANK_L1 ||
+           (TENSIX_REGISTER(TENSIX_MAP_COUNT_MUX) & PERF_HW_MUX_MASK) ==
+               PERF_HW_MUX_OF(counter) << TENSIX_COUNT_MUX_SHIFT;
+}
+
 PERF_HW_INLINE void init_counter(uint32_t counter, enum perf_mode mode, uint32_t period)
 {
     if (!PERF_HW_ENABLED)
@@ -120,12 +135,15 @@ PERF_HW_INLINE void init_counter(uint32_t counter, enum perf_mode mode, uint32_t
 
     const uint32_t bank = PERF_HW_BANK_OF(counter), self = perf_hw_lock();
 
-    PERF_HW_CONTROL(bank, TENSIX_COUNT_PERIOD) = period;
-    PERF_HW_CONTROL(bank, TENSIX_COUNT_MODE) = (counter & TENSIX_COUNT_SELECT_MASK) | mode;
-    if (bank == PERF_BANK_L1)
+    if (!perf_hw_is_routed(counter)) {
         TENSIX_REGISTER(TENSIX_MAP_COUNT_MUX) =
             (TENSIX_REGISTER(TENSIX_MAP_COUNT_MUX) & ~PERF_HW_MUX_MASK) |
             PERF_HW_MUX_OF(counter) << TENSIX_COUNT_MUX_SHIFT;
+        /* Or the old group's counts would be read under the new group's names. */
+        perf_hw_clear(bank);
+    }
+    PERF_HW_CONTROL(bank, TENSIX_COUNT_PERIOD) = period;
+    PERF_HW_CONTROL(bank, TENSIX_COUNT_MODE) = (counter & TENSIX_COUNT_SELECT_MASK) | mode;
     perf_hw_unlock(self);
 }
 
@@ -139,7 +157,6 @@ PERF_HW_INLINE void stop_counter(uint32_t counter)
     perf_hw_command(PERF_HW_BANK_OF(counter), TENSIX_COUNT_STOP);
 }
 
-/* Only a start clears a bank, so this counts for a period of no cycles. */
 PERF_HW_INLINE void reset_counter(uint32_t counter)
 {
     if (!PERF_HW_ENABLED)
@@ -147,9 +164,7 @@ PERF_HW_INLINE void reset_counter(uint32_t counter)
 
     const uint32_t bank = PERF_HW_BANK_OF(counter), self = perf_hw_lock();
 
-    PERF_HW_CONTROL(bank, TENSIX_COUNT_PERIOD) = 0;
-    PERF_HW_CONTROL(bank, TENSIX_COUNT_MODE) = PERF_MODE_PERIOD;
-    perf_hw_command(bank, TENSIX_COUNT_START);
+    perf_hw_clear(bank);
     PERF_HW_CONTROL(bank, TENSIX_COUNT_MODE) = PERF_MODE_CONTINUOUS;
     perf_hw_unlock(self);
 }
@@ -162,8 +177,7 @@ PERF_HW_INLINE uint32_t read_counter_value(uint32_t counter)
     const uint32_t bank = PERF_HW_BANK_OF(counter), self = perf_hw_lock();
     uint32_t value = PERF_HW_EMPTY;
 
-    if (bank != PERF_BANK_L1 || (TENSIX_REGISTER(TENSIX_MAP_COUNT_MUX) & PERF_HW_MUX_MASK) ==
-                                    PERF_HW_MUX_OF(counter) << TENSIX_COUNT_MUX_SHIFT) {
+    if (perf_hw_is_routed(counter)) {
         PERF_HW_CONTROL(bank, TENSIX_COUNT_MODE) =
             (PERF_HW_CONTROL(bank, TENSIX_COUNT_MODE) & TENSIX_COUNT_MODE_MASK) |
             (counter & TENSIX_COUNT_SELECT_MASK);

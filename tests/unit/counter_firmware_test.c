@@ -172,7 +172,9 @@ static void the_l1_bank_counts_one_group_and_what_is_not_counted_is_empty(void *
                      "SET_UP(PACK, FLOAT16) start_all_counters(); PUSH(PACR(2)) tensix_sync();\n"
                      "IS(L1_1_TDMA_PACKER_2, 16) IS(L1_0_UNPACKER_0, PERF_HW_EMPTY)\n"
                      "IS(L1_1_NOC_RING1_INCOMING_0, PERF_HW_EMPTY)\n"
-                     "IS(WAITING_FOR_THCON_IDLE_0, PERF_HW_EMPTY)\n",
+                     "IS(WAITING_FOR_THCON_IDLE_0, PERF_HW_EMPTY)\n"
+                     "init_counter(PERF_HW_L1_0_UNPACKER_0, PERF_MODE_CONTINUOUS, 0);\n"
+                     "IS(L1_0_UNPACKER_0, 0) IS(L1_1_TDMA_PACKER_2, PERF_HW_EMPTY)\n",
                      "", ""));
 }
 
