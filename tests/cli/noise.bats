@@ -78,7 +78,7 @@ b,100,5'
     noise --metric-threshold speed=2% --ignore marker=c
     json .suggestion.config 'threshold: 0%
 metric_threshold:
-  speed: 30%
+  speed: 23.1%
 ignore:
   - "marker=c"
   - "marker=a???1?,run_type=misses"'
