@@ -125,7 +125,7 @@ sweep() {
     expect 1 sweepdiff compare --run bench/run --baseline B --current C --arch '</title><b>' --out-dir titled
     browse "$PAGE" \
         text 'tbody tr:first-child' focus .plot text '.tooltip strong' \
-        eval '$("main > .facts dd").innerText.slice(13)' text '#notes li' \
+        eval '$("main > .facts dd").innerText.slice(13)' text '#notes li:first-child' \
         eval '$$("script, img").length' \
         open identical/regression_report.html text '.banner, section' \
         open titled/regression_report.html check 'document.title.includes("</title><b>") && !$("b")'
