@@ -48,8 +48,16 @@ void *memmove(void *to, const void *from, size_t size);
 void *memset(void *to, int byte, size_t size);
 int memcmp(const void *left, const void *right, size_t size);
 
-/* Times from here to the end of the enclosing block. `name` is a string literal. */
+/* Times from here to the end of the enclosing block. `name` is a string literal. A build that sets
+ * PERF_ZONES to 0 has no code for it. */
+#ifndef PERF_ZONES
+#define PERF_ZONES 1
+#endif
+#if PERF_ZONES
 #define ZONE_SCOPED(name) PROFILER_ZONE(name, __COUNTER__)
+#else
+#define ZONE_SCOPED(name) (void)sizeof("" name)
+#endif
 
 /* Ends a zone's work: without it the zone closes while its instructions are still queued. */
 #define PROFILER_SYNC() tensix_sync()
@@ -64,9 +72,20 @@ static inline void perf_barrier(void)
 
 /* The rest is how zones work, and not for kernels to use. It is all assembly, so that every zone
  * costs the same. The compiler never allocates tp, which holds the address of the core's next
- * entry and stops at the buffer's last. */
+ * entry. It stops at the buffer's last, or under PROFILER_RING goes round, for a buffer that is
+ * drained. */
 
 #define PROFILER_READ_CLOCK "lui %[time], %%hi(%[clock])\nlw %[time], %%lo(%[clock])(%[time])\n"
+#ifdef PROFILER_RING
+#define PROFILER_WRITE_ENTRY      \
+    "sw %[word], 0(tp)\n"         \
+    "addi %[step], tp, 8\n"       \
+    "xor %[step], %[step], tp\n"  \
+    "slli %[step], %[step], 20\n" \
+    "srli %[step], %[step], 20\n" \
+    "sw %[time], 4(tp)\n"         \
+    "xor tp, tp, %[step]"
+#else
 #define PROFILER_WRITE_ENTRY      \
     "sw %[word], 0(tp)\n"         \
     "addi %[step], tp, 8\n"       \
@@ -75,6 +94,7 @@ static inline void perf_barrier(void)
     "slli %[step], %[step], 3\n"  \
     "sw %[time], 4(tp)\n"         \
     "add tp, tp, %[step]"
+#endif
 
 #define PROFILER_ZONE(name, serial) PROFILER_ZONE_NUMBERED(name, serial)
 #define PROFILER_ZONE_NUMBERED(name, serial)                                                   \
@@ -115,5 +135,9 @@ static inline __attribute__((always_inline)) void profiler_close(const uint32_t 
 }
 
 /* clang-format on */
+
+/* These need the run types. */
+#include "dprint.h"
+#include "software_counters.h"
 
 #endif

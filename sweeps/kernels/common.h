@@ -64,7 +64,8 @@ enum {
 #define OWN_FUNCTION static __attribute__((noipa))
 
 /* One core's part of a sweep. The cores enter each zone together, so that a slow INIT on one is not
- * charged to another's TILE_LOOP. */
+ * charged to another's TILE_LOOP. To the software counters that zone is the kernel, and each of its
+ * LOOP_FACTOR passes an input. */
 static inline __attribute__((always_inline)) void run_zones(void (*init)(void),
                                                             void (*tile_loop)(void))
 {
@@ -76,6 +77,7 @@ static inline __attribute__((always_inline)) void run_zones(void (*init)(void),
     }
     perf_barrier();
     {
+        PERF_KERNEL_SCOPED();
         ZONE_SCOPED("TILE_LOOP");
         tile_loop();
         PROFILER_SYNC();

@@ -37,6 +37,7 @@ static inline struct block block_first(uint32_t loop_tiles, uint32_t dest_acc)
                           .loops_left = LOOP_FACTOR};
 
     block.tiles = block_size(&block);
+    PERF_INPUT_BEGIN(0, LOOP_FACTOR);
     return block;
 }
 
@@ -47,6 +48,7 @@ static inline void block_advance(struct block *block)
     if (block->first == block->loop_tiles) {
         block->first = 0;
         block->loops_left--;
+        PERF_INPUT_BEGIN(LOOP_FACTOR - block->loops_left, LOOP_FACTOR);
     }
     block->tiles = block_size(block);
 }
@@ -77,7 +79,8 @@ static inline void dst_init(uint32_t dest_acc)
 static inline void dst_wait_free(void)
 {
     if (PIPELINE_IS_WHOLE && !DST_HAS_DVALID)
-        tensix_push(TENSIX_SEMWAIT(TENSIX_DST_SEMAPHORE, TENSIX_NOT_FULL));
+        PERF_WAIT_FOR_FREE_TILES(
+            tensix_push(TENSIX_SEMWAIT(TENSIX_DST_SEMAPHORE, TENSIX_NOT_FULL)));
 }
 
 /* Hands the section on once `unit` has finished with it. */
@@ -96,7 +99,7 @@ static inline void dst_filled(uint32_t unit)
 static inline void dst_wait_filled(void)
 {
     if (PIPELINE_IS_WHOLE && !DST_HAS_DVALID)
-        tensix_push(TENSIX_SEMWAIT(TENSIX_DST_SEMAPHORE, TENSIX_NOT_EMPTY));
+        PERF_WAIT_FOR_TILES(tensix_push(TENSIX_SEMWAIT(TENSIX_DST_SEMAPHORE, TENSIX_NOT_EMPTY)));
 }
 
 /* Clears the section and gives it back. */

@@ -68,7 +68,7 @@ static inline void math_lend_block(const struct block *block)
     dst_wait_free();
     for (uint32_t i = 0; i < block->tiles; i++) {
         tensix_push(TENSIX_SEMPOST(TILE_FREE_SEMAPHORE));
-        semaphore_take(TILE_UNPACKED_SEMAPHORE);
+        PERF_WAIT_FOR_TILES(semaphore_take(TILE_UNPACKED_SEMAPHORE));
     }
 }
 

@@ -90,7 +90,7 @@ static inline void unpack_to_dst_tile(struct buffer in, uint32_t tile, uint32_t 
     const bool borrows = PIPELINE_IS_WHOLE && !DST_HAS_DVALID;
 
     if (borrows)
-        semaphore_take(TILE_FREE_SEMAPHORE);
+        PERF_WAIT_FOR_FREE_TILES(semaphore_take(TILE_FREE_SEMAPHORE));
     tensix_push(TENSIX_SETCFG(TENSIX_CFG_UNPACK_DST_TILE, dst_tile));
     describe(UNPACK_CONVERSION, UNPACK_CONVERSION + 2, Float32, 0);
     describe(UNPACK_STRIDES, UNPACK_STRIDES + 1, 1024, 0);
@@ -142,9 +142,11 @@ static inline void unpack_copy_loop(struct buffer in, uint32_t tiles, uint32_t d
 {
     if (UNPACK_IS_MOCK)
         unpack_mock(copy_sources(dest_acc), LOOP_FACTOR * tiles * FACES_PER_TILE);
-    for (uint32_t loop = 0; UNPACK_IS_REAL && loop < LOOP_FACTOR; loop++)
+    for (uint32_t loop = 0; UNPACK_IS_REAL && loop < LOOP_FACTOR; loop++) {
+        PERF_INPUT_BEGIN(loop, LOOP_FACTOR);
         for (uint32_t tile = 0; tile < tiles; tile++)
             unpack_copy_tile(in, tile);
+    }
 }
 
 #endif

@@ -21,9 +21,11 @@ OWN_FUNCTION void unpack_loop(void)
 
     if (UNPACK_IS_MOCK)
         unpack_mock(BOTH_SOURCES, HANDSHAKES);
-    for (uint32_t loop = 0; UNPACK_IS_REAL && loop < LOOP_FACTOR; loop++)
+    for (uint32_t loop = 0; UNPACK_IS_REAL && loop < LOOP_FACTOR; loop++) {
+        PERF_INPUT_BEGIN(loop, LOOP_FACTOR);
         for (uint32_t tile = 0; tile < TILE_CNT; tile++)
             unpack_binary_tile(a, b, tile, BROADCAST_TYPE);
+    }
 }
 
 OWN_FUNCTION void math_setup(void)

@@ -24,10 +24,12 @@ OWN_FUNCTION void unpack_loop(void)
         unpack_mock(TENSIX_SRC_B, 1);
         unpack_mock(TENSIX_SRC_A, CT_DIM);
     }
-    for (uint32_t loop = 0; UNPACK_IS_REAL && loop < LOOP_FACTOR; loop++)
+    for (uint32_t loop = 0; UNPACK_IS_REAL && loop < LOOP_FACTOR; loop++) {
+        PERF_INPUT_BEGIN(loop, LOOP_FACTOR);
         for (uint32_t k = 0; k < KT_DIM; k++)
             for (uint32_t row = 0; row < RT_DIM; row++)
                 unpack_matmul_row(left, row * KT_DIM + k, right, k * CT_DIM, CT_DIM);
+    }
 }
 
 OWN_FUNCTION void math_setup(void)
