@@ -1,6 +1,7 @@
 #include "base/fs.h"
 #include "base/text.h"
 #include "cmd/lineup.h"
+#include "cmd/watch.h"
 #include "jobs/sweep_review.h"
 #include "jobs/sweep_run.h"
 #include "report/escape.h"
@@ -12,6 +13,8 @@ enum { MOST_WORKERS = 1024 };
 
 struct sweep_args {
     const char *workers;
+    const char *watch_every;
+    bool watch;
 };
 
 static const char *typed_command(struct args *args)
@@ -192,7 +195,10 @@ static int sweep_in(struct workspace *workspace, struct args *args, struct conso
     struct experiment *experiment = NULL;
     struct archive archive = {0};
     struct sweep_run run = {0};
+    const struct sweep_args *own = args->own;
     int rc = open_test(&experiment, workspace, args, err);
+    if (rc == 0 && (own->watch || own->watch_every))
+        rc = watch_attach(experiment, own->watch_every, console, err);
     if (rc == 0 && !args->check)
         rc = archive_plan(&archive, arena, dir, !args->out_dir,
                           fs_safe_name(arena, experiment->settings.name), err);
@@ -253,6 +259,15 @@ static const struct option_spec own_options[] = {
     {.name = "dump-perf-counters",
      .offset = offsetof(struct args, dump_counters),
      .help = "likewise, and write the raw counts to <test>.counters.csv"},
+    {.name = "watch",
+     .own = true,
+     .offset = offsetof(struct sweep_args, watch),
+     .help = "show the model's cores and counters a few times a second"},
+    {.name = "watch-every",
+     .value_name = "CYCLES",
+     .own = true,
+     .offset = offsetof(struct sweep_args, watch_every),
+     .help = "the same, but that often in every run"},
     {.name = "arch",
      .value_name = "ARCH",
      .setting = "arch",

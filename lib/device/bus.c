@@ -135,6 +135,8 @@ static void watch_profiler(const struct machine *machine, struct core *core, uin
     if (offset < TENSIX_MAP_PROFILER_BYTES && offset % 8 == 0)
         core->busy_at_entry[offset / 8] =
             thread_drained_at(&machine->coprocessor.threads[core->id]) > machine->now;
+    else if (offset < TENSIX_MAP_PROFILER_BYTES)
+        core->entries_written++;
 }
 
 static bool store_l1(struct machine *machine, struct core *core, uint32_t address, uint32_t size,

@@ -67,8 +67,8 @@ void diagnose_coprocessor_fault(struct machine *machine)
              "check its operands, and what was pushed before it to set up its unit");
 }
 
-static void put_stall(struct buffer *text, const struct coprocessor *cop, enum stall stall,
-                      uint32_t word)
+void diagnose_put_stall(struct buffer *text, const struct coprocessor *cop, enum stall stall,
+                        uint32_t word)
 {
     static const char *const awaited[] = {
         [STALL_NONE] = "its turn",
@@ -104,7 +104,7 @@ static void put_core(struct buffer *text, const struct machine *machine, unsigne
         const struct pushed next = fifo_front(&thread->frontend.expanded);
 
         put_subject(text, machine, id, next.pc);
-        put_stall(text, &machine->coprocessor, thread->stall, next.word);
+        diagnose_put_stall(text, &machine->coprocessor, thread->stall, next.word);
     } else if (core->state != CORE_HALTED) {
         put_subject(text, machine, id, core->pc);
         buffer_puts(text,

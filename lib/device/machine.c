@@ -65,6 +65,7 @@ static cycle_t step_cores(struct machine *machine, cycle_t horizon)
     cycle_t due = CYCLE_NEVER;
 
     machine->released = false;
+    machine->ended_at = machine->now;
 #pragma GCC unroll 4
     for (unsigned id = 0; id < MAX_CORES; id++) {
         struct core *core = &machine->cores[id];
@@ -105,6 +106,8 @@ static void run_until(struct machine *machine, cycle_t horizon)
 
 int machine_run(struct machine *machine, const struct machine_limits *limits, struct error *err)
 {
+    const cycle_t stride = limits->poll_cycles ? limits->poll_cycles : POLL_CYCLES;
+
     machine->err = err;
     machine->coprocessor.forbidden = limits->forbidden;
     while (!machine->failed && machine->now < limits->cycles) {
@@ -113,7 +116,7 @@ int machine_run(struct machine *machine, const struct machine_limits *limits, st
 
         if (rc < 0)
             return rc;
-        run_until(machine, machine->now + (left < POLL_CYCLES ? left : POLL_CYCLES));
+        run_until(machine, machine->now + cycle_earlier(left, stride));
     }
     if (machine->failed)
         return ERR_RUN;

@@ -17,7 +17,8 @@ struct machine_limits {
     /* Called every million cycles or so, unless NULL. A failure ends the run and is its result. */
     int (*poll)(void *context, struct error *err);
     void *context;
-    unsigned forbidden; /* enum activity: an instruction that does one of these is a fault */
+    unsigned forbidden;  /* enum activity: an instruction that does one of these is a fault */
+    cycle_t poll_cycles; /* between calls of `poll`, when not 0. It changes no number */
 };
 
 struct machine;

@@ -4,17 +4,13 @@
 
 #include "device/state.h"
 
-struct entry {
-    uint32_t kind, marker, time;
-};
-
-static struct entry entry_at(const struct machine *machine, unsigned core, size_t index)
+struct profile_entry profile_entry_at(const struct machine *machine, unsigned core, size_t index)
 {
     const uint8_t *at =
         machine->l1 + TENSIX_MAP_PROFILER + (size_t)core * TENSIX_MAP_PROFILER_BYTES + index * 8;
     const uint32_t word = bytes_get(at, 4);
 
-    return (struct entry){word >> 28, word >> 12 & 0xFFFF, bytes_get(at + 4, 4)};
+    return (struct profile_entry){word >> 28, word >> 12 & 0xFFFF, bytes_get(at + 4, 4)};
 }
 
 static int overflowed(unsigned core, struct error *err)
@@ -50,11 +46,11 @@ int profile_read(struct profile *out, const struct machine *machine, unsigned co
     struct zone *open[PROFILE_ENTRIES];
     size_t depth = 0;
 
-    if (entry_at(machine, core, PROFILE_ENTRIES - 1).kind != 0)
+    if (profile_entry_at(machine, core, PROFILE_ENTRIES - 1).kind != 0)
         return overflowed(core, err);
     out->count = 0;
-    for (size_t i = 0; entry_at(machine, core, i).kind != 0; i++) {
-        const struct entry entry = entry_at(machine, core, i);
+    for (size_t i = 0; profile_entry_at(machine, core, i).kind != 0; i++) {
+        const struct profile_entry entry = profile_entry_at(machine, core, i);
         const bool opens = entry.kind == PROFILER_ZONE_START;
 
         if (entry.marker >= names->size ||

@@ -20,6 +20,12 @@ struct profile {
     size_t count;
 };
 
+struct profile_entry {
+    uint32_t kind, marker, time;
+};
+
+struct profile_entry profile_entry_at(const struct machine *machine, unsigned core, size_t index);
+
 /* ERR_RUN when the buffer overflowed or was overwritten, or a zone never closed. */
 int profile_read(struct profile *out, const struct machine *machine, unsigned core,
                  struct error *err);

@@ -43,6 +43,7 @@ struct core {
 
     /* Whether its thread still had work when it wrote each entry of its profiler buffer. */
     bool busy_at_entry[TENSIX_MAP_PROFILER_BYTES / 8];
+    uint64_t entries_written; /* in all, which tells the drain how far to read */
 };
 
 struct machine {
@@ -53,6 +54,7 @@ struct machine {
     struct coprocessor coprocessor;
     cycle_t now;
     cycle_t halted_at;
+    cycle_t ended_at; /* the last cycle in which the cores had a turn */
     uint32_t latched_clock_high;
     bool released; /* cores left the barrier in this cycle */
     bool failed;   /* and `err` says why */
@@ -97,5 +99,8 @@ void diagnose_coprocessor_fault(struct machine *machine);
 void diagnose_endless_loop(struct machine *machine, cycle_t limit);
 /* For a machine in which nothing can happen any more. Does nothing if it ended cleanly. */
 void diagnose_standstill(struct machine *machine);
+/* Only appends "waits for SrcA dvalid", for the instruction `word`. */
+void diagnose_put_stall(struct buffer *text, const struct coprocessor *cop, enum stall stall,
+                        uint32_t word);
 
 #endif

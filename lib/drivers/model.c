@@ -8,6 +8,7 @@
 #include "drivers/model_counter_report.h"
 #include "drivers/model_run.h"
 #include "drivers/model_sources.h"
+#include "drivers/model_trace.h"
 
 static int discover(struct strlist *out, struct arena *arena, struct repo *repo, const char *commit,
                     struct error *err)
@@ -173,6 +174,8 @@ static int build(const struct job *job, struct site *site, struct error *err)
         return rc;
     side->speed_of_light = job->test->speed_of_light;
     rc = narrow(&side->sweep, site->arena, job, err);
+    if (rc == 0 && ((const struct model_plan *)job->recipe.state)->traced)
+        model_trace_narrow(&side->sweep, job);
     return rc < 0 ? rc : model_build(side, job, site, err);
 }
 

@@ -162,6 +162,7 @@ static struct strlist command_for(struct builder *builder, size_t index)
     strlist_pushf(&argv, arena, "-DPERF_SPEED_OF_LIGHT=%d", side->speed_of_light);
     if (builder->job->test->counters)
         strlist_push(&argv, arena, "-DPERF_COUNTERS_COMPILED");
+    strlist_extend(&argv, arena, &plan->switches);
     push_axes(&argv, arena, side, index / run_types);
     for (size_t i = 0; i < builder->sources.count; i++)
         if (text_ends_with(builder->sources.files[i].path, ".c"))

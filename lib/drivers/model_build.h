@@ -12,6 +12,10 @@ struct model_plan {
     const struct arch *arch;
     const char *folder;  /* "sweeps/<test>" */
     struct digest tools; /* the compiler, its flags and the firmware */
+
+    struct strlist switches;       /* more -D flags. The runs of such a job must not be stored */
+    bool traced;                   /* build just the program that a trace runs */
+    struct model_watcher *watcher; /* or NULL */
 };
 
 /* One side's sweep and programs: the site's state. */

@@ -9,9 +9,7 @@
 #include "drivers/model_check.h"
 #include "drivers/model_roles.h"
 #include "drivers/model_timing.h"
-
-/* Thousands of times a usual point, and still only seconds to reach. */
-enum { MOST_CYCLES = 200 * 1000 * 1000 };
+#include "drivers/model_watch.h"
 
 struct outcome {
     struct timing timings[MODEL_METRICS];
@@ -32,19 +30,25 @@ struct runner {
     double started;
 };
 
-static int check_time(void *context, struct error *err)
+int model_check_time(const struct job *job, double started, struct error *err)
 {
-    const struct runner *runner = context;
-    const double timeout = runner->job->test->timeout;
+    const double timeout = job->test->timeout;
     struct arena arena = {0};
 
-    if (timeout <= 0 || clock_steady() - runner->started < timeout)
+    if (timeout <= 0 || clock_steady() - started < timeout)
         return process_check_interrupt(err);
     error_set(err, ERR_RUN, NULL, "if it needs longer, raise 'timeout' or pass --timeout",
               "the sweep was still running after its timeout of %s, and was stopped",
               text_from_seconds(&arena, timeout));
     arena_free(&arena);
     return ERR_RUN;
+}
+
+static int check_time(void *context, struct error *err)
+{
+    const struct runner *runner = context;
+
+    return model_check_time(runner->job, runner->started, err);
 }
 
 static bool unpacks_to_dest(const struct sweep *sweep, size_t variant)
@@ -79,7 +83,7 @@ static int measure_run_type(struct runner *runner, struct measurement *measureme
     const struct model_side *side = runner->side;
     const enum run_type run_type = side->sweep.run_types[index];
     const struct machine_limits limits = {MOST_CYCLES, check_time, runner,
-                                          model_forbidden(run_type)};
+                                          .forbidden = model_forbidden(run_type)};
     const struct program *program = model_program(side, measurement->variant, index);
     struct outcome *outcome = &measurement->outcomes[index];
     uint32_t parameters[1 + SWEEP_MOST_AXES];
@@ -88,7 +92,11 @@ static int measure_run_type(struct runner *runner, struct measurement *measureme
     const struct lineage *lineage = machine_lineage(machine);
     const struct timed_run run = {machine, plan->arch, run_type,
                                   unpacks_to_dest(&side->sweep, measurement->variant)};
-    int rc = machine_run(machine, &limits, err);
+    int rc = plan->watcher ? model_watch_run(machine, &limits, runner->job,
+                                             model_variant_words(&measurement->arena, &side->sweep,
+                                                                 measurement->variant, index),
+                                             err)
+                           : machine_run(machine, &limits, err);
 
     if (rc == 0)
         rc = model_timing(outcome->timings, &measurement->arena, &run, err);
@@ -252,6 +260,8 @@ int model_run(struct table **out, const struct job *job, const struct model_side
     for (size_t variant = 0; variant < variants; variant++)
         if (!only || is_wanted(only, &side->sweep, variant))
             runner.measurements[count++].variant = variant;
+
+    workers = plan->watcher ? 1 : workers;
 
     const int rc = parallel_for(count, workers, measure_variant, &runner, job->observer, err);
     if (rc == 0)

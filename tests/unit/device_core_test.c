@@ -199,7 +199,7 @@ static int interrupt_third_poll(void *context, struct error *err)
 static void a_long_run_can_be_interrupted(void **state)
 {
     int polls = 0;
-    const struct machine_limits limits = {100000000, interrupt_third_poll, &polls, 0};
+    const struct machine_limits limits = {100000000, interrupt_third_poll, .context = &polls};
 
     (void)state;
     assert_int_equal(run_with("wormhole", "1: nop\nj 1b", limits).rc, ERR_INTERRUPTED);

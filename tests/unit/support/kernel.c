@@ -59,7 +59,7 @@ const char *kernel_source(const char *globals, const char *unpack, const char *m
         globals, unpack, math, pack);
 }
 
-int kernel_bench_build(struct kernel_bench *bench)
+int kernel_bench_plan(struct kernel_bench *bench)
 {
     const struct strlist commits = {0};
 
@@ -69,8 +69,13 @@ int kernel_bench_build(struct kernel_bench *bench)
                                 .scratch = test_dir(),
                                 .log = fs_join(&test_arena, test_dir(), "build.log"),
                                 .arena = &test_arena};
+    return driver_model.plan(&bench->job, &commits, &test_error);
+}
 
-    const int rc = driver_model.plan(&bench->job, &commits, &test_error);
+int kernel_bench_build(struct kernel_bench *bench)
+{
+    const int rc = kernel_bench_plan(bench);
+
     return rc < 0 ? rc : driver_model.build(&bench->job, &bench->site, &test_error);
 }
 

@@ -28,6 +28,7 @@ struct kernel_bench *kernel_bench_bundled(const char *test);
 const char *kernel_source(const char *globals, const char *unpack, const char *math,
                           const char *pack);
 
+int kernel_bench_plan(struct kernel_bench *bench);
 /* Plans and builds. Call driver_model.leave afterwards. Errors go to test_error. */
 int kernel_bench_build(struct kernel_bench *bench);
 /* Plans, builds, runs and leaves. The table lives until the test program ends. */
