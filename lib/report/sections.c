@@ -9,7 +9,7 @@
 #include "stats/filter.h"
 
 /* With more varying columns than this, a row's configuration goes into one cell. */
-enum { MOST_AXIS_COLUMNS = 5 };
+enum { MOST_AXIS_COLUMNS = 8 };
 
 struct kind {
     enum point_status status;
