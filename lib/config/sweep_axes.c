@@ -56,6 +56,10 @@ static int choose_value(struct parser *parser, struct choice *tuple, size_t inde
                           "axis '%s' cannot take %s", axis->name,
                           item->kind == NODE_TEXT ? arena_printf(parser->arena, "'%s'", item->text)
                                                   : "an empty value, a mapping or a nested list");
+    if (text_equal(axis->name, "tile_cnt") && !strchr("123456789", value.text[0]))
+        return node_error(parser->err, item,
+                          "cycles per tile are divided by it, so give it a whole number from 1",
+                          "axis 'tile_cnt' cannot take '%s'", item->text);
     while (place < axis->count && !text_equal(axis->values[place].text, value.text))
         place++;
     tuple->of[index] = place;

@@ -143,6 +143,8 @@ static void mistakes_are_refused_with_their_line(void **state)
         {RUN_TYPES "axes: [a]", "line 2: 'axes' takes a mapping"},
         {RUN_TYPES "axes:\n  a: []", "line 3: axis 'a' has no values"},
         {RUN_TYPES "axes:\n  a:\n  - 1\n  - -2", "line 5: axis 'a' cannot take '-2'"},
+        {RUN_TYPES "axes: {tile_cnt: [8, 00]}", "axis 'tile_cnt' cannot take '00'"},
+        {RUN_TYPES "axes: {tile_cnt: 8}\ncheck_axes: {tile_cnt: Many}", "line 3: axis 'tile_cnt'"},
         {RUN_TYPES "axes: {a: [1.5]}", "cannot take '1.5'"},
         {RUN_TYPES "axes: {a: [4294967296]}", "cannot take '4294967296'"},
         {RUN_TYPES "axes: {a: [x y]}", "cannot take 'x y'"},
