@@ -51,20 +51,46 @@ void diagnose_core(struct machine *machine, const struct core *core, const char 
     arena_free(&arena);
 }
 
+/* What lies behind an instruction that could not be carried out. */
+static struct mistake fault_mistake(const struct coprocessor *cop)
+{
+    const uint32_t word = cop->fault.instruction.word;
+    const uint32_t index = instruction_semaphore(word);
+    const bool is_set_up = cop->semaphores[index].max > 0;
+
+    if (cop->fault.forbidden)
+        return (struct mistake){activity_rule(cop->fault.forbidden)->name,
+                                activity_rule(cop->fault.forbidden)->hint};
+    if (word >> 24 == TENSIX_OP_CLEARDVALID)
+        return (struct mistake){"a flush of the pipeline",
+                                "remove both halves of the pair: under MATH_ISOLATE, mock only the "
+                                "dvalids that math really uses, and do not mock math"};
+    if (is_set_up && word == TENSIX_SEMPOST(TENSIX_DST_SEMAPHORE))
+        return (struct mistake){"a missing wait for a free section of Dst",
+                                "call dst_wait_free() before filling each section, and hand the "
+                                "section on once"};
+    if (is_set_up && word == TENSIX_SEMGET(TENSIX_DST_SEMAPHORE))
+        return (struct mistake){"a missing wait for a filled section of Dst",
+                                "call dst_wait_filled() before packing each section, and give the "
+                                "section back once"};
+    if (is_set_up && (word == TENSIX_SEMPOST(index) || word == TENSIX_SEMGET(index)))
+        return (struct mistake){"a missing wait on a semaphore",
+                                "push TENSIX_SEMWAIT first: TENSIX_NOT_FULL before a post, and "
+                                "TENSIX_NOT_EMPTY before a take"};
+    return (struct mistake){"bad coprocessor instruction",
+                            "check its operands, and what was pushed before it to set up its unit"};
+}
+
 void diagnose_coprocessor_fault(struct machine *machine)
 {
     const struct coprocessor *cop = &machine->coprocessor;
+    const struct mistake mistake = fault_mistake(cop);
     struct buffer cause = {0};
 
     put_subject(&cause, machine, cop->fault.thread, cop->fault.instruction.pc);
     buffer_printf(&cause, "pushed 0x%08x, which %s", cop->fault.instruction.word,
                   cop->fault.problem);
-    if (cop->fault.forbidden)
-        fail(machine, activity_rule(cop->fault.forbidden)->name, &cause,
-             activity_rule(cop->fault.forbidden)->hint);
-    else
-        fail(machine, "bad coprocessor instruction", &cause,
-             "check its operands, and what was pushed before it to set up its unit");
+    fail(machine, mistake.name, &cause, mistake.hint);
 }
 
 void diagnose_put_stall(struct buffer *text, const struct coprocessor *cop, enum stall stall,
