@@ -87,6 +87,8 @@ static bool load_register(struct loaded *out, struct machine *machine, struct co
     switch (address) {
     case TENSIX_MAP_CLOCK_LOW:
         counter_banks_mark(machine, core);
+        lineage_mark(&machine->coprocessor.lineage, core->id, core->x[RV_TP], &cop->burst,
+                     machine->now);
         machine->latched_clock_high = (uint32_t)(machine->now >> 32);
         *out = (struct loaded){(uint32_t)machine->now, debug};
         return true;

@@ -4,7 +4,7 @@
 
 #include "sweeps/firmware/tensix_isa.h"
 
-enum { MOST_OUTPUTS = 1 << 14 };
+enum { MOST_OUTPUTS = 1 << 14, MOST_MILESTONES = TENSIX_MAP_PROFILER_BYTES / 8 };
 
 void lineage_free(struct lineage *lineage)
 {
@@ -45,9 +45,9 @@ static struct face read_face(struct lineage *lineage, struct stretch from, uint3
     bool *was_read = &lineage->was_read[(address - TENSIX_MAP_BUFFERS) / 128];
 
     if (!*was_read)
-        lineage->faces_read += mix(face_key(face), 0);
+        lineage->tally.faces_read += mix(face_key(face), 0);
     *was_read = true;
-    lineage->tally.faces_unpacked++;
+    lineage->tally.efforts.of[EFFORT_UNPACK]++;
     return face;
 }
 
@@ -74,8 +74,14 @@ static void note_race(struct lineage *lineage, const struct dst_face *face, cons
     lineage->race_tile = (unsigned)(face - lineage->dst) / TILE_FACES;
 }
 
+static void note_width(struct lineage *lineage)
+{
+    lineage->widths_used |= lineage->dst_is_wide ? DST_32_BITS : DST_16_BITS;
+}
+
 static void begin_read(struct lineage *lineage, const struct dst_face *face, cycle_t now)
 {
+    note_width(lineage);
     if (now < face->written_at)
         note_race(lineage, face, "is read before the last write to it has finished");
 }
@@ -98,6 +104,7 @@ static void write_dst(struct lineage *lineage, struct dst_face *face, struct sha
 {
     struct content *content = &face->content;
 
+    note_width(lineage);
     begin_write(lineage, face, time, face->packed && share.term.deed <= DEED_SUBTRACT);
     content->hash += share.weight * mix(face_key(share.term.a) << 32 | face_key(share.term.b),
                                         (uint64_t)share.term.deed << 16 | share.term.broadcast);
@@ -135,6 +142,7 @@ void lineage_unpack_to_dst(struct lineage *lineage, unsigned tile, struct stretc
 
         write_dst(lineage, dst_face_for(lineage, tile, face), copy, time);
     }
+    lineage->tally.faces_to_dst += from.faces;
 }
 
 static enum deed deed_of(uint32_t word)
@@ -172,7 +180,8 @@ void lineage_compute(struct lineage *lineage, const struct burst *burst)
     const uint32_t broadcast = burst->word & TENSIX_BROADCAST_SCALAR;
     const unsigned faces = a->count > 0 ? a->count : 1;
 
-    lineage->tally.fpu_steps += burst->steps;
+    lineage->tally.efforts.of[EFFORT_FPU] += burst->steps;
+    lineage->tally.fpu_mix += burst->steps * mix(burst->word, 0);
     for (unsigned i = 0; i < faces; i++) {
         const struct face first = a->count > 0 ? a->faces[i] : (struct face){0};
         struct face second = {0};
@@ -224,10 +233,10 @@ void lineage_pack(struct lineage *lineage, unsigned tile, struct stretch to, str
         begin_read(lineage, from, time.from);
         from->packed = true;
         from->read_until = time.until;
-        lineage->tally.faces_packed++;
+        lineage->tally.efforts.of[EFFORT_PACK]++;
         if (face.region == REGION_SCRATCH)
             continue;
-        lineage->faces_written += mix(face_key(face), 0);
+        lineage->tally.faces_written += mix(face_key(face), 0);
         lineage->contents_written += mix(from->content.hash, face_key(face));
         if (lineage->output_count < MOST_OUTPUTS)
             record_output(lineage, face, &from->content);
@@ -238,13 +247,17 @@ void lineage_sfpu_load(struct lineage *lineage, unsigned lane, unsigned vector, 
 {
     begin_read(lineage, &lineage->dst[vector / FACE_VECTORS], now);
     lineage->lanes[lane] = (struct lane){.origin = 1 + vector};
+    lineage->tally.sfpu_steps++;
 }
 
-void lineage_sfpu_compute(struct lineage *lineage, unsigned lane, unsigned left, unsigned right)
+void lineage_sfpu_compute(struct lineage *lineage, unsigned opcode, unsigned lane, unsigned left,
+                          unsigned right)
 {
     const unsigned origin = lineage->lanes[left].origin;
 
     lineage->lanes[lane] = (struct lane){origin ? origin : lineage->lanes[right].origin, true};
+    lineage->tally.sfpu_steps++;
+    lineage->tally.sfpu_mix += mix(opcode, 0);
 }
 
 void lineage_sfpu_store(struct lineage *lineage, unsigned lane, unsigned vector,
@@ -257,7 +270,31 @@ void lineage_sfpu_store(struct lineage *lineage, unsigned lane, unsigned vector,
         {.deed = in_place ? DEED_SFPU : DEED_STRAY_SFPU, .a.index = vector % FACE_VECTORS},
         STEP_WEIGHT};
 
-    lineage->tally.sfpu_stores++;
+    lineage->tally.efforts.of[EFFORT_SFPU]++;
+    lineage->tally.sfpu_results += stored.computed;
     if (stored.computed || !in_place)
         write_dst(lineage, face, share, time);
+}
+
+void lineage_mark(struct lineage *lineage, unsigned core, uint32_t entry,
+                  const struct burst *pending, cycle_t now)
+{
+    struct milestones *own = &lineage->milestones[core];
+    struct milestone reached = {(uint32_t)now, entry, lineage->tally.efforts};
+
+    reached.efforts.of[EFFORT_FPU] += pending->steps;
+    if (own->count > 0 && own->items[own->count - 1].entry == entry)
+        own->items[own->count - 1] = reached;
+    else if (own->count < MOST_MILESTONES)
+        *ARENA_PUSH(&lineage->arena, own->items, own->count) = reached;
+}
+
+struct efforts lineage_efforts_at(const struct lineage *lineage, unsigned core, uint32_t time)
+{
+    const struct milestones *own = &lineage->milestones[core];
+
+    for (size_t i = own->count; i-- > 0;)
+        if (own->items[i].time <= time)
+            return own->items[i].efforts;
+    return (struct efforts){0};
 }

@@ -67,8 +67,33 @@ struct output {
     uint64_t writes;
 };
 
+/* The kinds of work that move or change a tile, in the order of the pipeline. */
+enum effort { EFFORT_UNPACK, EFFORT_FPU, EFFORT_SFPU, EFFORT_PACK, EFFORTS };
+
+/* Faces unpacked, FPU instructions, SFPU stores and faces packed. */
+struct efforts {
+    uint64_t of[EFFORTS];
+};
+
+enum dst_width { DST_16_BITS = 1, DST_32_BITS = 2 };
+
+/* What the units did. None of it depends on how the stages interleave. */
 struct tally {
-    uint64_t faces_unpacked, dvalids, fpu_steps, sfpu_stores, faces_packed;
+    struct efforts efforts;
+    uint64_t dvalids;
+    uint64_t faces_to_dst; /* of those unpacked */
+    uint64_t sfpu_steps;   /* loads and arithmetic */
+    uint64_t sfpu_results; /* stores of a value that arithmetic made */
+
+    /* Hashes that do not depend on order. */
+    uint64_t faces_read; /* each face once, however often it is read */
+    uint64_t faces_written, fpu_mix, sfpu_mix;
+};
+
+/* The work that had been issued when a core read the clock. */
+struct milestone {
+    uint32_t time, entry;
+    struct efforts efforts;
 };
 
 /* Start from {0}. */
@@ -78,10 +103,14 @@ struct lineage {
     size_t output_count;
     const char *race; /* the first clash over a tile of Dst, to follow "Dst tile 3 ", or NULL */
     unsigned race_tile;
+    uint64_t contents_written; /* a hash that does not depend on order */
+    bool dst_is_wide;
+    unsigned widths_used; /* enum dst_width, over all data that went into or out of Dst */
 
-    /* Hashes that do not depend on order. */
-    uint64_t faces_read; /* each face once, however often it is read */
-    uint64_t faces_written, contents_written;
+    struct milestones {
+        struct milestone *items;
+        size_t count;
+    } milestones[MAX_CORES];
 
     struct bank_faces {
         struct face faces[TILE_FACES];
@@ -133,9 +162,17 @@ void lineage_pack(struct lineage *lineage, unsigned tile, struct stretch to, str
 
 /* `vector` counts through all of Dst. */
 void lineage_sfpu_load(struct lineage *lineage, unsigned lane, unsigned vector, cycle_t now);
-void lineage_sfpu_compute(struct lineage *lineage, unsigned lane, unsigned left, unsigned right);
+void lineage_sfpu_compute(struct lineage *lineage, unsigned opcode, unsigned lane, unsigned left,
+                          unsigned right);
 void lineage_sfpu_store(struct lineage *lineage, unsigned lane, unsigned vector,
                         struct interval time);
+
+/* For each reading of the clock. `entry` is the address of the core's next profiler entry, which
+ * will hold the last reading before it. `pending` has not yet been through lineage_compute. */
+void lineage_mark(struct lineage *lineage, unsigned core, uint32_t entry,
+                  const struct burst *pending, cycle_t now);
+/* The work of all cores up to `time`, at which a zone of `core` opened or closed. */
+struct efforts lineage_efforts_at(const struct lineage *lineage, unsigned core, uint32_t time);
 
 /* The weight of `term` in `content`, which may be 0. */
 uint64_t content_weight(const struct content *content, struct term term);

@@ -10,7 +10,7 @@
 #include "device/program.h"
 
 /* Raise this with any change that can move a number: stored runs are kept per version. */
-enum { MACHINE_VERSION = 2 };
+enum { MACHINE_VERSION = 3 };
 
 struct machine_limits {
     cycle_t cycles; /* a program that runs longer is taken to loop without end */

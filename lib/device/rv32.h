@@ -47,7 +47,7 @@ enum rv32_op {
 };
 
 /* Writes to x0 go to a register that nothing reads. */
-enum { RV_SP = 2, RV_A0 = 10, RV_DISCARD = 32, RV_REGISTERS = 33 };
+enum { RV_SP = 2, RV_TP = 4, RV_A0 = 10, RV_DISCARD = 32, RV_REGISTERS = 33 };
 
 /* A source that the instruction lacks is x0, and a missing immediate is 0, so the second operand
  * of arithmetic is always x[rs2] + imm. For branches and JAL, imm is the target's address. */

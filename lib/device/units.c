@@ -139,8 +139,10 @@ static const char *set_config(struct coprocessor *cop, uint32_t config, uint32_t
         cop->sfpu.position = value * TILE_VECTORS;
     else if (config >= TENSIX_CFG_UNPACK_WAIT_MASK)
         wake_threads(cop, WAITS_FOR_DST);
-    if (config == TENSIX_CFG_MATH_DST_TILE || config == TENSIX_CFG_MATH_WAIT_MASK)
+    if (config == TENSIX_CFG_MATH_DST_TILE || config == TENSIX_CFG_MATH_WAIT_MASK ||
+        config == TENSIX_CFG_DST_32BIT)
         coprocessor_end_burst(cop);
+    cop->lineage.dst_is_wide = cop->config[TENSIX_CFG_DST_32BIT] != 0;
     cop->pack_mask_written |= config == TENSIX_CFG_PACK_WAIT_MASK;
     return NULL;
 }
@@ -207,8 +209,8 @@ __attribute__((flatten)) const char *units_issue(struct coprocessor *cop, unsign
     case TENSIX_OP_SFPIADD:
     case TENSIX_OP_SFPSTOCHRND:
         occupy_sfpu(cop, thread, word, now);
-        lineage_sfpu_compute(&cop->lineage, sfpu_register(word, 0), sfpu_register(word, 4),
-                             sfpu_register(word, 8));
+        lineage_sfpu_compute(&cop->lineage, word >> 24, sfpu_register(word, 0),
+                             sfpu_register(word, 4), sfpu_register(word, 8));
         return NULL;
     case TENSIX_OP_PACR:
         return transfer_pack(cop, thread, word, now);

@@ -166,3 +166,45 @@ int model_check_outputs(const struct lineage *lineage, const struct sweep *sweep
     arena_free(&checker.arena);
     return rc;
 }
+
+static int check_width(const struct lineage *lineage, enum task_switch dest_acc, struct error *err)
+{
+    const bool wide = dest_acc == SWITCH_ON;
+
+    if (dest_acc == SWITCH_ABSENT || !(lineage->widths_used & (wide ? DST_16_BITS : DST_32_BITS)))
+        return 0;
+    error_set(err, ERR_RUN, NULL,
+              "set TENSIX_CFG_DST_32BIT from DEST_ACC in INIT, under every run type",
+              "wrong width of Dst");
+    error_cause(err, "Dst is used with %d bits a datum, but dest_acc asks for %d", wide ? 16 : 32,
+                wide ? 32 : 16);
+    return ERR_RUN;
+}
+
+static int check_path(const struct tally *tally, enum task_switch to_dest, struct error *err)
+{
+    const uint64_t faces = tally->efforts.of[EFFORT_UNPACK];
+    const bool direct = to_dest == SWITCH_ON;
+    const uint64_t astray = direct ? faces - tally->faces_to_dst : tally->faces_to_dst;
+
+    if (to_dest == SWITCH_ABSENT || astray == 0)
+        return 0;
+    error_set(err, ERR_RUN, NULL,
+              "choose between TENSIX_UNPACR_DST and TENSIX_UNPACR by UNPACK_TO_DEST",
+              "wrong unpack path");
+    error_cause(err, "%" PRIu64 " of %" PRIu64 " faces go %s, but unpack_to_dest is %s", astray,
+                faces, direct ? "to a source register" : "straight to Dst",
+                direct ? "true" : "false");
+    return ERR_RUN;
+}
+
+int model_check_modes(const struct lineage *lineage, const struct sweep *sweep, size_t variant,
+                      struct error *err)
+{
+    struct task task;
+    int rc = task_of(&task, sweep, variant, err);
+
+    if (rc == 0)
+        rc = check_width(lineage, task.dest_acc, err);
+    return rc < 0 ? rc : check_path(&lineage->tally, task.unpack_to_dest, err);
+}

@@ -10,4 +10,8 @@
 int model_check_outputs(const struct lineage *lineage, const struct sweep *sweep, size_t variant,
                         struct error *err);
 
+/* For any run type. As above, for the width of Dst and the way that unpack takes to it. */
+int model_check_modes(const struct lineage *lineage, const struct sweep *sweep, size_t variant,
+                      struct error *err);
+
 #endif

@@ -34,6 +34,13 @@ static const struct spelling broadcasts[] = {{"None", 0},
                                              {"Row", TENSIX_BROADCAST_ROW},
                                              {"Scalar", TENSIX_BROADCAST_SCALAR},
                                              {0}};
+static const struct spelling switches[] = {{"No", SWITCH_OFF},
+                                           {"Yes", SWITCH_ON},
+                                           {"False", SWITCH_OFF},
+                                           {"True", SWITCH_ON},
+                                           {"0", SWITCH_OFF},
+                                           {"1", SWITCH_ON},
+                                           {0}};
 
 /* After a failure, later reads do nothing. */
 struct reader {
@@ -125,6 +132,9 @@ int task_of(struct task *out, const struct sweep *sweep, size_t variant, struct 
     task.formats[REGION_A] = read_name(&reader, "formats.input_A", formats, 0);
     task.formats[REGION_B] = read_name(&reader, "formats.input_B", formats, task.formats[REGION_A]);
     task.formats[REGION_OUT] = read_name(&reader, "formats.output", formats, 0);
+    task.dest_acc = read_name(&reader, "dest_acc", switches, SWITCH_ABSENT);
+    if (task.operation == OPERATION_DATACOPY || task.operation == OPERATION_SFPU_UNARY)
+        task.unpack_to_dest = read_name(&reader, "unpack_to_dest", switches, SWITCH_ABSENT);
     if (task.operation == OPERATION_MATMUL)
         read_matmul(&task, &reader);
     if (task.operation == OPERATION_ELTWISE_BINARY) {

@@ -6,12 +6,15 @@
 #include "config/sweep.h"
 #include "device/lineage.h"
 
+enum task_switch { SWITCH_ABSENT, SWITCH_OFF, SWITCH_ON };
+
 struct task {
     enum operation operation;
     uint32_t tiles;          /* of output */
     uint32_t columns, depth; /* of a matmul, in tiles */
     uint32_t deed, broadcast, phases;
     uint32_t formats[REGION_OUT + 1]; /* by region; 0 where the sweep has no such axis */
+    enum task_switch dest_acc, unpack_to_dest;
 };
 
 /* ERR_INPUT when an axis that the operation reads is missing, or has a value that it lacks. */

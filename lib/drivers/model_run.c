@@ -102,8 +102,12 @@ static int measure_run_type(struct runner *runner, struct measurement *measureme
         rc = model_timing(outcome->timings, &measurement->arena, &run, err);
     if (rc == 0 && run_type == RUN_L1_TO_L1)
         rc = check_pipeline(runner, measurement, lineage, err);
+    if (rc == 0 && runner->job->test->check)
+        rc = model_check_modes(lineage, &side->sweep, measurement->variant, err);
+    if (rc == 0 && runner->job->test->check)
+        rc = model_check_timed(outcome->timings, lineage->tally, err);
     outcome->tally = lineage->tally;
-    outcome->work = model_work(run_type, lineage);
+    outcome->work = model_work(run_type, lineage, outcome->timings);
     machine_free(machine);
     return rc;
 }

@@ -39,16 +39,22 @@ static struct totals totals_of(const struct profile *profile, const char *name)
     return totals;
 }
 
+/* Where the SFPU has a core of its own, math ends when both have. */
+static unsigned closing_core(const struct profile *profiles, struct span span, const char *name)
+{
+    const struct totals sfpu = totals_of(&profiles[CORE_SFPU], name);
+    const struct totals last = totals_of(&profiles[span.last], name);
+
+    return span.last == CORE_MATH && sfpu.count == last.count && sfpu.ends > last.ends ? CORE_SFPU
+                                                                                       : span.last;
+}
+
 static int time_marker(struct timing *timing, struct arena *arena, const struct profile *profiles,
                        struct span span, const char *name, struct error *err)
 {
     const struct totals first = totals_of(&profiles[span.first], name);
-    const struct totals sfpu = totals_of(&profiles[CORE_SFPU], name);
-    struct totals last = totals_of(&profiles[span.last], name);
+    const struct totals last = totals_of(&profiles[closing_core(profiles, span, name)], name);
 
-    /* Where the SFPU has a core of its own, math ends when both have. */
-    if (span.last == CORE_MATH && sfpu.count == last.count && sfpu.ends > last.ends)
-        last = sfpu;
     if (last.count == 0)
         return 0;
     if (first.count != last.count)
@@ -87,6 +93,41 @@ static int check_timed_core(const struct profile *profiles, const struct arch *a
     error_hint(err, "put ZONE_SCOPED(\"TILE_LOOP\") around the work of %s_main",
                arch_core_name(core));
     return ERR_RUN;
+}
+
+/* Its time is divided by all the loops, so a mean of several would be too small, and under L1_TO_L1
+ * they overlap, so their sum would be too large. */
+static int check_single_loop(const struct profile *profiles, unsigned core, struct error *err)
+{
+    const size_t count = totals_of(&profiles[core], "TILE_LOOP").count;
+
+    if (count <= 1)
+        return 0;
+    error_set(err, ERR_RUN, NULL,
+              "open TILE_LOOP once, around all LOOP_FACTOR loops, and give a zone inside it "
+              "another name",
+              "repeated TILE_LOOP");
+    error_cause(err, "the %s core opens it %zu times, but cycles per tile take it for all the work",
+                arch_core_name(core), count);
+    return ERR_RUN;
+}
+
+/* For a span whose cores open TILE_LOOP at most once. */
+static struct efforts untimed_efforts(const struct lineage *lineage, const struct profile *profiles,
+                                      struct span span)
+{
+    static const unsigned stages[EFFORTS] = {CORE_UNPACK, CORE_MATH, CORE_MATH, CORE_PACK};
+    const struct totals first = totals_of(&profiles[span.first], "TILE_LOOP");
+    const unsigned closer = closing_core(profiles, span, "TILE_LOOP");
+    const struct efforts before = lineage_efforts_at(lineage, span.first, (uint32_t)first.starts);
+    const struct efforts until = lineage_efforts_at(
+        lineage, closer, (uint32_t)totals_of(&profiles[closer], "TILE_LOOP").ends);
+    struct efforts untimed = {0};
+
+    for (enum effort i = 0; first.count > 0 && i < EFFORTS; i++)
+        if (stages[i] >= span.first && stages[i] <= span.last)
+            untimed.of[i] = lineage->tally.efforts.of[i] - (until.of[i] - before.of[i]);
+    return untimed;
 }
 
 static int time_markers(struct timing *timing, struct arena *arena, const struct profile *profiles,
@@ -142,6 +183,12 @@ static int time_span(struct timing *timing, struct arena *arena, const struct pr
     int rc = check_timed_core(profiles, run->arch, span.first, err);
     if (rc == 0)
         rc = check_timed_core(profiles, run->arch, span.last, err);
+    if (rc == 0)
+        rc = check_single_loop(profiles, span.first, err);
+    if (rc == 0)
+        rc = check_single_loop(profiles, span.last == CORE_MATH ? CORE_SFPU : span.last, err);
+    if (rc == 0)
+        timing->untimed = untimed_efforts(machine_lineage(run->machine), profiles, span);
     return rc < 0 ? rc : time_markers(timing, arena, profiles, span, err);
 }
 

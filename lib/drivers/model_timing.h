@@ -7,13 +7,14 @@
 
 struct marker_time {
     const char *marker; /* the program's */
-    double cycles;      /* the mean, for a zone that opens more than once */
+    double cycles;      /* the mean, for a zone that opens more than once; TILE_LOOP may not */
 };
 
 struct timing {
     struct marker_time *markers;
     size_t count;
     uint32_t text_size;
+    struct efforts untimed; /* what the timed stages did outside TILE_LOOP, where there is one */
 };
 
 /* The most that one run type has. */

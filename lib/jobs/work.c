@@ -1,5 +1,6 @@
 #include "jobs/work.h"
 
+#include <math.h>
 #include <string.h>
 
 #include "base/text.h"
@@ -36,6 +37,14 @@ static bool differs(const struct pairing *pairing, struct point_id point)
            before.value.number != after.value.number;
 }
 
+/* An odd digest is that of a run with work outside TILE_LOOP. */
+static bool is_partly_untimed(const struct pairing *pairing, struct point_id point, enum side side)
+{
+    struct sample digest;
+
+    return pairing_samples(&digest, pairing, point, side) > 0 && fmod(digest.value.number, 2) == 1;
+}
+
 /* As -k takes it. */
 static const char *variant_words(struct arena *arena, const struct pairing *pairing, size_t row)
 {
@@ -52,10 +61,14 @@ static const char *variant_words(struct arena *arena, const struct pairing *pair
 
 static void add_note(struct comparison *comparison, const struct pairing *pairing)
 {
+    static const char *const untimed_words[] = {"", "; the baseline does some outside TILE_LOOP",
+                                                "; the current commit does some outside TILE_LOOP",
+                                                "; both do some outside TILE_LOOP"};
     struct arena *arena = &comparison->arena;
     struct strlist run_types = {0};
     const char *example = "";
     size_t variants = 0;
+    unsigned untimed = 0; /* a bit for each side */
 
     for (uint32_t row = 0; row < pairing_rows(pairing); row++) {
         bool found = false;
@@ -67,6 +80,9 @@ static void add_note(struct comparison *comparison, const struct pairing *pairin
             const char *run_type = pairing_metric(pairing, metric)->name + strlen(PREFIX);
             strlist_add(&run_types, arena, arena_strndup(arena, run_type, strcspn(run_type, ")")));
             found = true;
+            for (enum side side = 0; side < SIDE_COUNT; side++)
+                if (is_partly_untimed(pairing, (struct point_id){row, metric}, side))
+                    untimed |= 1U << side;
         }
         if (found && variants++ == 0)
             example = variant_words(arena, pairing, row);
@@ -74,10 +90,11 @@ static void add_note(struct comparison *comparison, const struct pairing *pairin
     if (variants > 0)
         strlist_pushf(&comparison->notes, arena,
                       "the work differs between the commits in %zu variant%s (%s)%s%s, so those "
-                      "times are of different work; 'sweepdiff sweep %s --check' says what a "
+                      "times are of different work%s; 'sweepdiff sweep %s --check' says what a "
                       "kernel drops or repeats",
                       variants, text_plural(variants), strlist_join(&run_types, arena, ", "),
-                      *example ? ", such as " : "", example, comparison->settings->name);
+                      *example ? ", such as " : "", example, untimed_words[untimed],
+                      comparison->settings->name);
 }
 
 static bool has_digests(const struct run_list *runs)

@@ -67,6 +67,11 @@ setup() {
     stderr_has "the work differs between the commits in 1 variant (L1_TO_L1, MATH_ISOLATE)" \
         "math_fidelity=MathFidelity.HiFi4"
     grep -q "work differs" out/regression_report.md
+    neither_has "outside TILE_LOOP"
+    git checkout -q sweeps
+    sed -i 's/^        init();/& tile_loop();/; /^        tile_loop();/d' sweeps/kernels/common.h
+    expect 0 "${compare[@]}" --ignore marker=INIT
+    stderr_has "the current commit does some outside TILE_LOOP"
 }
 
 @test "the manual's commands, sweep.yml and kernel work as written" {
