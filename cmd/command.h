@@ -86,12 +86,8 @@ struct command {
     int (*run)(struct args *args, struct console *console, struct error *err);
 };
 
-extern const struct command cmd_compare, cmd_diff, cmd_demo, cmd_init, cmd_list;
-extern const struct command cmd_bisect __attribute__((weak)), cmd_noise __attribute__((weak)),
-    cmd_history __attribute__((weak)), cmd_sweep __attribute__((weak)),
-    cmd_validate __attribute__((weak)), cmd_new __attribute__((weak)),
-    cmd_impact __attribute__((weak)), cmd_trace __attribute__((weak)),
-    cmd_worker __attribute__((weak));
+extern const struct command cmd_compare, cmd_diff, cmd_bisect, cmd_history, cmd_noise, cmd_sweep,
+    cmd_validate, cmd_impact, cmd_trace, cmd_demo, cmd_init, cmd_new, cmd_list, cmd_worker;
 
 /* `argv` starts after the command's name and ends with NULL. Settings are checked here too. */
 int args_parse(struct args *args, const struct command *command, char *const *argv,

@@ -118,8 +118,10 @@ int lineup_make(struct lineup *out, struct workspace *workspace, const struct co
         return rc;
     if (args->all || catalog.count == 1)
         return add_all(&chooser, &catalog, err);
-    return error_set(err, ERR_INPUT, catalog_summary(&catalog),
-                     "name a test, or measure any command with --run", "no test is named");
+    return error_set(
+        err, ERR_INPUT, catalog_summary(&catalog),
+        arena_printf(&workspace->arena, "name one; see 'sweepdiff %s --help'", command->name),
+        "no test is named");
 }
 
 int lineup_one(struct experiment **out, struct workspace *workspace, const struct command *command,

@@ -8,17 +8,10 @@
 #include "jobs/catalog.h"
 #include "report/json.h"
 
-static const struct command *commands[16];
-
-static void list_commands(void)
-{
-    const struct command *const all[] = {
-        &cmd_compare, &cmd_diff,  &cmd_bisect, &cmd_history, &cmd_noise, &cmd_sweep, &cmd_validate,
-        &cmd_impact,  &cmd_trace, &cmd_demo,   &cmd_init,    &cmd_new,   &cmd_list,  &cmd_worker};
-    for (size_t i = 0, count = 0; i < COUNT_OF(all); i++)
-        if (all[i])
-            commands[count++] = all[i];
-}
+static const struct command *const commands[] = {
+    &cmd_compare, &cmd_diff,     &cmd_bisect, &cmd_history, &cmd_noise,
+    &cmd_sweep,   &cmd_validate, &cmd_impact, &cmd_trace,   &cmd_demo,
+    &cmd_init,    &cmd_new,      &cmd_list,   &cmd_worker,  NULL};
 
 static int find_command(const struct command **out, const char *name, struct arena *arena,
                         struct error *err)
@@ -108,7 +101,6 @@ int main(int argc, char **argv)
         return EXIT_NO_VERDICT;
     process_enter(argv);
     fill_standard_streams();
-    list_commands();
     process_catch_signals();
     /* A reader that leaves early, such as head, must not take the exit code with it. */
     signal(SIGPIPE, SIG_IGN);
