@@ -39,18 +39,35 @@ static int validate_files(struct args *args, struct console *console, struct err
     return failed ? EXIT_FINDING : EXIT_PASS;
 }
 
-static void show_audit(const struct sweep *sweep, const struct strlist *unmeasured,
-                       const char *arch, struct arena *arena, struct console *console)
+/* What is checked but never timed. */
+struct untimed {
+    struct strlist values[SWEEP_MOST_AXES]; /* by axis */
+    struct strlist tuples[SWEEP_MOST_AXES]; /* by tie */
+};
+
+static void add_untimed(struct grid *grid, json_t *axes, const char *name,
+                        const struct strlist *texts)
+{
+    if (!texts->count)
+        return;
+    wording_add_fact(grid, name, strlist_join(texts, grid->arena, ", "));
+    json_object_set_new(axes, name, report_json_texts(texts));
+}
+
+static void show_audit(const struct sweep *sweep, const struct untimed *untimed, const char *arch,
+                       struct arena *arena, struct console *console)
 {
     struct grid grid = {.arena = arena};
     json_t *axes = json_object();
     grid_add_column(&grid, "", false);
     grid_add_column(&grid, "", false);
-    for (size_t i = 0; i < sweep->axis_count; i++) {
-        if (!unmeasured[i].count)
-            continue;
-        wording_add_fact(&grid, sweep->axes[i].name, strlist_join(&unmeasured[i], arena, ", "));
-        json_object_set_new(axes, sweep->axes[i].name, report_json_texts(&unmeasured[i]));
+    for (size_t i = 0; i < sweep->axis_count; i++)
+        add_untimed(&grid, axes, sweep->axes[i].name, &untimed->values[i]);
+    for (size_t i = 0; i < sweep->tie_count; i++) {
+        struct strlist names = {0};
+        for (size_t k = 0; k < sweep->ties[i].width; k++)
+            strlist_push(&names, arena, sweep->axes[sweep->ties[i].first + k].name);
+        add_untimed(&grid, axes, strlist_join(&names, arena, ", "), &untimed->tuples[i]);
     }
     struct buffer text = {0};
     buffer_printf(&text, "%s%s%s: %s\n", escape_plain(arena, sweep->file), arch ? " on " : "",
@@ -75,12 +92,14 @@ static int audit(struct args *args, struct console *console, struct error *err)
     if (words->count != (arch ? 2 : 1) || ((const struct validate_args *)args->own)->definition)
         return usage_error(err, &cmd_validate, "--audit takes one test, after an arch or none");
     struct sweep sweep;
-    struct strlist unmeasured[SWEEP_MOST_AXES] = {{0}};
+    struct untimed untimed = {0};
     int rc = sweep_review_definition(&sweep, &args->arena, words->items[words->count - 1], err);
     if (rc == 0)
-        rc = sweep_unmeasured(unmeasured, &args->arena, &sweep, arch, err);
+        rc = sweep_unmeasured(untimed.values, &args->arena, &sweep, arch, err);
     if (rc == 0)
-        show_audit(&sweep, unmeasured, arch, &args->arena, console);
+        rc = sweep_unmeasured_tuples(untimed.tuples, &args->arena, &sweep, arch, err);
+    if (rc == 0)
+        show_audit(&sweep, &untimed, arch, &args->arena, console);
     return rc;
 }
 

@@ -112,5 +112,9 @@ size_t sweep_find_axis(const struct sweep *sweep, const char *name);
 /* Gives each axis, by index, the values that are checked on `arch` but never measured there. */
 int sweep_unmeasured(struct strlist out[static SWEEP_MOST_AXES], struct arena *arena,
                      const struct sweep *sweep, const char *arch, struct error *err);
+/* Gives each tie, by index, the tuples that are checked but never measured though each of their
+ * values is, as "[1, 2]". */
+int sweep_unmeasured_tuples(struct strlist out[static SWEEP_MOST_AXES], struct arena *arena,
+                            const struct sweep *sweep, const char *arch, struct error *err);
 
 #endif

@@ -171,3 +171,47 @@ int sweep_unmeasured(struct strlist out[static SWEEP_MOST_AXES], struct arena *a
     }
     return rc;
 }
+
+static bool has_tuple(const struct sweep *selected, const struct tie *tie,
+                      const struct choice *tuple)
+{
+    for (size_t i = 0; i < selected->variant_count; i++)
+        if (memcmp(&selected->variants[i].of[tie->first], &tuple->of[tie->first],
+                   tie->width * sizeof tuple->of[0]) == 0)
+            return true;
+    return false;
+}
+
+static const char *tuple_text(struct arena *arena, const struct sweep *sweep, const struct tie *tie,
+                              const struct choice *tuple)
+{
+    struct strlist values = {0};
+
+    for (size_t axis = tie->first; axis < tie->first + tie->width; axis++)
+        strlist_push(&values, arena, sweep->axes[axis].values[tuple->of[axis]].text);
+    return arena_printf(arena, "[%s]", strlist_join(&values, arena, ", "));
+}
+
+int sweep_unmeasured_tuples(struct strlist out[static SWEEP_MOST_AXES], struct arena *arena,
+                            const struct sweep *sweep, const char *arch, struct error *err)
+{
+    bool used[SWEEP_MOST_VALUES] = {0};
+    struct sweep measured = *sweep;
+    struct sweep checked = *sweep;
+    int rc = mark_used(used, arena, *sweep, (struct sweep_scope){.arch = arch}, err);
+
+    if (rc == 0)
+        rc = sweep_select(&measured, arena, (struct sweep_scope){.arch = arch}, err);
+    if (rc == 0)
+        rc = sweep_select(&checked, arena, (struct sweep_scope){arch, NULL, true}, err);
+    for (size_t i = 0; rc == 0 && i < sweep->tie_count; i++) {
+        const struct tie *tie = &sweep->ties[i];
+
+        out[i] = (struct strlist){0};
+        for (const struct choice *tuple = tie->tuples; tuple < tie->tuples + tie->count; tuple++)
+            if (allows_all(used, sweep, tuple, tie->first, tie->width) &&
+                !has_tuple(&measured, tie, tuple) && has_tuple(&checked, tie, tuple))
+                strlist_push(&out[i], arena, tuple_text(arena, sweep, tie, tuple));
+    }
+    return rc;
+}

@@ -178,18 +178,26 @@ static enum report_kind kind_of(const struct table *table)
     return kind;
 }
 
+static void check_all(struct exam *exam)
+{
+    if (exam->kind != REPORT_OTHER) {
+        exam_schema(exam);
+        exam_markers(exam);
+        exam_duplicates(exam);
+        exam_completeness(exam);
+    }
+    if (exam->expected->variants)
+        exam_definition(exam);
+    exam_plausibility(exam);
+}
+
 static void examine(struct exam exam)
 {
     exam.kind = kind_of(exam.table);
-    if (exam.kind != REPORT_OTHER) {
-        exam_schema(&exam);
-        exam_markers(&exam);
-        exam_duplicates(&exam);
-        exam_completeness(&exam);
-    }
-    if (exam.expected->variants)
-        exam_definition(&exam);
-    exam_plausibility(&exam);
+    if (!exam.only_timings)
+        check_all(&exam);
+    else if (exam.kind == REPORT_TIMING)
+        exam_timings(&exam);
     arena_free(&exam.scratch);
 }
 
@@ -219,6 +227,10 @@ static void examine_modules(struct exam exam)
 {
     const struct table *table = exam.table;
     const size_t modules = table_codes(table, TABLE_MODULE);
+    if (modules <= 2) {
+        examine(exam);
+        return;
+    }
     uint32_t *labels = heap_alloc(table_rows(table), sizeof *labels);
     for (size_t row = 0; row < table_rows(table); row++)
         labels[row] = table_code(table, row, TABLE_MODULE);
@@ -279,9 +291,18 @@ struct validation validate_table(struct arena *arena, const struct table *table,
     if (expected->rows && expected->rows != validation.rows)
         exam_report(&exam, shortfall, "the report has %zu row%s, but its provenance says %zu",
                     validation.rows, text_plural(validation.rows), expected->rows);
-    if (table_codes(table, TABLE_MODULE) > 2)
-        examine_modules(exam);
-    else
-        examine(exam);
+    examine_modules(exam);
+    return validation;
+}
+
+struct validation validate_timings(struct arena *arena, const struct table *table)
+{
+    struct validation validation = {0};
+    const struct expectation nothing = {0};
+    examine_modules((struct exam){.validation = &validation,
+                                  .arena = arena,
+                                  .table = table,
+                                  .expected = &nothing,
+                                  .only_timings = true});
     return validation;
 }

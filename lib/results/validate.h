@@ -58,6 +58,8 @@ struct validation {
 /* Repeated keys are found only in a table that was read with them. */
 struct validation validate_table(struct arena *arena, const struct table *table,
                                  const struct expectation *expected);
+/* Just the flaws that `validate_table` finds in the plausibility of cycles. */
+struct validation validate_timings(struct arena *arena, const struct table *table);
 
 void validate_add(struct validation *validation, struct arena *arena, struct flaw flaw);
 /* Of one check, or of all for CHECK_COUNT. */

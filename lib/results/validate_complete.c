@@ -108,6 +108,23 @@ static void check_cells(struct exam *exam)
     }
 }
 
+static void check_size_cells(struct exam *exam, const char *run_type)
+{
+    const struct table *table = exam->table;
+    const size_t mean = table_find_metric(table, run_type);
+    const size_t size = table_find_metric(table, size_column(exam, run_type));
+    struct rows rows = {0};
+    for (size_t row = 0; mean != TABLE_NONE && size != TABLE_NONE && row < table_rows(table); row++)
+        if (table_value(table, row, size).state == VALUE_ABSENT &&
+            table_value(table, row, mean).state != VALUE_ABSENT)
+            exam_pick(exam, &rows, row);
+    exam_report_rows(
+        exam, &rows,
+        incomplete("the size was not read from the kernel's files, or the cell was emptied",
+                   "run the sweep again"),
+        "TEXT_SIZE(%s) is empty", run_type);
+}
+
 static void check_no_counters(struct exam *exam)
 {
     for (size_t metric = 0; metric < table_metrics(exam->table); metric++) {
@@ -196,5 +213,7 @@ void exam_completeness(struct exam *exam)
     check_means(exam);
     check_sizes(exam);
     check_cells(exam);
+    for (size_t i = 0; i < COUNT_OF(sized); i++)
+        check_size_cells(exam, sized[i]);
     check_no_counters(exam);
 }

@@ -13,6 +13,7 @@ struct exam {
     const struct expectation *expected;
     const char *module; /* NULL when it is the only one */
     enum report_kind kind;
+    bool only_timings;
 };
 
 /* Start from {0}. */
@@ -23,6 +24,8 @@ struct rows {
 
 void exam_pick(struct exam *exam, struct rows *rows, size_t row);
 
+/* An error of plausibility. */
+struct flaw exam_implausible(const char *cause, const char *next);
 /* Adds `flaw`, with `what` formatted. */
 void exam_report(struct exam *exam, struct flaw flaw, const char *fmt, ...) PRINTF_LIKE(3, 4);
 /* Likewise, and names the rows after it. Does nothing when there are none. */
@@ -43,6 +46,9 @@ void exam_duplicates(struct exam *exam);
 void exam_markers(struct exam *exam);
 void exam_definition(struct exam *exam);
 void exam_plausibility(struct exam *exam);
+/* Parts of that: all that concerns the cycles; and of those, KERNEL against TILE_LOOP. */
+void exam_timings(struct exam *exam);
+void exam_nesting(struct exam *exam);
 void exam_completeness(struct exam *exam);
 
 #endif

@@ -3,59 +3,53 @@
 #include <string.h>
 
 #include "base/text.h"
+#include "results/heading.h"
 #include "results/per_tile.h"
-#include "results/validate_parts.h"
+#include "results/validate_loops.h"
 
 /* Moving or multiplying a tile takes at most about 128 cycles, and powers of two up to there are
  * the sizes of tiles. From here up, one is a wait that ran out once for each tile. */
 static const double LEAST_TIMEOUT = 2048;
 static const double TIMEOUT_MARGIN = 0.05;
 static const double MOST_TIMEOUT_MARGIN_CYCLES = 400;
-/* Mock handshakes and a contested L1 can double a stage's cost, but not this. */
-static const double STAGE_FACTOR = 5;
-/* Opening and closing a zone costs tens of cycles, so short loops have large ratios. */
-static const double LEAST_EXCESS_CYCLES = 200;
-/* Formats, fidelity and the mode of Dst change a tile's cost by less. */
-static const double VARIANT_FACTOR = 10;
-/* Per tile. A cheaper stage is one that was compiled out. */
-static const double LEAST_WORK = 2;
+/* No tile passes through the pipeline in less. */
+static const double LEAST_PIPELINE_CYCLES = 1;
 
-#define MOCK_COUNTS "count the dvalids that each side sets and clears, and check the wait masks"
-
-/* The TILE_LOOP rows. */
-struct loops {
-    struct exam *exam;
-    struct rows rows;
-    double *tiles;
-};
-
-static struct flaw implausible(const char *cause, const char *next)
+struct flaw exam_implausible(const char *cause, const char *next)
 {
     return (struct flaw){
         .check = CHECK_PLAUSIBILITY, .severity = SEVERITY_ERROR, .cause = cause, .next = next};
 }
 
-/* Cycles per tile in the Nth loop, or NaN. */
-static double cost(const struct loops *loops, size_t n, size_t metric)
+double loops_cost(const struct loops *loops, size_t n, size_t metric)
 {
     const struct table *table = loops->exam->table;
     if (metric == TABLE_NONE)
         return NAN;
     const struct value value = table_value(table, loops->rows.items[n], metric);
-    if (value.state != VALUE_NUMBER)
+    if (value.state != VALUE_NUMBER || isnan(loops->tiles[n]))
         return NAN;
     return table_is_per_tile(table) ? value.number : value.number / loops->tiles[n];
 }
 
-static size_t metric_named(const struct loops *loops, const char *name)
+size_t loops_metric(const struct loops *loops, const char *name)
 {
     return table_find_metric(loops->exam->table, name);
 }
 
-static bool names_operation(const char *column)
+bool loops_is_operation(const char *column)
 {
     return text_equal(column, "op") || text_ends_with(column, "_op") ||
            text_ends_with(column, "mathop") || text_ends_with(column, "operation");
+}
+
+bool loops_have_operation(const struct loops *loops)
+{
+    const struct table *table = loops->exam->table;
+    for (size_t column = TABLE_FIRST_AXIS; column < table_columns(table); column++)
+        if (loops_is_operation(table_column_name(table, column)))
+            return true;
+    return false;
 }
 
 /* The large power of two that `cycles` is near, or 0. */
@@ -73,7 +67,7 @@ static bool is_among_real_costs(const struct loops *loops, size_t metric, double
     size_t near = 0;
     size_t below = 0;
     for (size_t n = 0; n < loops->rows.count; n++) {
-        const double cycles = cost(loops, n, metric);
+        const double cycles = loops_cost(loops, n, metric);
         near += timeout_near(cycles) == power;
         below += timeout_near(cycles) == 0 && cycles < power && cycles > power * 0.6;
     }
@@ -84,13 +78,10 @@ static bool is_among_real_costs(const struct loops *loops, size_t metric, double
 static bool may_be_long_operation(const struct loops *loops, size_t n, size_t metric)
 {
     const struct table *table = loops->exam->table;
-    bool named = false;
-    for (size_t column = TABLE_FIRST_AXIS; column < table_columns(table); column++)
-        named = named || names_operation(table_column_name(table, column));
-    const double whole = cost(loops, n, metric_named(loops, "L1_TO_L1"));
-    const double compute = fmax(cost(loops, n, metric_named(loops, "MATH_ISOLATE")),
-                                cost(loops, n, metric_named(loops, "SFPU_ISOLATE")));
-    return named && !strstr(table_metric(table, metric)->name, "PACK") &&
+    const double whole = loops_cost(loops, n, loops_metric(loops, "L1_TO_L1"));
+    const double compute = fmax(loops_cost(loops, n, loops_metric(loops, "MATH_ISOLATE")),
+                                loops_cost(loops, n, loops_metric(loops, "SFPU_ISOLATE")));
+    return loops_have_operation(loops) && !strstr(table_metric(table, metric)->name, "PACK") &&
            fabs(whole - compute) < whole / 10;
 }
 
@@ -101,7 +92,7 @@ static void check_timeouts(const struct loops *loops, size_t metric)
     struct rows rows[2] = {{0}};
     double first[2] = {0};
     for (size_t n = 0; n < loops->rows.count; n++) {
-        const double power = timeout_near(cost(loops, n, metric));
+        const double power = timeout_near(loops_cost(loops, n, metric));
         if (power == 0 || ilogb(power) >= (int)COUNT_OF(powers))
             continue;
         if (powers[ilogb(power)] == UNKNOWN)
@@ -111,11 +102,11 @@ static void check_timeouts(const struct loops *loops, size_t metric)
         const enum severity severity =
             may_be_long_operation(loops, n, metric) ? SEVERITY_WARNING : SEVERITY_ERROR;
         if (!rows[severity].count)
-            first[severity] = cost(loops, n, metric);
+            first[severity] = loops_cost(loops, n, metric);
         exam_pick(exam, &rows[severity], loops->rows.items[n]);
     }
     for (enum severity severity = SEVERITY_WARNING; severity <= SEVERITY_ERROR; severity++) {
-        struct flaw flaw = implausible(
+        struct flaw flaw = exam_implausible(
             severity == SEVERITY_ERROR
                 ? "a handshake times out on each tile: a mock count or a wait mask is wrong"
                 : "a handshake times out on each tile, unless the operation is really that long",
@@ -127,120 +118,50 @@ static void check_timeouts(const struct loops *loops, size_t metric)
     }
 }
 
-static void check_bound(const struct loops *loops, const char *name, const char *bound_name,
-                        const char *cause)
-{
-    const size_t metric = metric_named(loops, name);
-    const size_t bound = metric_named(loops, bound_name);
-    struct rows rows = {0};
-    size_t first = 0;
-    for (size_t n = 0; n < loops->rows.count; n++) {
-        const double cycles = cost(loops, n, metric);
-        const double limit = cost(loops, n, bound);
-        if (limit > 0 && cycles > limit * STAGE_FACTOR &&
-            (cycles - limit) * loops->tiles[n] > LEAST_EXCESS_CYCLES) {
-            first = rows.count ? first : n;
-            exam_pick(loops->exam, &rows, loops->rows.items[n]);
-        }
-    }
-    if (rows.count)
-        exam_report_rows(loops->exam, &rows, implausible(cause, MOCK_COUNTS),
-                         "mean(%s) is %.1f cycles a tile, far above the %.1f of mean(%s),", name,
-                         cost(loops, first, metric), cost(loops, first, bound), bound_name);
-}
-
-static void check_stages(const struct loops *loops)
-{
-    static const char *const isolates[] = {"UNPACK_ISOLATE", "MATH_ISOLATE", "PACK_ISOLATE",
-                                           "SFPU_ISOLATE"};
-    static const char *const congested[][2] = {{"L1_CONGESTION[UNPACK]", "UNPACK_ISOLATE"},
-                                               {"L1_CONGESTION[PACK]", "PACK_ISOLATE"}};
-    static const char isolate_waits[] =
-        "the isolate waits for a handshake that its mock does not give";
-    static const char congestion_waits[] =
-        "unpack and pack are not independent: a dvalid, section-done or wait mask is left on";
-    for (size_t i = 0; i < COUNT_OF(isolates); i++)
-        check_bound(loops, isolates[i], "L1_TO_L1", isolate_waits);
-    for (size_t i = 0; i < COUNT_OF(congested); i++) {
-        const bool isolated = metric_named(loops, congested[i][1]) != TABLE_NONE;
-        check_bound(loops, congested[i][0], isolated ? congested[i][1] : "L1_TO_L1",
-                    congestion_waits);
-        if (metric_named(loops, "L1_TO_L1") == TABLE_NONE)
-            check_bound(loops, congested[i][1], congested[i][0], isolate_waits);
-    }
-}
-
-/* Whether the fast row alone has some operation, or a size far from every other row's. */
-static bool configuration_explains(const struct loops *loops, size_t fast_row, double gap)
-{
-    const struct table *table = loops->exam->table;
-    for (size_t column = TABLE_FIRST_AXIS; column < table_columns(table); column++) {
-        const char *own = table_cell(table, fast_row, column);
-        const char *name = table_column_name(table, column);
-        const bool operation = names_operation(name) || text_equal(name, "unpack_to_dest");
-        double size = 0;
-        bool apart = operation || text_to_number(&size, own);
-        for (size_t n = 0; apart && n < loops->rows.count; n++) {
-            const char *text = table_cell(table, loops->rows.items[n], column);
-            double other = 0;
-            if (loops->rows.items[n] != fast_row)
-                apart = operation ? !text_equal(text, own)
-                                  : text_to_number(&other, text) &&
-                                        fmax(size, other) >= fmax(fmin(size, other), 1) * gap / 4;
-        }
-        if (apart)
-            return true;
-    }
-    return false;
-}
-
-/* Reports are sorted, so the variant that ran first may stand anywhere in a longer one. */
-static void check_lone_fast_variant(const struct loops *loops, size_t metric)
-{
-    enum { LEAST_FOLLOWERS = 3 };
-    size_t fast = TABLE_NONE;
-    for (size_t n = 0; n < loops->rows.count; n++)
-        if (cost(loops, n, metric) < (fast == TABLE_NONE ? HUGE_VAL : cost(loops, fast, metric)))
-            fast = n;
-    if (fast == TABLE_NONE || cost(loops, fast, metric) < LEAST_WORK)
-        return;
-    struct exam *exam = loops->exam;
-    struct rows slow = {0};
-    double least = HUGE_VAL;
-    for (size_t n = 0; n < loops->rows.count; n++) {
-        if (n != fast && !isnan(cost(loops, n, metric))) {
-            least = fmin(least, cost(loops, n, metric));
-            exam_pick(exam, &slow, loops->rows.items[n]);
-        }
-    }
-    const double gap = least / cost(loops, fast, metric);
-    if (gap < VARIANT_FACTOR || (fast && slow.count < LEAST_FOLLOWERS) ||
-        configuration_explains(loops, loops->rows.items[fast], gap))
-        return;
-    exam_report_rows(
-        exam, &slow,
-        implausible("the first variant to run leaves a dvalid, a semaphore or a wait mask behind",
-                    "run a slow variant alone with -k; if it is fast then, balance the handshakes "
-                    "and clear the wait masks in INIT"),
-        "%s is %.1f cycles a tile for one healthy variant (%s), but %.1f or more",
-        exam_heading(exam, metric), cost(loops, fast, metric),
-        exam_variant(&exam->scratch, exam->table, loops->rows.items[fast]), least);
-}
-
 static void check_some_work(const struct loops *loops)
 {
-    struct rows rows = {0};
-    const size_t metric = metric_named(loops, "L1_TO_L1");
+    struct rows zero = {0};
+    struct rows little = {0};
+    const size_t metric = loops_metric(loops, "L1_TO_L1");
     for (size_t n = 0; n < loops->rows.count; n++)
-        if (cost(loops, n, metric) == 0)
-            exam_pick(loops->exam, &rows, loops->rows.items[n]);
-    exam_report_rows(loops->exam, &rows,
-                     implausible("the zone was not timed, or holds no work",
-                                 "check that the loop is inside TILE_LOOP, and ends with a sync"),
-                     "mean(L1_TO_L1) is zero");
+        if (loops_cost(loops, n, metric) < LEAST_PIPELINE_CYCLES)
+            exam_pick(loops->exam, loops_cost(loops, n, metric) == 0 ? &zero : &little,
+                      loops->rows.items[n]);
+    exam_report_rows(
+        loops->exam, &zero,
+        exam_implausible("the zone was not timed, or holds no work",
+                         "check that the loop is inside TILE_LOOP, and ends with a sync"),
+        "mean(L1_TO_L1) is zero");
+    exam_report_rows(
+        loops->exam, &little,
+        exam_implausible("the zone holds less work than loop_factor x tile_cnt tiles, or the "
+                         "report was divided by them already",
+                         "check the loop's bounds; a per-tile report's name must end in .post.csv"),
+        "mean(L1_TO_L1) is less than one cycle a tile");
 }
 
-static void check_timings(struct exam *exam)
+/* Marks the loops whose `name` cannot be a count, so that they have no cost. */
+static void check_count(const struct loops *loops, const char *name)
+{
+    const struct table *table = loops->exam->table;
+    const size_t column = heading_column(table, name);
+    struct rows rows = {0};
+    for (size_t n = 0; column != TABLE_NONE && n < loops->rows.count; n++) {
+        const char *text = table_cell(table, loops->rows.items[n], column);
+        double count = 0;
+        if (*text && !(text_to_number(&count, text) && count > 0)) {
+            exam_pick(loops->exam, &rows, loops->rows.items[n]);
+            loops->tiles[n] = NAN;
+        }
+    }
+    exam_report_rows(
+        loops->exam, &rows,
+        exam_implausible("the test does not record its count, so the cost of a tile is unknown",
+                         "give the variant the count that its loop runs"),
+        "%s is not a positive number", name);
+}
+
+void exam_timings(struct exam *exam)
 {
     const struct table *table = exam->table;
     struct loops loops = {.exam = exam};
@@ -252,6 +173,8 @@ static void check_timings(struct exam *exam)
     loops.tiles = arena_alloc(&exam->scratch, loops.rows.count, sizeof *loops.tiles);
     for (size_t n = 0; n < loops.rows.count; n++)
         loops.tiles[n] = per_tile_count(table, loops.rows.items[n]);
+    check_count(&loops, "tile_cnt");
+    check_count(&loops, "loop_factor");
 
     /* 2048 cycles in all are 32 healthy tiles of 64. */
     const bool per_tile =
@@ -264,10 +187,11 @@ static void check_timings(struct exam *exam)
             !text_equal(table_metric(table, metric)->unit, "cycles"))
             continue;
         check_timeouts(&loops, metric);
-        check_lone_fast_variant(&loops, metric);
+        loops_check_variants(&loops, metric);
     }
-    check_stages(&loops);
+    loops_check_stages(&loops);
     check_some_work(&loops);
+    exam_nesting(exam);
 }
 
 static void check_numbers(struct exam *exam, size_t metric)
@@ -278,10 +202,26 @@ static void check_numbers(struct exam *exam, size_t metric)
         if (state == VALUE_INVALID || state == VALUE_FAILED)
             exam_pick(exam, &rows, row);
     }
-    exam_report_rows(exam, &rows,
-                     implausible("the measurement failed, or its end was read before its start",
-                                 "run those alone, and look at the log"),
-                     "%s is failed, negative or not a number", exam_heading(exam, metric));
+    exam_report_rows(
+        exam, &rows,
+        exam_implausible("the measurement failed, or its end was read before its start",
+                         "run those alone, and look at the log"),
+        "%s is failed, negative or not a number", exam_heading(exam, metric));
+}
+
+static void check_size(struct exam *exam, size_t metric)
+{
+    struct rows rows = {0};
+    for (size_t row = 0; row < table_rows(exam->table); row++) {
+        const struct value size = table_value(exam->table, row, metric);
+        if (size.state != VALUE_ABSENT && (size.state != VALUE_NUMBER || size.number <= 0))
+            exam_pick(exam, &rows, row);
+    }
+    exam_report_rows(
+        exam, &rows,
+        exam_implausible("the size was not read from the kernel's files, or the cell was edited",
+                         "run the sweep again"),
+        "%s is not a positive number of bytes", exam_heading(exam, metric));
 }
 
 /* A count is bounded by its window, and a share by 100%, unless several units add to it. */
@@ -302,8 +242,8 @@ static void check_counter(struct exam *exam, size_t metric)
             exam_pick(exam, &above, row);
     }
     struct flaw flaw =
-        implausible("a counter wrapped, or was not reset between two zones",
-                    "lower loop_factor, and check where the counters start and stop");
+        exam_implausible("a counter wrapped, or was not reset between two zones",
+                         "lower loop_factor, and check where the counters start and stop");
     exam_report_rows(exam, &negative, flaw, "%s is negative", name);
     flaw.severity = SEVERITY_WARNING;
     exam_report_rows(exam, &above, flaw, "%s is above %s", name, share ? "100%" : "its cycles");
@@ -315,9 +255,11 @@ void exam_plausibility(struct exam *exam)
         const struct metric *metric = table_metric(exam->table, i);
         if (!metric->carried)
             check_numbers(exam, i);
+        if (heading_in_sweep(metric->name) == SWEEP_SIZE)
+            check_size(exam, i);
         if (exam->kind != REPORT_OTHER && exam_is_counter(exam->table, i))
             check_counter(exam, i);
     }
     if (exam->kind == REPORT_TIMING)
-        check_timings(exam);
+        exam_timings(exam);
 }

@@ -122,19 +122,25 @@ void exam_duplicates(struct exam *exam)
                      "a key is repeated with the same values");
 }
 
+/* The last row of a variant with that marker, or TABLE_NONE. */
+static size_t row_of(const struct table *table, const struct groups *variants, size_t group,
+                     const char *marker)
+{
+    size_t row = TABLE_NONE;
+    for (size_t at = variants->start[group]; at < variants->start[group + 1]; at++)
+        if (text_equal(table_cell(table, variants->items[at], TABLE_MARKER), marker))
+            row = variants->items[at];
+    return row;
+}
+
 /* A row of each variant that has no row with `marker`. */
 static struct rows variants_without(struct exam *exam, const struct groups *variants, size_t count,
                                     const char *marker)
 {
     struct rows rows = {0};
-    for (size_t group = 0; group < count; group++) {
-        size_t at = variants->start[group];
-        while (at < variants->start[group + 1] &&
-               !text_equal(table_cell(exam->table, variants->items[at], TABLE_MARKER), marker))
-            at++;
-        if (at == variants->start[group + 1])
+    for (size_t group = 0; group < count; group++)
+        if (row_of(exam->table, variants, group, marker) == TABLE_NONE)
             exam_pick(exam, &rows, variants->items[variants->start[group]]);
-    }
     return rows;
 }
 
@@ -169,4 +175,54 @@ void exam_markers(struct exam *exam)
                 rows.count, count);
     }
     groups_free(&variants);
+}
+
+/* The first time that is shorter in the outer zone than in the loop, or TABLE_NONE. */
+static size_t shorter_outside(const struct table *table, size_t kernel, size_t loop)
+{
+    /* Per-tile figures may have been rounded. */
+    const double least = table_is_per_tile(table) ? 0.95 * per_tile_count(table, loop) : 1;
+    for (size_t metric = 0; metric < table_metrics(table); metric++) {
+        const struct metric *about = table_metric(table, metric);
+        const struct value outer = table_value(table, kernel, metric);
+        const struct value inner = table_value(table, loop, metric);
+        if (outer.state == VALUE_NUMBER && inner.state == VALUE_NUMBER && !about->carried &&
+            outer.number < inner.number * least && text_equal(about->unit, "cycles"))
+            return metric;
+    }
+    return TABLE_NONE;
+}
+
+void exam_nesting(struct exam *exam)
+{
+    const struct table *table = exam->table;
+    bool has_kernel = false;
+    for (size_t code = 1; code < table_codes(table, TABLE_MARKER); code++)
+        has_kernel = has_kernel || text_equal(table_code_text(table, TABLE_MARKER, code), "KERNEL");
+    if (!has_kernel)
+        return;
+    struct groups variants;
+    const size_t count = group_rows(&variants, table, TABLE_FIRST_AXIS);
+    struct rows rows = {0};
+    size_t first = TABLE_NONE;
+    for (size_t group = 0; group < count; group++) {
+        const size_t kernel = row_of(table, &variants, group, "KERNEL");
+        const size_t loop = row_of(table, &variants, group, TILE_LOOP);
+        const size_t metric = kernel == TABLE_NONE || loop == TABLE_NONE
+                                  ? TABLE_NONE
+                                  : shorter_outside(table, kernel, loop);
+        first = rows.count ? first : metric;
+        if (metric != TABLE_NONE)
+            exam_pick(exam, &rows, kernel);
+    }
+    groups_free(&variants);
+    if (rows.count)
+        exam_report_rows(
+            exam, &rows,
+            exam_implausible(
+                table_is_per_tile(table) ? "the file holds totals, though its name says per tile; "
+                                           "or rows of two runs were joined"
+                                         : "rows of two runs were joined, or the clock wrapped",
+                "use the report under the name that the sweep gave it, or run the sweep again"),
+            "%s is less for KERNEL than for the TILE_LOOP inside it", exam_heading(exam, first));
 }

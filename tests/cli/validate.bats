@@ -119,7 +119,7 @@ define() {
     for cycles in 1990 2090 4096 8250; do
         report format "Float16 $FAST" "Float32 $WIDE" "Int32 $cycles 128 32 64 128 64"
         finds 1 'plausibility error'
-        json '[.findings[].lines]' '[[10]]'
+        json '[.findings[].lines] | unique' '[[10]]'
         stdout_has "near the power of two"
     done
 }
@@ -164,13 +164,63 @@ define() {
 }
 
 @test "one healthy variant before slow ones is state left behind, unless its size explains it" {
-    slow='700 33 20 30 36 34'
+    slow='700 150 100 150 160 160'
     report format "Float16 $FAST" "Float32 $slow" "Int32 $slow"
     finds 1 'plausibility error'
     json '[.findings[].lines]' '[[7,10]]'
     stdout_has "one healthy variant (format=Float16)"
     report iterations "1 $FAST" "16 $slow" "17 $slow"
     finds 0 ''
+}
+
+@test "a few healthy variants before slow ones are state left behind too" {
+    slow='700 150 100 150 160 160'
+    report block "1 $FAST" "2 $FAST" "3 $slow" "4 $slow" "5 $slow"
+    finds 1 'plausibility error'
+    json '[.findings[].lines]' '[[10,13,16]]'
+    stdout_has "for 2 healthy variants"
+    sed -i '1s/^block/mathop/' "$REPORT"
+    finds 0 ''
+}
+
+@test "each run type has a lower bound, and the pipeline an upper one" {
+    while IFS=: read -r cycles message; do
+        report format "Float16 $cycles"
+        finds 1 'plausibility error'
+        stdout_has "$message"
+    done <<EOF
+10 33 5 5 36 6:33.0 cycles a tile, far above the 10.0 of mean(L1_TO_L1)
+43 33 20 30 36 1:far above the 1.0 of mean(L1_CONGESTION[PACK])
+500 33 20 30 36 34:far above the 83.0 of all its isolates together
+0.5 0.5 0.5 0.5 0.5 0.5:less than one cycle a tile
+EOF
+    report format "Float16 18 33 20 20 36 24"
+    finds 0 'plausibility warning'
+}
+
+@test "an isolate of zero was not timed, unless its stage is idle" {
+    report unpack_to_dest "False 43 33 0 30 36 34" "True $WIDE"
+    finds 1 'plausibility error'
+    stdout_has "mean(MATH_ISOLATE) is zero on line 4"
+    report unpack_to_dest "False 43 33 0.5 30 36 34" "True 128 128 0 64 128 64"
+    finds 0 ''
+    report format "Float16 43 33 0 30 36 34"
+    finds 0 'plausibility warning'
+}
+
+@test "KERNEL holds its loop, and counts and sizes are positive numbers" {
+    cp "$REPORT" whole
+    while IFS=: read -r edit check message; do
+        sed "$edit" whole >"$REPORT"
+        finds 1 "$check error"
+        stdout_has "$message"
+    done <<EOF
+3s/1776/1300/:plausibility:less for KERNEL than for the TILE_LOOP inside it on line 3
+2,4s/,4,8,/,4,0,/:plausibility:tile_cnt is not a positive number on line 4
+2,4s/,4,8,/,x,8,/:plausibility:loop_factor is not a positive number on line 4
+2s/,900,/,-5,/;3s/,900,/,x,/:plausibility:not a positive number of bytes on lines 2, 3
+2s/,900,/,,/:completeness:TEXT_SIZE(L1_TO_L1) is empty on line 2
+EOF
 }
 
 @test "a negative or zero time is implausible" {
@@ -266,4 +316,10 @@ define() {
     define
     expect 0 sweepdiff validate --audit perf_op
     stdout_has "every value that is checked is timed too"
+}
+
+@test "the audit lists a checked tuple of values that are timed only apart" {
+    define '  a, b: [[1, 1], [2, 2]]' 'check_axes:' '  a, b: [[1, 2], [2, 2], [3, 1]]'
+    expect 0 sweepdiff validate --audit perf_op --json
+    json .unmeasured '{"a":["3"],"a, b":["[1, 2]"]}'
 }
