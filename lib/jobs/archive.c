@@ -1,5 +1,6 @@
 #include "jobs/archive.h"
 
+#include <inttypes.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -11,6 +12,7 @@
 #include "base/fs.h"
 #include "base/text.h"
 #include "cache/lock.h"
+#include "jobs/archive_provenance.h"
 
 #define STAMP ".sweepdiff"
 /* Whatever is on its way in or out. Only the holder of the lock uses it. */
@@ -165,8 +167,50 @@ static int newest_first(const void *a, const void *b)
     return (x < y) - (x > y);
 }
 
-static int prune(const struct archive *archive, struct arena *arena, const char *pending,
-                 struct error *err)
+/* Sets `*added` to the first file of a run that no sweep wrote, or to NULL. */
+static int find_added(const char **added, struct arena *arena, const char *folder,
+                      struct error *err)
+{
+    struct strlist names = {0};
+    const int rc = fs_list_tree(&names, arena, folder, err);
+    *added = NULL;
+    for (size_t i = 0; rc == 0 && !*added && i < names.count; i++) {
+        const char *name = names.items[i];
+        struct provenance provenance;
+        struct error ignored;
+        if (!text_equal(name, STAMP) && !text_ends_with(name, "/" PROVENANCE_FILE) &&
+            provenance_read(&provenance, arena, fs_join(arena, folder, name), &ignored) < 0)
+            *added = name;
+    }
+    return rc;
+}
+
+/* A run that the user added to is theirs from then on, and so loses its stamp. */
+static int retire(const struct archive *archive, struct arena *arena, const char *tag,
+                  const struct observer *observer, struct error *err)
+{
+    const char *folder = run_folder(arena, archive, tag);
+    const char *pending = fs_join(arena, archive->dir, PENDING);
+    const char *added = NULL;
+    const int rc = find_added(&added, arena, folder, err);
+    if (rc < 0)
+        return rc;
+    if (added) {
+        observer_note(observer,
+                      "the old run '%s' is kept for good: it holds '%s', which no sweep wrote", tag,
+                      added);
+        return fs_remove(fs_join(arena, folder, STAMP), err);
+    }
+    if (rename(folder, pending) < 0)
+        return error_errno(err, "cannot remove '%s'", folder);
+    observer_note(observer,
+                  "pruned the old run '%s'; PERF_KEEP_RUNS is %" PRIu64 ", and 0 keeps all", tag,
+                  archive->keep);
+    return fs_remove(pending, err);
+}
+
+static int prune(const struct archive *archive, struct arena *arena,
+                 const struct observer *observer, struct error *err)
 {
     struct strlist tags = {0};
     int rc = fs_list(&tags, arena, fs_join(arena, archive->dir, "runs"), err);
@@ -178,11 +222,8 @@ static int prune(const struct archive *archive, struct arena *arena, const char 
                  read_stamp(&older[count].time, arena, archive, tags.items[i]);
     }
     qsort(older, count, sizeof *older, newest_first);
-    for (uint64_t i = archive->keep - 1; rc == 0 && i < count; i++) {
-        const char *folder = run_folder(arena, archive, older[i].tag);
-        rc = rename(folder, pending) == 0 ? fs_remove(pending, err)
-                                          : error_errno(err, "cannot remove '%s'", folder);
-    }
+    for (uint64_t i = archive->keep - 1; rc == 0 && i < count; i++)
+        rc = retire(archive, arena, older[i].tag, observer, err);
     return rc;
 }
 
@@ -217,7 +258,7 @@ int archive_publish(const char **folder, struct archive *archive, struct arena *
         rc = move_latest(archive, arena, pending, err);
     }
     struct error minor;
-    if (rc == 0 && archive->keep && prune(archive, arena, pending, &minor) < 0)
+    if (rc == 0 && archive->keep && prune(archive, arena, observer, &minor) < 0)
         observer_note(observer, "old runs were not pruned: %s: %s", minor.what, minor.cause);
     fs_remove(pending, &minor);
     lock_release(&lock);

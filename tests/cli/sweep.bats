@@ -114,6 +114,17 @@ EOF
     same "$(runs) $(readlink perf_data/latest)" "harness kept v runs/v"
 }
 
+@test "pruning says what went, and keeps a run that the user added to" {
+    export PERF_KEEP_RUNS=1
+    tagged a
+    echo mine >perf_data/runs/a/bench/notes.txt
+    tagged b
+    stderr_has "the old run 'a' is kept for good: it holds 'bench/notes.txt'"
+    tagged c
+    stderr_has "pruned the old run 'b'"
+    same "$(runs)" "a c"
+}
+
 @test "sweeps at the same moment each get a run of their own" {
     pids=()
     for _ in 1 2 3; do
