@@ -1,6 +1,6 @@
 #include "base/fs.h"
 #include "cmd/command.h"
-#include "jobs/comparison.h"
+#include "jobs/sweep_review.h"
 #include "report/files.h"
 #include "report/json.h"
 #include "report/step_summary.h"
@@ -39,6 +39,8 @@ static int run_diff(struct args *args, struct console *console, struct error *er
 
     struct comparison comparison;
     rc = comparison_of_files(&comparison, &settings, args->words.items, err);
+    if (rc == 0)
+        sweep_review_sources(&comparison);
     if (rc == 0 && dir)
         rc = report_write(dir, &comparison, err);
     if (rc == 0) {

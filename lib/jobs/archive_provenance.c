@@ -129,6 +129,7 @@ int provenance_read(struct provenance *out, struct arena *arena, const char *rep
         .arch = read_text(arena, object, "arch"),
         .driver = read_text(arena, object, "driver"),
         .simulated = json_is_true(json_object_get(object, "simulated")),
+        .notes = read_texts(arena, object, "notes"),
         .run_types = read_texts(arena, object, "run_types"),
         .rows = rows > 0 ? (size_t)rows : 0,
         .narrowed = json_is_true(json_object_get(object, "narrowed")),

@@ -19,6 +19,7 @@ struct provenance {
     const char *arch;
     const char *driver;
     bool simulated;
+    struct strlist notes; /* the driver's */
     struct strlist run_types;
     size_t rows;
     bool narrowed;

@@ -11,6 +11,7 @@ struct subject {
     const char *label;    /* the ref or path that was typed, or how the default was found */
     struct commit commit; /* its id is NULL for results read from files */
     const char *remark;   /* more about a default, or NULL */
+    bool simulated;       /* its files hold the model's cycles */
 };
 
 /* How far full runs are believed when they were not interleaved. */

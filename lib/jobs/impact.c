@@ -12,7 +12,7 @@
 
 #define TILE_LOOP "TILE_LOOP"
 
-enum { MOST_MARKERS_LISTED = 20, FOLDER_DIGITS = 8 };
+enum { MOST_MARKERS_LISTED = 20, FOLDER_DIGITS = 8, MOST_FLAWS_NOTED = 3 };
 
 static int choose_marker(struct impact *impact, const struct table *table, const char *asked,
                          struct error *err)
@@ -139,18 +139,17 @@ static void note_parameter(struct impact *impact, const struct parameter *parame
 {
     const struct factor *factor = parameter->factor;
     struct arena *arena = &impact->arena;
-    if (parameter->count + 1 < factor->level_count)
+    if (!parameter->secondary && parameter->count + 1 < factor->level_count)
         strlist_pushf(&impact->notes, arena,
                       "%s has %zu values, and only the first %zu are compared with the baseline; "
                       "if it merely names the rows, give --restates %s",
                       factor->name, factor->level_count, parameter->count,
                       text_shell_word(arena, factor->name));
-    if (parameter->better_baseline)
+    if (parameter->held_elsewhere)
         strlist_pushf(&impact->notes, arena,
-                      "%s=%s has no exact pair with another value; --param %s gives some",
-                      factor->name, factor->levels[parameter->baseline].label,
-                      text_shell_word(arena, arena_printf(arena, "%s=%s", factor->name,
-                                                          parameter->better_baseline->label)));
+                      "some values of %s have no exact pair with its baseline %s, and are held "
+                      "against values that they do pair with",
+                      factor->name, factor->levels[parameter->baseline].label);
 }
 
 static int weigh(struct impact *impact, const struct impact_request *request, struct error *err)
@@ -178,10 +177,6 @@ static int weigh(struct impact *impact, const struct impact_request *request, st
 
     strlist_extend(&impact->notes, &impact->arena, table_notes(study->table));
     note_measures(impact);
-    if (evidence->bottlenecks.residual.geomean < 1 - BOTTLENECK_NEAR)
-        strlist_push(&impact->notes, &impact->arena,
-                     "L1_TO_L1 is well below the largest isolate, which is not plausible; check "
-                     "the report with 'sweepdiff validate'");
     for (size_t i = 0; i < evidence->parameters.count; i++)
         note_parameter(impact, &evidence->parameters.items[i]);
     return 0;
@@ -232,16 +227,26 @@ static int find_origin(struct impact *impact, struct table *table, const char *d
     const int rc = sweep_review_origin(origin, arena, impact->source, table, definition, err);
     if (!origin->test && table_codes(table, TABLE_MODULE) == 2)
         origin->test = arena_strdup(arena, table_code_text(table, TABLE_MODULE, 1));
-    /* Only the model knows what work a kernel did, so this tells even of a file that was moved. */
-    for (size_t i = 0; i < table_metrics(table); i++)
-        origin->simulated =
-            origin->simulated || text_starts_with(table_metric(table, i)->name, "WORK(");
     if (origin->absent_axes.count)
         strlist_pushf(&impact->notes, arena,
                       "the report may be stale: it lacks %s, which %s now has",
                       strlist_join(&origin->absent_axes, arena, ", "), origin->definition);
     strlist_extend(&impact->notes, arena, &origin->doubts);
     return rc;
+}
+
+static void note_implausible(struct impact *impact, const struct table *table)
+{
+    const struct validation validation = validate_timings(&impact->arena, table);
+    for (size_t i = 0; i < validation.flaw_count && i < MOST_FLAWS_NOTED; i++) {
+        const struct flaw *flaw = &validation.flaws[i];
+        strlist_pushf(&impact->notes, &impact->arena, "%s: %s; see 'sweepdiff validate'",
+                      flaw->severity == SEVERITY_ERROR ? "not plausible" : "doubtful", flaw->what);
+    }
+    if (validation.flaw_count > MOST_FLAWS_NOTED)
+        strlist_pushf(&impact->notes, &impact->arena,
+                      "'sweepdiff validate' doubts these timings on %zu more counts",
+                      validation.flaw_count - MOST_FLAWS_NOTED);
 }
 
 int impact_analyse(struct impact *out, const struct impact_request *request, struct error *err)
@@ -264,6 +269,7 @@ int impact_analyse(struct impact *out, const struct impact_request *request, str
         table_free(table);
         return rc;
     }
+    note_implausible(out, table);
     struct table *rows = rows_of_marker(table, out->marker);
     out->source_rows = table_rows(table);
     out->marker_rows = table_rows(rows);

@@ -322,6 +322,37 @@ int sweep_review_file(struct validation *out, struct arena *arena, const char *p
     return rc;
 }
 
+/* Only the model knows what work a kernel did, so this tells even of a file that was moved. */
+static bool has_work(const struct table *table)
+{
+    for (size_t i = 0; i < table_metrics(table); i++)
+        if (heading_in_sweep(table_metric(table, i)->name) == SWEEP_WORK)
+            return true;
+    return false;
+}
+
+void sweep_review_sources(struct comparison *comparison)
+{
+    struct arena *arena = &comparison->arena;
+    struct subject *sides = comparison->sides;
+    for (enum side side = 0; side < SIDE_COUNT; side++) {
+        const struct run_list *runs = &comparison->record.runs[side];
+        for (size_t i = 0; i < runs->count; i++) {
+            const struct table *table = runs->items[i].table;
+            struct provenance provenance = {0};
+            struct error ignored;
+            provenance_read(&provenance, arena, table_source(table), &ignored);
+            sides[side].simulated |= provenance.simulated || has_work(table);
+            for (size_t k = 0; provenance.simulated && k < provenance.notes.count; k++)
+                strlist_add(&comparison->notes, arena, provenance.notes.items[k]);
+        }
+    }
+    if (sides[SIDE_BASELINE].simulated != sides[SIDE_CURRENT].simulated)
+        strlist_pushf(&comparison->notes, arena,
+                      "only the %s side is from the timing model, whose cycles are not a card's",
+                      sides[SIDE_BASELINE].simulated ? "baseline" : "current");
+}
+
 int sweep_review_origin(struct report_origin *out, struct arena *arena, const char *path,
                         struct table *table, const char *definition, struct error *err)
 {
@@ -331,13 +362,14 @@ int sweep_review_origin(struct report_origin *out, struct arena *arena, const ch
     *out =
         (struct report_origin){.test = review.provenance.test,
                                .arch = review.provenance.arch,
-                               .simulated = review.provenance.simulated,
+                               .simulated = review.provenance.simulated || has_work(table),
                                .definition = review.variants ? review.expected.definition : NULL};
     for (size_t i = TABLE_FIRST_AXIS; review.variants && i < table_columns(review.variants); i++) {
         const char *axis = table_column_name(review.variants, i);
         if (table_find_column(table, axis) == TABLE_NONE)
             strlist_push(&out->absent_axes, arena, arena_strdup(arena, axis));
     }
+    strlist_extend(&out->doubts, arena, &review.provenance.notes);
     for (size_t i = 0; i < review.extra.flaw_count; i++)
         strlist_push(&out->doubts, arena, validate_message(arena, &review.extra.flaws[i]));
     table_free(review.variants);

@@ -23,12 +23,15 @@ struct report_origin {
     bool simulated;
     const char *definition;     /* the file that lists the test's axes now */
     struct strlist absent_axes; /* those of them that the report lacks */
-    struct strlist doubts;      /* that the file is whole, unedited and of today's code */
+    struct strlist doubts;      /* the driver's; and that the file is whole, unedited and current */
 };
 
 /* For a report that was read from `path` already; `definition` is as above. */
 int sweep_review_origin(struct report_origin *out, struct arena *arena, const char *path,
                         struct table *table, const char *definition, struct error *err);
+
+/* Marks the sides, read from files, that are the model's, and adds what it said of those runs. */
+void sweep_review_sources(struct comparison *comparison);
 
 /* Adds a note for each error in the current side's numbers. The verdict stays as it is. */
 void sweep_review_comparison(struct comparison *comparison);

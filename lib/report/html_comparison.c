@@ -174,7 +174,7 @@ static json_t *metrics_of(const struct comparison *comparison)
     for (size_t i = 0; i < pairing_metrics(pairing); i++) {
         const struct metric *metric = pairing_metric(pairing, i);
         const bool modelled =
-            wording_is_simulated(comparison->experiment) && text_equal(metric->unit, "cycles");
+            wording_in_model_cycles(comparison) && text_equal(metric->unit, "cycles");
         json_array_append_new(metrics,
                               json_pack("{so,so,sb}", "name", html_text(metric->name), "unit",
                                         html_text(modelled ? "model cycles" : metric->unit),
@@ -222,7 +222,7 @@ static json_t *points_of(struct arena *arena, const struct comparison *compariso
 static json_t *facts_of(struct arena *arena, const struct comparison *comparison)
 {
     struct grid facts = wording_facts(arena, comparison, false);
-    wording_add_machine(&facts, comparison->experiment, NULL);
+    wording_add_source(&facts, comparison);
     return html_facts(&facts);
 }
 

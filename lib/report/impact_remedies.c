@@ -21,6 +21,14 @@ static void put_ratios(struct writer *writer, const struct spread *ratios)
                   impact_times(writer->arena, ratios->geomean), *range ? "; " : "", range);
 }
 
+/* Says where the pairs are, when that is not everywhere. */
+static void put_region(struct writer *writer, const struct contrast *contrast)
+{
+    if (contrast->region.count)
+        buffer_printf(&writer->action, " Paired only at %s.",
+                      impact_first_names(writer->arena, contrast->region));
+}
+
 static void put_pairs(struct writer *writer, const struct remedy *remedy)
 {
     const struct contrast *contrast = remedy->contrast;
@@ -92,6 +100,7 @@ static void say_choose(struct writer *writer, const struct remedy *remedy)
                   role == ROLE_FIDELITY || role == ROLE_DEST_ACC ? "accuracy" : "the workload",
                   impact_times(writer->arena, speedup.geomean), speedup.count,
                   text_plural(speedup.count));
+    put_region(writer, remedy->contrast);
     put_pairs(writer, remedy);
     put_by_stage(writer, remedy);
 }
@@ -174,6 +183,7 @@ static void say_headroom(struct writer *writer, const struct remedy *remedy)
         buffer_printf(&writer->action,
                       "Use %s=%s where you need it: it slows %s, but hardly the whole.",
                       match->factor->name, treatment, stage);
+    put_region(writer, remedy->contrast);
     buffer_printf(&writer->evidence, "From %s to %s: %s speedup %s, but ",
                   match->arms[!remedy->better].level->label,
                   match->arms[remedy->better].level->label, remedy->stage->measure->metric->name,
@@ -192,6 +202,28 @@ static void say_leave(struct writer *writer, const struct remedy *remedy)
                   wording_percent(writer->arena, BOTTLENECK_NEAR), writer->bottlenecks->complete);
 }
 
+/* A null result holds only where there are pairs. */
+static void put_null_scope(struct writer *writer, const struct parameter *parameter,
+                           size_t unmatched, size_t possible)
+{
+    struct arena *arena = writer->arena;
+    const struct contrast *first = parameter->contrasts;
+    const char *region = strlist_join(&first->region, arena, ", ");
+    struct strlist unpaired = {0};
+    bool one_region = *region;
+    for (size_t i = 0; i < parameter->count; i++) {
+        const struct contrast *contrast = &parameter->contrasts[i];
+        one_region = one_region && text_equal(strlist_join(&contrast->region, arena, ", "), region);
+        for (size_t j = 0; j < contrast->unpaired.count; j++)
+            strlist_add(&unpaired, arena, contrast->unpaired.items[j]);
+    }
+    buffer_printf(&writer->action, " %s%s; that leaves out %zu of %zu settings, which have no pair",
+                  one_region ? "at " : "where it is paired", one_region ? region : "", unmatched,
+                  possible);
+    if (unpaired.count)
+        buffer_printf(&writer->action, " (%s)", impact_first_names(arena, unpaired));
+}
+
 static void say_ignore(struct writer *writer, const struct remedy *remedy)
 {
     const struct study *study = &writer->impact->study;
@@ -206,7 +238,10 @@ static void say_ignore(struct writer *writer, const struct remedy *remedy)
         possible += parameter->contrasts[i].match.possible;
         furthest = fmax(furthest, fmax(spread_fold(speedup->min), spread_fold(speedup->max)));
     }
-    buffer_printf(&writer->action, "Do not choose %s for speed.", parameter->factor->name);
+    buffer_printf(&writer->action, "Do not choose %s for speed", parameter->factor->name);
+    if (pairs < possible)
+        put_null_scope(writer, parameter, possible - pairs, possible);
+    buffer_putc(&writer->action, '.');
     buffer_printf(&writer->evidence, "In %zu/%zu matched pairs against %s, %s ", pairs, possible,
                   parameter->factor->levels[parameter->baseline].label, writer->primary);
     if (furthest == 1)

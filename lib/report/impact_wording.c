@@ -168,6 +168,9 @@ const char *impact_headline(struct arena *arena, const struct impact *impact)
                           bottlenecks->stages[i].rows);
     if (bottlenecks->tied)
         buffer_printf(&text, "; two stages tie in %zu", bottlenecks->tied);
+    if (bottlenecks->complete < impact->study.rows)
+        buffer_printf(&text, "; %zu more left out for lack of an isolate",
+                      impact->study.rows - bottlenecks->complete);
     buffer_putc(&text, '.');
     return buffer_finish(&text, arena);
 }

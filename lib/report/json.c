@@ -96,6 +96,8 @@ static void set_side(json_t *parent, const char *key, const struct comparison *c
     if (!subject->commit.id) {
         set_text(object, "path", subject->label);
         set_number(object, "files", runs);
+        if (subject->simulated)
+            json_object_set_new(object, "model", json_true());
         return;
     }
     set_text(object, "commit", subject->commit.id);

@@ -10,7 +10,7 @@ enum { MOST_FINDINGS = 25 };
 static void put_facts(struct buffer *out, struct arena *arena, const struct comparison *comparison)
 {
     struct grid facts = wording_facts(arena, comparison, false);
-    wording_add_machine(&facts, comparison->experiment, NULL);
+    wording_add_source(&facts, comparison);
     for (size_t i = 0; i < facts.row_count; i++)
         buffer_printf(out, "- **%s**: %s\n", facts.rows[i].cells.items[0],
                       escape_markdown(arena, facts.rows[i].cells.items[1]));
@@ -29,7 +29,7 @@ void markdown_report(struct buffer *out, const struct comparison *comparison)
     struct section *sections = NULL;
     const struct section_style style = {.most = MOST_FINDINGS,
                                         .most_others = MOST_FINDINGS,
-                                        .simulated = wording_is_simulated(comparison->experiment),
+                                        .simulated = wording_in_model_cycles(comparison),
                                         .list_runs = true};
     const size_t count = sections_build(&sections, &arena, &comparison->verdict, style);
     for (size_t i = 0; i < count; i++) {

@@ -52,7 +52,7 @@ void terminal_report(struct buffer *out, const struct comparison *comparison, co
     struct section *sections = NULL;
     const struct section_style style = {.most = MOST_REGRESSIONS,
                                         .most_others = MOST_OTHERS,
-                                        .simulated = wording_is_simulated(comparison->experiment)};
+                                        .simulated = wording_in_model_cycles(comparison)};
     const size_t count = sections_build(&sections, &arena, &comparison->verdict, style);
     for (size_t i = 0; i < count; i++)
         terminal_section(out, &sections[i], report != NULL, colour);

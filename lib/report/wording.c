@@ -92,9 +92,12 @@ const char *wording_side(struct arena *arena, const struct comparison *compariso
     const struct subject *subject = &comparison->sides[side];
     const struct commit *commit = &subject->commit;
     const size_t files = comparison->record.runs[side].count;
+    if (!commit->id && files == 1)
+        return subject->simulated ? arena_printf(arena, "%s (model)", subject->label)
+                                  : subject->label;
     if (!commit->id)
-        return files == 1 ? subject->label
-                          : arena_printf(arena, "%s (%zu files)", subject->label, files);
+        return arena_printf(arena, "%s (%s%zu files)", subject->label,
+                            subject->simulated ? "model, " : "", files);
     if (text_starts_with(commit->id, subject->label))
         return arena_printf(arena, "%.12s %s", commit->id, commit->subject);
     return arena_printf(arena, "%.12s %s (%s)", commit->id, commit->subject, subject->label);
@@ -215,10 +218,30 @@ bool wording_is_simulated(const struct experiment *experiment)
     return experiment && experiment->job.driver->simulated;
 }
 
+bool wording_in_model_cycles(const struct comparison *comparison)
+{
+    return wording_is_simulated(comparison->experiment) ||
+           (comparison->sides[SIDE_BASELINE].simulated &&
+            comparison->sides[SIDE_CURRENT].simulated);
+}
+
+static void add_model(struct grid *grid)
+{
+    wording_add_fact(grid, "device", "sweepdiff's timing model; these are not a card's cycles");
+}
+
+void wording_add_source(struct grid *grid, const struct comparison *comparison)
+{
+    if (wording_in_model_cycles(comparison))
+        add_model(grid);
+    else
+        wording_add_machine(grid, comparison->experiment, NULL);
+}
+
 void wording_add_machine(struct grid *grid, const struct experiment *experiment, const char *hosts)
 {
     if (wording_is_simulated(experiment)) {
-        wording_add_fact(grid, "device", "sweepdiff's timing model; these are not a card's cycles");
+        add_model(grid);
         return;
     }
     if (!hosts && experiment) {

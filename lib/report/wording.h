@@ -39,5 +39,8 @@ void wording_add_machine(struct grid *grid, const struct experiment *experiment,
 
 /* Whether its cycles are a model's. `experiment` is NULL for results read from files. */
 bool wording_is_simulated(const struct experiment *experiment);
+/* The same two for a comparison, whose files may be the model's too. */
+bool wording_in_model_cycles(const struct comparison *comparison);
+void wording_add_source(struct grid *grid, const struct comparison *comparison);
 
 #endif

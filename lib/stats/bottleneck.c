@@ -4,18 +4,43 @@
 #include <stdlib.h>
 #include <string.h>
 
-/* The largest isolate of a row, or NaN when it lacks one. */
+#include "base/text.h"
+#include "results/heading.h"
+
+/* The largest isolate that a row has, or 0. */
 static double largest_isolate(const struct bottlenecks *found, size_t row, uint32_t except)
 {
     double largest = 0;
-    for (uint32_t i = 0; i < found->count; i++) {
-        const double value = found->stages[i].measure->values[row];
-        if (isnan(value))
-            return NAN;
-        if (i != except && value > largest)
-            largest = value;
-    }
+    for (uint32_t i = 0; i < found->count; i++)
+        if (i != except && found->stages[i].measure->values[row] > largest)
+            largest = found->stages[i].measure->values[row];
     return largest;
+}
+
+/* Whether a row has two isolates or more, and lacks none but that of a math which it bypasses. */
+static bool is_complete(const struct bottlenecks *found, const struct study *study, size_t row,
+                        size_t to_dest)
+{
+    const bool bypasses =
+        to_dest != TABLE_NONE && text_equal(table_cell(study->table, row, to_dest), "True");
+    size_t measured = 0;
+    for (size_t i = 0; i < found->count; i++) {
+        const struct measure *measure = found->stages[i].measure;
+        if (!isnan(measure->values[row]))
+            measured++;
+        else if (!bypasses || !text_equal(measure->metric->name, "MATH_ISOLATE"))
+            return false;
+    }
+    return measured > 1;
+}
+
+/* Where an isolate is lacking, it may be the largest, and so may those near the largest known. */
+static void doubt_row(struct bottlenecks *found, size_t row, double largest)
+{
+    for (size_t i = 0; i < found->count; i++) {
+        const double value = found->stages[i].measure->values[row];
+        found->stages[i].near += isnan(value) || value >= largest * (1 - BOTTLENECK_NEAR);
+    }
 }
 
 static void assign_row(struct bottlenecks *found, size_t row, double largest)
@@ -53,12 +78,17 @@ struct bottlenecks bottlenecks_find(const struct study *study)
 
     const struct measure *whole = study_measure(study, "L1_TO_L1");
     double *ratios = heap_alloc(study->rows, sizeof *ratios);
+    const size_t to_dest = heading_column(study->table, "unpack_to_dest");
     for (size_t row = 0; row < study->rows; row++) {
-        const double largest = found.count > 1 ? largest_isolate(&found, row, STUDY_NONE) : NAN;
+        const double largest = largest_isolate(&found, row, STUDY_NONE);
+        const bool complete = is_complete(&found, study, row, to_dest);
         found.stage_of[row] = STUDY_NONE;
-        ratios[row] = whole && whole->values ? spread_ratio(whole->values[row], largest) : NAN;
-        if (!isnan(largest))
+        ratios[row] =
+            complete && whole && whole->values ? spread_ratio(whole->values[row], largest) : NAN;
+        if (complete)
             assign_row(&found, row, largest);
+        else
+            doubt_row(&found, row, largest);
     }
     found.residual = spread_of(ratios, study->rows);
     for (uint32_t i = 0; i < found.count; i++) {

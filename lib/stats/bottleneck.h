@@ -10,8 +10,8 @@
 
 struct stage {
     const struct measure *measure;
-    size_t rows;         /* in which it is the one largest isolate */
-    size_t near;         /* other rows in which it ties or is near */
+    size_t rows; /* in which it is the one largest isolate */
+    size_t near; /* other rows in which it ties, is near, or may be for lack of an isolate */
     size_t *by_fidelity; /* `rows` for each level */
     struct spread lead;  /* in `rows`: its cost over that of the next stage */
 };
@@ -19,7 +19,7 @@ struct stage {
 struct bottlenecks {
     struct stage *stages; /* the isolates with a value; with fewer than two, no row is complete */
     size_t count;
-    size_t complete;               /* rows with every isolate */
+    size_t complete;               /* rows with the isolate of every stage that they use */
     size_t tied;                   /* those of them in which the largest two are equal */
     uint32_t *stage_of;            /* by row; STUDY_NONE when tied or not complete */
     const struct factor *fidelity; /* or NULL */

@@ -44,36 +44,49 @@ static size_t mark_levels(bool *marks, const struct factor *factor, const uint32
     return added;
 }
 
-/* The values of `factor` in the matched rows of an arm: "1|4". */
-static const char *levels_in(struct arena *arena, const struct factor *factor,
-                             const struct match_arm *arm)
+/* The `count` marked levels: "1|4". */
+static const char *name_levels(struct arena *arena, const struct factor *factor, const bool *marks,
+                               size_t count)
 {
-    bool *marks = heap_alloc(factor->level_count, sizeof *marks);
-    const size_t count = mark_levels(marks, factor, arm->rows, arm->count);
     struct strlist labels = {0};
     for (size_t level = 0; count <= MOST_NAMED_LEVELS && level < factor->level_count; level++)
         if (marks[level])
             strlist_push(&labels, arena, factor->levels[level].label);
-    free(marks);
     return labels.count ? strlist_join(&labels, arena, "|")
                         : arena_printf(arena, "(%zu values)", count);
 }
 
-/* Whether either arm has a value of `other` that no pair has. */
-static bool is_confined(const struct match *match, const struct factor *other)
+/* The values of `factor` in the matched rows of an arm. */
+static const char *levels_in(struct arena *arena, const struct factor *factor,
+                             const struct match_arm *arm)
+{
+    bool *marks = heap_alloc(factor->level_count, sizeof *marks);
+    const char *text =
+        name_levels(arena, factor, marks, mark_levels(marks, factor, arm->rows, arm->count));
+    free(marks);
+    return text;
+}
+
+/* The values of `other` that either arm has and no pair has, or NULL. */
+static const char *levels_unpaired(struct arena *arena, const struct match *match,
+                                   const struct factor *other)
 {
     const struct factor *factor = match->factor;
+    const struct match_arm *paired = &match->arms[ARM_BASELINE];
     bool *marks = heap_alloc(other->level_count, sizeof *marks);
-    mark_levels(marks, other, match->arms[ARM_BASELINE].rows, match->arms[ARM_BASELINE].count);
-    size_t unpaired = 0;
+    mark_levels(marks, other, paired->rows, paired->count);
+    size_t count = 0;
     for (enum arm arm = 0; arm < ARM_COUNT; arm++) {
         const struct factor_level *level = match->arms[arm].level;
-        unpaired += mark_levels(marks, other,
-                                factor->rows.items + factor->rows.start[level - factor->levels],
-                                level->rows);
+        count += mark_levels(marks, other,
+                             factor->rows.items + factor->rows.start[level - factor->levels],
+                             level->rows);
     }
+    for (size_t i = 0; i < paired->count; i++)
+        marks[other->level_of[paired->rows[i]]] = false;
+    const char *text = count ? name_levels(arena, other, marks, count) : NULL;
     free(marks);
-    return unpaired > 0;
+    return text;
 }
 
 static void find_region(struct contrast *contrast, const struct study *study)
@@ -81,11 +94,15 @@ static void find_region(struct contrast *contrast, const struct study *study)
     const struct match *match = &contrast->match;
     for (size_t i = 0; match->pairs < match->possible && i < study->varying; i++) {
         const struct factor *other = &study->factors[i];
-        if (other != match->factor && !other->restatement && !other->copies &&
-            !factor_list_has(&match->bundle, other) && !factor_list_has(&match->restated, other) &&
-            is_confined(match, other))
-            strlist_pushf(&contrast->region, study->arena, "%s=%s", other->name,
-                          levels_in(study->arena, other, &match->arms[ARM_BASELINE]));
+        if (other == match->factor || other->restatement || other->copies ||
+            factor_list_has(&match->bundle, other) || factor_list_has(&match->restated, other))
+            continue;
+        const char *unpaired = levels_unpaired(study->arena, match, other);
+        if (!unpaired)
+            continue;
+        strlist_pushf(&contrast->region, study->arena, "%s=%s", other->name,
+                      levels_in(study->arena, other, &match->arms[ARM_BASELINE]));
+        strlist_pushf(&contrast->unpaired, study->arena, "%s=%s", other->name, unpaired);
     }
 }
 
@@ -167,27 +184,91 @@ static const struct contrast *find_same(const struct parameters *parameters,
     return NULL;
 }
 
-static void find_better_baseline(struct parameter *parameter, const struct study *study)
+static void add_contrast(struct parameter *parameter, const struct parameters *parameters,
+                         const struct study *study, uint32_t level)
 {
-    const struct factor *factor = parameter->factor;
-    for (size_t i = 0; i < parameter->count; i++)
-        if (!parameter->contrasts[i].match.bundle.count)
-            return;
-    if (factor->level_count > MOST_BASELINES_TRIED)
-        return;
-    size_t partners[MOST_BASELINES_TRIED] = {0};
-    size_t best = 0;
-    for (uint32_t a = 0; a < factor->level_count; a++) {
-        for (uint32_t b = a + 1; b < factor->level_count; b++) {
-            const bool paired = a != parameter->baseline && b != parameter->baseline &&
-                                match_is_possible(study, factor, a, b);
-            partners[a] += paired;
-            partners[b] += paired;
-        }
-        best = partners[a] > partners[best] ? a : best;
+    struct contrast contrast = {
+        .match = match_levels(study, parameter->factor, parameter->baseline, level),
+        .effects = arena_alloc(study->arena, study->measure_count, sizeof(struct effect))};
+    for (size_t i = 0; i < study->measure_count; i++)
+        contrast.effects[i] = effect_on(&contrast.match, &study->measures[i]);
+    find_region(&contrast, study);
+    if (contrast.match.bundle.count) {
+        describe_bundle(&contrast, study);
+        contrast.identity = identity_of(&contrast.match);
+        contrast.same_as = find_same(parameters, &contrast);
     }
-    parameter->better_baseline = partners[best] ? &factor->levels[best] : NULL;
-    parameter->confounded = !partners[best];
+    *ARENA_PUSH(study->arena, parameter->contrasts, parameter->count) = contrast;
+}
+
+/* The exact pairs among a parameter's treatments, of which one at least is a bundle. Both
+ * indexes are of its contrasts. */
+struct detours {
+    bool paired[MOST_BASELINES_TRIED][CONTRAST_MOST_TREATMENTS];
+    size_t from, to; /* those with the largest effect; equal when there are none */
+};
+
+static uint32_t treatment_of(const struct parameter *parameter, size_t index)
+{
+    return (uint32_t)(parameter->contrasts[index].match.arms[ARM_TREATMENT].level -
+                      parameter->factor->levels);
+}
+
+static void find_detours(struct detours *out, const struct parameter *parameter,
+                         const struct study *study)
+{
+    const struct contrast *contrasts = parameter->contrasts;
+    double largest = 0;
+    for (size_t a = 0; a < parameter->count && a < MOST_BASELINES_TRIED; a++) {
+        for (size_t b = a + 1; b < parameter->count; b++) {
+            const uint32_t from = treatment_of(parameter, a);
+            const uint32_t to = treatment_of(parameter, b);
+            if (!(contrasts[a].match.bundle.count || contrasts[b].match.bundle.count) ||
+                !match_is_possible(study, parameter->factor, from, to))
+                continue;
+            out->paired[a][b] = true;
+            const struct match match = match_levels(study, parameter->factor, from, to);
+            const double fold =
+                spread_fold(effect_on(&match, study->primary).speedups.spread.geomean);
+            if (fold > largest) {
+                largest = fold;
+                out->from = a;
+                out->to = b;
+            }
+        }
+    }
+}
+
+/* Takes the pairs that give a level its first exact effect, and the largest effect of all. */
+static void add_secondaries(struct parameters *parameters, const struct study *study)
+{
+    const size_t place = parameters->count - 1;
+    const struct parameter first = parameters->items[place];
+    struct detours detours = {0};
+    find_detours(&detours, &first, study);
+    bool held[CONTRAST_MOST_TREATMENTS] = {0};
+    bool any_exact = false;
+    for (size_t i = 0; i < first.count; i++) {
+        held[i] = !first.contrasts[i].match.bundle.count;
+        any_exact = any_exact || held[i];
+    }
+    for (size_t a = 0; a < first.count && a < MOST_BASELINES_TRIED; a++) {
+        struct parameter more = {
+            .factor = first.factor, .baseline = treatment_of(&first, a), .secondary = true};
+        for (size_t b = a + 1; b < first.count; b++) {
+            if (detours.paired[a][b] &&
+                (!held[a] || !held[b] || (a == detours.from && b == detours.to))) {
+                add_contrast(&more, parameters, study, treatment_of(&first, b));
+                held[a] = held[b] = true;
+            }
+        }
+        if (more.count)
+            *ARENA_PUSH(study->arena, parameters->items, parameters->count) = more;
+    }
+    const bool added = parameters->count > place + 1;
+    parameters->items[place].held_elsewhere = added;
+    parameters->items[place].confounded =
+        !any_exact && !added && first.count <= MOST_BASELINES_TRIED;
 }
 
 void parameters_add(struct parameters *parameters, const struct study *study,
@@ -195,24 +276,11 @@ void parameters_add(struct parameters *parameters, const struct study *study,
 {
     struct parameter parameter = {.factor = factor, .baseline = baseline};
     for (uint32_t level = 0;
-         level < factor->level_count && parameter.count < CONTRAST_MOST_TREATMENTS; level++) {
-        if (level == baseline)
-            continue;
-        struct contrast contrast = {
-            .match = match_levels(study, factor, baseline, level),
-            .effects = arena_alloc(study->arena, study->measure_count, sizeof(struct effect))};
-        for (size_t i = 0; i < study->measure_count; i++)
-            contrast.effects[i] = effect_on(&contrast.match, &study->measures[i]);
-        find_region(&contrast, study);
-        if (contrast.match.bundle.count) {
-            describe_bundle(&contrast, study);
-            contrast.identity = identity_of(&contrast.match);
-            contrast.same_as = find_same(parameters, &contrast);
-        }
-        *ARENA_PUSH(study->arena, parameter.contrasts, parameter.count) = contrast;
-    }
-    find_better_baseline(&parameter, study);
+         level < factor->level_count && parameter.count < CONTRAST_MOST_TREATMENTS; level++)
+        if (level != baseline)
+            add_contrast(&parameter, parameters, study, level);
     *ARENA_PUSH(study->arena, parameters->items, parameters->count) = parameter;
+    add_secondaries(parameters, study);
 }
 
 void parameters_add_all(struct parameters *parameters, const struct study *study)

@@ -19,6 +19,7 @@ struct contrast {
     struct effect *effects; /* one for each measure of the study */
     /* When not all possible pairs exist, the values that the pairs are confined to: "a=1|2". */
     struct strlist region;
+    struct strlist unpaired; /* and the values of those columns that no pair has */
     /* Of a bundle: how its columns change, "a 8 -> 4"; and combinations that the sweep lacks, any
      * one of which gives pairs without the bundle. */
     struct strlist changes;
@@ -35,9 +36,11 @@ struct parameter {
     uint32_t baseline;
     struct contrast *contrasts; /* by level */
     size_t count;
-    /* When the baseline gives only bundles: one that has exact pairs, or NULL. */
-    const struct factor_level *better_baseline;
-    bool confounded; /* it is known that no two of its levels have an exact pair */
+    /* A further entry for the factor, of exact pairs with a level that the baseline has none with.
+     */
+    bool secondary;
+    bool held_elsewhere; /* such entries follow */
+    bool confounded;     /* it is known that no two of its levels have an exact pair */
 };
 
 /* Start from {0}. */
@@ -46,7 +49,8 @@ struct parameters {
     size_t count;
 };
 
-/* Adds a factor that varies, with up to CONTRAST_MOST_TREATMENTS levels against the baseline. */
+/* Adds a factor that varies, with up to CONTRAST_MOST_TREATMENTS levels against the baseline.
+ * A level that has no exact pair with it is also held against one that it does pair with. */
 void parameters_add(struct parameters *parameters, const struct study *study,
                     const struct factor *factor, uint32_t baseline);
 /* Adds every factor that varies and is no restatement, against its first level. */

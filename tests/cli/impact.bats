@@ -97,6 +97,40 @@ effect() {
     json '[[.effects[] | [.parameter, .geomean_speedup]], .bottlenecks]' '[[["threads",2],["size",0.5]],{}]'
 }
 
+@test "a row that bypasses math counts for its slowest stage, and one that lacks it is left out" {
+    printf '%s\n' 'unpack_to_dest,n,marker,mean(UNPACK_ISOLATE),mean(MATH_ISOLATE),mean(PACK_ISOLATE)' \
+        True,{1,2,3},TILE_LOOP,95,,30 False,1,TILE_LOOP,20,45,30 >a.csv
+    expect 0 sweepdiff impact a.csv
+    stdout_has "unpack in 3 of 4 (75%) configurations, math in 1."
+    sed -i 1s/unpack_to_dest/mode/ a.csv
+    expect 0 sweepdiff impact a.csv
+    stdout_has "3 more left out for lack of an isolate" "Leave pack alone"
+    neither_has "Leave unpack"
+}
+
+@test "the largest exact pair is found though the baseline is not in it" {
+    printf '%s\n' 'fmt,n,marker,mean(L1_TO_L1)' a,1,L,10 b,2,L,20 c,2,L,30 d,2,L,5 >a.csv
+    expect 0 sweepdiff impact a.csv --json
+    json '[.effects[] | select(.bundled_with == []) | .baseline + .treatment]' '["bc","bd","cd"]'
+    stdout_has "Largest paired effect: fmt=d is 6.00x as fast as c"
+}
+
+@test "a null result names the region that it holds for, and what has no pair" {
+    printf '%s\n' 'fmt,acc,marker,mean(L1_TO_L1)' a,{No,Yes},L,40 b,No,L,50 c,Yes,L,90 >a.csv
+    expect 0 sweepdiff impact a.csv --param acc
+    stdout_has "Do not choose acc for speed at fmt=a; that leaves out 2 of 3 settings, which have no pair (fmt=b|c)."
+}
+
+@test "impact calls implausible just what validate does" {
+    printf '%s\n' 'n,marker,mean(L1_TO_L1),mean(MATH_ISOLATE),mean(PACK_ISOLATE)' \
+        1,TILE_LOOP,1000,1250,500 >a.csv
+    expect 0 sweepdiff impact a.csv
+    neither_has plausible
+    sed -i s/1250/4000/ a.csv
+    expect 0 sweepdiff impact a.csv
+    stderr_has "not plausible: mean(MATH_ISOLATE) is 4000.0"
+}
+
 @test "a mistaken request says what there is" {
     expect 2 sweepdiff impact raw.csv --marker LOOP
     stderr_has "no row with the marker 'LOOP'" "INIT, TILE_LOOP"
@@ -130,6 +164,25 @@ effect() {
     expect 0 sweepdiff impact $report --json
     json '[.absent_axes, .recommendations[0].kind]' '[["transpose"],"stale"]'
     stderr_has "it lacks transpose"
+}
+
+@test "impact and diff say that cycles are the model's, and that Quasar's are assumed" {
+    git init -q
+    mkdir sweeps
+    cp -r "$SOURCE_DIR"/sweeps/{kernels,perf_datacopy} sweeps
+    expect 0 sweepdiff sweep quasar perf_datacopy -k formats.input_A=Float16_b,formats.output=Float16_b --run-types L1_TO_L1
+    local report=perf_data/latest/perf_datacopy/perf_datacopy.csv
+    expect 0 sweepdiff impact $report
+    stderr_has "Quasar's timing is assumed"
+    awk -F, -v OFS=, '{ for (i = 2; i < NF; i++) if ($i == "TILE_LOOP") $(i + 1) *= 2 } 1' $report >slow.csv
+    expect 1 sweepdiff diff $report slow.csv --out-dir out
+    stdout_has "in model cycles" "slow.csv (model)"
+    stderr_has "Quasar's timing is assumed"
+    same "$(grep -l 'model cycles' out/*.md out/*.html | wc -l)" 2
+    sed 1s/WORK/std/ slow.csv >card.csv
+    expect 1 sweepdiff diff $report card.csv --json
+    json '[.baseline.model, .current.model]' '[true,null]'
+    stderr_has "only the baseline side is from the timing model"
 }
 
 @test "a card's report has its null effect, and dest_acc bundled with the tile count" {

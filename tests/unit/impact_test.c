@@ -151,11 +151,12 @@ static void a_bundle_keeps_to_the_values_that_both_arms_have(void **state)
     assert_ptr_equal(contrast_of("path", "y")->same_as, contrast_of("mode", "b"));
 }
 
-static void a_baseline_without_pairs_points_to_one_that_has_some(void **state)
+static void values_without_a_pair_at_the_baseline_are_held_against_each_other(void **state)
 {
     (void)state;
     analyse("mode,path," L1 "\na,x,100\nb,y,50\nc,y,25\n");
-    assert_contains(joined(impact.notes), "--param mode=b gives some");
+    assert_contains(joined(impact.notes), "no exact pair with its baseline a");
+    assert_contains(impact_headline(&test_arena, &impact), "mode=c is 2.00x as fast as b");
     assert_contains(joined(impact_findings(&test_arena, &impact)), "effect of path cannot be");
 }
 
@@ -341,7 +342,7 @@ int main(void)
         cmocka_unit_test(dest_acc_with_no_geometry_in_common_is_a_bundle),
         cmocka_unit_test(one_geometry_in_common_gives_the_effect_of_dest_acc_alone),
         cmocka_unit_test(a_bundle_keeps_to_the_values_that_both_arms_have),
-        cmocka_unit_test(a_baseline_without_pairs_points_to_one_that_has_some),
+        cmocka_unit_test(values_without_a_pair_at_the_baseline_are_held_against_each_other),
         cmocka_unit_test(no_sweep_is_requested_that_breaks_the_product_of_the_dimensions),
         cmocka_unit_test(formats_are_held_against_float16_b_and_registers_follow_them),
         cmocka_unit_test(a_register_format_that_was_chosen_is_an_axis_of_its_own),

@@ -28,7 +28,7 @@ function impactEffectBar(effect) {
     ['matched pairs', impactCoverage(effect)]]};
 }
 
-/** @param {ImpactEffect[]} effects of one parameter, all exact */
+/** @param {ImpactEffect[]} effects of one parameter and baseline, all exact */
 function impactEffectChart(effects) {
   const {parameter, baseline} = effects[0];
   const treatments = [...new Set(effects.map(effect => effect.treatment))];
@@ -73,13 +73,15 @@ function impactEffects() {
   }
   const metrics = [...new Set(exact.map(effect => effect.metric))];
   const charted = exact.filter(effect => impactPage.costs.metrics.includes(effect.metric));
-  const parameters = [...new Set(charted.filter(effect => !impactIsNull(effect)).map(effect => effect.parameter))];
+  /** @param {ImpactEffect} effect */
+  const chartOf = ({parameter, baseline}) => JSON.stringify([parameter, baseline]);
+  const charts = [...new Set(charted.filter(effect => !impactIsNull(effect)).map(chartOf))];
   return [
     remark('A pair is two configurations that differ in the one parameter. Above 1x, the change is faster than its baseline. ',
       'Pairs are counted as matched/possible, where possible is every setting of the other columns that has either value.'),
     switcher('Metric', metrics, i => impactEffectTable(exact.filter(effect => effect.metric === metrics[i]))),
     el('div', {class: 'impact-charts'},
-      parameters.map(name => impactEffectChart(charted.filter(effect => effect.parameter === name))))];
+      charts.map(chart => impactEffectChart(charted.filter(effect => chartOf(effect) === chart))))];
 }
 
 /** @param {ImpactChange & Record<string, any>} interaction */
