@@ -17,6 +17,8 @@ static const double STEP_P = 2e-4;
 static const double NEWEST_P = 1e-5;
 /* A suspected step is at least this many times the usual move from one night to the next. */
 static const double SUSPECT_MOVES = 6;
+/* On a slope, less than this part of the difference across a boundary is a jump at it. */
+static const double GRADUAL_JUMP = 1.0 / 3;
 
 struct finder {
     struct arena *arena;
@@ -311,6 +313,74 @@ static void find_creep(struct changepoints *out, const struct finder *finder, si
                   &contrast);
 }
 
+/* Where a robust straight line through the values from `start` to `end` passes `place`. */
+static double line_at(const struct finder *finder, size_t start, size_t end, double place)
+{
+    const double *values = finder->series.items;
+    double items[WINDOW * WINDOW / 2];
+    struct numbers slopes = {items, 0};
+    for (size_t i = start; i < end; i++)
+        for (size_t j = i + 1; j < end; j++)
+            items[slopes.count++] = (values[j] - values[i]) / (double)(j - i);
+    sample_sort(slopes);
+    const double slope = slopes.count ? sample_median(slopes) : 0;
+    const struct numbers levels = {items, end - start};
+    for (size_t i = start; i < end; i++)
+        items[i - start] = values[i] + slope * (place - (double)i);
+    sample_sort(levels);
+    return sample_median(levels);
+}
+
+/* The sides of a boundary on a slope differ too, but their lines nearly meet. */
+static bool is_gradual(const struct finder *finder, size_t bound, const struct contrast *contrast)
+{
+    const size_t at = finder->bounds[bound];
+    const double place = (double)at - 0.5;
+    const double sign = contrast->after < contrast->before ? -1 : 1;
+    const double before = sign * line_at(finder, at - contrast->counts[0], at, place);
+    const double after = sign * line_at(finder, at, at + contrast->counts[1], place);
+    return !confirm_exceeds(before, after, finder->limits) &&
+           after - before < GRADUAL_JUMP * fabs(contrast->after - contrast->before);
+}
+
+/* Adds the steps. Neighbouring boundaries on one slope become one creep in `slopes`. */
+static void sort_bounds(struct changepoints *steps, struct changepoints *slopes,
+                        const struct finder *finder)
+{
+    const size_t *bounds = finder->bounds;
+    for (size_t i = 1; i + 1 < finder->bound_count; i++) {
+        struct contrast contrast;
+        contrast_at(&contrast, finder, bounds[i - 1], bounds[i], bounds[i + 1]);
+        if (!contrast.over)
+            continue;
+        struct changepoint *last = slopes->count ? &slopes->items[slopes->count - 1] : NULL;
+        if (!is_gradual(finder, i, &contrast)) {
+            add_shift(steps, finder,
+                      (struct changepoint){
+                          .kind = CHANGEPOINT_STEP, .from = bounds[i] - 1, .at = bounds[i]},
+                      &contrast);
+        } else if (last && last->at + 1 == bounds[i] &&
+                   (last->after < last->before) == (contrast.after < contrast.before)) {
+            last->at = bounds[i + 1] - 1;
+            last->after = contrast.after;
+        } else {
+            add_shift(slopes, finder,
+                      (struct changepoint){.kind = CHANGEPOINT_CREEP,
+                                           .from = bounds[i - 1],
+                                           .at = bounds[i + 1] - 1},
+                      &contrast);
+        }
+    }
+}
+
+static bool lies_on(const struct changepoints *slopes, size_t index)
+{
+    for (size_t i = 0; i < slopes->count; i++)
+        if (slopes->items[i].from <= index && index <= slopes->items[i].at)
+            return true;
+    return false;
+}
+
 static bool stays_within(struct numbers series, struct limits limits)
 {
     double low = INFINITY;
@@ -333,18 +403,13 @@ struct changepoints changepoint_find(struct arena *arena, struct numbers series,
     drop_weak_bounds(&finder);
     split_newest(&finder);
 
-    const size_t *bounds = finder.bounds;
-    for (size_t i = 1; i + 1 < finder.bound_count; i++) {
-        struct contrast contrast;
-        contrast_at(&contrast, &finder, bounds[i - 1], bounds[i], bounds[i + 1]);
-        if (contrast.over)
-            add_shift(&shifts, &finder,
-                      (struct changepoint){
-                          .kind = CHANGEPOINT_STEP, .from = bounds[i] - 1, .at = bounds[i]},
-                      &contrast);
-    }
+    struct changepoints slopes = {0};
+    sort_bounds(&shifts, &slopes, &finder);
     find_suspect(&shifts, &finder);
+    for (size_t i = 0; i < slopes.count; i++)
+        *ARENA_PUSH(arena, shifts.items, shifts.count) = slopes.items[i];
     for (size_t i = 1; i < finder.bound_count; i++)
-        find_creep(&shifts, &finder, bounds[i - 1], bounds[i]);
+        if (!lies_on(&slopes, finder.bounds[i - 1]))
+            find_creep(&shifts, &finder, finder.bounds[i - 1], finder.bounds[i]);
     return shifts;
 }

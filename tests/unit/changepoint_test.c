@@ -114,6 +114,31 @@ static void small_steps_add_up_to_creep(void **state)
     assert_finds(SERIES({50, 100}, {50, 102}, {50, 104}), "");
 }
 
+/* Adds `slope` a night from `start` to `end`, and keeps the sum after that. */
+static struct numbers sloped(struct numbers series, size_t start, size_t end, double slope)
+{
+    for (size_t i = start; i < series.count; i++)
+        series.items[i] += slope * (double)((i < end ? i : end) - start);
+    return series;
+}
+
+static void a_ramp_is_one_creep_and_no_step(void **state)
+{
+    (void)state;
+    static const double slopes[] = {1, 3, 5, 10, 30, -3};
+    for (size_t i = 0; i < COUNT_OF(slopes); i++) {
+        assert_finds(sloped(SERIES({100, 1000}), 0, 100, slopes[i]), "creep 99");
+        assert_finds(shaken(sloped(SERIES({100, 1000}), 0, 100, slopes[i]), 0.005), "creep 99");
+    }
+    assert_finds(sloped(SERIES({200, 1000}), 50, 150, 3), "creep 199");
+}
+
+static void a_step_on_a_ramp_is_still_named(void **state)
+{
+    (void)state;
+    assert_finds(sloped(SERIES({50, 1000}, {50, 1200}), 0, 100, 3), "step 50, creep 49, creep 99");
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -125,6 +150,8 @@ int main(void)
         cmocka_unit_test(the_newest_step_is_suspected_only_when_it_stands_clear_of_the_noise),
         cmocka_unit_test(a_short_series_can_only_be_suspected),
         cmocka_unit_test(small_steps_add_up_to_creep),
+        cmocka_unit_test(a_ramp_is_one_creep_and_no_step),
+        cmocka_unit_test(a_step_on_a_ramp_is_still_named),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
