@@ -36,10 +36,12 @@ struct slurm {
 };
 
 struct slurm_job {
-    struct slurm_task *tasks; /* those without an outcome */
+    struct slurm_task *tasks; /* those without an outcome, and beyond `count` the others */
     size_t count;
+    size_t given;
     const char *id;
     const char *log;
+    const char *avoided; /* the node on which its tasks failed, or NULL */
     bool retried;
 };
 
@@ -192,7 +194,9 @@ static int submit(struct slurm *slurm, struct slurm_job *job, struct error *err)
                                       .count = job->count};
     job->log = arena_printf(arena, "%s.log", stem);
     const int rc = slurm_order_write(&order, path, err);
-    return rc < 0 ? rc : slurm_queue_submit(&job->id, arena, &slurm->queue, path, job->log, err);
+    return rc < 0 ? rc
+                  : slurm_queue_submit(&job->id, arena, &slurm->queue, path, job->log, job->avoided,
+                                       err);
 }
 
 /* Lists the folder, since a network file system remembers that a single name was absent. */
@@ -204,9 +208,13 @@ static int strike_finished(struct watch *watch, struct error *err)
     watch->left = 0;
     for (struct slurm_job *job = watch->jobs; job < watch->jobs + watch->count; job++) {
         size_t kept = 0;
-        for (size_t i = 0; i < job->count; i++)
-            if (!strlist_sorted_has(&names, digest_hex(job->tasks[i].pair).text))
-                job->tasks[kept++] = job->tasks[i];
+        for (size_t i = 0; i < job->count; i++) {
+            const struct slurm_task task = job->tasks[i];
+            if (!strlist_sorted_has(&names, digest_hex(task.pair).text)) {
+                job->tasks[i] = job->tasks[kept];
+                job->tasks[kept++] = task;
+            }
+        }
         job->count = kept;
         watch->left += kept;
     }
@@ -214,9 +222,13 @@ static int strike_finished(struct watch *watch, struct error *err)
     return rc;
 }
 
+static const char *outcome_path(const struct slurm *slurm, const struct slurm_task *task)
+{
+    return fs_join(&slurm->workspace->arena, slurm->batch, digest_hex(task->pair).text);
+}
+
 static int give_up(struct slurm *slurm, struct slurm_job *job, struct error *err)
 {
-    struct arena *arena = &slurm->workspace->arena;
     struct slurm_outcome outcome = {.code = ERR_IO};
     int rc = 0;
     slurm->keep_files = true;
@@ -230,8 +242,7 @@ static int give_up(struct slurm *slurm, struct slurm_job *job, struct error *err
         error_cause(&outcome.err, "its job was lost twice, last as job %s", job->id);
         if (fs_exists(job->log))
             error_attach_log(&outcome.err, job->log);
-        rc = slurm_outcome_write(&outcome,
-                                 fs_join(arena, slurm->batch, digest_hex(task->pair).text), err);
+        rc = slurm_outcome_write(&outcome, outcome_path(slurm, task), err);
     }
     return rc;
 }
@@ -300,6 +311,40 @@ static int await_jobs(struct watch *watch, struct error *err)
     return rc;
 }
 
+/* Submits the job's failed tasks for another node. Where there is none, the failures stand. */
+static int move_failures(struct slurm *slurm, struct slurm_job *job, struct error *err)
+{
+    struct arena *arena = &slurm->workspace->arena;
+    const struct slurm_job ended = *job;
+    struct slurm_outcome *failures = NULL;
+    size_t count = 0;
+    int rc = 0;
+    *job = (struct slurm_job){0};
+    for (size_t i = 0; rc == 0 && i < ended.given; i++) {
+        struct slurm_outcome outcome;
+        const char *path = outcome_path(slurm, &ended.tasks[i]);
+        if (slurm_outcome_read(&outcome, path, err) < 0 ||
+            (outcome.code != ERR_BUILD && outcome.code != ERR_RUN))
+            continue;
+        *ARENA_PUSH(arena, failures, count) = outcome;
+        *ARENA_PUSH(arena, job->tasks, job->count) = ended.tasks[i];
+        job->avoided = arena_strdup(arena, outcome.node);
+        rc = fs_remove(path, err);
+    }
+    if (rc < 0 || !count)
+        return rc;
+    rc = submit(slurm, job, err);
+    if (rc == 0)
+        observer_note(slurm->workspace->observer, "%zu pair%s failed on %s; trying another node",
+                      count, text_plural(count), job->avoided);
+    if (rc != ERR_IO)
+        return rc;
+    rc = 0;
+    for (size_t i = 0; rc == 0 && i < count; i++)
+        rc = slurm_outcome_write(&failures[i], outcome_path(slurm, &job->tasks[i]), err);
+    return rc;
+}
+
 int slurm_run(struct slurm *slurm, struct error *err)
 {
     const size_t total = slurm->task_count;
@@ -315,6 +360,7 @@ int slurm_run(struct slurm *slurm, struct error *err)
         const size_t first = i * total / watch.count;
         watch.jobs[i] = (struct slurm_job){.tasks = slurm->tasks + first,
                                            .count = (i + 1) * total / watch.count - first};
+        watch.jobs[i].given = watch.jobs[i].count;
         rc = submit(slurm, &watch.jobs[i], err);
         accepted += rc == 0;
     }
@@ -324,6 +370,10 @@ int slurm_run(struct slurm *slurm, struct error *err)
                       watch.count, text_plural(watch.count), slurm->queue.name);
         rc = await_jobs(&watch, err);
     }
+    for (size_t i = 0; rc == 0 && i < watch.count; i++)
+        rc = move_failures(slurm, &watch.jobs[i], err);
+    if (rc == 0)
+        rc = await_jobs(&watch, err);
     if (rc < 0 && (accepted || rc == ERR_INTERRUPTED))
         slurm_queue_cancel(&slurm->queue);
     slurm->tasks = NULL;

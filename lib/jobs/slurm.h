@@ -32,7 +32,8 @@ int slurm_add(struct slurm *slurm, struct comparison *comparison, struct error *
 size_t slurm_waiting(const struct slurm *slurm);
 
 /* Returns when each waiting pair has an outcome. What a lost job left undone is submitted once
- * more, and then fails with ERR_IO. No job outlives a failure of this call, or Ctrl-C. */
+ * more, and then fails with ERR_IO. A failed build or run is tried once on another node, if Slurm
+ * takes that job. No job outlives a failure of this call, or Ctrl-C. */
 int slurm_run(struct slurm *slurm, struct error *err);
 
 /* 0, or how the comparison failed in this invocation, with its `failed` set. */

@@ -89,6 +89,7 @@ int slurm_outcome_write(const struct slurm_outcome *outcome, const char *path, s
     sealed_begin(&file, "outcome");
     sealed_field(&file, "code", arena_printf(&arena, "%d", outcome->code));
     sealed_field(&file, "side", side_name(outcome->side));
+    sealed_field(&file, "node", outcome->node);
     sealed_field(&file, "record", digest_hex(outcome->record).text);
     sealed_field(&file, "measured", arena_printf(&arena, "%zu", outcome->measured));
     sealed_end_fields(&file);
@@ -121,6 +122,7 @@ int slurm_outcome_read(struct slurm_outcome *out, const char *path, struct error
             (struct slurm_outcome){.code = (int)strtol(sealed_text(&file, "code"), NULL, 10),
                                    .side = current ? SIDE_CURRENT : SIDE_BASELINE,
                                    .measured = strtoul(sealed_text(&file, "measured"), NULL, 10)};
+        snprintf(out->node, sizeof out->node, "%s", sealed_text(&file, "node"));
         const struct strlist texts = body_texts(&arena, &file);
         read_error(&out->err, &texts);
         rc = digest_parse(&out->record, sealed_text(&file, "record")) ? 0 : ERR_DAMAGED;

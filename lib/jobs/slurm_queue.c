@@ -46,7 +46,7 @@ static const char *log_pattern(struct arena *arena, const char *path)
 }
 
 int slurm_queue_submit(const char **id, struct arena *arena, const struct slurm_queue *queue,
-                       const char *order, const char *log, struct error *err)
+                       const char *order, const char *log, const char *avoided, struct error *err)
 {
     char program[PATH_MAX] = "";
     if (readlink("/proc/self/exe", program, sizeof program - 1) < 0)
@@ -56,11 +56,10 @@ int slurm_queue_submit(const char **id, struct arena *arena, const struct slurm_
                      text_shell_word(arena, order));
 
     const struct slurm_options *options = queue->options;
-    const char *const passed[][2] = {{"job-name", queue->name},
-                                     {"output", log_pattern(arena, log)},
-                                     {"partition", options->partition},
-                                     {"constraint", options->constraint},
-                                     {"gres", options->gres}};
+    const char *const passed[][2] = {
+        {"job-name", queue->name},         {"output", log_pattern(arena, log)},
+        {"partition", options->partition}, {"constraint", options->constraint},
+        {"gres", options->gres},           {"exclude", avoided}};
     struct strlist argv = {0};
     strlist_pushv(&argv, arena, "sbatch", "--parsable", "--exclusive", "--nodes=1", "--ntasks=1",
                   "--no-requeue", "--export=ALL", NULL);

@@ -11,9 +11,10 @@ struct slurm_queue {
     const char *name;
 };
 
-/* Has this program run `order` on an exclusive node, in our working directory. */
+/* Has this program run `order` on an exclusive node, in our working directory. That node is not
+ * `avoided`, which may be NULL. */
 int slurm_queue_submit(const char **id, struct arena *arena, const struct slurm_queue *queue,
-                       const char *order, const char *log, struct error *err);
+                       const char *order, const char *log, const char *avoided, struct error *err);
 
 /* Appends the ids of the jobs that have not ended. `reason` is why one waits, or NULL. */
 int slurm_queue_list(struct strlist *ids, const char **reason, struct arena *arena,

@@ -115,6 +115,14 @@ cancel_held_job() {
     [[ -f $(jq -r '.gaps[0].log' <<<"$output") ]]
 }
 
+# shellcheck disable=SC2016 # the build expands it
+@test "a build that fails on one node is tried on another" {
+    sed -i 's|build: |build: test $SLURMD_NODENAME != n1 \&\& |' .sweepdiff.yml
+    version B 1100 1000
+    fleet 1 history bench --range A..B --json
+    json '[.gaps, .changes[].host]' '[[],"n2"]'
+}
+
 @test "Ctrl-C cancels the jobs, and a rerun submits only what is missing" {
     version B 1000 1001
     version C 1100 1001
