@@ -2,6 +2,7 @@
 
 #include <string.h>
 
+#include "base/clock.h"
 #include "base/fs.h"
 #include "base/text.h"
 #include "cache/sealed.h"
@@ -13,10 +14,11 @@ static void read_drifts(struct night_end *end, struct arena *arena, const struct
 {
     struct strlist words = {0};
     strlist_split(&words, arena, arena_strndup(arena, file->body, file->body_size), " \n");
-    for (size_t i = 0; i + 2 < words.count; i += 3) {
+    for (size_t i = 0; i + 3 < words.count; i += 4) {
         struct night_drift drift = {.since = words.items[i + 1]};
         if (digest_parse(&drift.series, words.items[i]) &&
-            text_to_number(&drift.ratio, words.items[i + 2]))
+            text_to_number(&drift.ratio, words.items[i + 2]) &&
+            text_to_number(&drift.excused, words.items[i + 3]))
             *ARENA_PUSH(arena, end->drifts, end->drift_count) = drift;
     }
 }
@@ -27,55 +29,67 @@ static int load_end(struct nights *nights, struct arena *arena, const char *path
     const int rc = sealed_read(&file, arena, path, "nights", err);
     if (rc == 0) {
         struct night_end *end = ARENA_PUSH(arena, nights->ends, nights->count);
-        *end = (struct night_end){.tip = sealed_text(&file, "tip"),
-                                  .stop = sealed_text(&file, "stop")};
+        *end = (struct night_end){.path = path,
+                                  .branch = sealed_text(&file, "branch"),
+                                  .stop = sealed_text(&file, "stop"),
+                                  .verdict = sealed_text(&file, "verdict"),
+                                  .report = sealed_text(&file, "report")};
         sealed_texts(&end->seen, arena, &file, "seen");
         read_drifts(end, arena, &file);
         strlist_extend(&nights->seen, arena, &end->seen);
-        if (text_equal(path, nights->path))
-            nights->own = *end;
     }
     buffer_free(&file.bytes);
     return rc;
 }
 
-int nights_load(struct nights *out, struct arena *arena, const char *folder, const char *clone,
+int nights_load(struct nights *out, struct arena *arena, const char *folder,
                 const struct observer *observer, struct error *err)
 {
-    *out = (struct nights){
-        .path = fs_join(arena, folder, digest_hex(digest_of(clone, strlen(clone))).text)};
+    *out = (struct nights){.folder = folder};
     struct strlist names = {0};
     int rc = fs_list(&names, arena, folder, err);
     for (size_t i = 0; rc == 0 && i < names.count; i++) {
+        const char *path = fs_join(arena, folder, names.items[i]);
         if (strlen(names.items[i]) == DIGEST_HEX_LENGTH)
-            rc = load_end(out, arena, fs_join(arena, folder, names.items[i]), err);
+            rc = load_end(out, arena, path, err);
         if (rc == ERR_DAMAGED) {
             observer_note(observer, "%s, so the nights that it records are forgotten", err->what);
-            rc = 0;
+            rc = fs_remove(path, err);
         }
     }
     strlist_sort(&out->seen);
     return rc == ERR_NOT_FOUND ? 0 : rc;
 }
 
-int nights_save(const struct nights *nights, const struct night_end *end, struct error *err)
+int nights_save(const struct nights *nights, const struct night_end *continued,
+                const struct night_end *end, struct error *err)
 {
     struct arena arena = {0};
     struct strlist seen = {0};
-    strlist_extend(&seen, &arena, &nights->own.seen);
+    if (continued)
+        strlist_extend(&seen, &arena, &continued->seen);
     for (size_t i = 0; i < end->seen.count; i++)
-        if (i || !text_equal(end->seen.items[i], nights->own.stop))
+        if (!continued || !text_equal(end->seen.items[i], continued->stop))
             strlist_push(&seen, &arena, end->seen.items[i]);
 
     struct buffer file = {0};
     sealed_begin(&file, "nights");
-    sealed_field(&file, "tip", end->tip);
+    sealed_field(&file, "branch", end->branch);
+    sealed_field(&file, "verdict", end->verdict);
+    sealed_field(&file, "report", end->report);
     sealed_field(&file, "stop", end->stop);
     for (size_t i = seen.count > MOST_SEEN ? seen.count - MOST_SEEN : 0; i < seen.count; i++)
         sealed_field(&file, "seen", seen.items[i]);
     sealed_end_fields(&file);
     for (const struct night_drift *d = end->drifts; d && d < end->drifts + end->drift_count; d++)
-        buffer_printf(&file, "%s %s %.17g\n", digest_hex(d->series).text, d->since, d->ratio);
+        buffer_printf(&file, "%s %s %.17g %.17g\n", digest_hex(d->series).text, d->since, d->ratio,
+                      d->excused);
+
+    struct digest name = {0};
+    digest_add_text(&name, clock_unique_id().text);
+    const char *path =
+        continued ? continued->path : fs_join(&arena, nights->folder, digest_hex(name).text);
+    const int rc = sealed_write(&file, path, err);
     arena_free(&arena);
-    return sealed_write(&file, nights->path, err);
+    return rc;
 }

@@ -30,14 +30,11 @@ struct call {
     size_t count;
 };
 
-/* Writes the reports into `dir`, unless it is NULL. */
-static int show(const struct history *histories, size_t count, const char *dir, struct args *args,
-                struct console *console, struct error *err)
+/* `dir` holds the reports, unless it is NULL. */
+static void show(const struct history *histories, size_t count, const char *dir, struct args *args,
+                 struct console *console)
 {
     const char *report = dir ? history_main_file(&args->arena, dir) : NULL;
-    const int rc = dir ? history_write(dir, histories, count, err) : 0;
-    if (rc < 0)
-        return rc;
     struct buffer text = {0};
     history_markdown(&text, histories, count);
     step_summary_append(buffer_text(&text), &console->observer);
@@ -48,7 +45,6 @@ static int show(const struct history *histories, size_t count, const char *dir, 
         history_terminal(&text, &histories[i], i + 1 == count ? report : NULL, console->colour_out);
     }
     console_result(console, &text);
-    return 0;
 }
 
 static int conclude(const struct history *histories, size_t count, const char *dir,
@@ -61,6 +57,40 @@ static int conclude(const struct history *histories, size_t count, const char *d
     if (text_equal(verdict, "error"))
         return EXIT_NO_VERDICT;
     return text_equal(verdict, "pass") ? EXIT_PASS : EXIT_FINDING;
+}
+
+static bool is_given(const struct args *args, const struct option_group *group, const char *name)
+{
+    for (const struct option_spec *option = group->options; option->name; option++)
+        if (text_equal(option->name, name))
+            return args_given(args, option);
+    return false;
+}
+
+/* What the command line has a test measure makes it another test. An edit of its configuration
+ * does not, so that the nights go on. */
+static const char *typed_kind(struct args *args, const struct settings *test)
+{
+    struct strlist typed = {0};
+    struct arena *arena = &args->arena;
+    const struct {
+        const struct option_group *group;
+        const char *flag;
+        const char *value;
+    } flags[] = {{&options_command, "run", test->run},
+                 {&options_command, "build", test->build},
+                 {&options_command, "paths", strlist_join(&test->paths, arena, ",")},
+                 {&options_command, "time", ""},
+                 {&options_reading, "parse", test->read.parse},
+                 {&options_reading, "metric", strlist_join(&test->read.metrics, arena, ",")}};
+    for (size_t i = 0; i < COUNT_OF(flags); i++)
+        if (is_given(args, flags[i].group, flags[i].flag))
+            strlist_pushf(&typed, arena, "--%s=%s", flags[i].flag,
+                          flags[i].value ? flags[i].value : "");
+    strlist_extend(&typed, arena, &args->rest);
+    struct digest digest = {0};
+    digest_add_list(&digest, &typed);
+    return typed.count ? arena_printf(arena, "-%.12s", digest_hex(digest).text) : "";
 }
 
 static int open_ranges(struct call *call, struct error *err)
@@ -95,7 +125,8 @@ static int open_ranges(struct call *call, struct error *err)
                                 .slurm = call->slurm,
                                 .refresh_since = call->args->refresh ? clock_wall() : 0};
         if (call->vigils) {
-            rc = span_since_last(&call->vigils[i], &call->span, range->experiment, err);
+            rc = span_since_last(&call->vigils[i], &call->span, range->experiment,
+                                 typed_kind(call->args, &range->experiment->settings), err);
             commits = call->vigils[i].commits;
             range->earlier = call->vigils[i].earlier;
         }
@@ -124,13 +155,25 @@ static int show_plans(struct call *call, struct error *err)
     return 0;
 }
 
+static int measure_range(struct range *range, const struct vigil *vigil, struct error *err)
+{
+    int rc = range_settle(range, err);
+    if (rc == 0 && vigil)
+        rc = span_mend_baseline(vigil, range, err);
+    if (rc == 0)
+        rc = range_conclude(range, err);
+    if (rc == 0 && vigil)
+        span_judge_night(vigil, range);
+    return rc;
+}
+
 /* One test's failure does not keep the others from their verdicts. */
 static int measure_ranges(struct call *call, struct error *err)
 {
     int rc = call->slurm ? range_submit(call->ranges, call->count, err) : 0;
     for (size_t i = 0; rc == 0 && i < call->count; i++) {
         struct history *history = &call->histories[i];
-        rc = range_measure(&call->ranges[i], err);
+        rc = measure_range(&call->ranges[i], call->vigils ? &call->vigils[i] : NULL, err);
         lineup_release(history->experiment, call->args);
         if (rc < 0 && call->count > 1 && !process_interrupted()) {
             console_error(call->console, err);
@@ -140,6 +183,14 @@ static int measure_ranges(struct call *call, struct error *err)
         }
     }
     return rc;
+}
+
+static bool is_idle(const struct call *call)
+{
+    for (size_t i = 0; i < call->count; i++)
+        if (!call->vigils || !call->vigils[i].idle)
+            return false;
+    return true;
 }
 
 static int walk_commits(struct call *call, struct error *err)
@@ -153,16 +204,21 @@ static int walk_commits(struct call *call, struct error *err)
     const char *dir = args->out_dir
                           ? fs_absolute(&args->arena, args->out_dir)
                           : history_default_dir(&args->arena, call->histories, call->count);
+    const bool keeps_reports = is_idle(call) && history_is_written(&args->arena, dir);
     /* Found out now, not after a night of measuring. */
     rc = fs_make_dirs(dir, err);
-    if (rc == 0)
+    if (rc == 0 && !keeps_reports)
         rc = history_clear(dir, err);
     if (rc == 0)
         rc = measure_ranges(call, err);
+    if (rc == 0 && !keeps_reports)
+        rc = history_write(dir, call->histories, call->count, err);
     if (rc == 0)
-        rc = show(call->histories, call->count, dir, args, call->console, err);
+        show(call->histories, call->count, dir, args, call->console);
     for (size_t i = 0; rc == 0 && call->vigils && i < call->count; i++)
-        rc = span_finish_night(&call->vigils[i], &call->ranges[i], err);
+        rc = span_finish_night(&call->vigils[i], &call->ranges[i],
+                               history_verdict(&call->histories[i], 1),
+                               history_main_file(&args->arena, dir), err);
     return rc < 0 ? rc : conclude(call->histories, call->count, dir, args, call->console);
 }
 
@@ -214,10 +270,12 @@ static int run_on_archive(const char *archive, struct args *args, struct console
     const char *dir = args->out_dir ? fs_absolute(&args->arena, args->out_dir) : NULL;
     struct history history;
     rc = history_of_archive(&history, &settings, archive, &console->observer, err);
-    if (rc == 0)
-        rc = show(&history, 1, dir, args, console, err);
-    if (rc == 0)
+    if (rc == 0 && dir)
+        rc = history_write(dir, &history, 1, err);
+    if (rc == 0) {
+        show(&history, 1, dir, args, console);
         rc = conclude(&history, 1, dir, args, console);
+    }
     history_free(&history);
     return rc;
 }
@@ -228,12 +286,17 @@ static int run_history(struct args *args, struct console *console, struct error 
     if (!own->range && !own->results && !own->since_last)
         return usage_error(err, &cmd_history,
                            "history needs --range A..B, --since-last or --results DIR");
-    /* An earlier verdict must not outlive a night that ends without one. */
-    const int rc = args->out_dir && !args->dry_run ? history_clear(args->out_dir, err) : 0;
-    if (rc < 0)
-        return rc;
-    return own->results ? run_on_archive(own->results, args, console, err)
-                        : run_on_commits(args, console, err);
+    /* An earlier verdict must not outlive a night that ends without one, but an idle night keeps
+     * it. */
+    const bool clears = args->out_dir && !args->dry_run;
+    int rc = clears && !own->since_last ? history_clear(args->out_dir, err) : 0;
+    if (rc == 0)
+        rc = own->results ? run_on_archive(own->results, args, console, err)
+                          : run_on_commits(args, console, err);
+    struct error lesser;
+    if (rc < 0 && clears)
+        history_clear(args->out_dir, &lesser);
+    return rc;
 }
 
 static const struct option_spec own_options[] = {

@@ -59,3 +59,12 @@ int accept_apply(struct comparison *comparison, struct error *err)
     verdict_conclude(&comparison->verdict, &comparison->settings->rule);
     return 0;
 }
+
+void accept_apply_settings(struct comparison *comparison)
+{
+    if (!comparison->verdict.counts[POINT_REGRESSION])
+        return;
+    for (size_t i = 0; i < comparison->settings->accept.count; i++)
+        apply(comparison, comparison->settings->accept.items[i], "--accept");
+    verdict_conclude(&comparison->verdict, &comparison->settings->rule);
+}

@@ -8,5 +8,7 @@
  * current side has, accept becomes POINT_ACCEPTED, with a note. Limits do not add up: the largest
  * holds. */
 int accept_apply(struct comparison *comparison, struct error *err);
+/* The same without any trailer. */
+void accept_apply_settings(struct comparison *comparison);
 
 #endif

@@ -243,6 +243,13 @@ static int compare_changes(const void *left, const void *right)
     return a->creep != b->creep ? a->creep - b->creep : strcmp(a->from, b->from);
 }
 
+void history_add_notes_of(struct history *history, struct comparison *comparison)
+{
+    struct strlist notes = {0};
+    comparison_notes(&notes, &comparison->arena, comparison);
+    history_add_notes(history, &notes);
+}
+
 void history_finish(struct history *history)
 {
     const unsigned fail_on = history->settings->rule.fail_on;

@@ -80,7 +80,10 @@ struct history {
 
     bool fails;
     const char *no_verdict; /* why nothing could be compared, or NULL */
-    size_t planned;         /* runs */
+    /* Of the night that reached the tip, when tonight has nothing new; else NULL. */
+    const char *last_verdict;
+    const char *last_report;
+    size_t planned; /* runs */
     size_t measured;
     size_t reused;
     struct strlist hosts;
@@ -136,6 +139,7 @@ void history_values_keep(struct history *history, size_t entry,
 void history_add_move(struct history *history, struct change like, struct move move);
 /* Keeps each different note once, up to a limit. */
 void history_add_notes(struct history *history, const struct strlist *notes);
+void history_add_notes_of(struct history *history, struct comparison *comparison);
 /* Puts the changes and their moves in order, and sets `fails`. */
 void history_finish(struct history *history);
 

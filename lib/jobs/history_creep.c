@@ -5,6 +5,7 @@
 #include <string.h>
 
 #include "base/text.h"
+#include "jobs/accept.h"
 #include "stats/confirm.h"
 
 /* Comparisons spent on suspects, besides one for each level. Further suspects stay just that. */
@@ -36,12 +37,13 @@ static struct drift *drift_of(struct range *range, const struct digest *row, uin
     struct drift *drift = &range->drifts[series];
     if (drift->ratio != 0)
         return drift;
-    *drift = (struct drift){.series = series, .ratio = 1};
+    *drift = (struct drift){.series = series, .ratio = 1, .excused = 1};
     const uint32_t found =
         row ? key_set_find(&range->carried, series_key(range->history, *row, series), 0) : KEY_NONE;
     if (found != KEY_NONE) {
         drift->since = range->earlier->drifts[found].since;
         drift->ratio = range->earlier->drifts[found].ratio;
+        drift->excused = range->earlier->drifts[found].excused;
         drift->moves = 1;
     }
     return drift;
@@ -53,24 +55,26 @@ static struct move whole_move(const struct history *history, const struct drift 
     return (struct move){drift->series, value / drift->ratio, value};
 }
 
+static bool is_over(const struct history *history, struct move move)
+{
+    const struct limits limits = history->series[move.series].limits;
+    return confirm_exceeds(move.before, move.after, limits) ||
+           confirm_exceeds(-move.before, -move.after, limits);
+}
+
 static void consider(struct range *range, const struct drift *drift)
 {
-    if (drift->moves < 2)
-        return;
-    const struct move move = whole_move(range->history, drift);
-    const struct limits limits = range->history->series[drift->series].limits;
-    if (confirm_exceeds(move.before, move.after, limits) ||
-        confirm_exceeds(-move.before, -move.after, limits))
+    if (drift->moves >= 2 && is_over(range->history, whole_move(range->history, drift)))
         *ARENA_PUSH(&range->history->arena, range->suspects, range->suspect_count) = *drift;
 }
 
 static void restart(struct drift *drift)
 {
-    *drift = (struct drift){.series = drift->series, .ratio = 1};
+    *drift = (struct drift){.series = drift->series, .ratio = 1, .excused = 1};
 }
 
 void creep_follow(struct range *range, const struct digest *row, const struct change *step,
-                  struct move move)
+                  struct move move, bool excused)
 {
     struct drift *drift = drift_of(range, row, move.series);
     const double ratio = move.after == move.before ? 1 : move.after / move.before;
@@ -82,6 +86,7 @@ void creep_follow(struct range *range, const struct digest *row, const struct ch
         drift->since = drift->since ? drift->since : step->from;
         drift->until = step->at;
         drift->ratio *= ratio;
+        drift->excused *= excused ? ratio : 1;
         drift->moves++;
     }
 }
@@ -126,6 +131,13 @@ static size_t find_stretches(struct stretch **out, struct range *range)
     return count;
 }
 
+/* Whether the commits without a trailer stay within the threshold by themselves. */
+static bool is_excused(const struct history *history, const struct drift *drift, struct move move)
+{
+    move.before *= drift->excused;
+    return drift->excused != 1 && !(history_is_worse(history, &move) && is_over(history, move));
+}
+
 /* A drift that is still open goes on from what the comparison showed, or afresh once reported. */
 static void conclude(struct range *range, const struct drift *suspect, struct change change,
                      struct move move)
@@ -133,6 +145,8 @@ static void conclude(struct range *range, const struct drift *suspect, struct ch
     change.creep = true;
     change.at = suspect->until;
     change.from = suspect->since;
+    if (change.kind == CHANGE_REGRESSION && is_excused(range->history, suspect, move))
+        change.kind = CHANGE_ACCEPTED;
     if (change.kind != CHANGE_KIND_COUNT)
         history_add_move(range->history, change, move);
     struct drift *open = &range->drifts[suspect->series];
@@ -181,8 +195,11 @@ static int settle_stretch(struct range *range, const struct stretch *stretch, st
     const int rc = stretch->from.id
                        ? range_compare(&ends, range, &stretch->from, stretch->suspects->until, err)
                        : ERR_NOT_FOUND;
-    if (rc == 0 && ends.pairing)
+    if (rc == 0 && ends.pairing) {
+        accept_apply_settings(&ends);
+        history_add_notes_of(range->history, &ends);
         take_verdict(range, stretch, &ends);
+    }
     comparison_free(&ends);
     if (rc == ERR_IO || rc == ERR_INTERRUPTED)
         return rc;
@@ -225,6 +242,6 @@ void creep_hand_over(struct night_end *end, const struct range *range)
         if (drift->since)
             *ARENA_PUSH(&history->arena, end->drifts, end->drift_count) = (struct night_drift){
                 series_key(history, history->rows[history->series[series].row].key, series),
-                drift->since, drift->ratio};
+                drift->since, drift->ratio, drift->excused};
     }
 }

@@ -8,9 +8,10 @@
 void creep_start(struct range *range);
 
 /* Takes one point of one pair. `row` is its key at the baseline, or NULL. The kind of `step` is
- * CHANGE_KIND_COUNT when the point counts as unchanged. */
+ * CHANGE_KIND_COUNT when the point counts as unchanged. A trailer of the pair's own commits
+ * accepts a move that is `excused`. */
 void creep_follow(struct range *range, const struct digest *row, const struct change *step,
-                  struct move move);
+                  struct move move, bool excused);
 
 /* Adds the changes, after the last pair. */
 int creep_settle(struct range *range, struct error *err);

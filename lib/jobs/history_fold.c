@@ -3,7 +3,17 @@
 #include <math.h>
 #include <stdlib.h>
 
+#include "config/acceptance.h"
+#include "jobs/accept.h"
 #include "jobs/history_creep.h"
+#include "repo/messages.h"
+#include "stats/confirm.h"
+
+/* A Perf-Accept of the pair's own commits. */
+struct excuse {
+    const struct filter *filter; /* NULL for every point */
+    double limit;
+};
 
 struct fold {
     struct range *range;
@@ -12,7 +22,39 @@ struct fold {
     size_t from;        /* the baseline's entry */
     struct history_values baseline;
     struct history_values current;
+    struct excuse *excuses;
+    size_t excuse_count;
 };
+
+static int find_excuses(struct fold *fold, struct comparison *pair, struct error *err)
+{
+    struct arena *arena = &pair->arena;
+    struct trailers trailers;
+    const int rc = messages_find(&trailers, arena, pair->experiment->job.repo,
+                                 pair->sides[SIDE_BASELINE].commit.id,
+                                 pair->sides[SIDE_CURRENT].commit.id, "Perf-Accept", err);
+    for (size_t i = 0; rc == 0 && i < trailers.count; i++) {
+        struct acceptance acceptance;
+        struct error malformed;
+        if (acceptance_parse(&acceptance, arena, trailers.items[i].value, &malformed) == 0 &&
+            rule_name_matches(acceptance.test, pair->settings->name))
+            *ARENA_PUSH(arena, fold->excuses, fold->excuse_count) = (struct excuse){
+                acceptance.filter ? filter_compile(arena, pair->pairing, acceptance.filter) : NULL,
+                acceptance.limit};
+    }
+    return rc;
+}
+
+static bool is_excused(const struct fold *fold, const struct point *point)
+{
+    for (size_t i = 0; point->worse > 0 && i < fold->excuse_count; i++) {
+        const struct excuse *excuse = &fold->excuses[i];
+        if ((!excuse->filter || filter_matches(excuse->filter, point->id)) &&
+            !confirm_exceeds(1, 1 + point->worse, (struct limits){.threshold = excuse->limit}))
+            return true;
+    }
+    return false;
+}
 
 static void fold_point(struct fold *fold, const struct point *point)
 {
@@ -32,7 +74,7 @@ static void fold_point(struct fold *fold, const struct point *point)
     if (change.kind != CHANGE_KIND_COUNT)
         history_add_move(history, change, move);
     creep_follow(fold->range, pairing_row_key(fold->link.pairing, point->id.row, SIDE_BASELINE),
-                 &change, move);
+                 &change, move, is_excused(fold, point));
 }
 
 /* Without a verdict, all that can be said is which points came and went. */
@@ -61,18 +103,25 @@ static void share_values(struct history *history, size_t source, const struct le
     }
 }
 
-void fold_pair(struct range *range, const struct comparison *pair, size_t from, size_t to)
+int fold_pair(struct range *range, struct comparison *pair, size_t from, size_t to,
+              struct error *err)
 {
     struct history *history = range->history;
-    if (pair->identical)
+    if (pair->identical) {
         share_values(history, range->levels[from].last, &range->levels[to]);
-    if (!pair->pairing)
-        return;
+        return 0;
+    }
+    int rc = accept_apply(pair, err);
+    history_add_notes_of(history, pair);
+    if (rc < 0 || !pair->pairing)
+        return rc;
     struct fold fold = {.range = range,
                         .from = range->levels[from].last,
                         .step = {.at = range->levels[to].first,
                                  .from = history->entries[range->levels[from].last].commit.id,
                                  .host = history_host_of(history, pair)}};
+    if ((rc = find_excuses(&fold, pair, err)) < 0)
+        return rc;
     history_link_open(&fold.link, history, pair->pairing);
     for (size_t i = 0; i < pair->verdict.count; i++)
         fold_point(&fold, &pair->verdict.points[i]);
@@ -92,4 +141,5 @@ void fold_pair(struct range *range, const struct comparison *pair, size_t from, 
     share_values(history, fold.step.at, &range->levels[to]);
     free(fold.baseline.items);
     free(fold.current.items);
+    return 0;
 }

@@ -4,7 +4,8 @@
 
 #include "jobs/history_range.h"
 
-/* Pairs come oldest first. One without a verdict will do. */
-void fold_pair(struct range *range, const struct comparison *pair, size_t from, size_t to);
+/* Pairs come oldest first. One without a verdict will do. Applies what is accepted. */
+int fold_pair(struct range *range, struct comparison *pair, size_t from, size_t to,
+              struct error *err);
 
 #endif

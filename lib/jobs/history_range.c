@@ -4,7 +4,6 @@
 
 #include "base/process.h"
 #include "base/text.h"
-#include "jobs/accept.h"
 #include "jobs/history_creep.h"
 #include "jobs/history_fold.h"
 
@@ -20,14 +19,14 @@ static struct digest inputs_at_fault(const struct comparison *pair)
     return pair->record.inputs[pair->failed[SIDE_BASELINE] ? SIDE_BASELINE : SIDE_CURRENT];
 }
 
-static void join_level(struct range *range, size_t entry, struct digest inputs)
+static void join_level(struct range *range, size_t entry, struct level like)
 {
     struct level *last = range->level_count ? &range->levels[range->level_count - 1] : NULL;
-    if (last && last->last + 1 == entry && digest_equal(last->inputs, inputs))
+    if (last && last->last + 1 == entry && digest_equal(last->inputs, like.inputs))
         last->last = entry;
     else
-        *ARENA_PUSH(&range->history->arena, range->levels, range->level_count) =
-            (struct level){.first = entry, .last = entry, .inputs = inputs};
+        *ARENA_PUSH(&range->history->arena, range->levels, range->level_count) = (struct level){
+            .first = entry, .last = entry, .inputs = like.inputs, .partial = like.partial};
 }
 
 /* `present` gains the test's paths that the commit has. */
@@ -47,7 +46,8 @@ static int add_commit(struct range *range, const char *id, struct strlist *prese
     struct inputs inputs;
     rc = experiment_inputs(&inputs, &scratch, range->experiment, id, err);
     if (rc == 0)
-        join_level(range, history->entry_count - 1, inputs.digest);
+        join_level(range, history->entry_count - 1,
+                   (struct level){.inputs = inputs.digest, .partial = inputs.absent.count > 0});
     for (size_t i = 0; rc == 0 && i < job->recipe.inputs.paths.count; i++)
         if (!strlist_has(&inputs.absent, job->recipe.inputs.paths.items[i]))
             strlist_add(present, job->arena, job->recipe.inputs.paths.items[i]);
@@ -73,6 +73,15 @@ int range_plan(struct comparison *out, struct range *range, const struct commit 
     return rc == 0 && range->slurm ? slurm_add(range->slurm, out, err) : rc;
 }
 
+static void count_distinct(struct range *range)
+{
+    struct key_set distinct = {0};
+    for (size_t i = 0; i < range->level_count; i++)
+        key_set_add(&distinct, range->levels[i].inputs);
+    range->history->distinct = distinct.count;
+    key_set_free(&distinct);
+}
+
 int range_open(struct range *range, struct history *out, const struct strlist *commits,
                struct error *err)
 {
@@ -80,14 +89,10 @@ int range_open(struct range *range, struct history *out, const struct strlist *c
     *out = (struct history){.experiment = experiment, .settings = &experiment->settings};
     range->history = out;
     struct strlist present = {0};
-    struct key_set distinct = {0};
     int rc = 0;
     for (size_t i = 0; rc == 0 && i < commits->count; i++)
         rc = add_commit(range, commits->items[i], &present, err);
-    for (size_t i = 0; i < range->level_count; i++)
-        key_set_add(&distinct, range->levels[i].inputs);
-    out->distinct = distinct.count;
-    key_set_free(&distinct);
+    count_distinct(range);
     if (rc < 0)
         return rc;
     if (!range->level_count)
@@ -103,6 +108,51 @@ int range_open(struct range *range, struct history *out, const struct strlist *c
     rc = comparison_plan(&check, experiment, (struct subject[]){side, side},
                          (struct comparison_options){0}, err);
     comparison_free(&check);
+    return rc;
+}
+
+static void break_level(struct history *history, struct level *level, const char *gap,
+                        const char *log)
+{
+    level->broken = true;
+    for (size_t entry = level->first; entry <= level->last; entry++) {
+        history->entries[entry].gap = gap;
+        history->entries[entry].log = log;
+    }
+}
+
+int range_prepend(struct range *range, const struct strlist *commits, struct error *err)
+{
+    struct history *history = range->history;
+    const struct history_entry *entries = history->entries;
+    const size_t entry_count = history->entry_count;
+    const struct level *levels = range->levels;
+    const size_t level_count = range->level_count;
+    history->entries = NULL;
+    range->levels = NULL;
+    history->entry_count = range->level_count = 0;
+    int rc = 0;
+    for (size_t i = 0; rc == 0 && i < commits->count; i++)
+        rc = add_commit(range, commits->items[i], &range->experiment->job.recipe.optional, err);
+
+    /* Inputs that have failed tonight are not tried again. */
+    for (struct level *level = range->levels; level && level < range->levels + range->level_count;
+         level++)
+        for (size_t i = 0; i < level_count; i++)
+            if (levels[i].broken && digest_equal(levels[i].inputs, level->inputs))
+                break_level(history, level, entries[levels[i].first].gap,
+                            entries[levels[i].first].log);
+
+    const size_t shift = history->entry_count;
+    for (size_t i = 0; i < entry_count; i++)
+        *ARENA_PUSH(&history->arena, history->entries, history->entry_count) = entries[i];
+    for (size_t i = 0; i < level_count; i++) {
+        struct level level = levels[i];
+        level.first += shift;
+        level.last += shift;
+        *ARENA_PUSH(&history->arena, range->levels, range->level_count) = level;
+    }
+    count_distinct(range);
     return rc;
 }
 
@@ -171,11 +221,7 @@ static size_t mark_broken(struct range *range, struct digest inputs, const struc
         if (level->broken || !digest_equal(level->inputs, inputs))
             continue;
         first = i;
-        level->broken = true;
-        for (size_t entry = level->first; entry <= level->last; entry++) {
-            history->entries[entry].gap = gap;
-            history->entries[entry].log = log;
-        }
+        break_level(history, level, gap, log);
     }
     return first;
 }
@@ -226,8 +272,17 @@ static int finish_pair(struct comparison *pair, struct range *range, struct erro
     return rc;
 }
 
-/* Leaves a finished comparison in the store for each two neighbours that are not broken. */
-static int settle_pairs(struct range *range, struct error *err)
+/* A cluster has made its own second try. */
+static bool earns_retry(struct range *range, const struct comparison *pair)
+{
+    if (range->slurm || range->retried ||
+        !digest_equal(inputs_at_fault(pair), range->levels[0].inputs))
+        return false;
+    range->retried = true;
+    return true;
+}
+
+int range_settle(struct range *range, struct error *err)
 {
     const struct job *job = &range->experiment->job;
     for (size_t to = 0; to < range->level_count;) {
@@ -245,7 +300,9 @@ static int settle_pairs(struct range *range, struct error *err)
                               pair.sides[SIDE_CURRENT].commit.id);
             rc = finish_pair(&pair, range, err);
         }
-        if (is_commits_fault(rc)) {
+        if (is_commits_fault(rc) && earns_retry(range, &pair)) {
+            observer_note(job->observer, "%s; trying it once more", err->what);
+        } else if (is_commits_fault(rc)) {
             observer_note(job->observer, "%s; that is a gap in the history", err->what);
             to = mark_broken(range, inputs_at_fault(&pair), err);
         } else {
@@ -262,7 +319,6 @@ static int settle_pairs(struct range *range, struct error *err)
 int range_compare(struct comparison *out, struct range *range, const struct commit *from, size_t at,
                   struct error *err)
 {
-    struct history *history = range->history;
     int rc = range_plan(out, range, from, at, err);
     if (rc < 0 || out->identical)
         return rc;
@@ -273,11 +329,6 @@ int range_compare(struct comparison *out, struct range *range, const struct comm
             key_set_add(&range->runs, digest_of(run->name, strlen(run->name)));
         }
     }
-    if (rc == 0)
-        rc = accept_apply(out, err);
-    struct strlist notes = {0};
-    comparison_notes(&notes, &out->arena, out);
-    history_add_notes(history, &notes);
     return rc;
 }
 
@@ -294,11 +345,10 @@ static int fold_pairs(struct range *range, struct error *err)
         const size_t at = range->levels[to].first;
         const int rc = range_compare(&pair, range, last_commit(range, from), at, err);
         const bool usable = rc == 0 || history_is_unjudged(&pair, rc);
-        if (usable)
-            fold_pair(range, &pair, from, to);
+        const int folded = usable ? fold_pair(range, &pair, from, to, err) : rc;
         comparison_free(&pair);
-        if (!usable)
-            return rc;
+        if (folded < 0)
+            return folded;
         pairs++;
         unjudged += rc < 0;
         if (rc < 0) {
@@ -314,13 +364,11 @@ static int fold_pairs(struct range *range, struct error *err)
     return 0;
 }
 
-int range_measure(struct range *range, struct error *err)
+int range_conclude(struct range *range, struct error *err)
 {
     struct history *history = range->history;
     creep_start(range);
-    int rc = settle_pairs(range, err);
-    if (rc == 0)
-        rc = fold_pairs(range, err);
+    int rc = fold_pairs(range, err);
     if (rc == 0)
         rc = creep_settle(range, err);
     if (rc < 0)

@@ -14,6 +14,7 @@ struct level {
     size_t last;
     struct digest inputs;
     bool broken;
+    bool partial;   /* some of the test's paths are absent */
     size_t offered; /* the level with which it last went to the cluster */
 };
 
@@ -24,6 +25,7 @@ struct drift {
     size_t until;      /* the entry of its last move */
     size_t moves;
     double ratio;
+    double excused; /* the part of the ratio that the commits' own trailers accept */
 };
 
 /* Set the first four fields, then open it. */
@@ -34,6 +36,7 @@ struct range {
     const struct night_end *earlier; /* the night that stopped at the first commit, or NULL */
 
     struct history *history;
+    bool retried; /* the first baseline */
     struct level *levels;
     size_t level_count;
     struct drift *drifts; /* by series */
@@ -57,12 +60,16 @@ int range_count_planned(struct range *range, struct error *err);
 /* Has the cluster measure the pairs of several ranges side by side. Optional. */
 int range_submit(struct range *ranges, size_t count, struct error *err);
 
-/* Measures what is lacking and completes the history. A commit that does not build or run becomes a
- * gap, and its neighbours are compared with each other. */
-int range_measure(struct range *range, struct error *err);
+/* Measures what is lacking. A commit that does not build or run becomes a gap, and its neighbours
+ * are compared with each other. The first baseline, which has but one neighbour, is tried twice. */
+int range_settle(struct range *range, struct error *err);
+/* Puts older commits, oldest first, before the first. Call range_settle again. */
+int range_prepend(struct range *range, const struct strlist *commits, struct error *err);
+/* Completes the history of a settled range. */
+int range_conclude(struct range *range, struct error *err);
 
-/* For history_creep.c. Judges two commits, measuring if need be; call comparison_free whatever it
- * returns. */
+/* For history_creep.c. Judges two commits, measuring if need be, and accepts nothing. Call
+ * comparison_free whatever it returns. */
 int range_compare(struct comparison *out, struct range *range, const struct commit *from, size_t at,
                   struct error *err);
 /* Plans that comparison, and adds it to the cluster's work if there is a cluster. */

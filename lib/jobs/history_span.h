@@ -13,23 +13,34 @@ struct span {
 /* `text` may be NULL. Only B is resolved: a later night does not need A, which may be gone. */
 int span_parse(struct span *out, struct workspace *workspace, const char *text, struct error *err);
 
-/* Appends A, then the first-parent line of B after it. `may_be_empty` allows B to be A. */
+/* Appends A, or its merge-base with B, then the commits of B's first-parent line that descend from
+ * it. `may_be_empty` allows B to be A. */
 int span_commits(struct strlist *out, const struct span *span, struct workspace *workspace,
                  bool may_be_empty, struct error *err);
 
 /* One night of one test. */
 struct vigil {
     struct nights nights;
-    struct strlist commits; /* just the tip when nothing is new */
-    const struct night_end *earlier;
-    bool idle; /* an earlier night has been to this tip */
+    const char *branch;
+    struct strlist commits;            /* just the tip when nothing is new */
+    const struct night_end *earlier;   /* the night that stopped at the first commit, or NULL */
+    const struct night_end *continued; /* the one whose place tonight takes, or NULL */
+    bool idle;                         /* the tip had a result on an earlier night */
 };
 
-/* Starts from the newest commit on the tip's line that any night has covered, else from A. */
+/* Starts from the newest commit on the tip's line that had a result on any night, else from A.
+ * Nights with different `kinds`, which go into a folder's name, know nothing of each other. */
 int span_since_last(struct vigil *out, const struct span *span, struct experiment *experiment,
-                    struct error *err);
+                    const char *kind, struct error *err);
+
+/* Between range_settle and range_conclude. While the first baseline is broken, goes back to an
+ * earlier commit that had a result. */
+int span_mend_baseline(const struct vigil *vigil, struct range *range, struct error *err);
+/* After range_conclude. Without a baseline the night has no verdict, and will come again. */
+void span_judge_night(const struct vigil *vigil, struct range *range);
 
 /* Records a night whose reports are written. */
-int span_finish_night(const struct vigil *vigil, const struct range *range, struct error *err);
+int span_finish_night(const struct vigil *vigil, const struct range *range, const char *verdict,
+                      const char *report, struct error *err);
 
 #endif

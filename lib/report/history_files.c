@@ -15,7 +15,7 @@ const char *history_default_dir(struct arena *arena, const struct history *histo
     for (size_t i = 0; i < count; i++) {
         digest_add_text(&tests, histories[i].settings->name);
         digest_add_text(&tests, histories[i].experiment->job.recipe.arch);
-        digest_add_text(&tests, histories[i].experiment->variant_label);
+        digest_add_digest(&tests, histories[i].experiment->variant);
     }
     return arena_printf(arena, "%s/reports/history/%.12s_to_%.12s_%.8s",
                         histories->experiment->workspace->home.dir, histories->entries[0].commit.id,
@@ -26,6 +26,11 @@ const char *history_default_dir(struct arena *arena, const struct history *histo
 const char *history_main_file(struct arena *arena, const char *dir)
 {
     return path_of(arena, dir, "md");
+}
+
+bool history_is_written(struct arena *arena, const char *dir)
+{
+    return fs_is_file(path_of(arena, dir, "verdict.json"));
 }
 
 int history_clear(const char *dir, struct error *err)

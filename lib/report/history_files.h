@@ -18,6 +18,8 @@ const char *history_default_dir(struct arena *arena, const struct history *histo
 /* The Markdown report in `dir`. */
 const char *history_main_file(struct arena *arena, const char *dir);
 
+/* Whether `dir` holds a complete set of reports. */
+bool history_is_written(struct arena *arena, const char *dir);
 /* Removes an earlier history's reports from `dir`, and nothing else. */
 int history_clear(const char *dir, struct error *err);
 /* The verdict file is written last, so whoever sees it sees the rest complete. */

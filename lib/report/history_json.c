@@ -130,6 +130,8 @@ static json_t *test_json(const struct history *history, const char *verdict)
                         "sweeps", sweeps_json(history, 1))
             : json_pack("{so,so}", "results", report_json_text(history->label), "nights",
                         count_json(history->entry_count)));
+    if (history->last_verdict)
+        json_object_set_new(object, "last_verdict", report_json_text(history->last_verdict));
     if (history->no_verdict)
         json_object_set_new(object, "error", report_json_text(history->no_verdict));
     return object;

@@ -80,10 +80,24 @@ static const char *extent(struct arena *arena, const struct history *history)
                                : counted(arena, history->entry_count, "night");
 }
 
+static const char *unjudged_start(struct arena *arena, const struct history *history)
+{
+    size_t first = 0;
+    while (first < history->entry_count && history->entries[first].gap)
+        first++;
+    return history->experiment && first && first < history->entry_count
+               ? arena_printf(arena, "; %.12s had no baseline and was not judged",
+                              history->entries[first].commit.id)
+               : "";
+}
+
 const char *history_headline(struct arena *arena, const struct history *history)
 {
     if (history->no_verdict)
         return history->no_verdict;
+    if (history->last_verdict)
+        return arena_printf(arena, "no new commits; the last night's verdict was '%s'",
+                            history->last_verdict);
     if (history->entry_count == 1)
         return "no new commits";
     size_t counts[CHANGE_KIND_COUNT] = {0};
@@ -108,8 +122,8 @@ const char *history_headline(struct arena *arena, const struct history *history)
         remark = "; the newest has no result";
     else if (history->experiment && history->distinct == 1)
         remark = "; the inputs never changed, so nothing was run";
-    return arena_printf(arena, "%s in %s%s", strlist_join(&parts, arena, ", "),
-                        extent(arena, history), remark);
+    return arena_printf(arena, "%s in %s%s%s", strlist_join(&parts, arena, ", "),
+                        extent(arena, history), unjudged_start(arena, history), remark);
 }
 
 const char *history_short_id(struct arena *arena, const struct history *history, const char *id)
@@ -193,6 +207,8 @@ struct grid history_facts(struct arena *arena, const struct history *history, bo
                                                extent(arena, history),
                                                counted(arena, history->distinct, "distinct input"))
                                 : arena_printf(arena, "%s to %s", first, last));
+    if (history->last_report)
+        wording_add_fact(&grid, "last night", history->last_report);
     if (history->distinct < 2)
         return grid;
     wording_add_fact(&grid, "rule", wording_rule(arena, &history->settings->rule));

@@ -192,8 +192,8 @@ walk() {
     git reset -q --hard B
     git tag -d C
     version D 1100 1001
-    walk 1 --since-last --json
-    stderr_has "force-push"
+    walk 1 --range A..main --since-last --json
+    stderr_has "force-push;"
     same "$(tags_of '.tests[0].from, .changes[].at')" "B D"
 
     git reset -q --hard B
@@ -227,7 +227,7 @@ walk() {
     broken C
     walk 0 --range A..main --since-last
     stdout_has "the newest has no result"
-    walk 0 --range A..main --since-last
+    walk 2 --range A..main --since-last
     version D 1100 1001
     walk 1 --range A..main --since-last --json
     same "$(tags_of '.changes[] | .from, .at')" "B D"
