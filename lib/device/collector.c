@@ -326,10 +326,12 @@ static void total_samples(struct collection *collection)
 
 static void count_l1_losses(struct collector *collector, unsigned core)
 {
+    const struct channel *channel = &collector->channels[core];
     uint64_t *lost = collector->collection->lost[core][PLACE_L1];
 
+    /* The zones that a failed run leaves open were not lost for want of room. */
     lost[RECORD_ZONE] =
-        collector->machine->cores[core].entries_written / 2 - collector->channels[core].zones;
+        (collector->machine->cores[core].entries_written - channel->depth) / 2 - channel->zones;
     lost[RECORD_SAMPLE] = stream_get(collector, core, STREAM(lost_samples));
     lost[RECORD_PRINT] = stream_get(collector, core, STREAM(lost_prints));
     collector->collection->unpaired += stream_get(collector, core, STREAM(unpaired));

@@ -202,6 +202,17 @@ static void dprint_arrives_with_its_core_and_cycle_even_before_a_deadlock(void *
     assert_in_range(traced_record(trace, CORE_PACK, "-3 0xff k", 0).start, 5000, 5060);
 }
 
+static void zones_that_a_trap_leaves_open_are_no_overflow(void **state)
+{
+    const struct model_trace *trace = NULL;
+    struct kernel_bench *bench =
+        traced_bench("", "ZONE_SCOPED(\"a\"); ZONE_SCOPED(\"b\"); __builtin_trap();", "");
+
+    (void)state;
+    assert_fails(traced_try(&trace, bench, usual), ERR_RUN, "trap");
+    assert_int_equal(trace->collection.lost[CORE_MATH][PLACE_L1][RECORD_ZONE], 0);
+}
+
 static void dprint_shows_a_hardware_counter_or_that_it_is_empty(void **state)
 {
     const struct model_trace *trace = traced_run(
@@ -264,6 +275,7 @@ int main(void)
         cmocka_unit_test(a_wait_lasts_until_the_other_core_lets_it_end),
         cmocka_unit_test(every_nth_and_a_summary_agree_with_every_value),
         cmocka_unit_test(dprint_arrives_with_its_core_and_cycle_even_before_a_deadlock),
+        cmocka_unit_test(zones_that_a_trap_leaves_open_are_no_overflow),
         cmocka_unit_test(dprint_shows_a_hardware_counter_or_that_it_is_empty),
         cmocka_unit_test(a_line_is_formatted_as_by_printf_and_a_bad_format_hides_no_value),
         cmocka_unit_test(a_zone_that_is_drained_costs_no_more_than_one_that_is_not),
