@@ -257,12 +257,15 @@ static void add_to_total(struct counter_total *total, struct counter_total part)
         total->shortest = part.shortest;
     if (part.longest > total->longest)
         total->longest = part.longest;
+    if (part.last_start >= total->last_start) {
+        total->last_start = part.last_start;
+        total->last_value = part.last_value;
+    }
     total->kept += part.kept;
     total->cycles += part.cycles;
-    total->last_value = part.last_value;
 }
 
-static struct counter_total summary_at(const uint8_t *counter)
+static struct counter_total summary_at(const uint8_t *counter, cycle_t now)
 {
     return (struct counter_total){
         .kept = bytes_get(counter + COUNTER(seen), 4),
@@ -271,6 +274,7 @@ static struct counter_total summary_at(const uint8_t *counter)
         .shortest = bytes_get(counter + COUNTER(shortest), 4),
         .longest = bytes_get(counter + COUNTER(longest), 4),
         .last_value = bytes_get(counter + COUNTER(last_value), 4),
+        .last_start = now - (uint32_t)(now - bytes_get(counter + COUNTER(last_start), 4)),
     };
 }
 
@@ -292,7 +296,7 @@ static bool read_counters(struct collector *collector, unsigned core)
             total_of(collector->collection, core, collector->names + name);
         total->seen += bytes_get(counter + COUNTER(seen), 4);
         if (collector->options.summary)
-            add_to_total(total, summary_at(counter));
+            add_to_total(total, summary_at(counter, watch_cycle(collector->machine)));
         address = bytes_get(counter + COUNTER(next), 4);
     }
     return true;
@@ -317,7 +321,8 @@ static void total_samples(struct collection *collection)
                                                 .cycles = sample->duration,
                                                 .shortest = sample->duration,
                                                 .longest = sample->duration,
-                                                .last_value = sample->value});
+                                                .last_value = sample->value,
+                                                .last_start = sample->start});
     }
     if (collection->total_count > 0)
         qsort(collection->totals, collection->total_count, sizeof *collection->totals,

@@ -37,6 +37,7 @@ struct counter_total {
     uint64_t kept; /* in the figures below */
     uint64_t cycles;
     uint32_t shortest, longest, last_value;
+    cycle_t last_start; /* of the sample that has that value */
 };
 
 /* Release it with collection_free. */

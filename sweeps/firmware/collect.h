@@ -68,7 +68,7 @@ static inline __attribute__((always_inline)) bool perf_write_record(uint32_t kin
     return true;
 }
 
-static inline void perf_summarize(volatile struct perf_counter *counter, bool first,
+static inline void perf_summarize(volatile struct perf_counter *counter, bool first, uint32_t start,
                                   uint32_t duration, uint32_t value)
 {
     const uint32_t shortest = counter->shortest, longest = counter->longest;
@@ -82,6 +82,7 @@ static inline void perf_summarize(volatile struct perf_counter *counter, bool fi
         counter->total_high++;
     counter->total_low = total;
     counter->last_value = value;
+    counter->last_start = start;
 }
 
 /* The one way in for every software counter. `counters` has an element for each core. */
@@ -98,7 +99,7 @@ PERF_SHARED void perf_collect(volatile struct perf_counter *counters, uint32_t n
     }
     counter->seen = seen + 1;
     if (PERF_COLLECT == PERF_COLLECT_SUMMARY) {
-        perf_summarize(counter, seen == 0, end - start, value);
+        perf_summarize(counter, seen == 0, start, end - start, value);
         return;
     }
     if (PERF_COLLECT == PERF_COLLECT_NTH) {

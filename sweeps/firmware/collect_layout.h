@@ -22,7 +22,7 @@ struct perf_counter {
     uint32_t seen;
     uint32_t to_skip;
     uint32_t shortest, longest, total_low, total_high;
-    uint32_t last_value;
+    uint32_t last_value, last_start;
 };
 
 /* A kernel or a followed input. `serial` counts those that the core has begun. */

@@ -187,6 +187,20 @@ static void every_nth_and_a_summary_agree_with_every_value(void **state)
     assert_in_range(summary.cycles, all.cycles - 10, all.cycles + 10);
 }
 
+static void a_summary_has_the_last_value_of_all_marks_with_one_name(void **state)
+{
+    const struct model_trace *trace = traced_run(
+        traced_bench(
+            "",
+            "REPEAT(2) { { PERF_COUNTER_SCOPED(\"s\", 1); }"
+            "{ PERF_COUNTER_SCOPED(\"s\", 2); } if (!i) { PERF_COUNTER_SCOPED(\"s\", 3); } }",
+            ""),
+        (struct trace_options){.collector.summary = true});
+
+    (void)state;
+    assert_int_equal(trace->collection.totals[0].last_value, 2);
+}
+
 static void dprint_arrives_with_its_core_and_cycle_even_before_a_deadlock(void **state)
 {
     const struct model_trace *trace = NULL;
@@ -274,6 +288,7 @@ int main(void)
         cmocka_unit_test(an_input_whose_start_is_gone_is_counted_and_gets_no_time),
         cmocka_unit_test(a_wait_lasts_until_the_other_core_lets_it_end),
         cmocka_unit_test(every_nth_and_a_summary_agree_with_every_value),
+        cmocka_unit_test(a_summary_has_the_last_value_of_all_marks_with_one_name),
         cmocka_unit_test(dprint_arrives_with_its_core_and_cycle_even_before_a_deadlock),
         cmocka_unit_test(zones_that_a_trap_leaves_open_are_no_overflow),
         cmocka_unit_test(dprint_shows_a_hardware_counter_or_that_it_is_empty),
