@@ -35,7 +35,9 @@ static bool holds(struct workspace *workspace, const char *commit, const char *a
 {
     struct commit base;
     struct error unknown;
-    return repo_merge_base(&base, &workspace->arena, workspace->repo, commit, ancestor, &unknown) ==
+    /* libgit2 leaks when asked for the merge-base with a commit that is gone. */
+    return repo_resolve(&base, &workspace->arena, workspace->repo, ancestor, &unknown) == 0 &&
+           repo_merge_base(&base, &workspace->arena, workspace->repo, commit, ancestor, &unknown) ==
                0 &&
            text_equal(base.id, ancestor);
 }
