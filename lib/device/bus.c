@@ -75,6 +75,16 @@ static uint32_t l1_latency(const struct arch *arch, struct core *core, uint32_t 
     return arch->l1_load_latency;
 }
 
+/* Reads of a semaphore that come this close together are a loop that waits for another core. */
+enum { LONGEST_SPIN = 24 };
+
+static void count_poll(struct core *core, cycle_t now)
+{
+    if (core->polled_at && now - core->polled_at <= LONGEST_SPIN)
+        core->barrier_cycles += now - core->polled_at;
+    core->polled_at = now;
+}
+
 static bool load_register(struct loaded *out, struct machine *machine, struct core *core,
                           uint32_t address)
 {
@@ -112,6 +122,7 @@ static bool load_register(struct loaded *out, struct machine *machine, struct co
         }
         if (semaphore >= SEMAPHORES)
             return refuse(machine, core, "read", address);
+        count_poll(core, machine->now);
         out->value = cop->semaphores[semaphore].value;
         return true;
     }

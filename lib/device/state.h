@@ -28,8 +28,9 @@ struct core {
     uint8_t *local_ram;
     uint32_t local_ram_bytes;
     bool past_barrier; /* it may complete the load at which it waited for the others */
-    cycle_t parked_at, barrier_cycles;
-    uint64_t retired; /* instructions */
+    cycle_t parked_at, barrier_cycles; /* spinning on a semaphore counts as such a wait too */
+    cycle_t polled_at;                 /* its last read of a semaphore, or 0 */
+    uint64_t retired;                  /* instructions */
 
     /* The instruction cache holds the lines filled last. Each line of the code has the number of
      * the fill that last brought it in, or 0. */

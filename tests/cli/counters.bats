@@ -104,6 +104,18 @@ compare() {
     done
 }
 
+@test "a core that spins on a semaphore is not blamed for another stage's slowdown" {
+    sed -i -e 's/^ *dst_wait_filled();/while (!tensix_semaphore_value(TENSIX_DST_SEMAPHORE)); &/' \
+        -e 's/^ *dst_emptied(&block);/& tensix_sync();/' sweeps/kernels/pack.h
+    commit "Poll for a filled section"
+    git tag -f base
+    sed -i '/ void unpack_loop(/,/^{/s/^{/{ for (int k = 0; k < 2000; k++) __asm__ volatile("nop");/' \
+        sweeps/$TEST/kernel.c
+    commit "Start unpacking late"
+    ONE=formats.input_A=Float16_b,dest_acc=No,mathop=Elwmul,broadcast_type=None compare --json
+    json '[.explanations[].stage] | unique' '["unpack"]'
+}
+
 @test "stages that only overlap less are not blamed" {
     sed -i 's/TENSIX_DST_SEMAPHORE, 0, 2/TENSIX_DST_SEMAPHORE, 0, 1/' sweeps/kernels/dst.h
     commit "Use one section of Dst at a time"
