@@ -78,6 +78,7 @@ struct history {
     struct change *changes; /* by entry, once history_finish was called */
     size_t change_count;
 
+    bool has_model_files; /* some night of an archive holds the model's cycles */
     bool fails;
     const char *no_verdict; /* why nothing could be compared, or NULL */
     /* Of the night that reached the tip, when tonight has nothing new; else NULL. */

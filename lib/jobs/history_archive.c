@@ -7,6 +7,7 @@
 #include "base/fs.h"
 #include "base/parallel.h"
 #include "base/text.h"
+#include "jobs/sweep_review.h"
 #include "stats/changepoint.h"
 
 /* Nights that are read at once, and series that one thread takes at a time. */
@@ -151,6 +152,8 @@ static int add_night(struct archive *archive, struct night *night, struct error 
     if (rc < 0)
         return error_wrap(err, rc, "cannot add the night '%s' to those before it", night->name);
     take_values(archive, pairing, index);
+    for (size_t i = 0; i < night->tables.count; i++)
+        history->has_model_files |= sweep_review_is_model(night->tables.items[i]);
     history_add_notes(history, pairing_notes(pairing));
     pairing_free(pairing);
     table_list_free(&archive->previous);

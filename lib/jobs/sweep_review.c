@@ -322,8 +322,7 @@ int sweep_review_file(struct validation *out, struct arena *arena, const char *p
     return rc;
 }
 
-/* Only the model knows what work a kernel did, so this tells even of a file that was moved. */
-static bool has_work(const struct table *table)
+bool sweep_review_is_model(const struct table *table)
 {
     for (size_t i = 0; i < table_metrics(table); i++)
         if (heading_in_sweep(table_metric(table, i)->name) == SWEEP_WORK)
@@ -342,7 +341,7 @@ void sweep_review_sources(struct comparison *comparison)
             struct provenance provenance = {0};
             struct error ignored;
             provenance_read(&provenance, arena, table_source(table), &ignored);
-            sides[side].simulated |= provenance.simulated || has_work(table);
+            sides[side].simulated |= provenance.simulated || sweep_review_is_model(table);
             for (size_t k = 0; provenance.simulated && k < provenance.notes.count; k++)
                 strlist_add(&comparison->notes, arena, provenance.notes.items[k]);
         }
@@ -359,11 +358,11 @@ int sweep_review_origin(struct report_origin *out, struct arena *arena, const ch
     struct review review = {.arena = arena, .path = path, .table = table};
     use_provenance(&review);
     const int rc = gather(&review, definition, err);
-    *out =
-        (struct report_origin){.test = review.provenance.test,
-                               .arch = review.provenance.arch,
-                               .simulated = review.provenance.simulated || has_work(table),
-                               .definition = review.variants ? review.expected.definition : NULL};
+    *out = (struct report_origin){
+        .test = review.provenance.test,
+        .arch = review.provenance.arch,
+        .simulated = review.provenance.simulated || sweep_review_is_model(table),
+        .definition = review.variants ? review.expected.definition : NULL};
     for (size_t i = TABLE_FIRST_AXIS; review.variants && i < table_columns(review.variants); i++) {
         const char *axis = table_column_name(review.variants, i);
         if (table_find_column(table, axis) == TABLE_NONE)

@@ -30,6 +30,10 @@ struct report_origin {
 int sweep_review_origin(struct report_origin *out, struct arena *arena, const char *path,
                         struct table *table, const char *definition, struct error *err);
 
+/* Only the model knows what work a kernel did, so its columns tell even of a file that was moved.
+ */
+bool sweep_review_is_model(const struct table *table);
+
 /* Marks the sides, read from files, that are the model's, and adds what it said of those runs. */
 void sweep_review_sources(struct comparison *comparison);
 

@@ -159,7 +159,8 @@ static json_t *test_json(const struct history *history, size_t most_values)
         "facts", html_facts(&facts), "tables", tables, "notes", html_texts(&history->notes),
         "entries", entries_json(&arena, history), "series",
         series_json(&arena, &namer, most_values), "points", (json_int_t)history->series_count,
-        "commits", history->experiment != NULL, "model", wording_is_simulated(history->experiment));
+        "commits", history->experiment != NULL, "model",
+        history->has_model_files || wording_is_simulated(history->experiment));
     arena_free(&arena);
     return test;
 }

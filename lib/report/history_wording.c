@@ -223,7 +223,10 @@ struct grid history_facts(struct arena *arena, const struct history *history, bo
         wording_add_fact(
             &grid, "runs",
             arena_printf(arena, "%zu measured, %zu reused", history->measured, history->reused));
-    wording_add_machine(&grid, experiment, strlist_join(&history->hosts, arena, ", "));
+    if (history->has_model_files)
+        wording_add_model(&grid);
+    else
+        wording_add_machine(&grid, experiment, strlist_join(&history->hosts, arena, ", "));
     return grid;
 }
 

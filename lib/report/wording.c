@@ -225,7 +225,7 @@ bool wording_in_model_cycles(const struct comparison *comparison)
             comparison->sides[SIDE_CURRENT].simulated);
 }
 
-static void add_model(struct grid *grid)
+void wording_add_model(struct grid *grid)
 {
     wording_add_fact(grid, "device", "sweepdiff's timing model; these are not a card's cycles");
 }
@@ -233,7 +233,7 @@ static void add_model(struct grid *grid)
 void wording_add_source(struct grid *grid, const struct comparison *comparison)
 {
     if (wording_in_model_cycles(comparison))
-        add_model(grid);
+        wording_add_model(grid);
     else
         wording_add_machine(grid, comparison->experiment, NULL);
 }
@@ -241,7 +241,7 @@ void wording_add_source(struct grid *grid, const struct comparison *comparison)
 void wording_add_machine(struct grid *grid, const struct experiment *experiment, const char *hosts)
 {
     if (wording_is_simulated(experiment)) {
-        add_model(grid);
+        wording_add_model(grid);
         return;
     }
     if (!hosts && experiment) {

@@ -34,6 +34,8 @@ const char *wording_change(struct arena *arena, double baseline, double current)
 /* The rows "baseline", "current", "rule" and "runs"; before measuring if `planned`. */
 struct grid wording_facts(struct arena *arena, const struct comparison *comparison, bool planned);
 void wording_add_fact(struct grid *grid, const char *name, const char *text);
+/* The row "device", which says that the cycles are not a card's. */
+void wording_add_model(struct grid *grid);
 /* Adds the row "device" for the model, else "host" with `hosts` or, if that is NULL, this one. */
 void wording_add_machine(struct grid *grid, const struct experiment *experiment, const char *hosts);
 

@@ -89,3 +89,15 @@ setup() {
     stderr_has "takes no --iterations"
     expect 2 sweepdiff history --results archive --range A..B
 }
+
+@test "an archive of the model's reports says whose cycles they are" {
+    mkdir modelled
+    for night in 1 2 3; do
+        printf 'marker,mean(L1_TO_L1),WORK(L1_TO_L1)\nINIT,100,42\n' >modelled/$night.csv
+    done
+    expect 0 sweepdiff history --results modelled
+    stdout_has "not a card's cycles"
+    sed -i 's/,[^,]*$//' modelled/*
+    expect 0 sweepdiff history --results modelled
+    neither_has "not a card's cycles"
+}
