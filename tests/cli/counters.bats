@@ -33,14 +33,14 @@ nops() {
 }
 
 compare() {
-    expect 1 sweepdiff compare "${ARCH:-wormhole}" $TEST --baseline base -k $ONE --iterations 1 \
+    expect 1 sweepdiff compare "${ARCH:-wormhole}" $TEST --baseline base -k "$ONE" --iterations 1 \
         --run-types L1_TO_L1 "$@"
 }
 
 @test "a counter report has shares and no times, and its raw counts are of the timed cycles" {
-    expect 0 sweepdiff sweep $TEST -k $ONE
+    expect 0 sweepdiff sweep $TEST -k "$ONE"
     cp $RUN.csv timing.csv
-    expect 0 sweepdiff sweep $TEST -k $ONE --dump-perf-counters --json
+    expect 0 sweepdiff sweep $TEST -k "$ONE" --dump-perf-counters --json
     json '[.verdict, .rows, .counters_report]' "[\"pass\",2,\"$(realpath $RUN.counters.csv)\"]"
     cmp $RUN.csv $RUN.post.csv
     same "$(grep -c 'mean(\|KERNEL' $RUN.csv)" 0
@@ -69,8 +69,8 @@ compare() {
 
 @test "only --enable-perf-counters compiles a kernel's own calls, and it writes no raw counts" {
     printf '#include "counters.h"\n_Static_assert(PERF_HW_ENABLED, "off");\n' >>sweeps/$TEST/kernel.c
-    expect 2 sweepdiff sweep blackhole $TEST -k $ONE --run-types PACK_ISOLATE
-    expect 0 sweepdiff sweep blackhole $TEST -k $ONE --run-types PACK_ISOLATE --enable-perf-counters
+    expect 2 sweepdiff sweep blackhole $TEST -k "$ONE" --run-types PACK_ISOLATE
+    expect 0 sweepdiff sweep blackhole $TEST -k "$ONE" --run-types PACK_ISOLATE --enable-perf-counters
     same "$(cell $RUN.csv PACK_ISOLATE_pack_dest_eff_pct)" 80
     [[ ! -e $RUN.counters.csv ]]
 }
