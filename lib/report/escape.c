@@ -8,28 +8,7 @@
 
 #include "base/text.h"
 #include "results/points.h"
-
-/* The length of the character at `text`, or 0 for a byte that starts none. */
-static size_t decode(uint32_t *out, const char *text)
-{
-    static const uint32_t least[] = {0, 0, 0x80, 0x800, 0x10000};
-    const unsigned char *bytes = (const unsigned char *)text;
-    *out = bytes[0];
-    if (bytes[0] < 0x80)
-        return 1;
-    if (bytes[0] < 0xC0 || bytes[0] > 0xF4)
-        return 0;
-    const size_t length = 2U + (bytes[0] >= 0xE0) + (bytes[0] >= 0xF0);
-    uint32_t code = bytes[0] & (0x7FU >> length);
-    for (size_t i = 1; i < length; i++) {
-        if ((bytes[i] & 0xC0) != 0x80)
-            return 0;
-        code = code << 6 | (bytes[i] & 0x3FU);
-    }
-    *out = code;
-    return code < least[length] || code > 0x10FFFF || (code >= 0xD800 && code <= 0xDFFF) ? 0
-                                                                                         : length;
-}
+#include "results/utf8.h"
 
 static bool is_control(uint32_t code)
 {
@@ -43,7 +22,7 @@ static const char *spell_out(struct arena *arena, const char *text, bool control
     const char *copied = text;
     for (const char *c = text; *c;) {
         uint32_t code = 0;
-        const size_t length = decode(&code, c);
+        const size_t length = utf8_decode(&code, c);
         if (length && !(controls && is_control(code))) {
             c += length;
             continue;
@@ -126,7 +105,7 @@ size_t escape_width(const char *text)
     size_t width = 0;
     for (size_t length = 0; *text; text += length ? length : 1) {
         uint32_t code = 0;
-        length = decode(&code, text);
+        length = utf8_decode(&code, text);
         int columns = 1;
         if (length > 1 && (unicode || (unicode = newlocale(LC_CTYPE_MASK, "C.UTF-8", NULL)))) {
             const locale_t before = uselocale(unicode);

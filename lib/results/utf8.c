@@ -4,8 +4,7 @@
 #include <pthread.h>
 #include <wctype.h>
 
-/* The length of the character at `text`, or 0 when the bytes are not one. */
-static size_t decode(uint32_t *out, const char *text)
+size_t utf8_decode(uint32_t *out, const char *text)
 {
     static const uint32_t smallest[] = {0, 0, 0x80, 0x800, 0x10000};
     const unsigned char *bytes = (const unsigned char *)text;
@@ -35,7 +34,7 @@ static uint32_t take_character(const char **text)
         0x2039, 0x0152, 0xFFFD, 0x017D, 0xFFFD, 0xFFFD, 0x2018, 0x2019, 0x201C, 0x201D, 0x2022,
         0x2013, 0x2014, 0x02DC, 0x2122, 0x0161, 0x203A, 0x0153, 0xFFFD, 0x017E, 0x0178};
     uint32_t character = 0;
-    const size_t length = decode(&character, *text);
+    const size_t length = utf8_decode(&character, *text);
     if (length) {
         *text += length;
         return character;
@@ -48,7 +47,7 @@ bool utf8_is_valid(const char *text)
 {
     uint32_t character = 0;
     for (size_t length = 0; *text; text += length) {
-        length = decode(&character, text);
+        length = utf8_decode(&character, text);
         if (!length)
             return false;
     }

@@ -7,6 +7,8 @@
 
 #include "base/buffer.h"
 
+/* The length of the character at `text`; 0, with `out` untouched, when the bytes are not one. */
+size_t utf8_decode(uint32_t *out, const char *text);
 bool utf8_is_valid(const char *text);
 void utf8_put(struct buffer *out, uint32_t character);
 
