@@ -4,6 +4,7 @@
 
 #include "stats/confirm.h"
 #include "stats/focus.h"
+#include "stats/median.h"
 
 enum { RUNS_PER_LOOK = 2 };
 
@@ -73,9 +74,10 @@ static void take_medians(struct point *point, struct judge *judge, size_t first,
                          double sign)
 {
     for (enum side side = 0; side < SIDE_COUNT; side++) {
-        const struct numbers runs = window(&judge->sides[side], first, end, 1);
-        point->values[side] = runs.count && is_held(judge, side) ? sample_median(runs) : NAN;
-        point->runs[side] = (uint16_t)runs.count;
+        const struct side_runs *runs = &judge->sides[side];
+        const struct median median = median_of_samples(runs->samples, runs->count, first, end);
+        point->values[side] = is_held(judge, side) ? median.value : NAN;
+        point->runs[side] = (uint16_t)median.numbers;
     }
     const double change = point->values[SIDE_CURRENT] - point->values[SIDE_BASELINE];
     point->worse = change == 0 ? 0 : sign * change / fabs(point->values[SIDE_BASELINE]);
