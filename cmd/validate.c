@@ -41,8 +41,8 @@ static int validate_files(struct args *args, struct console *console, struct err
 
 /* What is checked but never timed. */
 struct untimed {
-    struct strlist values[SWEEP_MOST_AXES]; /* by axis */
-    struct strlist tuples[SWEEP_MOST_AXES]; /* by tie */
+    struct strlist values[LIMIT_AXES]; /* by axis */
+    struct strlist tuples[LIMIT_AXES]; /* by tie */
 };
 
 static void add_untimed(struct grid *grid, json_t *axes, const char *name,

@@ -8,9 +8,8 @@
 
 #include <stdint.h>
 
+#include "base/limits.h"
 #include "config/yaml.h"
-
-enum { SWEEP_MOST_AXES = 32, SWEEP_MOST_VALUES = 4096, SWEEP_MOST_VARIANTS = 20000 };
 
 enum run_type {
     RUN_L1_TO_L1,
@@ -46,7 +45,7 @@ struct axis {
 
 /* An index into an axis's values, for each axis. */
 struct choice {
-    uint16_t of[SWEEP_MOST_AXES];
+    uint16_t of[LIMIT_AXES];
 };
 
 /* One entry of `axes`: the `width` axes from `first`, which take their values together. */
@@ -70,9 +69,9 @@ struct sweep {
     enum run_type run_types[RUN_TYPE_COUNT];
     size_t run_type_count; /* at least 1 */
     uint32_t loop_factor;
-    struct axis axes[SWEEP_MOST_AXES];
+    struct axis axes[LIMIT_AXES];
     size_t axis_count, value_count;
-    struct tie ties[SWEEP_MOST_AXES];
+    struct tie ties[LIMIT_AXES];
     size_t tie_count;
     struct exclusion *exclusions;
     size_t exclusion_count;
@@ -100,7 +99,7 @@ struct sweep_scope {
 };
 
 /* Lists the variants in place of any earlier list; a copy of the sweep made before keeps its own.
- * The last axis changes fastest. ERR_INPUT for none, or for more than SWEEP_MOST_VARIANTS. */
+ * The last axis changes fastest. ERR_INPUT for none, or for more than LIMIT_VARIANTS. */
 int sweep_select(struct sweep *sweep, struct arena *arena, struct sweep_scope scope,
                  struct error *err);
 
@@ -110,11 +109,11 @@ const struct axis_value *sweep_value(const struct sweep *sweep, size_t variant, 
 size_t sweep_find_axis(const struct sweep *sweep, const char *name);
 
 /* Gives each axis, by index, the values that are checked on `arch` but never measured there. */
-int sweep_unmeasured(struct strlist out[static SWEEP_MOST_AXES], struct arena *arena,
+int sweep_unmeasured(struct strlist out[static LIMIT_AXES], struct arena *arena,
                      const struct sweep *sweep, const char *arch, struct error *err);
 /* Gives each tie, by index, the tuples that are checked but never measured though each of their
  * values is, as "[1, 2]". */
-int sweep_unmeasured_tuples(struct strlist out[static SWEEP_MOST_AXES], struct arena *arena,
+int sweep_unmeasured_tuples(struct strlist out[static LIMIT_AXES], struct arena *arena,
                             const struct sweep *sweep, const char *arch, struct error *err);
 
 #endif

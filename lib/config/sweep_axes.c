@@ -65,9 +65,9 @@ static int choose_value(struct parser *parser, struct choice *tuple, size_t inde
     tuple->of[index] = place;
     if (place < axis->count)
         return 0;
-    if (parser->sweep->value_count++ == SWEEP_MOST_VALUES)
+    if (parser->sweep->value_count++ == LIMIT_AXIS_VALUES)
         return node_error(parser->err, item, "split the sweep", "the axes have over %d values",
-                          SWEEP_MOST_VALUES);
+                          LIMIT_AXIS_VALUES);
     value.line = item->line;
     *ARENA_PUSH(parser->arena, axis->values, axis->count) = value;
     return 0;
@@ -141,9 +141,9 @@ static int add_axis(struct parser *parser, const char *name, const struct node *
     struct sweep *sweep = parser->sweep;
     char *macro = c_name(parser->arena, name);
 
-    if (sweep->axis_count == SWEEP_MOST_AXES)
+    if (sweep->axis_count == LIMIT_AXES)
         return node_error(parser->err, node, "split the sweep", "there are over %d axes",
-                          SWEEP_MOST_AXES);
+                          LIMIT_AXES);
     if (!macro)
         return node_error(parser->err, node,
                           "start with a letter, then use letters, digits, '_' and '.'",

@@ -4,9 +4,6 @@
 #include "base/text.h"
 #include "config/sweep_axes.h"
 
-/* Combinations that are tried against the exclusions. */
-enum { MOST_COMBINATIONS = 50 * SWEEP_MOST_VARIANTS };
-
 static int apply_term(bool *allows, const struct sweep *sweep, struct arena *arena,
                       const char *term, struct error *err)
 {
@@ -94,8 +91,8 @@ static int none_left(const struct sweep *sweep, struct arena *arena, struct swee
 int sweep_select(struct sweep *sweep, struct arena *arena, struct sweep_scope scope,
                  struct error *err)
 {
-    bool allows[SWEEP_MOST_VALUES] = {0};
-    struct tie ties[SWEEP_MOST_AXES];
+    bool allows[LIMIT_AXIS_VALUES] = {0};
+    struct tie ties[LIMIT_AXES];
     struct strlist terms = {0};
     size_t combinations = 1;
 
@@ -107,11 +104,11 @@ int sweep_select(struct sweep *sweep, struct arena *arena, struct sweep_scope sc
     for (size_t i = 0; i < sweep->tie_count; i++) {
         ties[i] = narrow_tie(arena, sweep, &sweep->ties[i], allows, scope.check);
         /* Stopping past the limit keeps the product from overflowing. */
-        if (combinations <= MOST_COMBINATIONS || ties[i].count == 0)
+        if (combinations <= LIMIT_COMBINATIONS || ties[i].count == 0)
             combinations *= ties[i].count;
     }
 
-    bool too_many = combinations > MOST_COMBINATIONS;
+    bool too_many = combinations > LIMIT_COMBINATIONS;
     sweep->variants = NULL;
     sweep->variant_count = 0;
     for (size_t i = 0; i < combinations && !too_many; i++) {
@@ -119,12 +116,12 @@ int sweep_select(struct sweep *sweep, struct arena *arena, struct sweep_scope sc
 
         if (!is_excluded(sweep, &variant, scope.arch))
             *ARENA_PUSH(arena, sweep->variants, sweep->variant_count) = variant;
-        too_many = sweep->variant_count > SWEEP_MOST_VARIANTS;
+        too_many = sweep->variant_count > LIMIT_VARIANTS;
     }
     if (too_many)
         return error_set(
             err, ERR_INPUT,
-            arena_printf(arena, "its axes multiply to over %d variants", SWEEP_MOST_VARIANTS),
+            arena_printf(arena, "its axes multiply to over %d variants", LIMIT_VARIANTS),
             "list fewer values, or narrow the sweep with -k axis=value", "cannot use '%s'",
             sweep->file);
     return sweep->variant_count > 0 ? 0 : none_left(sweep, arena, scope, err);
@@ -152,11 +149,11 @@ static int mark_used(bool *used, struct arena *arena, struct sweep sweep, struct
     return rc;
 }
 
-int sweep_unmeasured(struct strlist out[static SWEEP_MOST_AXES], struct arena *arena,
+int sweep_unmeasured(struct strlist out[static LIMIT_AXES], struct arena *arena,
                      const struct sweep *sweep, const char *arch, struct error *err)
 {
-    bool measured[SWEEP_MOST_VALUES] = {0};
-    bool checked[SWEEP_MOST_VALUES] = {0};
+    bool measured[LIMIT_AXIS_VALUES] = {0};
+    bool checked[LIMIT_AXIS_VALUES] = {0};
     int rc = mark_used(measured, arena, *sweep, (struct sweep_scope){.arch = arch}, err);
 
     if (rc == 0)
@@ -192,10 +189,10 @@ static const char *tuple_text(struct arena *arena, const struct sweep *sweep, co
     return arena_printf(arena, "[%s]", strlist_join(&values, arena, ", "));
 }
 
-int sweep_unmeasured_tuples(struct strlist out[static SWEEP_MOST_AXES], struct arena *arena,
+int sweep_unmeasured_tuples(struct strlist out[static LIMIT_AXES], struct arena *arena,
                             const struct sweep *sweep, const char *arch, struct error *err)
 {
-    bool used[SWEEP_MOST_VALUES] = {0};
+    bool used[LIMIT_AXIS_VALUES] = {0};
     struct sweep measured = *sweep;
     struct sweep checked = *sweep;
     int rc = mark_used(used, arena, *sweep, (struct sweep_scope){.arch = arch}, err);

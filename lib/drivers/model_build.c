@@ -101,7 +101,7 @@ const struct program *model_program(const struct model_side *side, size_t varian
         ->programs[(side->speed_of_light ? variant : 0) * side->sweep.run_type_count + run_type];
 }
 
-size_t model_parameters(uint32_t out[static 1 + SWEEP_MOST_AXES], const struct model_side *side,
+size_t model_parameters(uint32_t out[static 1 + LIMIT_AXES], const struct model_side *side,
                         size_t variant, const struct program *program)
 {
     out[0] = side->sweep.loop_factor;

@@ -38,7 +38,7 @@ void model_side_release(struct model_side *side);
 const struct program *model_program(const struct model_side *side, size_t variant, size_t run_type);
 
 /* Fills `out` with what the program reads as perf_parameters, and returns how many words. */
-size_t model_parameters(uint32_t out[static 1 + SWEEP_MOST_AXES], const struct model_side *side,
+size_t model_parameters(uint32_t out[static 1 + LIMIT_AXES], const struct model_side *side,
                         size_t variant, const struct program *program);
 
 /* "MATH_ISOLATE, tile_cnt=8,mathop=Add": the second part serves as a -k filter. */

@@ -11,7 +11,7 @@
 struct counting {
     const struct arch *arch;
     const struct program *program;
-    uint32_t parameters[1 + SWEEP_MOST_AXES];
+    uint32_t parameters[1 + LIMIT_AXES];
     size_t parameter_count;
     struct profile profiles[STAGES];
     struct counter_mark *marks;

@@ -86,7 +86,7 @@ static int measure_run_type(struct runner *runner, struct measurement *measureme
                                           .forbidden = model_forbidden(run_type)};
     const struct program *program = model_program(side, measurement->variant, index);
     struct outcome *outcome = &measurement->outcomes[index];
-    uint32_t parameters[1 + SWEEP_MOST_AXES];
+    uint32_t parameters[1 + LIMIT_AXES];
     const size_t count = model_parameters(parameters, side, measurement->variant, program);
     struct machine *machine = machine_new(plan->arch, program, parameters, count);
     const struct lineage *lineage = machine_lineage(machine);
@@ -151,8 +151,8 @@ static int measure_variant(void *context, size_t index, struct error *err)
 
 static bool is_wanted(const struct table *only, const struct sweep *sweep, size_t variant)
 {
-    size_t columns[SWEEP_MOST_AXES];
-    const char *texts[SWEEP_MOST_AXES];
+    size_t columns[LIMIT_AXES];
+    const char *texts[LIMIT_AXES];
 
     for (size_t i = 0; i < sweep->axis_count; i++) {
         columns[i] = table_find_column(only, sweep->axes[i].name);

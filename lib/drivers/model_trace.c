@@ -92,7 +92,7 @@ static int run_traced(struct model_trace *trace, struct tracer *tracer, enum run
 static struct machine *load_machine(const struct arch *arch, const struct model_side *side)
 {
     const struct program *program = model_program(side, 0, 0);
-    uint32_t parameters[1 + SWEEP_MOST_AXES];
+    uint32_t parameters[1 + LIMIT_AXES];
     const size_t count = model_parameters(parameters, side, 0, program);
 
     return machine_new(arch, program, parameters, count);

@@ -108,7 +108,7 @@ static void tied_axes_move_together_less_the_exclusions_of_the_arch(void **state
 
 static void a_check_has_the_measured_variants_and_more(void **state)
 {
-    struct strlist lacking[SWEEP_MOST_AXES];
+    struct strlist lacking[LIMIT_AXES];
 
     (void)state;
     assert_string_equal(variants_in((struct sweep_scope){.arch = "wormhole", .check = true}),
