@@ -1,7 +1,7 @@
 /* Each slot is a folder sweepdiff-NNN in the pool's root:
  *
- *     lease-UID.lock   held during a lease; it marks the folder as this user's, and is never
- * removed label            "<repository> <side> <stamp>" of the last lease, whose time is its date
+ *     lease-UID.lock   held during a lease; it marks the folder as this user's, and stays for ever
+ *     label            "<repository> <side> <stamp>" of the last lease, whose time is its date
  *     built            what the kept output was built for; absent unless that build succeeded
  *     manifest         see manifest.h
  *     tree/  scratch/
@@ -96,7 +96,7 @@ static bool is_slot_name(const char *name)
 static int list_slots(struct slots *out, struct arena *arena, const char *root, struct error *err)
 {
     struct strlist names = {0};
-    const int rc = fs_list(&names, arena, root, err);
+    const int rc = fs_is_dir(root) ? fs_list(&names, arena, root, err) : 0;
     for (size_t i = 0; i < names.count; i++) {
         struct slot slot = {.dir = fs_join(arena, root, names.items[i])};
         struct stat info;
@@ -258,6 +258,21 @@ int worktree_mark_built(struct worktree *tree, struct error *err)
     return tree->built ? write_note(tree, "built", tree->built, err) : 0;
 }
 
+int worktree_list(struct strlist *idle, struct strlist *leased, struct arena *arena,
+                  const char *root, struct error *err)
+{
+    struct slots slots = {0};
+    int rc = list_slots(&slots, arena, root, err);
+    for (size_t i = 0; rc == 0 && i < slots.count; i++) {
+        struct lock lock = {0};
+        const struct slot *slot = &slots.items[i];
+        if (slot->label && (rc = lock_try(&lock, lock_path(arena, slot->dir), err)) == 0)
+            strlist_push(lock.held ? idle : leased, arena, slot->dir);
+        lock_release(&lock);
+    }
+    return rc;
+}
+
 /* The label goes last, so that a slot which was only partly emptied still counts. */
 static int empty_slot(struct arena *arena, const char *slot, struct error *err)
 {
@@ -272,7 +287,7 @@ int worktree_trim(size_t *removed, const char *root, size_t bound, struct error 
 {
     struct arena arena = {0};
     struct slots slots = {0};
-    int rc = fs_is_dir(root) ? list_slots(&slots, &arena, root, err) : 0;
+    int rc = list_slots(&slots, &arena, root, err);
     *removed = 0;
     sort_slots(&slots);
     for (size_t i = 0; rc == 0 && i < slots.count && slots.trees - *removed > bound; i++) {

@@ -39,6 +39,10 @@ int worktree_mark_built(struct worktree *tree, struct error *err);
 /* Ends the lease and frees `tree`, which may be NULL. With `remove`, its files are deleted. */
 void worktree_release(struct worktree *tree, bool remove);
 
+/* Appends the folders of this user's slots that hold a tree, by whether someone holds them now. */
+int worktree_list(struct strlist *idle, struct strlist *leased, struct arena *arena,
+                  const char *root, struct error *err);
+
 /* Deletes trees that nobody holds, the longest unused first, until at most `bound` are left. */
 int worktree_trim(size_t *removed, const char *root, size_t bound, struct error *err);
 

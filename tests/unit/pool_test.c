@@ -201,6 +201,12 @@ static void leases_at_once_get_trees_of_their_own_and_the_surplus_goes(void **st
         fixture_release(trees[i], false);
     assert_string_equal(count_trees(), "8");
 
+    struct strlist idle = {0};
+    struct strlist leased = {0};
+    assert_ok(worktree_list(&idle, &leased, &test_arena, fixture_pool(), &test_error));
+    assert_int_equal(idle.count, 7);
+    assert_string_equal(fixture_joined(&leased), fs_parent(&test_arena, worktree_path(trees[0])));
+
     size_t removed = 0;
     assert_ok(worktree_trim(&removed, fixture_pool(), 0, &test_error));
     assert_int_equal(removed, 7);
