@@ -32,3 +32,5 @@ foreach(source IN LISTS BENCHES)
   add_executable(${name} "${source}")
   target_link_libraries(${name} PRIVATE test_support)
 endforeach()
+
+add_subdirectory(fuzz)
