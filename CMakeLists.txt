@@ -1,5 +1,5 @@
 cmake_minimum_required(VERSION 3.21)
-project(sweepdiff VERSION 0.1.0 LANGUAGES C)
+project(sweepdiff VERSION 0.2.0 LANGUAGES C)
 
 option(SWEEPDIFF_DEVELOPER "Build the tests, and treat warnings as errors" OFF)
 option(SWEEPDIFF_SANITIZE "Build with AddressSanitizer and UndefinedBehaviorSanitizer" OFF)
@@ -32,7 +32,7 @@ set(STRICT_WARNINGS -Wconversion -Wshadow -Wstrict-prototypes -Wmissing-prototyp
                     -Wwrite-strings -Wformat-security -Wundef)
 
 file(GLOB_RECURSE EMBEDDED CONFIGURE_DEPENDS RELATIVE "${PROJECT_SOURCE_DIR}" sweeps/*
-     lib/drivers/*.py lib/report/web/*)
+     lib/drivers/*.py lib/report/web/* cmd/packaging/sweepdiff.*)
 string(REPLACE ";" "," EMBEDDED_ARGUMENT "${EMBEDDED}")
 add_custom_command(
   OUTPUT embedded_files.c
@@ -51,7 +51,7 @@ file(GLOB COMMAND_SOURCES CONFIGURE_DEPENDS cmd/*.c)
 add_executable(sweepdiff ${COMMAND_SOURCES})
 target_compile_options(sweepdiff PRIVATE ${STRICT_WARNINGS})
 target_link_libraries(sweepdiff PRIVATE core)
-install(TARGETS sweepdiff)
+include(cmd/packaging/install.cmake)
 
 if(SWEEPDIFF_DEVELOPER)
   enable_testing()

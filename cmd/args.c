@@ -18,22 +18,31 @@ int usage_error(struct error *err, const struct command *command, const char *fm
     return ERR_INPUT;
 }
 
-static int find_option(const struct option_spec **out, struct args *args,
-                       const struct command *command, const char *flag, struct error *err)
+static bool is_flag_of(const struct option_spec *option, const char *flag)
+{
+    return flag[1] == '-' ? text_equal(flag + 2, option->name) : flag[1] == option->letter;
+}
+
+const struct option_spec *args_find_option(const struct command *command, const char *flag)
+{
+    for (const struct option_group *const *group = command->groups; *group; group++)
+        for (const struct option_spec *option = (*group)->options; option->name; option++)
+            if (is_flag_of(option, flag))
+                return option;
+    return is_flag_of(&option_help, flag) ? &option_help : NULL;
+}
+
+static int unknown_option(struct arena *arena, const struct command *command, const char *flag,
+                          struct error *err)
 {
     struct strlist known = {0};
-    for (const struct option_group *const *group = command->groups; *group; group++) {
-        for (const struct option_spec *option = (*group)->options; option->name; option++) {
-            if (flag[1] == '-' ? text_equal(flag + 2, option->name) : flag[1] == option->letter) {
-                *out = option;
-                return 0;
-            }
-            strlist_pushf(&known, &args->arena, "--%s", option->name);
-        }
-    }
+    for (const struct option_group *const *group = command->groups; *group; group++)
+        for (const struct option_spec *option = (*group)->options; option->name; option++)
+            strlist_pushf(&known, arena, "--%s", option->name);
     usage_error(err, command, "'sweepdiff %s' has no option '%s'", command->name, flag);
-    if (strlist_closest(&known, flag))
-        error_hint(err, "did you mean '%s'?", strlist_closest(&known, flag));
+    const char *closest = strlist_closest(&known, flag);
+    if (closest)
+        error_hint(err, "did you mean '%s'?", closest);
     return ERR_INPUT;
 }
 
@@ -65,9 +74,9 @@ static int parse_option(struct args *args, const struct command *command, char *
     const size_t length = word[1] == '-' ? strcspn(word, "=") : 2;
     const char *flag = arena_strndup(&args->arena, word, length);
     const char *attached = word[length] ? word + length + (word[length] == '=') : NULL;
-    const struct option_spec *option = NULL;
-    if (find_option(&option, args, command, flag, err) < 0)
-        return ERR_INPUT;
+    const struct option_spec *option = args_find_option(command, flag);
+    if (!option)
+        return unknown_option(&args->arena, command, flag, err);
     if (!option->value_name && attached)
         return usage_error(err, command, "%s takes no value", flag);
 
@@ -86,9 +95,7 @@ int args_parse(struct args *args, const struct command *command, char *const *ar
     args->own = arena_alloc(&args->arena, 1, command->own_size);
     while (*argv && !text_equal(*argv, "--")) {
         int taken = 1;
-        if (text_equal(*argv, "--help") || text_equal(*argv, "-h"))
-            args->help = true;
-        else if ((*argv)[0] != '-' || !(*argv)[1])
+        if ((*argv)[0] != '-' || !(*argv)[1])
             strlist_push(&args->words, &args->arena, *argv);
         else if ((taken = parse_option(args, command, argv, err)) < 0)
             return ERR_INPUT;

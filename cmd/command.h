@@ -1,5 +1,5 @@
-/* A subcommand: options in, text and an exit code out. One table of options drives parsing and
- * help. */
+/* A subcommand: options in, text and an exit code out. One table of options drives parsing,
+ * help, the man page and the completions. */
 #ifndef CMD_COMMAND_H
 #define CMD_COMMAND_H
 
@@ -60,6 +60,8 @@ struct option_spec {
     const char *setting;    /* the key of config/settings.h that it overrides; or else */
     size_t offset;          /* the bool or string in struct args that it sets */
     const char *help;
+    /* Words for the shells to offer, ending with NULL, where value_name does not imply them. */
+    const char *const *choices;
     bool own;     /* the offset is into args->own instead */
     bool repeats; /* the field is a struct strlist that each use adds to */
     char letter;  /* the short form, or 0 */
@@ -73,6 +75,8 @@ struct option_group {
 /* The groups that commands share. */
 extern const struct option_group options_rule, options_accepting, options_reading,
     options_measuring, options_command, options_output;
+/* Every command takes it, though it is in no group. */
+extern const struct option_spec option_help;
 
 struct command {
     const char *name;
@@ -87,7 +91,13 @@ struct command {
 };
 
 extern const struct command cmd_compare, cmd_diff, cmd_bisect, cmd_history, cmd_noise, cmd_sweep,
-    cmd_validate, cmd_impact, cmd_trace, cmd_demo, cmd_init, cmd_new, cmd_list, cmd_worker;
+    cmd_validate, cmd_impact, cmd_trace, cmd_demo, cmd_init, cmd_new, cmd_list, cmd_worker,
+    cmd_generate;
+/* In the order of the help, and ending with NULL. */
+extern const struct command *const all_commands[];
+
+/* `flag` is "--name" or "-n". NULL when the command has no such option. */
+const struct option_spec *args_find_option(const struct command *command, const char *flag);
 
 /* `argv` starts after the command's name and ends with NULL. Settings are checked here too. */
 int args_parse(struct args *args, const struct command *command, char *const *argv,
@@ -107,6 +117,6 @@ int usage_error(struct error *err, const struct command *command, const char *fm
     PRINTF_LIKE(3, 4);
 
 void help_command(struct buffer *out, const struct command *command);
-void help_overview(struct buffer *out, const struct command *const *commands);
+void help_overview(struct buffer *out);
 
 #endif

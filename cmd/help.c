@@ -45,13 +45,13 @@ void help_command(struct buffer *out, const struct command *command)
     arena_free(&arena);
 }
 
-void help_overview(struct buffer *out, const struct command *const *commands)
+void help_overview(struct buffer *out)
 {
     struct arena arena = {0};
     struct grid grid = two_columns(&arena);
-    for (; *commands; commands++)
-        if ((*commands)->summary)
-            add_pair(&grid, (*commands)->name, (*commands)->summary);
+    for (const struct command *const *command = all_commands; *command; command++)
+        if ((*command)->summary)
+            add_pair(&grid, (*command)->name, (*command)->summary);
     buffer_puts(out,
                 "sweepdiff: did this change make it slower, where, and which commit did it?\n\n"
                 "usage: sweepdiff <command> [options]\n"

@@ -4,11 +4,17 @@
 #include "cmd/command.h"
 #include "config/sweep.h"
 #include "jobs/catalog.h"
+#include "report/escape.h"
 #include "report/grid.h"
 #include "report/json.h"
 
+struct list_options {
+    bool names;
+};
+
 struct listing {
     struct grid grid;
+    struct strlist names;
     json_t *tests;
 };
 
@@ -51,6 +57,7 @@ static void add_test(struct listing *listing, const char *root, const struct cat
 {
     const char *driver = entry->driver ? entry->driver->name : NULL;
     const char *description = describe(listing->grid.arena, root, entry);
+    strlist_push(&listing->names, listing->grid.arena, entry->settings.name);
     grid_add_row(&listing->grid, TONE_STRONG);
     grid_add_cell(&listing->grid, entry->settings.name);
     grid_add_cell(&listing->grid, driver);
@@ -95,21 +102,34 @@ static int collect(struct listing *listing, struct workspace *workspace, const s
         return rc;
 
     const struct strlist sweeps = working_sweeps(arena, root);
-    struct strlist listed = {0};
     for (size_t i = 0; i < catalog.count; i++) {
         const struct catalog_entry *entry = &catalog.entries[i];
-        if (!entry->driver && strlist_has(&sweeps, entry->settings.name))
-            continue;
-        add_test(listing, root, entry, true);
-        strlist_push(&listed, arena, entry->settings.name);
+        if (entry->driver || !strlist_has(&sweeps, entry->settings.name))
+            add_test(listing, root, entry, true);
     }
     for (size_t i = 0; i < sweeps.count; i++)
-        if (!strlist_has(&listed, sweeps.items[i]))
+        if (!strlist_has(&listing->names, sweeps.items[i]))
             add_test(
                 listing, root,
                 &(struct catalog_entry){.settings.name = sweeps.items[i], .driver = &driver_model},
                 false);
     return 0;
+}
+
+static void show(const struct listing *listing, const struct list_options *options,
+                 struct console *console)
+{
+    struct buffer text = {0};
+    if (options->names)
+        for (size_t i = 0; i < listing->names.count; i++)
+            buffer_printf(&text, "%s\n",
+                          escape_plain(listing->grid.arena, listing->names.items[i]));
+    else if (listing->names.count)
+        grid_draw_terminal(&text, &listing->grid, console->colour_out);
+    else
+        buffer_puts(&text, "No tests yet. 'sweepdiff init' adds some, and 'sweepdiff compare "
+                           "--run CMD' needs none.\n");
+    console_result(console, &text);
 }
 
 static int run_list(struct args *args, struct console *console, struct error *err)
@@ -129,12 +149,7 @@ static int run_list(struct args *args, struct console *console, struct error *er
     if (rc == 0)
         rc = collect(&listing, &workspace, args, err);
     if (rc == 0) {
-        struct buffer text = {0};
-        grid_draw_terminal(&text, &listing.grid, console->colour_out);
-        if (!listing.grid.row_count)
-            buffer_puts(&text, "No tests yet. 'sweepdiff init' adds some, and 'sweepdiff compare "
-                               "--run CMD' needs none.\n");
-        console_result(console, &text);
+        show(&listing, args->own, console);
         console_json(console, json_incref(json));
     }
     json_decref(json);
@@ -142,12 +157,22 @@ static int run_list(struct args *args, struct console *console, struct error *er
     return rc;
 }
 
-static const struct option_group *const groups[] = {&options_output, NULL};
+static const struct option_spec own_options[] = {
+    {.name = "names",
+     .offset = offsetof(struct list_options, names),
+     .own = true,
+     .help = "print only their names, one a line"},
+    {0},
+};
+
+static const struct option_group own_group = {"What to show", own_options};
+static const struct option_group *const groups[] = {&own_group, &options_output, NULL};
 
 const struct command cmd_list = {
     .name = "list",
     .summary = "show the tests of this repository",
-    .usage = "list",
+    .usage = "list [--names]",
     .groups = groups,
+    .own_size = sizeof(struct list_options),
     .run = run_list,
 };

@@ -8,16 +8,16 @@
 #include "jobs/catalog.h"
 #include "report/json.h"
 
-static const struct command *const commands[] = {
-    &cmd_compare, &cmd_diff,     &cmd_bisect, &cmd_history, &cmd_noise,
-    &cmd_sweep,   &cmd_validate, &cmd_impact, &cmd_trace,   &cmd_demo,
-    &cmd_init,    &cmd_new,      &cmd_list,   &cmd_worker,  NULL};
+const struct command *const all_commands[] = {
+    &cmd_compare,  &cmd_diff,   &cmd_bisect,   &cmd_history, &cmd_noise, &cmd_sweep,
+    &cmd_validate, &cmd_impact, &cmd_trace,    &cmd_demo,    &cmd_init,  &cmd_new,
+    &cmd_list,     &cmd_worker, &cmd_generate, NULL};
 
 static int find_command(const struct command **out, const char *name, struct arena *arena,
                         struct error *err)
 {
     struct strlist names = {0};
-    for (const struct command *const *command = commands; *command; command++) {
+    for (const struct command *const *command = all_commands; *command; command++) {
         if (text_equal((*command)->name, name)) {
             *out = *command;
             return 0;
@@ -47,7 +47,7 @@ static int dispatch(char **argv, struct args *args, struct console *console, str
 {
     struct buffer text = {0};
     if (!*argv) {
-        help_overview(&text, commands);
+        help_overview(&text);
         console_remark(console, &text);
         return EXIT_NO_VERDICT;
     }
@@ -58,7 +58,7 @@ static int dispatch(char **argv, struct args *args, struct console *console, str
     if (text_equal(*argv, "help") || text_equal(*argv, "--help") || text_equal(*argv, "-h")) {
         args->help = true;
         if (!*++argv) {
-            help_overview(&text, commands);
+            help_overview(&text);
             return print_text(console, &text);
         }
     }

@@ -5,6 +5,7 @@
 #include "base/text.h"
 #include "cmd/init.h"
 #include "jobs/catalog.h"
+#include "jobs/starter.h"
 #include "report/escape.h"
 #include "report/json.h"
 
@@ -37,11 +38,8 @@ static int check_name(const char *name, struct error *err)
 static int check_origin(const struct scaffold *scaffold, struct error *err)
 {
     struct arena *arena = scaffold->arena;
-    struct strlist names = {0};
+    const struct strlist names = starter_sweep_names(arena);
 
-    for (const struct embedded_file *file = embedded_files; file->path; file++)
-        if (text_ends_with(file->path, "/sweep.yml"))
-            strlist_push(&names, arena, fs_base_name(fs_parent(arena, file->path)));
     if (strlist_has(&names, scaffold->origin))
         return 0;
     return error_set(err, ERR_INPUT, "no bundled sweep has that name",
@@ -166,7 +164,7 @@ static const struct option_group *const groups[] = {&own_group, &options_output,
 const struct command cmd_new = {
     .name = "new",
     .summary = "write a working sweep for the model, with every run type wired",
-    .usage = "new <test> [--from SWEEP]",
+    .usage = "new <name> [--from SWEEP]",
     .details =
         "It also adds what sweeps/kernels/ lacks. A file that exists is never replaced, and\n"
         "nothing is committed. Bundled: perf_datacopy, perf_eltwise_binary, perf_matmul,\n"

@@ -153,9 +153,14 @@ static const struct option_spec output[] = {
     {0},
 };
 
+const struct option_spec option_help = {.name = "help",
+                                        .letter = 'h',
+                                        .offset = offsetof(struct args, help),
+                                        .help = "list the options"};
+
 const struct option_group options_rule = {"The rule", rule};
 const struct option_group options_accepting = {"An intended slowdown", accepting};
 const struct option_group options_reading = {"Reading results", reading};
 const struct option_group options_measuring = {"Measuring", measuring};
 const struct option_group options_command = {"Any command, without a configuration", command};
-const struct option_group options_output = {"Everywhere", output};
+const struct option_group options_output = {"Files and output", output};

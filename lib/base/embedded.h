@@ -1,5 +1,5 @@
-/* The files compiled into the binary: everything under sweeps/ and the drivers' Python, each by its
- * path from the source root. */
+/* The files compiled into the binary: those that CMakeLists.txt names in EMBEDDED, each by its path
+ * from the source root. */
 #ifndef BASE_EMBEDDED_H
 #define BASE_EMBEDDED_H
 

@@ -36,6 +36,15 @@ int starter_write(struct starter_files *out, struct arena *arena, const char *ro
     return 0;
 }
 
+struct strlist starter_sweep_names(struct arena *arena)
+{
+    struct strlist names = {0};
+    for (const struct embedded_file *file = embedded_files; file->path; file++)
+        if (text_ends_with(file->path, "/sweep.yml"))
+            strlist_push(&names, arena, fs_base_name(fs_parent(arena, file->path)));
+    return names;
+}
+
 /* Runs git without the user's configuration, whose hooks or signing have no place here. */
 static int git(struct arena *arena, const char *dir, const char *const *argv, const char *input,
                struct error *err)

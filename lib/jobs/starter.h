@@ -16,6 +16,9 @@ struct starter_files {
 int starter_write(struct starter_files *out, struct arena *arena, const char *root,
                   struct error *err);
 
+/* The names of the bundled sweeps, sorted. */
+struct strlist starter_sweep_names(struct arena *arena);
+
 /* A new repository in the temporary folder: the starter files on "main", and a slowdown on the
  * branch that is checked out. */
 int starter_make_demo(const char **dir, struct arena *arena, struct error *err);

@@ -4,7 +4,8 @@ bats_require_minimum_version 1.5.0
 
 SOURCE_DIR=$(cd "$BATS_TEST_DIRNAME/../.." && pwd)
 SHARED_DATA=$SOURCE_DIR/../shared/data
-PATH=${SWEEPDIFF_BUILD:-$SOURCE_DIR/build}:$PATH
+BUILD_DIR=${SWEEPDIFF_BUILD:-$SOURCE_DIR/build}
+PATH=$BUILD_DIR:$PATH
 
 # Leaves the test in an empty folder, cut off from the user's cache and git configuration.
 isolate() {
@@ -22,6 +23,11 @@ isolate() {
 
 need_shared_data() {
     [[ -d $SHARED_DATA ]] || skip "../shared/data is absent"
+}
+
+# The commands that the help lists, one a line.
+commands() {
+    sweepdiff --help | sed -n 's/^  \([a-z]\+\)  .*/\1/p'
 }
 
 # commit MESSAGE [TAG]: commits everything.

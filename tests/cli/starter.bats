@@ -39,12 +39,14 @@ setup() {
     git init -q
     expect 0 sweepdiff list
     stdout_has "No tests yet"
+    same "$(sweepdiff list --names)" ""
     sweepdiff init
     sed -i '/^#  /s/^#//' .sweepdiff.yml
     expect 0 sweepdiff list
     stdout_has "bench/sort --benchmark_format=json" "perf_matmul" "variants)" "not committed yet"
     commit "Add sweeps"
     expect 0 sweepdiff list --json
+    json '.tests[].name' "$(sweepdiff list --names)"
     json '[.tests[] | select(.name == "sort" or .name == "perf_matmul") | [.driver, .committed]]' \
         '[["command",true],["model",true]]'
 }
@@ -66,11 +68,9 @@ setup() {
 }
 
 @test "every command has help" {
-    expect 0 sweepdiff --help
-    mapfile -t commands < <(sed -n 's/^  \([a-z]\+\)  .*/\1/p' <<<"$output")
-    for command in "${commands[@]}"; do
+    for command in $(commands); do
         expect 0 sweepdiff "$command" --help
         stdout_has "usage: sweepdiff $command" "--json"
     done
-    stdout_has "sweepdiff list"
+    [[ $(commands) == compare*list* ]]
 }
