@@ -155,25 +155,13 @@ static int show_plans(struct call *call, struct error *err)
     return 0;
 }
 
-static int measure_range(struct range *range, const struct vigil *vigil, struct error *err)
-{
-    int rc = range_settle(range, err);
-    if (rc == 0 && vigil)
-        rc = span_mend_baseline(vigil, range, err);
-    if (rc == 0)
-        rc = range_conclude(range, err);
-    if (rc == 0 && vigil)
-        span_judge_night(vigil, range);
-    return rc;
-}
-
 /* One test's failure does not keep the others from their verdicts. */
 static int measure_ranges(struct call *call, struct error *err)
 {
     int rc = call->slurm ? range_submit(call->ranges, call->count, err) : 0;
     for (size_t i = 0; rc == 0 && i < call->count; i++) {
         struct history *history = &call->histories[i];
-        rc = measure_range(&call->ranges[i], call->vigils ? &call->vigils[i] : NULL, err);
+        rc = span_measure(&call->ranges[i], call->vigils ? &call->vigils[i] : NULL, err);
         lineup_release(history->experiment, call->args);
         if (rc < 0 && call->count > 1 && !process_interrupted()) {
             console_error(call->console, err);

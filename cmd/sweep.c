@@ -1,13 +1,10 @@
+#include "report/sweep.h"
 #include "base/fs.h"
 #include "base/text.h"
 #include "cmd/lineup.h"
 #include "cmd/watch.h"
 #include "jobs/sweep_review.h"
 #include "jobs/sweep_run.h"
-#include "report/escape.h"
-#include "report/json.h"
-#include "report/validation.h"
-#include "report/wording.h"
 
 enum { MOST_WORKERS = 1024 };
 
@@ -87,96 +84,28 @@ static int open_test(struct experiment **out, struct workspace *workspace, struc
     return check_counters(&(*out)->job, err);
 }
 
-static void put_heading(struct buffer *out, const struct sweep_run *run, enum tone tone,
-                        bool colour, const char *banner)
-{
-    const struct job *job = &run->experiment->job;
-    tone_put(out, tone, colour, banner);
-    buffer_printf(out, "  %s on %s%s: ", escape_plain(job->arena, job->test->name),
-                  escape_plain(job->arena, job->recipe.arch),
-                  job->driver->simulated ? " (model)" : "");
-}
-
-static struct grid facts_of(const struct sweep_run *run)
-{
-    struct arena *arena = run->experiment->job.arena;
-    struct grid facts = {.arena = arena};
-    grid_add_column(&facts, "", false);
-    grid_add_column(&facts, "", false);
-    const char *commit = run->head ? arena_printf(arena, "%.12s", run->head) : "none yet";
-    if (run->edits.count)
-        commit = arena_printf(arena, "%s, with %zu uncommitted file%s", commit, run->edits.count,
-                              text_plural(run->edits.count));
-    wording_add_fact(&facts, "commit", commit);
-    return facts;
-}
-
-static json_t *json_of(const struct sweep_run *run, const char *verdict)
-{
-    const struct job *job = &run->experiment->job;
-    json_t *json = report_json_new(verdict);
-    json_object_set_new(json, "test", report_json_text(job->test->name));
-    json_object_set_new(json, "arch", report_json_text(job->recipe.arch));
-    json_object_set_new(json, "driver", report_json_text(job->driver->name));
-    json_object_set_new(json, "rows", report_json_number((double)table_rows(run->result.table)));
-    json_object_set_new(json, "report", report_json_text(run->report));
-    return json;
-}
-
 static void show_check(const struct sweep_run *run, struct console *console)
 {
     struct buffer text = {0};
-    put_heading(&text, run, TONE_GOOD, console->colour_out, "PASS");
-    buffer_printf(&text, "every variant%s does the work of its operation\n",
-                  run->narrowed ? " chosen" : "");
-    const struct grid facts = facts_of(run);
-    grid_draw_terminal(&text, &facts, console->colour_out);
+    sweep_check_terminal(&text, run, console->colour_out);
     console_result(console, &text);
-    console_json(console, json_of(run, "pass"));
+    console_json(console, sweep_check_json(run));
 }
 
-static void show_report(const struct sweep_run *run, const struct archive *archive,
-                        const struct validation *validation, struct console *console)
-{
-    struct arena *arena = run->experiment->job.arena;
-    const bool fails = validate_count(validation, CHECK_COUNT, SEVERITY_ERROR);
-    const struct strlist run_types = validate_run_types(arena, run->result.table);
-    struct buffer text = {0};
-    put_heading(&text, run, fails ? TONE_BAD : TONE_GOOD, console->colour_out,
-                fails ? "SUSPECT" : "DONE");
-    buffer_printf(&text, "%zu row%s\n", validation->rows, text_plural(validation->rows));
-    struct grid facts = facts_of(run);
-    wording_add_fact(&facts, "measured", strlist_join(&run_types, arena, ", "));
-    wording_add_fact(&facts, "checks", validation_tally(arena, validation, CHECK_COUNT));
-    wording_add_fact(&facts, "report", run->report);
-    if (validation->kind == REPORT_TIMING)
-        wording_add_fact(&facts, "per tile", run->per_tile_report);
-    if (run->counters_report)
-        wording_add_fact(&facts, "counters", run->counters_report);
-    grid_draw_terminal(&text, &facts, console->colour_out);
-    validation_findings(&text, validation, console->colour_out);
-    console_result(console, &text);
-
-    json_t *json = json_of(run, fails ? "suspect" : "pass");
-    json_object_set_new(json, "per_tile_report", report_json_text(run->per_tile_report));
-    if (run->counters_report)
-        json_object_set_new(json, "counters_report", report_json_text(run->counters_report));
-    json_object_set_new(json, "provenance", report_json_text(run->provenance));
-    json_object_set_new(json, "tag", report_json_text(archive->tag));
-    validation_json(json, validation, 1);
-    console_json(console, json);
-}
-
-static int publish(struct sweep_run *run, struct archive *archive, struct console *console,
+static int publish(struct sweep_run *run, struct perf_data *data, struct console *console,
                    struct error *err)
 {
     struct validation validation;
-    int rc = sweep_run_publish(run, archive, err);
+    int rc = sweep_run_publish(run, data, err);
     if (rc == 0)
         rc = sweep_review_file(&validation, run->experiment->job.arena, run->report, NULL, err);
-    if (rc == 0)
-        show_report(run, archive, &validation, console);
-    return rc;
+    if (rc != 0)
+        return rc;
+    struct buffer text = {0};
+    sweep_terminal(&text, run, &validation, console->colour_out);
+    console_result(console, &text);
+    console_json(console, sweep_json(run, &validation, data->tag));
+    return 0;
 }
 
 static int sweep_in(struct workspace *workspace, struct args *args, struct console *console,
@@ -187,21 +116,21 @@ static int sweep_in(struct workspace *workspace, struct args *args, struct conso
     if (!root)
         return error_set(err, ERR_INPUT, "a bare repository has none", "run it in a checkout",
                          "cannot sweep the working tree");
-    const char *usual = fs_join(arena, root, ARCHIVE_FOLDER);
+    const char *usual = fs_join(arena, root, PERF_DATA_FOLDER);
     const char *dir = args->out_dir ? fs_absolute(arena, args->out_dir) : usual;
     repo_overlook(workspace->repo, usual);
     repo_overlook(workspace->repo, fs_join(arena, dir, "runs"));
 
     struct experiment *experiment = NULL;
-    struct archive archive = {0};
+    struct perf_data data = {0};
     struct sweep_run run = {0};
     const struct sweep_args *own = args->own;
     int rc = open_test(&experiment, workspace, args, err);
     if (rc == 0 && (own->watch || own->watch_every))
         rc = watch_attach(experiment, own->watch_every, console, err);
     if (rc == 0 && !args->check)
-        rc = archive_plan(&archive, arena, dir, !args->out_dir,
-                          fs_safe_name(arena, experiment->settings.name), err);
+        rc = perf_data_plan(&data, arena, dir, !args->out_dir,
+                            fs_safe_name(arena, experiment->settings.name), err);
     if (rc == 0)
         rc = sweep_run_plan(&run, experiment, typed_command(args), err);
     if (rc == 0) {
@@ -213,7 +142,7 @@ static int sweep_in(struct workspace *workspace, struct args *args, struct conso
         if (args->check)
             show_check(&run, console);
         else
-            rc = publish(&run, &archive, console, err);
+            rc = publish(&run, &data, console, err);
     }
     sweep_run_free(&run);
     return rc;
@@ -286,10 +215,10 @@ static const struct option_group *const groups[] = {&own_group, &options_command
 
 const struct command cmd_sweep = {
     .name = "sweep",
-    .summary = "measure the working tree once, into " ARCHIVE_FOLDER "/",
+    .summary = "measure the working tree once, into " PERF_DATA_FOLDER "/",
     .usage = "sweep [<arch>] <test> [-n N] [-k FILTER] [-- ARGS]\n"
              "sweep [<arch>] <test> --check",
-    .details = "Reports go to " ARCHIVE_FOLDER "/runs/<tag>/<test>/, and " ARCHIVE_FOLDER
+    .details = "Reports go to " PERF_DATA_FOLDER "/runs/<tag>/<test>/, and " PERF_DATA_FOLDER
                "/latest points at the run.\n"
                "PERF_RUN_TAG names the run; PERF_KEEP_RUNS (10; 0 for all) bounds how many stay.\n"
                "Exit status: 0 a report, whatever validation finds in it; 2 a failed run or check.",

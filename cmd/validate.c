@@ -1,9 +1,9 @@
 #include "cmd/command.h"
+#include "jobs/definition.h"
 #include "jobs/sweep_review.h"
-#include "report/escape.h"
+#include "report/audit.h"
 #include "report/json.h"
 #include "report/validation.h"
-#include "report/wording.h"
 
 struct validate_args {
     const char *definition;
@@ -39,74 +39,28 @@ static int validate_files(struct args *args, struct console *console, struct err
     return failed ? EXIT_FINDING : EXIT_PASS;
 }
 
-/* What is checked but never timed. */
-struct untimed {
-    struct strlist values[LIMIT_AXES]; /* by axis */
-    struct strlist tuples[LIMIT_AXES]; /* by tie */
-};
-
-static void add_untimed(struct grid *grid, json_t *axes, const char *name,
-                        const struct strlist *texts)
-{
-    if (!texts->count)
-        return;
-    wording_add_fact(grid, name, strlist_join(texts, grid->arena, ", "));
-    json_object_set_new(axes, name, report_json_texts(texts));
-}
-
-static void show_audit(const struct sweep *sweep, const struct untimed *untimed, const char *arch,
-                       struct arena *arena, struct console *console)
-{
-    struct grid grid = {.arena = arena};
-    json_t *axes = json_object();
-    grid_add_column(&grid, "", false);
-    grid_add_column(&grid, "", false);
-    for (size_t i = 0; i < sweep->axis_count; i++)
-        add_untimed(&grid, axes, sweep->axes[i].name, &untimed->values[i]);
-    for (size_t i = 0; i < sweep->tie_count; i++) {
-        struct strlist names = {0};
-        for (size_t k = 0; k < sweep->ties[i].width; k++)
-            strlist_push(&names, arena, sweep->axes[sweep->ties[i].first + k].name);
-        add_untimed(&grid, axes, strlist_join(&names, arena, ", "), &untimed->tuples[i]);
-    }
-    struct buffer text = {0};
-    buffer_printf(&text, "%s%s%s: %s\n", escape_plain(arena, sweep->file), arch ? " on " : "",
-                  arch ? arch : "",
-                  grid.row_count ? "these values of check_axes are checked, but never timed"
-                                 : "every value that is checked is timed too");
-    grid_draw_terminal(&text, &grid, console->colour_out);
-    console_result(console, &text);
-
-    json_t *json = report_json_new(NULL);
-    json_object_set_new(json, "definition", report_json_text(sweep->file));
-    json_object_set_new(json, "arch", report_json_text(arch));
-    json_object_set_new(json, "unmeasured", axes);
-    json_object_set_new(json, "findings", json_array());
-    console_json(console, json);
-}
-
-static int audit(struct args *args, struct console *console, struct error *err)
+static int run_audit(struct args *args, struct console *console, struct error *err)
 {
     const struct strlist *words = &args->words;
     const char *arch = words->count && catalog_is_arch(words->items[0]) ? words->items[0] : NULL;
     if (words->count != (arch ? 2 : 1) || ((const struct validate_args *)args->own)->definition)
         return usage_error(err, &cmd_validate, "--audit takes one test, after an arch or none");
-    struct sweep sweep;
-    struct untimed untimed = {0};
-    int rc = sweep_review_definition(&sweep, &args->arena, words->items[words->count - 1], err);
-    if (rc == 0)
-        rc = sweep_unmeasured(untimed.values, &args->arena, &sweep, arch, err);
-    if (rc == 0)
-        rc = sweep_unmeasured_tuples(untimed.tuples, &args->arena, &sweep, arch, err);
-    if (rc == 0)
-        show_audit(&sweep, &untimed, arch, &args->arena, console);
-    return rc;
+    struct audit audit;
+    const int rc =
+        definition_audit(&audit, &args->arena, words->items[words->count - 1], arch, err);
+    if (rc != 0)
+        return rc;
+    struct buffer text = {0};
+    audit_terminal(&text, &audit, console->colour_out);
+    console_result(console, &text);
+    console_json(console, audit_json(&audit));
+    return 0;
 }
 
 static int run_validate(struct args *args, struct console *console, struct error *err)
 {
     if (((const struct validate_args *)args->own)->audit)
-        return audit(args, console, err);
+        return run_audit(args, console, err);
     if (!args->words.count)
         return usage_error(err, &cmd_validate,
                            "validate takes a report, or a folder such as perf_data/latest");

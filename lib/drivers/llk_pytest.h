@@ -5,6 +5,9 @@
 
 #include "drivers/llk_layout.h"
 
+/* The module that llk_plugin.py becomes. */
+#define LLK_PLUGIN "sweepdiff_llk"
+
 #define LLK_DESELECTED_HINT \
     "check -k, and that the tests carry the perf marker; SFPU sweeps need '-- --mode perf'"
 

@@ -6,7 +6,6 @@
 
 #include "jobs/comparison.h"
 #include "results/keys.h"
-#include "stats/filter.h"
 
 struct history_entry {
     struct commit commit; /* a night of an archive has just its name, as the id */
@@ -101,29 +100,6 @@ struct history {
 /* NaN where the series has no number. */
 double history_value(const struct history *history, size_t entry, size_t series);
 
-/* Ties the points of a pairing to the history's series. A row stays the same one when a column is
- * added or an alias renames it. */
-struct history_link {
-    struct history *history;
-    const struct pairing *pairing;
-    uint32_t *rows;
-    uint32_t *metrics; /* KEY_NONE for one that the rule does not select */
-    const struct filter **ignores;
-    struct sample *samples;
-    double *numbers;
-    uint32_t last_series;
-    struct arena arena;
-};
-
-void history_link_open(struct history_link *out, struct history *history,
-                       const struct pairing *pairing);
-/* Adds the series if it is new. */
-uint32_t history_link_series(struct history_link *link, struct point_id point);
-/* The median of a side's runs, NaN if none gave a number. False when none holds the point. */
-bool history_link_median(double *out, struct history_link *link, struct point_id point,
-                         enum side side);
-void history_link_close(struct history_link *link);
-
 /* Numbers by series, on the heap, that grow as series are found. Start from {0}, and free `items`.
  */
 struct history_values {
@@ -149,8 +125,6 @@ void history_finish(struct history *history);
 bool history_is_unjudged(const struct comparison *comparison, int rc);
 /* CHANGE_KIND_COUNT for a status that is no change. */
 enum change_kind history_kind_of(enum point_status status);
-/* The host of the comparison's runs, as one of the history's `hosts`. */
-const char *history_host_of(struct history *history, const struct comparison *comparison);
 
 bool history_is_worse(const struct history *history, const struct move *move);
 /* How far it went either way, as a part of where it began; 0 without two numbers. */

@@ -7,11 +7,12 @@
 #include "base/fs.h"
 #include "base/parallel.h"
 #include "base/text.h"
+#include "jobs/history_link.h"
+#include "jobs/history_steps.h"
 #include "jobs/sweep_review.h"
 #include "stats/changepoint.h"
 
-/* Nights that are read at once, and series that one thread takes at a time. */
-enum { NIGHTS_A_BATCH = 4, SERIES_A_BATCH = 64, MOST_STRAYS_NAMED = 5 };
+enum { NIGHTS_A_BATCH = 4, MOST_STRAYS_NAMED = 5 };
 
 struct night {
     const char *name;
@@ -35,13 +36,9 @@ struct archive {
 /* A link such as "latest" would count its night twice. */
 static bool names_another_entry(struct arena *arena, const char *dir, const char *name)
 {
-    char *folder = realpath(dir, NULL);
-    char *target = realpath(fs_join(arena, dir, name), NULL);
-    const bool alias = folder && target && text_equal(fs_parent(arena, target), folder) &&
-                       !text_equal(fs_base_name(target), name) && fs_base_name(target)[0] != '.';
-    free(folder);
-    free(target);
-    return alias;
+    const char *target = fs_resolve(arena, fs_join(arena, dir, name));
+    return text_equal(fs_parent(arena, target), fs_resolve(arena, dir)) &&
+           !text_equal(fs_base_name(target), name) && fs_base_name(target)[0] != '.';
 }
 
 static int compare_names(const void *a, const void *b)
@@ -196,76 +193,6 @@ static int read_nights(struct archive *archive, const struct strlist *names, str
                       history->label);
 }
 
-struct search {
-    const struct history *history;
-    struct changepoints *shifts; /* by series, with entries for positions */
-    struct arena *arenas;        /* by batch */
-};
-
-static int search_batch(void *context, size_t batch, struct error *err)
-{
-    (void)err;
-    const struct search *search = context;
-    const struct history *history = search->history;
-    const size_t start = batch * SERIES_A_BATCH;
-    for (size_t id = start; id < start + SERIES_A_BATCH && id < history->series_count; id++) {
-        if (history->series[id].ignored)
-            continue;
-        struct arena scratch = {0};
-        struct numbers values = {arena_alloc(&scratch, history->entry_count, sizeof(double)), 0};
-        size_t *entries = arena_alloc(&scratch, history->entry_count, sizeof *entries);
-        for (size_t entry = 0; entry < history->entry_count; entry++) {
-            entries[values.count] = entry;
-            values.items[values.count] = history_value(history, entry, id);
-            values.count += isnan(values.items[values.count]) ? 0 : 1;
-        }
-        const struct changepoints found =
-            changepoint_find(&scratch, values, history->series[id].limits);
-        struct changepoints *kept = &search->shifts[id];
-        for (size_t i = 0; i < found.count; i++) {
-            struct changepoint *shift =
-                ARENA_PUSH(&search->arenas[batch], kept->items, kept->count);
-            *shift = found.items[i];
-            shift->from = entries[shift->from];
-            shift->at = entries[shift->at];
-        }
-        arena_free(&scratch);
-    }
-    return 0;
-}
-
-static void add_shift(struct history *history, uint32_t series, const struct changepoint *shift)
-{
-    const struct move move = {series, shift->before, shift->after};
-    const bool worse = history_is_worse(history, &move);
-    enum change_kind kind = worse ? CHANGE_REGRESSION : CHANGE_IMPROVEMENT;
-    if (shift->kind == CHANGEPOINT_SUSPECTED)
-        kind = worse ? CHANGE_SUSPECTED : CHANGE_HOPED;
-    history_add_move(history,
-                     (struct change){.kind = kind,
-                                     .creep = shift->kind == CHANGEPOINT_CREEP,
-                                     .at = shift->at,
-                                     .from = history->entries[shift->from].commit.id},
-                     move);
-}
-
-static int find_steps(struct history *history, const struct observer *observer, struct error *err)
-{
-    const size_t batches = (history->series_count + SERIES_A_BATCH - 1) / SERIES_A_BATCH;
-    struct search search = {.history = history,
-                            .shifts = heap_alloc(history->series_count, sizeof *search.shifts),
-                            .arenas = heap_alloc(batches, sizeof *search.arenas)};
-    const int rc = parallel_for(batches, 0, search_batch, &search, observer, err);
-    for (uint32_t series = 0; series < history->series_count; series++)
-        for (size_t i = 0; i < search.shifts[series].count; i++)
-            add_shift(history, series, &search.shifts[series].items[i]);
-    for (size_t i = 0; i < batches; i++)
-        arena_free(&search.arenas[i]);
-    free(search.arenas);
-    free(search.shifts);
-    return rc;
-}
-
 static size_t skip_gaps(const struct history *history, size_t entry, bool forwards)
 {
     while (history->entries[entry].gap)
@@ -335,7 +262,7 @@ int history_of_archive(struct history *out, const struct settings *settings, con
     if (rc == 0)
         rc = read_nights(archive, &names, err);
     if (rc == 0)
-        rc = find_steps(out, observer, err);
+        rc = history_find_steps(out, observer, err);
     if (rc < 0)
         return rc;
 

@@ -6,6 +6,7 @@
 
 #include "base/text.h"
 #include "jobs/accept.h"
+#include "jobs/history_link.h"
 #include "stats/confirm.h"
 
 /* Comparisons spent on suspects, besides one for each level. Further suspects stay just that. */

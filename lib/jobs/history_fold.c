@@ -6,6 +6,7 @@
 #include "config/acceptance.h"
 #include "jobs/accept.h"
 #include "jobs/history_creep.h"
+#include "jobs/history_link.h"
 #include "repo/messages.h"
 #include "stats/confirm.h"
 

@@ -54,6 +54,9 @@ int range_open(struct range *range, struct history *out, const struct strlist *c
                struct error *err);
 void range_close(struct range *range);
 
+/* Makes a gap of every level with those inputs, which would all fail alike. Returns the first. */
+size_t range_mark_broken(struct range *range, struct digest inputs, const struct error *why);
+
 /* Sets the history's `planned`: the full runs that the cache lacks. */
 int range_count_planned(struct range *range, struct error *err);
 

@@ -240,7 +240,7 @@ static struct strlist fallback_line(const struct nights *nights, const struct ra
     return line;
 }
 
-int span_mend_baseline(const struct vigil *vigil, struct range *range, struct error *err)
+static int mend_baseline(const struct vigil *vigil, struct range *range, struct error *err)
 {
     int rc = 0;
     for (size_t tries = 0; rc == 0 && range->levels[0].broken && tries < MOST_FALLBACKS; tries++) {
@@ -255,7 +255,7 @@ int span_mend_baseline(const struct vigil *vigil, struct range *range, struct er
     return rc;
 }
 
-void span_judge_night(const struct vigil *vigil, struct range *range)
+static void judge_night(const struct vigil *vigil, struct range *range)
 {
     struct history *history = range->history;
     if (vigil->idle && vigil->earlier) {
@@ -278,6 +278,18 @@ void span_judge_night(const struct vigil *vigil, struct range *range)
                   covered ? arena_printf(&history->arena, "delete %s and ", vigil->nights.folder)
                           : "",
                   first->commit.id, vigil->branch);
+}
+
+int span_measure(struct range *range, const struct vigil *vigil, struct error *err)
+{
+    int rc = range_settle(range, err);
+    if (rc == 0 && vigil)
+        rc = mend_baseline(vigil, range, err);
+    if (rc == 0)
+        rc = range_conclude(range, err);
+    if (rc == 0 && vigil)
+        judge_night(vigil, range);
+    return rc;
 }
 
 int span_finish_night(const struct vigil *vigil, const struct range *range, const char *verdict,

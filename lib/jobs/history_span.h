@@ -33,11 +33,10 @@ struct vigil {
 int span_since_last(struct vigil *out, const struct span *span, struct experiment *experiment,
                     const char *kind, struct error *err);
 
-/* Between range_settle and range_conclude. While the first baseline is broken, goes back to an
- * earlier commit that had a result. */
-int span_mend_baseline(const struct vigil *vigil, struct range *range, struct error *err);
-/* After range_conclude. Without a baseline the night has no verdict, and will come again. */
-void span_judge_night(const struct vigil *vigil, struct range *range);
+/* Settles and concludes an open range. `vigil` is NULL unless it is a night's. A night whose first
+ * baseline is broken goes back to an earlier commit that had a result; without one it has no
+ * verdict, and will come again. */
+int span_measure(struct range *range, const struct vigil *vigil, struct error *err);
 
 /* Records a night whose reports are written. */
 int span_finish_night(const struct vigil *vigil, const struct range *range, const char *verdict,

@@ -10,8 +10,6 @@
 #include "results/read.h"
 #include "results/sweep_csv.h"
 
-#define TILE_LOOP "TILE_LOOP"
-
 enum { MOST_MARKERS_LISTED = 20, FOLDER_DIGITS = 8, MOST_FLAWS_NOTED = 3 };
 
 static int choose_marker(struct impact *impact, const struct table *table, const char *asked,

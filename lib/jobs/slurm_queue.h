@@ -1,4 +1,4 @@
-/* Slurm's own programs, for slurm.c alone. All jobs of one invocation bear one name, so that a job
+/* Slurm's own programs, for slurm_batch.c. All jobs of one invocation bear one name, so that a job
  * can be cancelled even if Ctrl-C came before sbatch gave its id. */
 #ifndef JOBS_SLURM_QUEUE_H
 #define JOBS_SLURM_QUEUE_H
@@ -7,7 +7,7 @@
 
 struct slurm_queue {
     const struct slurm_options *options;
-    const struct workspace *workspace;
+    struct workspace *workspace;
     const char *name;
 };
 

@@ -4,11 +4,10 @@
 
 #include "base/fs.h"
 #include "base/text.h"
-#include "jobs/archive_provenance.h"
+#include "jobs/definition.h"
+#include "jobs/provenance.h"
 #include "results/heading.h"
 #include "results/read.h"
-
-#define DEFINITION "sweep.yml"
 
 /* One file under review. */
 struct review {
@@ -45,67 +44,6 @@ int sweep_review_list(struct strlist *out, struct arena *arena, const char *wher
     return rc;
 }
 
-/* The top of the checkout that holds `path`, or NULL. */
-static const char *checkout_of(struct arena *arena, const char *path)
-{
-    for (const char *dir = fs_absolute(arena, path);; dir = fs_parent(arena, dir)) {
-        if (fs_exists(fs_join(arena, dir, ".git")))
-            return dir;
-        if (!dir[1])
-            return NULL;
-    }
-}
-
-static int read_definition(struct sweep *out, struct arena *arena, const char *path,
-                           const char *name, struct error *err)
-{
-    struct buffer text = {0};
-    int rc = fs_read(&text, path, err);
-    if (rc == 0)
-        rc = sweep_parse(out, arena, buffer_text(&text), text.size, name, err);
-    buffer_free(&text);
-    return rc;
-}
-
-static const char *definition_of(struct arena *arena, const char *test)
-{
-    return arena_printf(arena, "sweeps/%s/" DEFINITION, test);
-}
-
-int sweep_review_definition(struct sweep *out, struct arena *arena, const char *name,
-                            struct error *err)
-{
-    const char *root = checkout_of(arena, ".");
-    const char *file = definition_of(arena, name);
-    if (root && fs_is_file(fs_join(arena, root, file)))
-        return read_definition(out, arena, fs_join(arena, root, file), file, err);
-    const char *path = fs_is_dir(name) ? fs_join(arena, name, DEFINITION) : name;
-    if (fs_is_file(path))
-        return read_definition(out, arena, path, path, err);
-    return error_set(err, ERR_NOT_FOUND,
-                     arena_printf(arena, "it is not a file, and the working tree has no %s", file),
-                     "name a model test, as 'sweepdiff list' shows them, or its " DEFINITION,
-                     "cannot find the sweep '%s'", name);
-}
-
-static struct table *variants_of(const struct sweep *sweep, struct arena *arena)
-{
-    struct table *table = table_new(sweep->file);
-    const char *loop_factor = arena_printf(arena, "%u", sweep->loop_factor);
-    for (size_t i = 0; i < sweep->axis_count; i++)
-        table_add_column(table, sweep->axes[i].name);
-    const size_t loop_column = table_add_column(table, "loop_factor");
-    const size_t count = sweep_variants(sweep);
-    for (size_t variant = 0; variant < count; variant++) {
-        table_add_row(table, 0);
-        table_set_cell(table, variant, loop_column, loop_factor);
-        for (size_t i = 0; i < sweep->axis_count; i++)
-            table_set_cell(table, variant, TABLE_FIRST_AXIS + i,
-                           sweep_value(sweep, variant, i)->text);
-    }
-    return table;
-}
-
 static void add_flaw(struct review *review, enum check check, enum severity severity,
                      const char *what, const char *cause, const char *next)
 {
@@ -120,37 +58,13 @@ static const char *in_one_line(struct arena *arena, const struct error *err)
     return arena_printf(arena, "%s%s%s", err->what, *err->cause ? ": " : "", err->cause);
 }
 
-/* A CSV does not say which chip it is from, and a sweep may leave variants out on some. */
-static const char *likeliest_arch(const struct review *review, const struct sweep *sweep)
-{
-    struct strlist archs = {0};
-    strlist_split(&archs, review->arena, CATALOG_ARCHS, ",");
-    const char *best = archs.items[0];
-    size_t fewest = SIZE_MAX;
-    for (size_t i = 0; sweep->exclusion_count && i < archs.count; i++) {
-        struct arena arena = {0};
-        struct sweep trial = *sweep;
-        struct error ignored;
-        if (sweep_select(&trial, &arena, (struct sweep_scope){.arch = archs.items[i]}, &ignored) ==
-            0) {
-            struct table *variants = variants_of(&trial, &arena);
-            const struct expectation expected = {.variants = variants, .definition = sweep->file};
-            const size_t flaws = validate_table(&arena, review->table, &expected).flaw_count;
-            best = flaws < fewest ? archs.items[i] : best;
-            fewest = flaws < fewest ? flaws : fewest;
-            table_free(variants);
-        }
-        arena_free(&arena);
-    }
-    return best;
-}
-
 static void expect_sweep(struct review *review, struct sweep *sweep)
 {
     struct expectation *expected = &review->expected;
     const char *arch = review->provenance.arch;
-    const struct sweep_scope scope = {.arch = arch ? arch : likeliest_arch(review, sweep),
-                                      .filter = review->provenance.filter};
+    const struct sweep_scope scope = {
+        .arch = arch ? arch : definition_likeliest_arch(review->arena, sweep, review->table),
+        .filter = review->provenance.filter};
     struct error err;
     if (sweep_select(sweep, review->arena, scope, &err) < 0) {
         expected->definition = in_one_line(review->arena, &err);
@@ -162,7 +76,7 @@ static void expect_sweep(struct review *review, struct sweep *sweep)
         return;
     }
     expected->definition = sweep->file;
-    expected->variants = review->variants = variants_of(sweep, review->arena);
+    expected->variants = review->variants = definition_variants(sweep, review->arena);
     for (size_t i = 0; i < sweep->run_type_count; i++) {
         const enum run_type type = sweep->run_types[i];
         for (size_t k = 0; sweep_metric_name(type, k); k++)
@@ -171,25 +85,13 @@ static void expect_sweep(struct review *review, struct sweep *sweep)
     }
 }
 
-/* A card's perf_matmul is not a stale report of the model's. */
-static bool has_foreign_axis(const struct table *table, const struct sweep *sweep)
-{
-    for (size_t column = TABLE_FIRST_AXIS; column < table_columns(table); column++) {
-        const char *name = table_column_name(table, column);
-        if (!text_equal(name, "loop_factor") && !text_equal(name, "speed_of_light") &&
-            sweep_find_axis(sweep, name) == sweep->axis_count)
-            return true;
-    }
-    return false;
-}
-
 /* NULL when the report is held against a definition, else why it is not. */
 static const char *find_definition(struct review *review, const char *root)
 {
     struct arena *arena = review->arena;
     const struct table *table = review->table;
     if (review->has_provenance && !text_equal(review->provenance.driver, driver_model.name))
-        return arena_printf(arena, "a test of the %s driver has no " DEFINITION,
+        return arena_printf(arena, "a test of the %s driver has no " DEFINITION_FILE,
                             review->provenance.driver);
     const char *test = review->has_provenance ? review->provenance.test
                        : table_codes(table, TABLE_MODULE) == 2
@@ -197,15 +99,16 @@ static const char *find_definition(struct review *review, const char *root)
                            : NULL;
     if (!test)
         return "the report does not name one test; see --definition";
-    const char *file = definition_of(arena, test);
+    const char *file = definition_file(arena, test);
     if (!root || !fs_is_file(fs_join(arena, root, file)))
         return arena_printf(arena, "there is no %s", file);
 
     struct sweep sweep;
     struct error err;
-    if (read_definition(&sweep, arena, fs_join(arena, root, file), file, &err) != 0)
+    if (definition_read(&sweep, arena, fs_join(arena, root, file), file, &err) != 0)
         return in_one_line(arena, &err);
-    if (!review->has_provenance && has_foreign_axis(table, &sweep))
+    /* A card's perf_matmul is not a stale report of the model's. */
+    if (!review->has_provenance && definition_lacks_axis(&sweep, table))
         return arena_printf(arena, "%s has other axes; --definition uses it all the same", file);
     expect_sweep(review, &sweep);
     return review->variants ? NULL : review->expected.definition;
@@ -222,7 +125,7 @@ static void check_inputs(struct review *review, const char *root)
     struct error ignored;
     bool known = workspace_open(&workspace, root, NULL, &ignored) == 0;
     if (known) {
-        repo_overlook(workspace.repo, fs_join(arena, root, ARCHIVE_FOLDER));
+        repo_overlook(workspace.repo, fs_join(arena, root, PERF_DATA_FOLDER));
         known = repo_snapshot(&snapshot, arena, workspace.repo, paths, &ignored) == 0 &&
                 repo_inputs(&inputs, arena, workspace.repo, snapshot.id, paths, &ignored) == 0;
     }
@@ -287,11 +190,11 @@ static int read_report(struct review *review, struct error *err)
 static int gather(struct review *review, const char *definition, struct error *err)
 {
     struct arena *arena = review->arena;
-    const char *own_root = checkout_of(arena, review->path);
-    const char *root = own_root ? own_root : checkout_of(arena, ".");
+    const char *own_root = definition_checkout(arena, review->path);
+    const char *root = own_root ? own_root : definition_checkout(arena, ".");
     if (definition) {
         struct sweep sweep;
-        const int rc = sweep_review_definition(&sweep, arena, definition, err);
+        const int rc = definition_find(&sweep, arena, definition, err);
         if (rc != 0)
             return rc;
         expect_sweep(review, &sweep);

@@ -3,7 +3,6 @@
 #ifndef JOBS_SWEEP_REVIEW_H
 #define JOBS_SWEEP_REVIEW_H
 
-#include "config/sweep.h"
 #include "jobs/comparison.h"
 #include "results/validate.h"
 
@@ -39,9 +38,5 @@ void sweep_review_sources(struct comparison *comparison);
 
 /* Adds a note for each error in the current side's numbers. The verdict stays as it is. */
 void sweep_review_comparison(struct comparison *comparison);
-
-/* The definition of the model test `name`, or the file of that path. */
-int sweep_review_definition(struct sweep *out, struct arena *arena, const char *name,
-                            struct error *err);
 
 #endif

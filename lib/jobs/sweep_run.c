@@ -8,7 +8,7 @@
 #include "base/process.h"
 #include "base/text.h"
 #include "drivers/llk_layout.h"
-#include "jobs/archive_provenance.h"
+#include "jobs/provenance.h"
 #include "jobs/station.h"
 #include "results/per_tile.h"
 #include "results/sweep_csv.h"
@@ -115,27 +115,27 @@ int sweep_run_measure(struct sweep_run *run, struct error *err)
     return rc < 0 ? rc : refuse_failures(run, err);
 }
 
-static void rescue(const struct sweep_run *run, const struct archive *archive,
-                   const struct archive_file *files, size_t count, struct error *err)
+static void rescue(const struct sweep_run *run, const struct perf_data *data,
+                   const struct perf_data_file *files, size_t count, struct error *err)
 {
     const struct job *job = &run->experiment->job;
     const char *folder = arena_printf(job->arena, "%s/unpublished/%s/%s", job->home,
-                                      clock_unique_id().text, archive->module);
+                                      clock_unique_id().text, data->module);
     struct error ignored;
-    if (archive_write(folder, files, count, &ignored) == 0)
+    if (perf_data_write(folder, files, count, &ignored) == 0)
         error_hint(err, "%s%sthis run's reports are in '%s'", err->hint, *err->hint ? "; " : "",
                    folder);
 }
 
-int sweep_run_publish(struct sweep_run *run, struct archive *archive, struct error *err)
+int sweep_run_publish(struct sweep_run *run, struct perf_data *data, struct error *err)
 {
     enum { RAW, PER_TILE, COUNTERS, MOST_FILES = COUNTERS + 2 };
     const size_t reports = COUNTERS + (run->raw_counters != NULL); /* the provenance follows them */
     const struct job *job = &run->experiment->job;
-    struct archive_file files[MOST_FILES] = {
-        [RAW] = {.name = arena_printf(job->arena, "%s.csv", archive->module)},
-        [PER_TILE] = {.name = arena_printf(job->arena, "%s.post.csv", archive->module)},
-        [COUNTERS] = {.name = arena_printf(job->arena, "%s.counters.csv", archive->module)}};
+    struct perf_data_file files[MOST_FILES] = {
+        [RAW] = {.name = arena_printf(job->arena, "%s.csv", data->module)},
+        [PER_TILE] = {.name = arena_printf(job->arena, "%s.post.csv", data->module)},
+        [COUNTERS] = {.name = arena_printf(job->arena, "%s.counters.csv", data->module)}};
     files[reports].name = PROVENANCE_FILE;
     struct table *per_tile = per_tile_table(run->result.table);
     sweep_csv_write(&files[RAW].content, run->result.table);
@@ -152,7 +152,7 @@ int sweep_run_publish(struct sweep_run *run, struct archive *archive, struct err
     const char *folder = NULL;
     int rc = process_check_interrupt(err);
     if (rc == 0)
-        rc = archive_publish(&folder, archive, job->arena, files, reports + 1, job->observer, err);
+        rc = perf_data_publish(&folder, data, job->arena, files, reports + 1, job->observer, err);
     if (folder) {
         run->report = fs_join(job->arena, folder, files[RAW].name);
         run->per_tile_report = fs_join(job->arena, folder, files[PER_TILE].name);
@@ -163,7 +163,7 @@ int sweep_run_publish(struct sweep_run *run, struct archive *archive, struct err
     if (rc < 0 && folder)
         error_hint(err, "this run's reports are complete, in '%s'", folder);
     else if (rc < 0)
-        rescue(run, archive, files, reports + 1, err);
+        rescue(run, data, files, reports + 1, err);
     for (size_t i = 0; i < MOST_FILES; i++)
         buffer_free(&files[i].content);
     return rc;

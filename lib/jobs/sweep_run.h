@@ -3,8 +3,8 @@
 #ifndef JOBS_SWEEP_RUN_H
 #define JOBS_SWEEP_RUN_H
 
-#include "jobs/archive.h"
 #include "jobs/experiment.h"
+#include "jobs/perf_data.h"
 
 struct sweep_run {
     struct experiment *experiment;
@@ -33,8 +33,8 @@ int sweep_run_plan(struct sweep_run *out, struct experiment *experiment, const c
 /* The producer phase, then the consumer phase under the device lock. */
 int sweep_run_measure(struct sweep_run *run, struct error *err);
 
-/* When the archive refuses the reports, they are left in the home folder and the error says so. */
-int sweep_run_publish(struct sweep_run *run, struct archive *archive, struct error *err);
+/* When the folder refuses the reports, they are left in the home folder and the error says so. */
+int sweep_run_publish(struct sweep_run *run, struct perf_data *data, struct error *err);
 
 void sweep_run_free(struct sweep_run *run);
 

@@ -3,8 +3,8 @@
 #include <math.h>
 
 #include "base/text.h"
-#include "report/escape.h"
 #include "report/sections.h"
+#include "report/terminal.h"
 #include "report/wording.h"
 
 enum bisect_outcome bisect_outcome(const struct bisection *bisection)
@@ -58,9 +58,9 @@ void bisect_plan_terminal(struct buffer *out, const struct bisection *bisection,
 {
     struct arena arena = {0};
     const struct comparison *ends = &bisection->ends;
-    struct outline outline = outline_new(&arena);
-    add_range(&outline.facts, bisection);
-    wording_add_fact(&outline.facts, "runs",
+    struct grid facts = outline_facts(&arena);
+    add_range(&facts, bisection);
+    wording_add_fact(&facts, "runs",
                      ends->identical
                          ? "0 to measure: the inputs are identical at both ends"
                          : arena_printf(&arena,
@@ -68,10 +68,7 @@ void bisect_plan_terminal(struct buffer *out, const struct bisection *bisection,
                                         "more commits for each culprit",
                                         ends->reused, ends->planned,
                                         ceil(log2((double)bisection->route.count - 1))));
-    buffer_puts(out, "Bisecting ");
-    tone_put(out, TONE_STRONG, colour, escape_plain(&arena, wording_title(&arena, ends)));
-    buffer_putc(out, '\n');
-    grid_draw_terminal(out, &outline.facts, colour);
+    terminal_heading(out, "Bisecting", wording_title(&arena, ends), facts, colour);
     arena_free(&arena);
 }
 

@@ -48,7 +48,7 @@ static void rename_member(json_t *object, const char *old, const char *new)
 }
 
 /* What a comparison of the ends says of the test, the commits and the rule. */
-static json_t *describe(const struct bisection *bisection)
+json_t *bisect_json_dry_run(const struct bisection *bisection)
 {
     struct arena arena = {0};
     struct strlist notes = {0};
@@ -64,11 +64,6 @@ static json_t *describe(const struct bisection *bisection)
     json_object_set_new(object, "commits", commits);
     arena_free(&arena);
     return object;
-}
-
-json_t *bisect_json_dry_run(const struct bisection *bisection)
-{
-    return describe(bisection);
 }
 
 static json_t *stepped_over_json(const struct bisection *bisection)
@@ -90,7 +85,7 @@ json_t *bisect_json(const struct bisection *bisection, const char *report)
                                            [BISECT_CULPRIT] = "regression",
                                            [BISECT_CREEP] = "creep",
                                            [BISECT_UNCONFIRMED] = "unconfirmed"};
-    json_t *object = describe(bisection);
+    json_t *object = bisect_json_dry_run(bisection);
     json_object_set_new(object, "verdict", json_string(verdicts[bisect_outcome(bisection)]));
     json_t *sweeps = json_object_get(object, "sweeps");
     json_object_del(sweeps, "planned");

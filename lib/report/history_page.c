@@ -3,6 +3,7 @@
 #include <stdlib.h>
 
 #include "report/history_files.h"
+#include "report/history_tables.h"
 #include "report/history_wording.h"
 #include "report/html.h"
 #include "report/wording.h"
@@ -86,7 +87,7 @@ static void mark_steps(struct arena *arena, const struct history *history, struc
                 json_array_append_new(steps[move->series],
                                       json_pack("{sI,ss,so}", "at", (json_int_t)change->at, "label",
                                                 step_label(arena, change, move), "tone",
-                                                html_tone(history_tone(change->kind))));
+                                                html_tone(history_kinds[change->kind].tone)));
     }
 }
 
@@ -113,7 +114,7 @@ static json_t *series_json(struct arena *arena, const struct namer *namer, size_
                       metric->higher_is_better, "values",
                       html_numbers(values, history->entry_count), "steps", own->steps, "worst",
                       own->change ? step_label(arena, own->change, own->move) : "", "tone",
-                      html_tone(own->change ? history_tone(own->change->kind) : TONE_PLAIN)));
+                      html_tone(own->change ? history_kinds[own->change->kind].tone : TONE_PLAIN)));
     }
     return list;
 }

@@ -1,7 +1,9 @@
 #include "report/history_text.h"
 
 #include "report/escape.h"
+#include "report/history_tables.h"
 #include "report/history_wording.h"
+#include "report/outline.h"
 #include "report/terminal.h"
 #include "report/wording.h"
 
@@ -15,64 +17,58 @@ void history_terminal_plan(struct buffer *out, const struct history *history, bo
     arena_free(&arena);
 }
 
+static void add_section(struct outline *outline, struct section section, const char *advice)
+{
+    struct part *part = outline_add_part(outline, section.title);
+    part->table = section.grid;
+    part->remark = section.more ? arena_printf(outline->arena, "%s%s", section.more, advice) : NULL;
+}
+
+/* `advice` follows the count of the rows that a table leaves out. */
+static struct outline outline_of(struct arena *arena, const struct namer *namer, size_t most,
+                                 const char *advice)
+{
+    const struct history *history = namer->history;
+    struct outline outline = {.arena = arena,
+                              .title = history_title(arena, history),
+                              .headline = history_headline(arena, history),
+                              .facts = history_facts(arena, history, false),
+                              .notes = history->notes};
+    outline.word = history_banner(&outline.tone, history, 1);
+    struct section *sections = NULL;
+    const size_t count = history_sections(&sections, arena, namer, most);
+    for (size_t i = 0; i < count; i++)
+        add_section(&outline, sections[i], advice);
+    return outline;
+}
+
 void history_terminal(struct buffer *out, const struct history *history, const char *report,
                       bool colour)
 {
     struct arena arena = {0};
-    enum tone tone = TONE_PLAIN;
-    const char *banner = history_banner(&tone, history, 1);
-    tone_put(out, tone, colour, banner);
-    buffer_printf(out, "  %s: %s\n", escape_plain(&arena, history_title(&arena, history)),
-                  escape_plain(&arena, history_headline(&arena, history)));
-
     const struct namer namer = history_namer(&arena, history);
-    struct section *sections = NULL;
-    const size_t count = history_sections(&sections, &arena, &namer, TERMINAL_ROWS);
-    for (size_t i = 0; i < count; i++)
-        terminal_section(out, &sections[i], history->experiment || report, colour);
-    struct grid facts = history_facts(&arena, history, false);
+    struct outline outline =
+        outline_of(&arena, &namer, TERMINAL_ROWS,
+                   history->experiment || report ? "" : " (--out-dir DIR writes them all)");
     if (report)
-        wording_add_fact(&facts, "report", report);
-    buffer_puts(out, count ? "\n" : "");
-    grid_draw_terminal(out, &facts, colour);
+        wording_add_fact(&outline.facts, "report", report);
+    outline_terminal(out, &outline, colour);
     arena_free(&arena);
-}
-
-static void put_section(struct buffer *out, struct arena *arena, struct section section)
-{
-    buffer_printf(out, "\n## %s\n\n", escape_markdown(arena, section.title));
-    grid_draw_markdown(out, &section.grid);
-    if (section.more)
-        buffer_printf(out, "\n...%s.\n", section.more);
 }
 
 static void put_history(struct buffer *out, struct arena *arena, const struct history *history)
 {
-    enum tone tone = TONE_PLAIN;
-    buffer_printf(out, "# %s: history of %s\n\n**Verdict: %s.**\n\n",
-                  history_banner(&tone, history, 1),
-                  escape_markdown(arena, history_title(arena, history)),
-                  escape_markdown(arena, history_headline(arena, history)));
-    const struct grid facts = history_facts(arena, history, false);
-    for (size_t i = 0; i < facts.row_count; i++)
-        buffer_printf(out, "- **%s**: %s\n", facts.rows[i].cells.items[0],
-                      escape_markdown(arena, facts.rows[i].cells.items[1]));
-
     const struct namer namer = history_namer(arena, history);
-    struct section *sections = NULL;
-    const size_t count = history_sections(&sections, arena, &namer, MARKDOWN_ROWS);
-    for (size_t i = 0; i < count; i++)
-        put_section(out, arena, sections[i]);
+    struct outline outline = outline_of(arena, &namer, MARKDOWN_ROWS, "");
+    outline.title = arena_printf(arena, "history of %s", outline.title);
     for (size_t i = 0, shown = 0; i < history->change_count && shown < DETAILED_CHANGES; i++) {
-        if (history->changes[i].kind <= CHANGE_REGRESSION && history->changes[i].count > 1) {
-            put_section(out, arena,
-                        history_points(arena, &namer, &history->changes[i], DETAILED_POINTS));
+        const struct change *change = &history->changes[i];
+        if (change->kind <= CHANGE_REGRESSION && change->count > 1) {
+            add_section(&outline, history_points(arena, &namer, change, DETAILED_POINTS), "");
             shown++;
         }
     }
-    buffer_puts(out, history->notes.count ? "\n## Notes\n\n" : "");
-    for (size_t i = 0; i < history->notes.count; i++)
-        buffer_printf(out, "- %s\n", escape_markdown(arena, history->notes.items[i]));
+    outline_markdown(out, &outline);
 }
 
 void history_markdown(struct buffer *out, const struct history *histories, size_t count)

@@ -1,9 +1,18 @@
-/* A history in words and tables, for a terminal, Markdown and the page. */
+/* A history in words, for a terminal, Markdown and the page. */
 #ifndef REPORT_HISTORY_WORDING_H
 #define REPORT_HISTORY_WORDING_H
 
 #include "jobs/history.h"
-#include "report/sections.h"
+#include "report/grid.h"
+
+struct history_kind {
+    enum tone tone;
+    const char *noun; /* NULL for one that the headline does not count */
+    const char *step_title;
+    const char *creep_title;
+};
+
+extern const struct history_kind history_kinds[CHANGE_KIND_COUNT];
 
 /* "pass", "regression" or "error", over several histories; and the same as a heading. */
 const char *history_verdict(const struct history *histories, size_t count);
@@ -17,25 +26,7 @@ const char *history_headline(struct arena *arena, const struct history *history)
 const char *history_short_id(struct arena *arena, const struct history *history, const char *id);
 /* "+12.34%", "failed", "new". */
 const char *history_move_text(struct arena *arena, enum change_kind kind, const struct move *move);
-enum tone history_tone(enum change_kind kind);
-
-/* Names points by what tells them apart. */
-struct namer {
-    const struct history *history;
-    struct strlist varying; /* columns */
-    bool modules;
-};
-
-struct namer history_namer(struct arena *arena, const struct history *history);
-const char *history_point_name(struct arena *arena, const struct namer *namer, uint32_t series);
 
 struct grid history_facts(struct arena *arena, const struct history *history, bool planned);
-/* One section for each kind of change that there is, the gravest first, then one for the gaps. Each
- * has at most `most` rows, the largest change first. */
-size_t history_sections(struct section **out, struct arena *arena, const struct namer *namer,
-                        size_t most);
-/* The largest moves of a regression or a failure. */
-struct section history_points(struct arena *arena, const struct namer *namer,
-                              const struct change *change, size_t most);
 
 #endif

@@ -5,6 +5,7 @@
 #include "report/grid.h"
 #include "report/impact.h"
 #include "report/impact_wording.h"
+#include "report/outline.h"
 #include "report/wording.h"
 
 enum { MOST_EFFECTS = 12, MOST_BUNDLES = 4, MOST_ACTIONS = 5 };
@@ -121,9 +122,7 @@ static void put_actions(struct buffer *out, struct arena *arena, const struct im
 static struct grid closing_facts(struct arena *arena, const struct impact *impact)
 {
     const struct study *study = &impact->study;
-    struct grid facts = {.arena = arena};
-    grid_add_column(&facts, "", false);
-    grid_add_column(&facts, "", false);
+    struct grid facts = outline_facts(arena);
     const char *unit = impact_unit(arena, impact);
     wording_add_fact(&facts, "rows",
                      arena_printf(arena, "%zu of %zu, %zu configuration%s%s%s%s",

@@ -5,7 +5,7 @@
 #include "report/html.h"
 #include "report/json.h"
 
-static struct grid new_facts(struct arena *arena)
+struct grid outline_facts(struct arena *arena)
 {
     struct grid grid = {.arena = arena};
     grid_add_column(&grid, "", false);
@@ -15,14 +15,14 @@ static struct grid new_facts(struct arena *arena)
 
 struct outline outline_new(struct arena *arena)
 {
-    return (struct outline){.arena = arena, .facts = new_facts(arena)};
+    return (struct outline){.arena = arena, .facts = outline_facts(arena)};
 }
 
 struct part *outline_add_part(struct outline *outline, const char *title)
 {
     struct arena *arena = outline->arena;
     struct part *part = ARENA_PUSH(arena, outline->parts, outline->part_count);
-    *part = (struct part){.title = title, .facts = new_facts(arena), .table = {.arena = arena}};
+    *part = (struct part){.title = title, .facts = outline_facts(arena), .table = {.arena = arena}};
     return part;
 }
 

@@ -29,6 +29,9 @@ struct outline {
     struct strlist notes; /* a terminal gets these from the console instead */
 };
 
+/* An empty grid of facts. */
+struct grid outline_facts(struct arena *arena);
+
 struct outline outline_new(struct arena *arena);
 /* Valid until the next call. */
 struct part *outline_add_part(struct outline *outline, const char *title);

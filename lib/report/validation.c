@@ -4,6 +4,7 @@
 #include "report/escape.h"
 #include "report/grid.h"
 #include "report/json.h"
+#include "report/outline.h"
 #include "report/wording.h"
 
 const char *validation_tally(struct arena *arena, const struct validation *validation,
@@ -57,9 +58,7 @@ void validation_terminal(struct buffer *out, const struct validation *validation
                       validation->rows, text_plural(validation->rows));
     buffer_putc(out, '\n');
 
-    struct grid checks = {.arena = &arena};
-    grid_add_column(&checks, "", false);
-    grid_add_column(&checks, "", false);
+    struct grid checks = outline_facts(&arena);
     for (enum check check = 0; check < CHECK_COUNT; check++) {
         const char *tally = validation_tally(&arena, validation, check);
         const char *limit = validation->limits[check];

@@ -1,4 +1,4 @@
-#include "jobs/archive_provenance.h"
+#include "jobs/provenance.h"
 
 #include <time.h>
 
@@ -76,7 +76,7 @@ static void add_contents(json_t *object, struct arena *arena, const struct table
     json_object_set_new(object, "notes", texts_of(arena, table_notes(table)));
 }
 
-json_t *provenance_of(const struct sweep_run *run, const struct archive_file *files, size_t count)
+json_t *provenance_of(const struct sweep_run *run, const struct perf_data_file *files, size_t count)
 {
     struct arena arena = {0};
     json_t *object = json_pack("{s:i}", "schema_version", SCHEMA_VERSION);

@@ -1,17 +1,18 @@
 /* provenance.json, which stands beside a sweep's reports and says how to make them again.
  * docs/perf-data.md lists its fields. */
-#ifndef JOBS_ARCHIVE_PROVENANCE_H
-#define JOBS_ARCHIVE_PROVENANCE_H
+#ifndef JOBS_PROVENANCE_H
+#define JOBS_PROVENANCE_H
 
 #include <jansson.h>
 
-#include "jobs/archive.h"
+#include "jobs/perf_data.h"
 #include "jobs/sweep_run.h"
 
 #define PROVENANCE_FILE "provenance.json"
 
 /* Of a measured run, and the reports written from it. A new reference. */
-json_t *provenance_of(const struct sweep_run *run, const struct archive_file *files, size_t count);
+json_t *provenance_of(const struct sweep_run *run, const struct perf_data_file *files,
+                      size_t count);
 
 /* What validation uses of it. */
 struct provenance {
