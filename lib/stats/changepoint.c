@@ -4,14 +4,10 @@
 #include <string.h>
 
 #include "stats/confirm.h"
+#include "stats/segment.h"
 
-enum { SHORTEST_SEGMENT = 3, WINDOW = 30, SHORTEST_CREEP_WINDOW = 10 };
-/* Pruning costs as much as searching, and on a flat stretch removes little. */
-enum { PRUNE_EVERY = 8 };
+enum { WINDOW = 30, SHORTEST_CREEP_WINDOW = 10 };
 
-static const double PENALTY = 6;
-/* Exact data would otherwise have no penalty at all. A part of the threshold. */
-static const double LEAST_NOISE = 0.1;
 static const double STEP_P = 2e-4;
 /* Stricter, since every split of the newest values is tried. */
 static const double NEWEST_P = 1e-5;
@@ -90,98 +86,15 @@ static double contrast_p(struct contrast *contrast, struct limits limits)
                           : 1;
 }
 
-/* Logarithms, or where there are none, values as parts of their mean size. */
-static double *relative_values(const struct finder *finder)
-{
-    const struct numbers series = finder->series;
-    double *values = arena_alloc(finder->arena, series.count, sizeof *values);
-    bool positive = true;
-    double size = 0;
-    for (size_t i = 0; i < series.count; i++) {
-        positive = positive && series.items[i] > 0;
-        size += fabs(series.items[i]) / (double)series.count;
-    }
-    for (size_t i = 0; i < series.count; i++)
-        values[i] = positive ? log(series.items[i]) : series.items[i] / size;
-    return values;
-}
-
-static double penalty_of(const double *values, size_t count, double threshold)
-{
-    double squares = 0;
-    for (size_t i = 1; i < count; i++)
-        squares += (values[i] - values[i - 1]) * (values[i] - values[i - 1]);
-    const double variance =
-        fmax(squares / (double)(count - 1) / 2, pow(threshold * LEAST_NOISE, 2));
-    return PENALTY * variance * log((double)count);
-}
-
-/* Running sums of the values after a median of three has taken out lone spikes. */
-static double *filtered_sums(struct arena *arena, const double *values, size_t count)
-{
-    double *sums = arena_alloc(arena, count + 1, sizeof *sums);
-    for (size_t i = 0; i < count; i++) {
-        const double *v = values + least(i ? i - 1 : 0, count - 3);
-        const double median = fmax(fmin(v[0], v[1]), fmin(fmax(v[0], v[1]), v[2]));
-        sums[i + 1] = sums[i] + median - values[0];
-    }
-    return sums;
-}
-
-/* PELT with squared error. The sum of squares is the same for every segmentation, and is left out.
- * Gives, for each end, the start of the last segment in the best segmentation up to there. */
-static size_t *best_starts(struct arena *arena, const double *sums, size_t count, double penalty)
-{
-    double *best = arena_alloc(arena, count + 1, sizeof *best);
-    double *costs = arena_alloc(arena, count + 1, sizeof *costs);
-    size_t *starts = arena_alloc(arena, count + 1, sizeof *starts);
-    size_t *open = arena_alloc(arena, count + 1, sizeof *open);
-    double *inverses = arena_alloc(arena, count + 1, sizeof *inverses);
-    for (size_t length = 1; length <= count; length++)
-        inverses[length] = 1 / (double)length;
-    size_t open_count = 1;
-    for (size_t end = SHORTEST_SEGMENT; end <= count; end++) {
-        if (end - SHORTEST_SEGMENT >= SHORTEST_SEGMENT)
-            open[open_count++] = end - SHORTEST_SEGMENT;
-        size_t winner = 0;
-        double lowest = INFINITY;
-        for (size_t i = 0; i < open_count; i++) {
-            const double sum = sums[end] - sums[open[i]];
-            costs[i] = best[open[i]] - sum * sum * inverses[end - open[i]];
-            if (costs[i] < lowest) {
-                lowest = costs[i];
-                winner = open[i];
-            }
-        }
-        best[end] = lowest + penalty;
-        starts[end] = winner;
-        if (end % PRUNE_EVERY)
-            continue;
-        size_t kept = 0;
-        for (size_t i = 0; i < open_count; i++)
-            if (costs[i] <= best[end])
-                open[kept++] = open[i];
-        open_count = kept;
-    }
-    return starts;
-}
-
 static void segment(struct finder *finder)
 {
     const size_t count = finder->series.count;
     finder->bounds = arena_alloc(finder->arena, count + 2, sizeof *finder->bounds);
     finder->bounds[1] = count;
-    finder->bound_count = 2;
-    if (count < CHANGEPOINT_FEWEST_VALUES)
-        return;
-    const double *values = relative_values(finder);
-    const size_t *starts = best_starts(finder->arena, filtered_sums(finder->arena, values, count),
-                                       count, penalty_of(values, count, finder->limits.threshold));
-    finder->bound_count = 1;
-    for (size_t end = count; end; end = starts[end])
-        finder->bound_count++;
-    for (size_t end = count, i = finder->bound_count - 1; end; end = starts[end])
-        finder->bounds[i--] = end;
+    finder->bound_count =
+        count < CHANGEPOINT_FEWEST_VALUES
+            ? 2
+            : segment_series(finder->bounds, finder->series, finder->limits.threshold);
 }
 
 /* How far apart a boundary's sides are, relatively; infinite when it holds as a step. */
@@ -230,7 +143,7 @@ static void split_newest(struct finder *finder)
     const size_t end = finder->series.count;
     double lowest = NEWEST_P;
     size_t split = 0;
-    for (size_t at = first_new_split(finder); at + SHORTEST_SEGMENT <= end; at++) {
+    for (size_t at = first_new_split(finder); at + SEGMENT_SHORTEST <= end; at++) {
         struct contrast contrast;
         contrast_at(&contrast, finder, start, at, end);
         const double p = contrast_p(&contrast, finder->limits);

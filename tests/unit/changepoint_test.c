@@ -1,7 +1,9 @@
 #include <math.h>
+#include <stdlib.h>
 
 #include "base/buffer.h"
 #include "stats/changepoint.h"
+#include "stats/segment.h"
 #include "support/check.h"
 
 static const struct limits FIVE_PERCENT = {.threshold = 0.05};
@@ -139,9 +141,52 @@ static void a_step_on_a_ramp_is_still_named(void **state)
     assert_finds(sloped(SERIES({50, 1000}, {50, 1200}), 0, 100, 3), "step 50, creep 49, creep 99");
 }
 
+static double squared_error(const double *values, size_t start, size_t end)
+{
+    double sum = 0;
+    double squares = 0;
+    for (size_t i = start; i < end; i++) {
+        sum += values[i];
+        squares += values[i] * values[i];
+    }
+    return squares - sum * sum / (double)(end - start);
+}
+
+static void pruning_keeps_the_best_of_all_segmentations(void **state)
+{
+    (void)state;
+    enum { COUNT = 80 };
+    unsigned short seed[3] = {1, 2, 3};
+    for (unsigned trial = 0; trial < 200; trial++) {
+        double values[COUNT];
+        double level = 0;
+        for (size_t i = 0; i < COUNT; i++) {
+            level += erand48(seed) < 0.06 ? 2 * erand48(seed) - 1 : 0.01 * (trial % 3);
+            values[i] = trial % 4 ? level + erand48(seed) : round(level);
+        }
+        const double penalty = 0.01 + erand48(seed);
+        double best[COUNT + 1] = {0};
+        for (size_t end = 1; end <= COUNT; end++) {
+            best[end] = INFINITY;
+            for (size_t start = 0; start + SEGMENT_SHORTEST <= end; start++)
+                best[end] =
+                    fmin(best[end], best[start] + squared_error(values, start, end) + penalty);
+        }
+
+        size_t bounds[COUNT];
+        const size_t count = segment_optimal(bounds, (struct numbers){values, COUNT}, penalty);
+        double cost = 0;
+        for (size_t i = 1; i < count; i++)
+            cost += squared_error(values, bounds[i - 1], bounds[i]) + penalty;
+        assert_true(bounds[0] == 0 && bounds[count - 1] == COUNT);
+        assert_true(fabs(cost - best[COUNT]) < 1e-9);
+    }
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
+        cmocka_unit_test(pruning_keeps_the_best_of_all_segmentations),
         cmocka_unit_test(steps_are_found_at_their_first_value_with_their_medians),
         cmocka_unit_test(a_step_must_pass_the_threshold_and_the_floor),
         cmocka_unit_test(spikes_and_a_second_state_are_not_steps),
