@@ -35,27 +35,17 @@ void slurm_close(struct slurm *slurm)
         key_set_free(&slurm->waiting);
 }
 
-static struct digest pair_of(const struct slurm *slurm, const struct comparison *comparison)
-{
-    struct digest pair = slurm_recipe(comparison);
-    digest_add_digest(&pair, comparison->experiment->variant);
-    digest_add_text(&pair, slurm->options.partition);
-    digest_add_text(&pair, slurm->options.constraint);
-    digest_add_text(&pair, slurm->options.gres);
-    return pair;
-}
-
 static const char *own_outcome(const struct slurm *slurm, struct comparison *comparison)
 {
     return fs_join(&comparison->arena, slurm->batch.dir,
-                   digest_hex(pair_of(slurm, comparison)).text);
+                   digest_hex(slurm_pair(comparison, &slurm->options)).text);
 }
 
 static int read_outcome(struct slurm_outcome *out, const struct slurm *slurm,
                         struct comparison *comparison, struct error *err)
 {
     struct arena *arena = &comparison->arena;
-    const struct digest_hex name = digest_hex(pair_of(slurm, comparison));
+    const struct digest_hex name = digest_hex(slurm_pair(comparison, &slurm->options));
     int rc = slurm_outcome_read(out, own_outcome(slurm, comparison), err);
     if (rc != ERR_NOT_FOUND || slurm->options.refresh)
         return rc;
@@ -96,7 +86,7 @@ int slurm_add(struct slurm *slurm, struct comparison *comparison, struct error *
         fs_exists(own_outcome(slurm, comparison)))
         return rc;
     struct arena *arena = &slurm->workspace->arena;
-    const struct digest pair = pair_of(slurm, comparison);
+    const struct digest pair = slurm_pair(comparison, &slurm->options);
     if (key_set_add(&slurm->waiting, pair) == slurm->task_count)
         *ARENA_PUSH(arena, slurm->tasks, slurm->task_count) = (struct slurm_task){
             .pair = pair,

@@ -137,12 +137,12 @@ const char *slurm_folder(struct arena *arena, const struct home *home, const cha
     return arena_printf(arena, "%s/slurm/v1/%s", home->dir, name);
 }
 
-struct digest slurm_recipe(const struct comparison *comparison)
+static struct digest recipe_under(const char *release, const struct comparison *comparison)
 {
     const struct settings *test = comparison->settings;
-    const char *const texts[] = {SWEEPDIFF_VERSION, comparison->experiment->job.recipe.arch,
-                                 test->name,        test->build,
-                                 test->run,         test->filter};
+    const char *const texts[] = {release,    comparison->experiment->job.recipe.arch,
+                                 test->name, test->build,
+                                 test->run,  test->filter};
     struct digest recipe = comparison->record.rule;
     for (size_t i = 0; i < COUNT_OF(texts); i++)
         digest_add_text(&recipe, texts[i]);
@@ -153,4 +153,20 @@ struct digest slurm_recipe(const struct comparison *comparison)
     for (enum side side = 0; side < SIDE_COUNT; side++)
         digest_add_digest(&recipe, comparison->record.inputs[side]);
     return recipe;
+}
+
+struct digest slurm_recipe(const struct comparison *comparison)
+{
+    return recipe_under(SWEEPDIFF_VERSION, comparison);
+}
+
+struct digest slurm_pair(const struct comparison *comparison, const struct slurm_options *options)
+{
+    /* The release that defined the key, so that later ones find its pairs. */
+    struct digest pair = recipe_under("0.1.0", comparison);
+    digest_add_digest(&pair, comparison->experiment->variant);
+    digest_add_text(&pair, options->partition);
+    digest_add_text(&pair, options->constraint);
+    digest_add_text(&pair, options->gres);
+    return pair;
 }

@@ -9,7 +9,7 @@
 #ifndef JOBS_SLURM_FILES_H
 #define JOBS_SLURM_FILES_H
 
-#include "jobs/comparison.h"
+#include "jobs/slurm.h"
 
 struct slurm_task {
     struct digest pair;
@@ -49,5 +49,7 @@ const char *slurm_folder(struct arena *arena, const struct home *home, const cha
 /* All that a planned comparison depends on and that must be the same on every node. A compiler's
  * version need not be, since both sides of a pair get the same one. */
 struct digest slurm_recipe(const struct comparison *comparison);
+/* The <pair> of its files. */
+struct digest slurm_pair(const struct comparison *comparison, const struct slurm_options *options);
 
 #endif
