@@ -11,4 +11,14 @@ int accept_apply(struct comparison *comparison, struct error *err);
 /* The same without any trailer. */
 void accept_apply_settings(struct comparison *comparison);
 
+/* What the trailers of the current side's own commits accept. */
+struct excuses {
+    struct excuse *items;
+    size_t count;
+};
+
+/* For slowdowns that are too small to be regressions, but may add up to one. */
+int accept_find_excuses(struct excuses *out, struct comparison *comparison, struct error *err);
+bool accept_is_excused(const struct excuses *excuses, const struct point *point);
+
 #endif

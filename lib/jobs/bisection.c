@@ -2,6 +2,7 @@
 
 #include "base/clock.h"
 #include "base/text.h"
+#include "jobs/ancestry.h"
 #include "jobs/caveats.h"
 #include "jobs/probe.h"
 #include "jobs/refs.h"
@@ -145,7 +146,7 @@ static int find_merged(struct culprits *out, const struct walk *walk, const stru
     for (size_t i = 0; rc == 0 && i < found.count; i++) {
         bool is_old = false;
         const char *id = found.items[i].commit.id;
-        rc = route_holds(&is_old, &bisection->versions, merge->parent, id, err);
+        rc = ancestry_holds(&is_old, bisection->experiment->job.repo, merge->parent, id, err);
         if (!is_old && !names(*out, id))
             *ARENA_PUSH(&bisection->arena, out->items, out->count) = found.items[i];
     }

@@ -11,6 +11,7 @@
 #include "jobs/history_steps.h"
 #include "jobs/sweep_review.h"
 #include "stats/changepoint.h"
+#include "stats/median.h"
 
 enum { NIGHTS_A_BATCH = 4, MOST_STRAYS_NAMED = 5 };
 
@@ -95,15 +96,14 @@ static void take_values(struct archive *archive, const struct pairing *pairing, 
     for (uint32_t row = 0; row < pairing_rows(pairing); row++) {
         for (uint32_t metric = 0; metric < pairing_metrics(pairing); metric++) {
             const struct point_id point = {row, metric};
-            double value = NAN;
-            if (link.metrics[metric] == KEY_NONE ||
-                !history_link_median(&value, &link, point, SIDE_CURRENT))
+            const struct median median = median_of_point(pairing, point, SIDE_CURRENT);
+            if (link.metrics[metric] == KEY_NONE || !median.samples)
                 continue;
             const uint32_t series = history_link_series(&link, point);
             if (series == archive->held_count)
                 ARENA_PUSH(&history->arena, archive->held_until, archive->held_count);
             archive->held_until[series] = entry;
-            history_values_set(&values, series, value);
+            history_values_set(&values, series, median.value);
         }
     }
     history_values_keep(history, entry, &values);

@@ -3,18 +3,10 @@
 #include <math.h>
 #include <stdlib.h>
 
-#include "config/acceptance.h"
 #include "jobs/accept.h"
 #include "jobs/history_creep.h"
 #include "jobs/history_link.h"
-#include "repo/messages.h"
-#include "stats/confirm.h"
-
-/* A Perf-Accept of the pair's own commits. */
-struct excuse {
-    const struct filter *filter; /* NULL for every point */
-    double limit;
-};
+#include "stats/median.h"
 
 struct fold {
     struct range *range;
@@ -23,39 +15,8 @@ struct fold {
     size_t from;        /* the baseline's entry */
     struct history_values baseline;
     struct history_values current;
-    struct excuse *excuses;
-    size_t excuse_count;
+    struct excuses excuses;
 };
-
-static int find_excuses(struct fold *fold, struct comparison *pair, struct error *err)
-{
-    struct arena *arena = &pair->arena;
-    struct trailers trailers;
-    const int rc = messages_find(&trailers, arena, pair->experiment->job.repo,
-                                 pair->sides[SIDE_BASELINE].commit.id,
-                                 pair->sides[SIDE_CURRENT].commit.id, "Perf-Accept", err);
-    for (size_t i = 0; rc == 0 && i < trailers.count; i++) {
-        struct acceptance acceptance;
-        struct error malformed;
-        if (acceptance_parse(&acceptance, arena, trailers.items[i].value, &malformed) == 0 &&
-            rule_name_matches(acceptance.test, pair->settings->name))
-            *ARENA_PUSH(arena, fold->excuses, fold->excuse_count) = (struct excuse){
-                acceptance.filter ? filter_compile(arena, pair->pairing, acceptance.filter) : NULL,
-                acceptance.limit};
-    }
-    return rc;
-}
-
-static bool is_excused(const struct fold *fold, const struct point *point)
-{
-    for (size_t i = 0; point->worse > 0 && i < fold->excuse_count; i++) {
-        const struct excuse *excuse = &fold->excuses[i];
-        if ((!excuse->filter || filter_matches(excuse->filter, point->id)) &&
-            !confirm_exceeds(1, 1 + point->worse, (struct limits){.threshold = excuse->limit}))
-            return true;
-    }
-    return false;
-}
 
 static void fold_point(struct fold *fold, const struct point *point)
 {
@@ -75,7 +36,7 @@ static void fold_point(struct fold *fold, const struct point *point)
     if (change.kind != CHANGE_KIND_COUNT)
         history_add_move(history, change, move);
     creep_follow(fold->range, pairing_row_key(fold->link.pairing, point->id.row, SIDE_BASELINE),
-                 &change, move, is_excused(fold, point));
+                 &change, move, accept_is_excused(&fold->excuses, point));
 }
 
 /* Without a verdict, all that can be said is which points came and went. */
@@ -86,8 +47,11 @@ static void fold_unjudged(struct fold *fold)
         for (uint32_t metric = 0; metric < pairing_metrics(pairing); metric++) {
             struct point point = {.id = {row, metric}, .status = POINT_INVALID};
             bool held[SIDE_COUNT];
-            for (enum side side = 0; side < SIDE_COUNT; side++)
-                held[side] = history_link_median(&point.values[side], &fold->link, point.id, side);
+            for (enum side side = 0; side < SIDE_COUNT; side++) {
+                const struct median median = median_of_point(pairing, point.id, side);
+                point.values[side] = median.value;
+                held[side] = median.samples > 0;
+            }
             if (held[SIDE_BASELINE] != held[SIDE_CURRENT])
                 point.status = held[SIDE_CURRENT] ? POINT_NEW : POINT_MISSING;
             if (fold->link.metrics[metric] != KEY_NONE && (held[0] || held[1]))
@@ -121,7 +85,7 @@ int fold_pair(struct range *range, struct comparison *pair, size_t from, size_t 
                         .step = {.at = range->levels[to].first,
                                  .from = history->entries[range->levels[from].last].commit.id,
                                  .host = history_host_of(history, pair)}};
-    if ((rc = find_excuses(&fold, pair, err)) < 0)
+    if ((rc = accept_find_excuses(&fold.excuses, pair, err)) < 0)
         return rc;
     history_link_open(&fold.link, history, pair->pairing);
     for (size_t i = 0; i < pair->verdict.count; i++)

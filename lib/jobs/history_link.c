@@ -1,9 +1,6 @@
 #include "jobs/history_link.h"
 
-#include <math.h>
-
 #include "base/text.h"
-#include "stats/sample.h"
 
 static const char *intern(struct history *history, struct strlist *names, const char *name)
 {
@@ -77,9 +74,6 @@ void history_link_open(struct history_link *out, struct history *history,
     *out = (struct history_link){.history = history, .pairing = pairing};
     struct arena *arena = &out->arena;
     const struct strlist *ignore = &history->settings->rule.ignore;
-    const size_t runs = pairing_runs(pairing, SIDE_BASELINE) + pairing_runs(pairing, SIDE_CURRENT);
-    out->samples = arena_alloc(arena, runs, sizeof *out->samples);
-    out->numbers = arena_alloc(arena, runs, sizeof *out->numbers);
     out->rows = arena_alloc(arena, pairing_rows(pairing), sizeof *out->rows);
     out->metrics = arena_alloc(arena, pairing_metrics(pairing), sizeof *out->metrics);
     out->ignores = arena_alloc(arena, ignore->count, sizeof *out->ignores);
@@ -111,19 +105,6 @@ uint32_t history_link_series(struct history_link *link, struct point_id point)
     *ARENA_PUSH(&history->arena, history->series, history->series_count) = series;
     link->last_series = key_set_add(&history->series_keys, key);
     return link->last_series;
-}
-
-bool history_link_median(double *out, struct history_link *link, struct point_id point,
-                         enum side side)
-{
-    const size_t count = pairing_samples(link->samples, link->pairing, point, side);
-    struct numbers numbers = {.items = link->numbers};
-    for (size_t i = 0; i < count; i++)
-        if (link->samples[i].value.state == VALUE_NUMBER)
-            numbers.items[numbers.count++] = link->samples[i].value.number;
-    sample_sort(numbers);
-    *out = numbers.count ? sample_median(numbers) : NAN;
-    return count > 0;
 }
 
 void history_link_close(struct history_link *link)

@@ -12,8 +12,6 @@ struct history_link {
     uint32_t *rows;
     uint32_t *metrics; /* KEY_NONE for one that the rule does not select */
     const struct filter **ignores;
-    struct sample *samples;
-    double *numbers;
     uint32_t last_series;
     struct arena arena;
 };
@@ -22,9 +20,6 @@ void history_link_open(struct history_link *out, struct history *history,
                        const struct pairing *pairing);
 /* Adds the series if it is new. */
 uint32_t history_link_series(struct history_link *link, struct point_id point);
-/* The median of a side's runs, NaN if none gave a number. False when none holds the point. */
-bool history_link_median(double *out, struct history_link *link, struct point_id point,
-                         enum side side);
 void history_link_close(struct history_link *link);
 
 /* The host of the comparison's runs, as one of the history's `hosts`. */

@@ -4,6 +4,7 @@
 
 #include "base/fs.h"
 #include "base/text.h"
+#include "jobs/ancestry.h"
 #include "jobs/history_creep.h"
 
 /* How many commits back a night looks for one that was covered. */
@@ -30,16 +31,15 @@ int span_parse(struct span *out, struct workspace *workspace, const char *text, 
     return repo_resolve(&out->tip, arena, workspace->repo, out->to, err);
 }
 
-/* False too when the clone cannot tell. */
+/* False too when `ancestor` is gone, or the clone cannot tell. */
 static bool holds(struct workspace *workspace, const char *commit, const char *ancestor)
 {
-    struct commit base;
+    struct commit known;
     struct error unknown;
+    bool held = false;
     /* libgit2 leaks when asked for the merge-base with a commit that is gone. */
-    return repo_resolve(&base, &workspace->arena, workspace->repo, ancestor, &unknown) == 0 &&
-           repo_merge_base(&base, &workspace->arena, workspace->repo, commit, ancestor, &unknown) ==
-               0 &&
-           text_equal(base.id, ancestor);
+    return repo_resolve(&known, &workspace->arena, workspace->repo, ancestor, &unknown) == 0 &&
+           ancestry_holds(&held, workspace->repo, commit, ancestor, &unknown) == 0 && held;
 }
 
 /* `start` is an ancestor of the tip, maybe through a merge's second parent. Held against it, a
@@ -48,18 +48,13 @@ static int line_from(struct strlist *out, const char *start, const struct span *
                      struct workspace *workspace, struct error *err)
 {
     struct strlist line = {0};
-    const int rc =
+    size_t first = 0;
+    int rc =
         repo_first_parents(&line, &workspace->arena, workspace->repo, start, span->tip.id, err);
+    if (rc == 0)
+        rc = ancestry_first_holder(&first, workspace->repo, &line, start, err);
     if (rc < 0)
         return rc;
-    size_t first = 0;
-    for (size_t end = line.count; first < end;) {
-        const size_t middle = first ? first + (end - first) / 2 : 0;
-        if (holds(workspace, line.items[middle], start))
-            end = middle;
-        else
-            first = middle + 1;
-    }
     if (first && first < line.count)
         observer_note(workspace->observer,
                       "%.12s joins the line of '%s' at the merge %.12s, which stands for the %zu "

@@ -5,22 +5,13 @@
 #include <string.h>
 
 #include "base/process.h"
+#include "stats/median.h"
 
 static double full_median(const struct pairing *pairing, size_t index, enum side side)
 {
     const struct point_id id = {.row = (uint32_t)(index / pairing_metrics(pairing)),
                                 .metric = (uint32_t)(index % pairing_metrics(pairing))};
-    struct sample *samples = heap_alloc(pairing_runs(pairing, side), sizeof *samples);
-    struct numbers full = {.items = heap_alloc(pairing_runs(pairing, side), sizeof(double))};
-    const size_t count = pairing_samples(samples, pairing, id, side);
-    for (size_t i = 0; i < count && samples[i].run < pairing_full_runs(pairing, side); i++)
-        if (samples[i].value.state == VALUE_NUMBER)
-            full.items[full.count++] = samples[i].value.number;
-    sample_sort(full);
-    const double median = full.count ? sample_median(full) : NAN;
-    free(full.items);
-    free(samples);
-    return median;
+    return median_of_point(pairing, id, side).value;
 }
 
 static double *take_medians(struct bisection *bisection, const struct pairing *pairing,

@@ -2,6 +2,7 @@
 
 #include "base/process.h"
 #include "base/text.h"
+#include "jobs/ancestry.h"
 
 int versions_find(struct version **out, struct versions *versions, struct commit commit,
                   struct error *err)
@@ -33,17 +34,6 @@ void versions_free(struct versions *versions)
     key_set_free(&versions->inputs);
 }
 
-int route_holds(bool *out, struct versions *versions, const char *commit, const char *ancestor,
-                struct error *err)
-{
-    struct commit base = {0};
-    const int rc = repo_merge_base(&base, versions->arena, versions->experiment->job.repo, commit,
-                                   ancestor, err);
-    *out = rc == 0 && text_equal(base.id, ancestor);
-    /* A merged branch may have a root of its own. */
-    return rc == ERR_INPUT ? 0 : rc;
-}
-
 static int resolve(struct commit *out, struct versions *versions, const char *id, struct error *err)
 {
     return repo_resolve(out, versions->arena, versions->experiment->job.repo, id, err);
@@ -69,13 +59,13 @@ static int make_route(struct route *out, struct versions *versions, const struct
     return 0;
 }
 
-/* The first of `ids` that holds `ancestor`, or their count. */
-static int first_holder(size_t *out, struct versions *versions, const struct strlist *ids,
-                        const char *ancestor, struct error *err)
+/* The first of the commit's parents that holds `ancestor`, or their count. */
+static int holding_parent(size_t *out, struct repo *repo, const struct commit *commit,
+                          const char *ancestor, struct error *err)
 {
-    for (*out = 0; *out < ids->count; ++*out) {
+    for (*out = 0; *out < commit->parents.count; ++*out) {
         bool holds = false;
-        const int rc = route_holds(&holds, versions, ids->items[*out], ancestor, err);
+        const int rc = ancestry_holds(&holds, repo, commit->parents.items[*out], ancestor, err);
         if (rc < 0 || holds)
             return rc;
     }
@@ -87,6 +77,7 @@ static int add_path(struct strlist *out, struct versions *versions, const char *
                     const char *to, struct error *err)
 {
     struct arena *arena = versions->arena;
+    struct repo *repo = versions->experiment->job.repo;
     if (text_equal(from, to)) {
         strlist_push(out, arena, from);
         return 0;
@@ -95,13 +86,13 @@ static int add_path(struct strlist *out, struct versions *versions, const char *
     struct commit entry = {0};
     size_t first = 0;
     size_t parent = 0;
-    int rc = repo_first_parents(&chain, arena, versions->experiment->job.repo, from, to, err);
+    int rc = repo_first_parents(&chain, arena, repo, from, to, err);
     if (rc == 0)
-        rc = first_holder(&first, versions, &chain, from, err);
+        rc = ancestry_first_holder(&first, repo, &chain, from, err);
     if (rc == 0 && first < chain.count)
         rc = resolve(&entry, versions, chain.items[first], err);
     if (rc == 0)
-        rc = first_holder(&parent, versions, &entry.parents, from, err);
+        rc = holding_parent(&parent, repo, &entry, from, err);
     if (rc == 0 && parent >= entry.parents.count)
         rc = error_set(err, ERR_INPUT, "the history between them is incomplete",
                        "in a shallow clone, run 'git fetch --unshallow'",

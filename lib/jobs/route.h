@@ -49,8 +49,4 @@ int route_between(struct route *out, struct versions *versions, const char *from
 int route_of_branch(struct route *out, struct versions *versions, const char *trunk,
                     const char *tip, struct error *err);
 
-/* Whether `commit` is `ancestor` or descends from it. */
-int route_holds(bool *out, struct versions *versions, const char *commit, const char *ancestor,
-                struct error *err);
-
 #endif
