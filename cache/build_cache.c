@@ -48,6 +48,19 @@ bool build_cache_get(struct buffer *out, const char *home, struct digest key)
     return hit;
 }
 
+int build_cache_check(const char *path, struct error *err)
+{
+    struct buffer entry = {0};
+    struct digest key;
+    int rc = fs_read(&entry, path, err);
+
+    if (rc == 0 && !(digest_parse(&key, fs_base_name(path)) && is_intact(&entry, key)))
+        rc = error_set(err, ERR_DAMAGED, "its checksum does not match", NULL, "'%s' is damaged",
+                       path);
+    buffer_free(&entry);
+    return rc;
+}
+
 int build_cache_put(const char *home, struct digest key, const void *bytes, size_t size,
                     struct error *err)
 {

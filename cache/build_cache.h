@@ -14,6 +14,9 @@
 /* Appends the entry's bytes. False when it is absent, unreadable or damaged. */
 bool build_cache_get(struct buffer *out, const char *home, struct digest key);
 
+/* ERR_DAMAGED when the entry at `path` fails its checksum. */
+int build_cache_check(const char *path, struct error *err);
+
 /* Replaces any entry with that key. */
 int build_cache_put(const char *home, struct digest key, const void *bytes, size_t size,
                     struct error *err);

@@ -39,9 +39,22 @@ int home_find(struct home *out, struct arena *arena, struct error *err)
         return error_set(err, ERR_INPUT, "HOME is not set", "set SWEEPDIFF_HOME to a folder",
                          "cannot find a folder for the cache");
     const char *work = variable("WORK_ROOT");
-    out->dir = fs_absolute(arena, dir);
+    *out = (struct home){.dir = fs_absolute(arena, dir)};
+    out->lock_path = fs_join(arena, out->dir, "locks/in-use");
     out->worktrees = fs_join(arena, work ? fs_absolute(arena, work) : out->dir, "worktrees");
     return 0;
+}
+
+void home_enter(struct home *home, bool create, const struct observer *observer)
+{
+    struct error ignored;
+    if (!home->use.held && (create || fs_exists(home->lock_path)))
+        lock_wait_shared(&home->use, home->lock_path, "the cache", observer, &ignored);
+}
+
+void home_leave(struct home *home)
+{
+    lock_release(&home->use);
 }
 
 /* Reads the first processor's entry only: on a large machine the whole file is slow to make. */

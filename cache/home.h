@@ -3,15 +3,24 @@
 #define CACHE_HOME_H
 
 #include "base/arena.h"
+#include "cache/lock.h"
 
 /* Absolute paths. None need exist yet. */
 struct home {
     const char *dir;
     const char *worktrees; /* the pool's root */
+    const char *lock_path; /* shared by every process that works here; cache/gc.h takes it alone */
+    struct lock use;
 };
 
 /* $SWEEPDIFF_HOME, else $PERF_COMPARE_HOME, else sweepdiff in the user's cache folder. */
 int home_find(struct home *out, struct arena *arena, struct error *err);
+
+/* Keeps `cache gc` from what this process may use, until home_leave. It waits for a gc that is at
+ * work. Without `create` it writes nothing, and so does nothing in a new home folder. One that
+ * cannot be locked, as when it is read-only, is used all the same. */
+void home_enter(struct home *home, bool create, const struct observer *observer);
+void home_leave(struct home *home);
 
 struct host {
     const char *name;     /* $SWEEPDIFF_HOST, else the host name */

@@ -20,7 +20,7 @@ static int open_lock_file(const char *path)
     return open(path, O_RDONLY | O_CLOEXEC);
 }
 
-int lock_try(struct lock *out, const char *path, struct error *err)
+static int try_as(struct lock *out, const char *path, int mode, struct error *err)
 {
     *out = (struct lock){0};
     struct arena arena = {0};
@@ -30,7 +30,7 @@ int lock_try(struct lock *out, const char *path, struct error *err)
         return rc;
 
     const int fd = open_lock_file(path);
-    if (fd >= 0 && flock(fd, LOCK_EX | LOCK_NB) == 0) {
+    if (fd >= 0 && flock(fd, mode | LOCK_NB) == 0) {
         *out = (struct lock){.held = true, .fd = fd};
         return 0;
     }
@@ -41,11 +41,11 @@ int lock_try(struct lock *out, const char *path, struct error *err)
     return rc;
 }
 
-int lock_wait(struct lock *out, const char *path, const char *what, const struct observer *observer,
-              struct error *err)
+static int wait_as(struct lock *out, const char *path, int mode, const char *what,
+                   const struct observer *observer, struct error *err)
 {
     for (bool first = true;; first = false) {
-        int rc = lock_try(out, path, err);
+        int rc = try_as(out, path, mode, err);
         if (rc == 0 && !out->held)
             rc = process_check_interrupt(err);
         if (rc < 0 || out->held)
@@ -55,6 +55,23 @@ int lock_wait(struct lock *out, const char *path, const char *what, const struct
         observer_tick(observer);
         nanosleep(&(struct timespec){.tv_nsec = RETRY_NANOSECONDS}, NULL);
     }
+}
+
+int lock_try(struct lock *out, const char *path, struct error *err)
+{
+    return try_as(out, path, LOCK_EX, err);
+}
+
+int lock_wait(struct lock *out, const char *path, const char *what, const struct observer *observer,
+              struct error *err)
+{
+    return wait_as(out, path, LOCK_EX, what, observer, err);
+}
+
+int lock_wait_shared(struct lock *out, const char *path, const char *what,
+                     const struct observer *observer, struct error *err)
+{
+    return wait_as(out, path, LOCK_SH, what, observer, err);
 }
 
 void lock_release(struct lock *lock)

@@ -20,6 +20,10 @@ int lock_try(struct lock *out, const char *path, struct error *err);
 int lock_wait(struct lock *out, const char *path, const char *what, const struct observer *observer,
               struct error *err);
 
+/* As lock_wait, but any number may hold it this way at once. */
+int lock_wait_shared(struct lock *out, const char *path, const char *what,
+                     const struct observer *observer, struct error *err);
+
 void lock_release(struct lock *lock);
 
 #endif

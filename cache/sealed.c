@@ -1,12 +1,14 @@
 #include "cache/sealed.h"
 
+#include <fcntl.h>
 #include <string.h>
+#include <unistd.h>
 
 #include "base/digest.h"
 #include "base/fs.h"
 #include "base/text.h"
 
-enum { FORMAT_VERSION = 1 };
+enum { FORMAT_VERSION = 1, PEEK_SIZE = 2048 };
 
 static struct digest_hex checksum(const struct buffer *file)
 {
@@ -64,6 +66,22 @@ int sealed_read(struct sealed *out, struct arena *arena, const char *path, const
     out->body = end + 2;
     out->body_size = (size_t)(file->data + file->size - out->body);
     return 0;
+}
+
+struct sealed sealed_peek(struct arena *arena, const char *path)
+{
+    char head[PEEK_SIZE + 1] = {0};
+    const int fd = open(path, O_RDONLY | O_CLOEXEC);
+    const bool has_text = fd >= 0 && read(fd, head, PEEK_SIZE) > 0;
+    if (fd >= 0)
+        close(fd);
+    struct sealed file = {0};
+    char *end = has_text ? strstr(head, "\n\n") : NULL;
+    if (end) {
+        *end = '\0';
+        strlist_split(&file.fields, arena, head, "\n");
+    }
+    return file;
 }
 
 static const char *value_of(const char *field, const char *name)

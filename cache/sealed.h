@@ -29,6 +29,9 @@ struct sealed {
 /* ERR_DAMAGED when a check fails; ERR_INPUT for a sound file from a later release. */
 int sealed_read(struct sealed *out, struct arena *arena, const char *path, const char *kind,
                 struct error *err);
+/* The fields near the start of the file, unchecked: for describing many large files quickly.
+ * There are none when it cannot be read. Nothing needs freeing. */
+struct sealed sealed_peek(struct arena *arena, const char *path);
 /* The first value of that name, or "". */
 const char *sealed_text(const struct sealed *file, const char *name);
 /* Appends every value of that name. */

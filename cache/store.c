@@ -104,7 +104,7 @@ static int load_run(struct run *out, struct arena *arena, const struct store *st
                     const char *name, struct error *err)
 {
     struct sealed file;
-    int rc = sealed_read(&file, arena, fs_join(arena, store->dir, name), "run", err);
+    int rc = sealed_read(&file, arena, fs_join(arena, store->dir, name), STORE_RUN, err);
     struct run run = {.name = name,
                       .commit = sealed_text(&file, "commit"),
                       .invocation = sealed_text(&file, "invocation"),
@@ -178,7 +178,7 @@ static int save_run(struct run *run, struct arena *arena, const struct store *st
     run->name = name;
     run->host = store->host;
     struct buffer file = {0};
-    sealed_begin(&file, "run");
+    sealed_begin(&file, STORE_RUN);
     sealed_field(&file, "commit", run->commit);
     sealed_field(&file, "invocation", run->invocation);
     sealed_field(&file, "coverage", coverage);
@@ -221,12 +221,18 @@ int store_save_confirming_run(struct run *run, struct arena *arena, const struct
                     err);
 }
 
+const char *store_record_path(struct arena *arena, const struct store *store,
+                              struct digest comparison)
+{
+    return fs_join(arena, store->dir, comparison_file(arena, comparison, "record"));
+}
+
 int store_save_record(const struct store *store, struct digest comparison,
                       const struct record *record, struct error *err)
 {
     struct arena arena = {0};
     struct buffer file = {0};
-    sealed_begin(&file, "comparison");
+    sealed_begin(&file, STORE_RECORD);
     sealed_field(&file, "state", record->finished ? "finished" : "confirming");
     sealed_field(&file, "rule", digest_hex(record->rule).text);
     sealed_field(&file, "full-runs", arena_printf(&arena, "%zu", record->full));
@@ -237,8 +243,7 @@ int store_save_record(const struct store *store, struct digest comparison,
             sealed_field(&file, side_name(side), record->runs[side].items[i].name);
     }
     sealed_end_fields(&file);
-    const char *name = comparison_file(&arena, comparison, "record");
-    const int rc = sealed_write(&file, fs_join(&arena, store->dir, name), err);
+    const int rc = sealed_write(&file, store_record_path(&arena, store, comparison), err);
     arena_free(&arena);
     return rc;
 }
@@ -248,7 +253,7 @@ int store_load_record(struct record *out, struct arena *arena, const struct stor
 {
     const char *name = comparison_file(arena, comparison, "record");
     struct sealed file;
-    int rc = sealed_read(&file, arena, fs_join(arena, store->dir, name), "comparison", err);
+    int rc = sealed_read(&file, arena, fs_join(arena, store->dir, name), STORE_RECORD, err);
     buffer_free(&file.bytes);
     if (rc == ERR_DAMAGED)
         return store_set_aside(store, name, "the record of this comparison is damaged", err);
@@ -286,7 +291,7 @@ int store_save_explanation(const struct store *store, struct digest key, const c
 {
     struct arena arena = {0};
     struct buffer file = {0};
-    sealed_begin(&file, "explanation");
+    sealed_begin(&file, STORE_EXPLANATION);
     sealed_field(&file, "stage", stage);
     sealed_field(&file, "text", text);
     sealed_end_fields(&file);
@@ -300,7 +305,7 @@ int store_load_explanation(const char **stage, const char **text, struct arena *
 {
     struct sealed file;
     const int rc =
-        sealed_read(&file, arena, explanation_file(arena, store, key), "explanation", err);
+        sealed_read(&file, arena, explanation_file(arena, store, key), STORE_EXPLANATION, err);
     buffer_free(&file.bytes);
     if (rc < 0)
         return rc == ERR_DAMAGED ? ERR_NOT_FOUND : rc;

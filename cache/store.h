@@ -15,6 +15,11 @@
 #include "cache/home.h"
 #include "results/pairing.h"
 
+/* The kinds of its files, for cache/sealed.h. */
+#define STORE_RUN "run"
+#define STORE_RECORD "comparison"
+#define STORE_EXPLANATION "explanation"
+
 struct store {
     const char *dir;
     struct host host;
@@ -81,6 +86,8 @@ struct record {
     bool finished;
 };
 
+const char *store_record_path(struct arena *arena, const struct store *store,
+                              struct digest comparison);
 int store_save_record(const struct store *store, struct digest comparison,
                       const struct record *record, struct error *err);
 /* Fills the runs, `full` and `finished`. They stay empty when there is no record, or when it or one

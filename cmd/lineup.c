@@ -91,6 +91,7 @@ int lineup_make(struct lineup *out, struct workspace *workspace, const struct co
                 struct args *args, const struct strlist *commits, struct error *err)
 {
     *out = (struct lineup){0};
+    home_enter(&workspace->home, !args->dry_run, workspace->observer);
     struct chooser chooser = {
         .lineup = out, .workspace = workspace, .args = args, .commits = commits};
     struct strlist names = args->words;

@@ -9,9 +9,9 @@
 #include "report/json.h"
 
 const struct command *const all_commands[] = {
-    &cmd_compare,  &cmd_diff,   &cmd_bisect,   &cmd_history, &cmd_noise, &cmd_sweep,
-    &cmd_validate, &cmd_impact, &cmd_trace,    &cmd_demo,    &cmd_init,  &cmd_new,
-    &cmd_list,     &cmd_worker, &cmd_generate, NULL};
+    &cmd_compare,  &cmd_diff,   &cmd_bisect, &cmd_history,  &cmd_noise, &cmd_sweep,
+    &cmd_validate, &cmd_impact, &cmd_trace,  &cmd_demo,     &cmd_init,  &cmd_new,
+    &cmd_list,     &cmd_cache,  &cmd_worker, &cmd_generate, NULL};
 
 static int find_command(const struct command **out, const char *name, struct arena *arena,
                         struct error *err)

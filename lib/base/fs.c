@@ -84,6 +84,12 @@ const char *fs_base_name(const char *path)
     return slash ? slash + 1 : path;
 }
 
+bool fs_same_parent(const char *a, const char *b)
+{
+    const ptrdiff_t length = fs_base_name(a) - a;
+    return fs_base_name(b) - b == length && strncmp(a, b, (size_t)length) == 0;
+}
+
 char *fs_safe_name(struct arena *arena, const char *text)
 {
     char *name = arena_strndup(arena, text, strnlen(text, LONGEST_SAFE_NAME));
@@ -202,5 +208,5 @@ int fs_remove(const char *path, struct error *err)
     if (rc == 0 && rmdir(path) < 0)
         rc = error_errno(err, "cannot remove '%s'", path);
     arena_free(&arena);
-    return rc;
+    return rc == ERR_NOT_FOUND ? 0 : rc;
 }

@@ -23,6 +23,8 @@ char *fs_resolve(struct arena *arena, const char *path);
 const char *fs_below(struct arena *arena, const char *dir, const char *path);
 char *fs_parent(struct arena *arena, const char *path);
 const char *fs_base_name(const char *path);
+/* By their spelling alone. */
+bool fs_same_parent(const char *a, const char *b);
 /* `text` as one harmless path component. Different texts stay different. */
 char *fs_safe_name(struct arena *arena, const char *text);
 
@@ -43,6 +45,9 @@ enum fs_write_flags {
     FS_SYNC = 1,      /* on the disk before the call returns: for data that is costly to remake */
     FS_EXCLUSIVE = 2, /* fail rather than replace a file */
 };
+
+/* A temporary file's name is this and a clock_unique_id. */
+#define FS_TEMPORARY_PREFIX ".tmp-"
 
 /* A file that appears whole or not at all, through a hidden temporary file beside it.
  * After fs_begin succeeds, call fs_commit or fs_abandon; abandoning after a commit does nothing. */

@@ -14,7 +14,7 @@ int fs_begin(struct fs_pending *out, const char *path, struct error *err)
     struct arena arena = {0};
     struct buffer temporary = {0};
     const char *dir = fs_parent(&arena, path);
-    buffer_printf(&temporary, "%s/.tmp-%s", dir, clock_unique_id().text);
+    buffer_printf(&temporary, "%s/" FS_TEMPORARY_PREFIX "%s", dir, clock_unique_id().text);
 
     int rc = fs_make_dirs(dir, err);
     const int fd = rc ? -1 : open(temporary.data, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0666);

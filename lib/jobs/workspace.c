@@ -12,6 +12,7 @@ int workspace_open(struct workspace *out, const char *dir, const struct observer
     const int rc = home_find(&out->home, arena, err);
     if (rc < 0)
         return rc;
+    home_enter(&out->home, false, observer);
     out->store = store_open(arena, &out->home, host_identify(arena), observer);
     const int opened = repo_open(&out->repo, dir, fs_join(arena, out->home.dir, "repos"), err);
     if (opened == 0) {
@@ -25,6 +26,7 @@ void workspace_close(struct workspace *workspace)
 {
     if (workspace->repo)
         repo_close(workspace->repo);
+    home_leave(&workspace->home);
     arena_free(&workspace->arena);
 }
 

@@ -1,0 +1,247 @@
+#include "report/cache.h"
+#include "base/clock.h"
+#include "base/text.h"
+#include "cmd/command.h"
+#include "report/json.h"
+
+struct cache_args {
+    struct strlist tests;
+    const char *arch;
+    const char *host;
+    const char *older_than;
+    bool unused;
+    bool repair;
+    bool runs;
+    bool reports;
+};
+
+#define OWN(field) .own = true, .offset = offsetof(struct cache_args, field)
+
+static const struct option_spec verify_options[] = {
+    {.name = "repair",
+     OWN(repair),
+     .help = "set damaged runs aside, and remove other damaged files"},
+    {0},
+};
+
+static const struct option_spec gc_options[] = {
+    {.name = "dry-run",
+     .offset = offsetof(struct args, dry_run),
+     .help = "show what would be removed"},
+    {.name = "reports", OWN(reports), .help = "also remove the reports in the home folder"},
+    {.name = "runs",
+     OWN(runs),
+     .help = "also remove the runs chosen below, and the records that need them"},
+    {0},
+};
+
+static const struct option_spec choice_options[] = {
+    {.name = "test",
+     .value_name = "NAME",
+     OWN(tests),
+     .repeats = true,
+     .help = "those of this test; may be repeated"},
+    {.name = "arch", .value_name = "ARCH", OWN(arch), .help = "those of this arch"},
+    {.name = "host", .value_name = "NAME", OWN(host), .help = "those of this host"},
+    {.name = "older-than",
+     .value_name = "TIME",
+     OWN(older_than),
+     .help = "those measured longer ago, such as 90d"},
+    {.name = "unused",
+     OWN(unused),
+     .help = "those that no comparison would use: hidden by --refresh, or set aside"},
+    {.name = "all", .offset = offsetof(struct args, all), .help = "every run"},
+    {0},
+};
+
+static const struct option_spec output_options[] = {
+    {.name = "json",
+     .offset = offsetof(struct args, json),
+     .help = "print one JSON object to stdout, and nothing else there"},
+    {0},
+};
+
+/* One use of the command. */
+struct call {
+    struct args *args;
+    const struct cache_args *own;
+    struct console *console;
+    struct run_filter filter;
+    bool narrowed; /* the filter has some condition */
+    struct cache_page page;
+    json_t *json;
+    struct strlist notes;
+};
+
+static int list(struct call *call, struct error *err)
+{
+    struct arena *arena = &call->args->arena;
+    const struct home *home = call->page.home;
+    struct inventory inventory = {0};
+    const int rc = call->narrowed ? inventory_add_home(&inventory, arena, home, err)
+                                  : inventory_take(&inventory, arena, home, err);
+    if (rc < 0)
+        return rc;
+    struct census census;
+    struct census_group *groups = NULL;
+    census_take(&census, arena, home, &inventory);
+    const size_t count = census_group(&groups, arena, &census, &call->filter);
+    call->json = cache_report_list(&call->page, groups, count, call->narrowed ? NULL : &inventory);
+    call->notes = inventory.notes;
+    return EXIT_PASS;
+}
+
+static int verify(struct call *call, struct error *err)
+{
+    struct arena *arena = &call->args->arena;
+    const struct home *home = call->page.home;
+    struct inventory inventory = {0};
+    struct verification result;
+    int rc = inventory_add_home(&inventory, arena, home, err);
+    if (rc == 0)
+        rc = verify_inventory(&result, arena, home, &inventory, call->own->repair, err);
+    if (rc < 0)
+        return rc;
+    const bool sound =
+        !result.counts[FLAW_DAMAGED] && !result.counts[FLAW_UNREADABLE] && !inventory.incomplete;
+    call->json = cache_report_verify(&call->page, &result, sound, call->own->repair);
+    call->notes = inventory.notes;
+    return sound ? EXIT_PASS : EXIT_FINDING;
+}
+
+static int gc(struct call *call, struct error *err)
+{
+    const bool chosen = call->narrowed || call->args->all;
+    if (call->own->runs && !chosen)
+        return usage_error(err, &cmd_cache,
+                           "--runs needs a choice of runs, such as --older-than 90d or --all");
+    if (chosen && !call->own->runs)
+        return usage_error(err, &cmd_cache,
+                           "runs were chosen, but gc removes them only with --runs");
+    const struct gc_request request = {.dry_run = call->args->dry_run,
+                                       .reports = call->own->reports,
+                                       .runs = call->own->runs ? &call->filter : NULL,
+                                       .observer = &call->console->observer};
+    struct gc_result result;
+    const int rc = gc_collect(&result, &call->args->arena, call->page.home, &request, err);
+    if (rc < 0)
+        return rc;
+    call->json = cache_report_gc(&call->page, &result, &request);
+    call->notes = result.notes;
+    if (request.runs && !result.removed[ITEM_RUN].count && !result.removed[ITEM_RUN_ASIDE].count &&
+        !result.removed[ITEM_CONFIRMING_RUN].count && !result.failures)
+        strlist_push(&call->notes, &call->args->arena,
+                     "no run fits that choice; 'sweepdiff cache list' shows what there is");
+    return result.failures ? EXIT_NO_VERDICT : EXIT_PASS;
+}
+
+static const struct action {
+    const char *name;
+    int (*run)(struct call *call, struct error *err);
+    const struct option_spec *options; /* its own; may be NULL */
+    bool chooses_runs;
+} actions[] = {
+    {"list", list, NULL, true},
+    {"verify", verify, verify_options, false},
+    {"gc", gc, gc_options, true},
+};
+
+static const struct option_spec *first_given(const struct args *args,
+                                             const struct option_spec *options)
+{
+    for (const struct option_spec *option = options; option && option->name; option++) {
+        const void *field = (const char *)(option->own ? args->own : args) + option->offset;
+        if (option->repeats      ? ((const struct strlist *)field)->count > 0
+            : option->value_name ? *(const char *const *)field != NULL
+                                 : *(const bool *)field)
+            return option;
+    }
+    return NULL;
+}
+
+static int find_action(const struct action **out, const struct args *args, struct error *err)
+{
+    const char *word = args->words.count ? args->words.items[0] : NULL;
+    *out = NULL;
+    for (size_t i = 0; i < COUNT_OF(actions); i++)
+        *out = text_equal(actions[i].name, word) ? &actions[i] : *out;
+    if (!*out)
+        return usage_error(err, &cmd_cache, "cache needs one of list, verify and gc");
+    if (args->words.count > 1)
+        return usage_error(err, &cmd_cache, "'cache %s' takes no argument, but got '%s'", word,
+                           args->words.items[1]);
+
+    const struct option_spec *stray =
+        (*out)->chooses_runs ? NULL : first_given(args, choice_options);
+    for (size_t i = 0; !stray && i < COUNT_OF(actions); i++)
+        stray = &actions[i] == *out ? NULL : first_given(args, actions[i].options);
+    return stray ? usage_error(err, &cmd_cache, "'cache %s' has no option --%s", word, stray->name)
+                 : 0;
+}
+
+static int read_filter(struct call *call, struct error *err)
+{
+    const struct cache_args *own = call->own;
+    double age = 0;
+    double number = 0;
+    /* "30" is far more likely to mean days than the seconds that it would be taken for. */
+    if (own->older_than &&
+        (text_to_number(&number, own->older_than) || !text_to_seconds(&age, own->older_than)))
+        return usage_error(err, &cmd_cache,
+                           "--older-than needs a time with a unit, such as 90d or 12h, not '%s'",
+                           own->older_than);
+    call->filter = (struct run_filter){.tests = own->tests,
+                                       .arch = own->arch,
+                                       .host = own->host,
+                                       .before = own->older_than ? clock_wall() - age : 0,
+                                       .unused = own->unused};
+    call->narrowed = own->tests.count || own->arch || own->host || own->older_than || own->unused;
+    if (call->narrowed && call->args->all)
+        return usage_error(err, &cmd_cache, "--all does not go with another choice of runs");
+    return 0;
+}
+
+static int run_cache(struct args *args, struct console *console, struct error *err)
+{
+    struct home home;
+    struct call call = {
+        .args = args,
+        .own = args->own,
+        .console = console,
+        .page = {.arena = &args->arena, .home = &home, .colour = console->colour_out}};
+    const struct action *action = NULL;
+    if (find_action(&action, args, err) < 0 || !action || read_filter(&call, err) < 0 ||
+        home_find(&home, &args->arena, err) < 0)
+        return ERR_INPUT;
+    const int rc = action->run(&call, err);
+    if (rc < 0)
+        return rc;
+    json_object_set_new(call.json, "notes", report_json_texts(&call.notes));
+    console_notes(console, &call.notes);
+    console_result(console, &call.page.text);
+    console_json(console, call.json);
+    return rc;
+}
+
+static const struct option_group verify_group = {"For verify", verify_options};
+static const struct option_group gc_group = {"For gc", gc_options};
+static const struct option_group choice_group = {"Which runs, for list and gc --runs",
+                                                 choice_options};
+static const struct option_group output_group = {"For all three", output_options};
+
+static const struct option_group *const groups[] = {&verify_group, &gc_group, &choice_group,
+                                                    &output_group, NULL};
+
+const struct command cmd_cache = {
+    .name = "cache",
+    .summary = "show, check or thin out what is kept in the home folder",
+    .usage = "cache list [--test NAME]\n"
+             "cache verify [--repair]\n"
+             "cache gc [--dry-run] [--reports] [--runs --older-than TIME]",
+    .details = "gc frees worktrees, builds, logs and whatever else can be made again. It keeps\n"
+               "every run unless --runs is given, and is safe while other invocations work.\n"
+               "Exit status: 0 done, 1 verify found damage, 2 an error.",
+    .groups = groups,
+    .own_size = sizeof(struct cache_args),
+    .run = run_cache,
+};
