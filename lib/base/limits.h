@@ -20,6 +20,11 @@ enum {
     /* Of a format that names them row by row, where each then takes room in every row. */
     LIMIT_METRICS = 1000,
 
+    /* The work of one search by `parse`, beyond a share for each byte: a few seconds. And the
+     * backtracking from any one place in the text, which is PCRE2's own limit. */
+    LIMIT_PARSE_MILLION_STEPS = 200,
+    LIMIT_PARSE_MILLION_STEPS_A_PLACE = 10,
+
     /* A text that holds JSON results. Its tree takes about ten times the size in memory. */
     LIMIT_JSON_MIB = 1024,
     LIMIT_JSON_DEPTH = 2048,
@@ -29,6 +34,8 @@ enum {
     /* Both count what an alias stands for each time that it is used. */
     LIMIT_YAML_VALUES = 200000,
     LIMIT_YAML_EXPANDED_MIB = 64,
+    /* Of one list in .sweepdiff.yml. */
+    LIMIT_SETTING_ITEMS = 10000,
 
     /* Of a sweep.yml: its axes, their values together, the variants that are measured, and the
      * combinations that are looked at to find those. */
@@ -36,6 +43,8 @@ enum {
     LIMIT_AXIS_VALUES = 4096,
     LIMIT_VARIANTS = 20000,
     LIMIT_COMBINATIONS = 50 * LIMIT_VARIANTS,
+    /* Each combination is held against each entry of `exclude`. */
+    LIMIT_EXCLUSIONS = 1000,
 };
 
 #endif

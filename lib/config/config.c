@@ -2,6 +2,7 @@
 
 #include "base/fs.h"
 #include "base/text.h"
+#include "config/yaml.h"
 
 struct config config_default(void)
 {
@@ -44,7 +45,7 @@ int config_parse(struct config *out, struct arena *arena, const char *bytes, siz
                  const char *source, struct error *err)
 {
     struct node root;
-    if (node_parse(&root, arena, bytes, size, source, err) < 0)
+    if (yaml_read(&root, arena, bytes, size, source, err) < 0)
         return ERR_INPUT;
     if (root.kind != NODE_MAP && root.kind != NODE_EMPTY)
         return node_error(err, &root, "write one 'key: value' a line, with a space after the colon",

@@ -4,6 +4,7 @@
 #include <string.h>
 #include <strings.h>
 
+#include "base/limits.h"
 #include "config/values.h"
 
 enum { DEFAULT_MAX_ITERATIONS = 25 };
@@ -14,6 +15,7 @@ enum shape {
     LIST,    /* replaces the earlier list; commas in a flag separate items */
     WORDS,   /* likewise, but commas are part of an item */
     ENTRIES, /* adds "name=value" items, which YAML may also write as a mapping */
+    NUMBERS, /* likewise, but to a struct named_numbers */
     FILTERS, /* adds items in which commas are part of the item */
 };
 
@@ -29,10 +31,10 @@ struct setting {
 
 static const struct setting all_settings[] = {
     {"threshold", ONE, value_threshold, FIELD(rule.threshold)},
-    {"module_threshold", ENTRIES, value_named_threshold, FIELD(rule.module_thresholds)},
-    {"metric_threshold", ENTRIES, value_named_threshold, FIELD(rule.metric_thresholds)},
+    {"module_threshold", NUMBERS, value_named_threshold, FIELD(rule.module_thresholds)},
+    {"metric_threshold", NUMBERS, value_named_threshold, FIELD(rule.metric_thresholds)},
     {"min_cycles", ONE, value_cycles_floor, FIELD(rule.floors)},
-    {"min_delta", ENTRIES, value_floor, FIELD(rule.floors)},
+    {"min_delta", NUMBERS, value_floor, FIELD(rule.floors)},
     {"run_types", LIST, value_item, FIELD(rule.run_types)},
     {"ignore", FILTERS, value_item, FIELD(rule.ignore)},
     {"fail_on", LIST, value_fail_on, FIELD(rule.fail_on)},
@@ -75,12 +77,23 @@ static const struct setting *find_setting(const char *key)
     return NULL;
 }
 
+static bool takes_entries(const struct setting *setting)
+{
+    return setting->shape == ENTRIES || setting->shape == NUMBERS;
+}
+
 static int apply(struct settings *settings, struct arena *arena, const struct setting *setting,
                  const struct strlist *values, struct error *err)
 {
     void *field = (char *)settings + setting->offset;
     if (setting->shape == LIST || setting->shape == WORDS)
         memset(field, 0, setting->size);
+    if (setting->shape == ENTRIES || setting->shape == FILTERS) {
+        /* A fresh list, since tests share the one that they inherit. */
+        struct strlist fresh = {0};
+        strlist_extend(&fresh, arena, field);
+        *(struct strlist *)field = fresh;
+    }
     for (size_t i = 0; i < values->count; i++)
         if (setting->read(field, arena, values->items[i], err) < 0)
             return ERR_INPUT;
@@ -96,7 +109,7 @@ int settings_set_texts(struct settings *settings, struct arena *arena, const cha
     struct strlist values = {0};
     for (size_t i = 0; i < texts->count; i++) {
         const size_t before = values.count;
-        if (setting->shape == LIST || setting->shape == ENTRIES)
+        if (setting->shape == LIST || takes_entries(setting))
             strlist_split(&values, arena, texts->items[i], ",");
         else
             strlist_push(&values, arena, texts->items[i]);
@@ -116,7 +129,7 @@ static int collect_values(struct strlist *out, struct arena *arena, const struct
     if (setting->shape == ONE && entry->kind != NODE_TEXT)
         return node_error(err, entry, "quote a value that holds ': ' or starts with [ or {",
                           "'%s' takes a single value", entry->key);
-    if (setting->shape == ENTRIES && entry->kind == NODE_MAP) {
+    if (takes_entries(setting) && entry->kind == NODE_MAP) {
         for (size_t i = 0; i < entry->count; i++)
             strlist_pushf(out, arena, "%s=%s", entry->children[i].key, entry->children[i].text);
         return 0;
@@ -146,6 +159,10 @@ int settings_set_node(struct settings *settings, struct arena *arena, const stru
     struct strlist values = {0};
     if (collect_values(&values, arena, setting, entry, err) < 0)
         return ERR_INPUT;
+    if (values.count > LIMIT_SETTING_ITEMS)
+        return node_error(err, entry, "let a glob or a folder stand for several",
+                          "'%s' has more than the limit of %d items", entry->key,
+                          LIMIT_SETTING_ITEMS);
     if (apply(settings, arena, setting, &values, err) < 0)
         return node_error(err, entry, err->hint, "%s: %s", entry->key, err->cause);
     return 0;

@@ -3,7 +3,7 @@
 #ifndef CONFIG_SETTINGS_H
 #define CONFIG_SETTINGS_H
 
-#include "config/yaml.h"
+#include "config/node.h"
 #include "results/read.h"
 #include "stats/rule.h"
 

@@ -2,6 +2,7 @@
 
 #include "base/text.h"
 #include "config/sweep_axes.h"
+#include "config/yaml.h"
 
 struct parser {
     struct sweep *sweep;
@@ -121,7 +122,7 @@ static int parse_entry(struct parser *parser, const struct node *entry)
     struct strlist known = {0};
 
     for (size_t i = 0; i < COUNT_OF(keys); i++) {
-        if (text_equal(entry->key, keys[i].name))
+        if (node_has_key(entry, keys[i].name))
             return keys[i].parse ? keys[i].parse(parser, entry) : 0;
         strlist_push(&known, parser->arena, keys[i].name);
     }
@@ -134,7 +135,7 @@ int sweep_parse(struct sweep *out, struct arena *arena, const char *bytes, size_
     struct sweep sweep = {.file = arena_strdup(arena, file), .description = "", .loop_factor = 1};
     struct parser parser = {.sweep = &sweep, .arena = arena, .err = err};
     struct node root;
-    int rc = node_parse(&root, arena, bytes, size, file, err);
+    int rc = yaml_read(&root, arena, bytes, size, file, err);
 
     for (size_t i = 0; rc == 0 && root.kind == NODE_MAP && i < root.count; i++)
         rc = parse_entry(&parser, &root.children[i]);

@@ -9,7 +9,7 @@
 #include <stdint.h>
 
 #include "base/limits.h"
-#include "config/yaml.h"
+#include "config/node.h"
 
 enum run_type {
     RUN_L1_TO_L1,
@@ -44,14 +44,14 @@ struct axis {
 };
 
 /* An index into an axis's values, for each axis. */
-struct choice {
+struct combination {
     uint16_t of[LIMIT_AXES];
 };
 
 /* One entry of `axes`: the `width` axes from `first`, which take their values together. */
 struct tie {
     size_t first, width;
-    struct choice *tuples; /* each sets those axes alone */
+    struct combination *tuples; /* each sets those axes alone */
     size_t count;
     size_t measured; /* the tuples from here on are only in `check_axes` */
 };
@@ -76,7 +76,7 @@ struct sweep {
     struct exclusion *exclusions;
     size_t exclusion_count;
 
-    struct choice *variants; /* set by sweep_select */
+    struct combination *variants; /* set by sweep_select */
     size_t variant_count;
 };
 

@@ -5,6 +5,7 @@
 #include <strings.h>
 
 #include "base/text.h"
+#include "results/keys.h"
 
 #define LETTERS "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz"
 
@@ -42,7 +43,7 @@ static struct axis_value spell_value(struct arena *arena, const char *text)
 }
 
 /* Sets the axis's place in `tuple`, and gives the axis the value if it is new. */
-static int choose_value(struct parser *parser, struct choice *tuple, size_t index,
+static int choose_value(struct parser *parser, struct combination *tuple, size_t index,
                         const struct node *item)
 {
     struct axis *axis = &parser->sweep->axes[index];
@@ -66,28 +67,28 @@ static int choose_value(struct parser *parser, struct choice *tuple, size_t inde
     if (place < axis->count)
         return 0;
     if (parser->sweep->value_count++ == LIMIT_AXIS_VALUES)
-        return node_error(parser->err, item, "split the sweep", "the axes have over %d values",
-                          LIMIT_AXIS_VALUES);
+        return node_error(parser->err, item, "split the sweep",
+                          "the axes have more than the limit of %d values", LIMIT_AXIS_VALUES);
     value.line = item->line;
     *ARENA_PUSH(parser->arena, axis->values, axis->count) = value;
     return 0;
 }
 
-static const char *tuple_text(struct parser *parser, const struct tie *tie,
-                              const struct choice *tuple)
+const char *sweep_tuple_text(struct arena *arena, const struct sweep *sweep, const struct tie *tie,
+                             const struct combination *tuple)
 {
     struct strlist texts = {0};
 
     for (size_t i = tie->first; i < tie->first + tie->width; i++)
-        strlist_push(&texts, parser->arena, parser->sweep->axes[i].values[tuple->of[i]].text);
-    return strlist_join(&texts, parser->arena, ", ");
+        strlist_push(&texts, arena, sweep->axes[i].values[tuple->of[i]].text);
+    return strlist_join(&texts, arena, ", ");
 }
 
-/* `check_axes` may repeat what `axes` has. */
-static int add_tuple(struct parser *parser, struct tie *tie, const char *key,
+/* `known` numbers the tie's tuples. `check_axes` may repeat what `axes` has. */
+static int add_tuple(struct parser *parser, struct tie *tie, struct key_set *known, const char *key,
                      const struct node *item)
 {
-    struct choice tuple = {0};
+    struct combination tuple = {0};
 
     if (tie->width > 1 && (item->kind != NODE_LIST || item->count != tie->width))
         return node_error(parser->err, item, "write a list of lists, with one value for each name",
@@ -96,27 +97,30 @@ static int add_tuple(struct parser *parser, struct tie *tie, const char *key,
         if (choose_value(parser, &tuple, tie->first + i,
                          tie->width > 1 ? &item->children[i] : item) < 0)
             return ERR_INPUT;
-    for (size_t i = 0; i < tie->count; i++) {
-        if (memcmp(&tie->tuples[i], &tuple, sizeof tuple) != 0)
-            continue;
-        return i < tie->measured ? 0
-                                 : node_error(parser->err, item, "keep one of the two",
-                                              "axis '%s' has the value %s twice", key,
-                                              tuple_text(parser, tie, &tuple));
-    }
-    *ARENA_PUSH(parser->arena, tie->tuples, tie->count) = tuple;
+
+    const size_t place = key_set_add(known, digest_of(&tuple, sizeof tuple));
+    if (place == tie->count)
+        *ARENA_PUSH(parser->arena, tie->tuples, tie->count) = tuple;
+    else if (place >= tie->measured)
+        return node_error(parser->err, item, "keep one of the two",
+                          "axis '%s' has the value %s twice", key,
+                          sweep_tuple_text(parser->arena, parser->sweep, tie, &tuple));
     return 0;
 }
 
 static int add_tuples(struct parser *parser, struct tie *tie, const struct node *node)
 {
+    struct key_set known = {0};
     int rc = 0;
 
     if (item_count(node) == 0)
         return node_error(parser->err, node, "list its values, or remove it",
                           "axis '%s' has no values", node->key);
+    for (size_t i = 0; i < tie->count; i++)
+        key_set_add(&known, digest_of(&tie->tuples[i], sizeof *tie->tuples));
     for (size_t i = 0; rc == 0 && i < item_count(node); i++)
-        rc = add_tuple(parser, tie, node->key, item_at(node, i));
+        rc = add_tuple(parser, tie, &known, node->key, item_at(node, i));
+    key_set_free(&known);
     return rc;
 }
 
@@ -142,8 +146,8 @@ static int add_axis(struct parser *parser, const char *name, const struct node *
     char *macro = c_name(parser->arena, name);
 
     if (sweep->axis_count == LIMIT_AXES)
-        return node_error(parser->err, node, "split the sweep", "there are over %d axes",
-                          LIMIT_AXES);
+        return node_error(parser->err, node, "split the sweep",
+                          "there are more than the limit of %d axes", LIMIT_AXES);
     if (!macro)
         return node_error(parser->err, node,
                           "start with a letter, then use letters, digits, '_' and '.'",
@@ -303,6 +307,10 @@ static int parse_exclusion(struct parser *parser, const struct node *node)
     struct exclusion exclusion = {
         .allows = arena_alloc(parser->arena, sweep->value_count + 1, sizeof(bool))};
 
+    if (sweep->exclusion_count == LIMIT_EXCLUSIONS)
+        return node_error(parser->err, node,
+                          "list several values in one entry, or tie the axes that go together",
+                          "'exclude' has more than the limit of %d entries", LIMIT_EXCLUSIONS);
     if (node->kind != NODE_MAP || node->count == 0)
         return node_error(parser->err, node, "write, for example, - {dest_acc: true, tile_cnt: 8}",
                           "each entry of 'exclude' is a mapping from axes to values");

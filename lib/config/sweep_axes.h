@@ -26,6 +26,10 @@ bool sweep_allow_value(bool *allows, struct arena *arena, const struct axis *axi
 /* Allows every value of each axis that has none allowed. */
 void sweep_allow_unnamed(bool *allows, const struct sweep *sweep);
 
+/* "1, Add": the tie's values in `tuple`. */
+const char *sweep_tuple_text(struct arena *arena, const struct sweep *sweep, const struct tie *tie,
+                             const struct combination *tuple);
+
 /* "choose from ...", for a hint. */
 const char *sweep_axis_choices(struct arena *arena, const struct sweep *sweep);
 const char *sweep_value_choices(struct arena *arena, const struct axis *axis);

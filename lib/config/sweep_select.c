@@ -28,8 +28,8 @@ static int apply_term(bool *allows, const struct sweep *sweep, struct arena *are
         sweep_value_choices(arena, &sweep->axes[axis]), "cannot narrow the sweep to '%s'", term);
 }
 
-static bool allows_all(const bool *allows, const struct sweep *sweep, const struct choice *choice,
-                       size_t first, size_t count)
+static bool allows_all(const bool *allows, const struct sweep *sweep,
+                       const struct combination *choice, size_t first, size_t count)
 {
     for (size_t i = first; i < first + count; i++)
         if (!allows[sweep->axes[i].values[choice->of[i]].serial])
@@ -48,7 +48,8 @@ static struct tie narrow_tie(struct arena *arena, const struct sweep *sweep, con
     return kept;
 }
 
-static bool is_excluded(const struct sweep *sweep, const struct choice *variant, const char *arch)
+static bool is_excluded(const struct sweep *sweep, const struct combination *variant,
+                        const char *arch)
 {
     for (size_t i = 0; i < sweep->exclusion_count; i++) {
         const struct exclusion *exclusion = &sweep->exclusions[i];
@@ -60,9 +61,9 @@ static bool is_excluded(const struct sweep *sweep, const struct choice *variant,
     return false;
 }
 
-static struct choice combination(const struct tie *ties, size_t count, size_t number)
+static struct combination nth_combination(const struct tie *ties, size_t count, size_t number)
 {
-    struct choice variant = {0};
+    struct combination variant = {0};
 
     while (count-- > 0) {
         const struct tie *tie = &ties[count];
@@ -88,6 +89,14 @@ static int none_left(const struct sweep *sweep, struct arena *arena, struct swee
                      "change 'exclude', or choose another arch", "cannot use '%s'", sweep->file);
 }
 
+static int too_many(const struct sweep *sweep, int limit, const char *things, struct error *err)
+{
+    error_set(err, ERR_INPUT, NULL, "list fewer values, or narrow the sweep with -k axis=value",
+              "cannot use '%s'", sweep->file);
+    error_cause(err, "its axes multiply to more than the limit of %d %s", limit, things);
+    return ERR_INPUT;
+}
+
 int sweep_select(struct sweep *sweep, struct arena *arena, struct sweep_scope scope,
                  struct error *err)
 {
@@ -108,22 +117,20 @@ int sweep_select(struct sweep *sweep, struct arena *arena, struct sweep_scope sc
             combinations *= ties[i].count;
     }
 
-    bool too_many = combinations > LIMIT_COMBINATIONS;
+    if (combinations > LIMIT_COMBINATIONS)
+        return too_many(sweep, LIMIT_COMBINATIONS, "combinations, excluded ones too", err);
+
     sweep->variants = NULL;
     sweep->variant_count = 0;
-    for (size_t i = 0; i < combinations && !too_many; i++) {
-        const struct choice variant = combination(ties, sweep->tie_count, i);
+    for (size_t i = 0; i < combinations; i++) {
+        const struct combination variant = nth_combination(ties, sweep->tie_count, i);
 
-        if (!is_excluded(sweep, &variant, scope.arch))
-            *ARENA_PUSH(arena, sweep->variants, sweep->variant_count) = variant;
-        too_many = sweep->variant_count > LIMIT_VARIANTS;
+        if (is_excluded(sweep, &variant, scope.arch))
+            continue;
+        if (sweep->variant_count == LIMIT_VARIANTS)
+            return too_many(sweep, LIMIT_VARIANTS, "variants", err);
+        *ARENA_PUSH(arena, sweep->variants, sweep->variant_count) = variant;
     }
-    if (too_many)
-        return error_set(
-            err, ERR_INPUT,
-            arena_printf(arena, "its axes multiply to over %d variants", LIMIT_VARIANTS),
-            "list fewer values, or narrow the sweep with -k axis=value", "cannot use '%s'",
-            sweep->file);
     return sweep->variant_count > 0 ? 0 : none_left(sweep, arena, scope, err);
 }
 
@@ -170,23 +177,13 @@ int sweep_unmeasured(struct strlist out[static LIMIT_AXES], struct arena *arena,
 }
 
 static bool has_tuple(const struct sweep *selected, const struct tie *tie,
-                      const struct choice *tuple)
+                      const struct combination *tuple)
 {
     for (size_t i = 0; i < selected->variant_count; i++)
         if (memcmp(&selected->variants[i].of[tie->first], &tuple->of[tie->first],
                    tie->width * sizeof tuple->of[0]) == 0)
             return true;
     return false;
-}
-
-static const char *tuple_text(struct arena *arena, const struct sweep *sweep, const struct tie *tie,
-                              const struct choice *tuple)
-{
-    struct strlist values = {0};
-
-    for (size_t axis = tie->first; axis < tie->first + tie->width; axis++)
-        strlist_push(&values, arena, sweep->axes[axis].values[tuple->of[axis]].text);
-    return arena_printf(arena, "[%s]", strlist_join(&values, arena, ", "));
 }
 
 int sweep_unmeasured_tuples(struct strlist out[static LIMIT_AXES], struct arena *arena,
@@ -205,10 +202,11 @@ int sweep_unmeasured_tuples(struct strlist out[static LIMIT_AXES], struct arena 
         const struct tie *tie = &sweep->ties[i];
 
         out[i] = (struct strlist){0};
-        for (const struct choice *tuple = tie->tuples; tuple < tie->tuples + tie->count; tuple++)
+        for (const struct combination *tuple = tie->tuples; tuple < tie->tuples + tie->count;
+             tuple++)
             if (allows_all(used, sweep, tuple, tie->first, tie->width) &&
                 !has_tuple(&measured, tie, tuple) && has_tuple(&checked, tie, tuple))
-                strlist_push(&out[i], arena, tuple_text(arena, sweep, tie, tuple));
+                strlist_pushf(&out[i], arena, "[%s]", sweep_tuple_text(arena, sweep, tie, tuple));
     }
     return rc;
 }

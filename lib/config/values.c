@@ -87,7 +87,8 @@ int value_fail_on(void *field, struct arena *arena, const char *text, struct err
     else if (text_equal(text, "missing"))
         *(unsigned *)field |= FAIL_ON_MISSING;
     else if (!text_equal(text, "none"))
-        return refuse(err, text, "is not a condition", "use noisy, missing, both, or none");
+        return refuse(err, text, "is not a condition",
+                      "use noisy, missing, 'noisy,missing' or none");
     return 0;
 }
 
@@ -163,12 +164,7 @@ int value_max_age(void *field, struct arena *arena, const char *text, struct err
 int value_item(void *field, struct arena *arena, const char *text, struct error *err)
 {
     (void)err;
-    /* A fresh list, since tests share the one that they inherit. */
-    struct strlist *list = field;
-    struct strlist fresh = {0};
-    strlist_extend(&fresh, arena, list);
-    strlist_push(&fresh, arena, arena_strdup(arena, text));
-    *list = fresh;
+    strlist_push(field, arena, arena_strdup(arena, text));
     return 0;
 }
 
@@ -214,7 +210,8 @@ int value_inner_path(void *field, struct arena *arena, const char *text, struct 
 {
     if (value_path(field, arena, text, err) < 0)
         return ERR_INPUT;
-    if (strlist_has(field, "."))
+    const struct strlist *paths = field;
+    if (text_equal(paths->items[paths->count - 1], "."))
         return refuse(err, text, "is the whole repository", "name the files or folders in it");
     return 0;
 }

@@ -1,11 +1,11 @@
-/* The syntax of each kind of setting, for settings.c alone. */
+/* The syntax of each kind of setting, for lib/config alone. */
 #ifndef CONFIG_VALUES_H
 #define CONFIG_VALUES_H
 
 #include "base/arena.h"
 
-/* Reads `text` into `field`, or adds it to the list there. Fills only the cause and hint of `err`.
- */
+/* Reads `text` into `field`, or adds it to the list there; a strlist must not be a shared one.
+ * Fills only the cause and hint of `err`. */
 typedef int value_reader(void *field, struct arena *arena, const char *text, struct error *err);
 
 value_reader value_text, value_driver;                               /* const char * */

@@ -7,6 +7,7 @@
 #define PCRE2_CODE_UNIT_WIDTH 8
 #include <pcre2.h>
 
+#include "base/limits.h"
 #include "base/text.h"
 
 struct group {
@@ -18,12 +19,21 @@ struct pattern {
     struct arena arena;
     pcre2_code *code;
     pcre2_match_data *match;
+    pcre2_match_context *context;
+    size_t position; /* of the search's last step */
+    size_t budget;   /* what is left of its work, in bytes passed over */
     const char *subject;
     struct group *groups; /* alternatives may share a name */
     size_t group_count;
     struct strlist names;
     bool spans_lines;
 };
+
+/* A step costs as much as passing over this many bytes, and each byte of a text earns some steps.
+ */
+enum { BYTES_A_STEP = 10, STEPS_A_BYTE = 10 };
+/* Counting slows a search, and up to this size the limit of PCRE2 itself is enough. */
+enum { SHORT_TEXT = 1024 };
 
 static const char HINT[] = "capture (?<name>...), (?<value>...) and (?<unit>...), as in "
                            "'(?<name>\\S+): (?<value>\\S+) (?<unit>\\S+)'";
@@ -61,6 +71,19 @@ static const char *find_groups(struct pattern *pattern)
     return strlist_has(&pattern->names, "value") ? NULL : "no group captures the value";
 }
 
+/* PCRE2 limits the work from each starting point, but "(\S+):" tries every one in a long word. */
+static int count_step(pcre2_callout_block *step, void *context)
+{
+    struct pattern *pattern = context;
+    const size_t at = step->current_position;
+    const size_t cost = BYTES_A_STEP + (at > pattern->position ? at - pattern->position : 0);
+    if (cost > pattern->budget)
+        return PCRE2_ERROR_CALLOUT;
+    pattern->budget -= cost;
+    pattern->position = at;
+    return 0;
+}
+
 int pattern_compile(struct pattern **out, const char *text, struct error *err)
 {
     struct pattern *pattern = heap_alloc(1, sizeof *pattern);
@@ -70,9 +93,10 @@ int pattern_compile(struct pattern **out, const char *text, struct error *err)
                            strstr(text, "\\R") || strstr(text, "(?s");
     int code = 0;
     PCRE2_SIZE offset = 0;
-    pattern->code = pcre2_compile((PCRE2_SPTR)text, length,
-                                  PCRE2_UTF | PCRE2_UCP | PCRE2_MULTILINE | PCRE2_DUPNAMES, &code,
-                                  &offset, NULL);
+    pattern->code =
+        pcre2_compile((PCRE2_SPTR)text, length,
+                      PCRE2_UTF | PCRE2_UCP | PCRE2_MULTILINE | PCRE2_DUPNAMES | PCRE2_AUTO_CALLOUT,
+                      &code, &offset, NULL);
     const char *problem = NULL;
     if (pattern->code) {
         problem = find_groups(pattern);
@@ -88,8 +112,10 @@ int pattern_compile(struct pattern **out, const char *text, struct error *err)
         return ERR_INPUT;
     }
     pattern->match = pcre2_match_data_create_from_pattern(pattern->code, NULL);
-    if (!pattern->match)
+    pattern->context = pcre2_match_context_create(NULL);
+    if (!pattern->match || !pattern->context)
         abort();
+    pcre2_set_callout(pattern->context, count_step, pattern);
     *out = pattern;
     return 0;
 }
@@ -99,6 +125,7 @@ void pattern_free(struct pattern *pattern)
     if (!pattern)
         return;
     pcre2_match_data_free(pattern->match);
+    pcre2_match_context_free(pattern->context);
     pcre2_code_free(pattern->code);
     arena_free(&pattern->arena);
     free(pattern);
@@ -120,8 +147,12 @@ int pattern_search(struct span *out, struct pattern *pattern, const char *text, 
     /* With \C, a match can end inside a character. */
     while (from < size && (text[from] & 0xC0) == 0x80)
         from++;
+    pattern->position = from;
+    pattern->budget =
+        (LIMIT_PARSE_MILLION_STEPS * (size_t)1000000 + STEPS_A_BYTE * (size - from)) * BYTES_A_STEP;
     const int rc = pcre2_match(pattern->code, (PCRE2_SPTR)text, size, from,
-                               PCRE2_NO_UTF_CHECK | PCRE2_NOTEMPTY, pattern->match, NULL);
+                               PCRE2_NO_UTF_CHECK | PCRE2_NOTEMPTY, pattern->match,
+                               size > SHORT_TEXT ? pattern->context : NULL);
     if (rc < 0)
         return rc == PCRE2_ERROR_NOMATCH ? 0 : ERR_INPUT;
     const PCRE2_SIZE *offsets = pcre2_get_ovector_pointer(pattern->match);

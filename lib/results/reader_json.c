@@ -1,11 +1,15 @@
 /* Finds the JSON documents in a text, which may be a whole log, and gives each to its reader. */
 #include <ctype.h>
+#include <limits.h>
 #include <string.h>
 #include <strings.h>
 
 #include "base/buffer.h"
+#include "base/limits.h"
 #include "results/item.h"
 #include "results/utf8.h"
+
+_Static_assert(LIMIT_JSON_DEPTH == JSON_PARSER_MAX_DEPTH, "it is jansson that counts the levels");
 
 /* One of these comes early in each format, so it shows in a document that is cut off. */
 static const char *const result_keys[] = {"\"benchmarks\"", "\"context\"", "\"results\"",
@@ -118,6 +122,11 @@ static int read_at(const char **at, struct reader *reader, const char *end, size
         json_decref(root);
         return rc;
     }
+    if (json_error_code(&problem) == json_error_stack_overflow)
+        return reader_fail(reader, line, "give the file as the benchmark wrote it",
+                           "the JSON document that starts here nests deeper than the limit of %d "
+                           "levels",
+                           LIMIT_JSON_DEPTH);
     const bool cut_off = json_error_code(&problem) == json_error_premature_end_of_input ||
                          (!(*at)[strspn(*at, " \t\n")] && !strchr("]}", (*at)[-1]));
     const bool opens_line = line > 1 && start[-1] == '\n';
@@ -128,10 +137,18 @@ static int read_at(const char **at, struct reader *reader, const char *end, size
     return ERR_NOT_FOUND;
 }
 
+static int refuse_size(struct reader *reader)
+{
+    return reader_fail(reader, 0, "leave out the raw samples, or write several smaller files",
+                       "it is larger than the limit of %d MiB for JSON", LIMIT_JSON_MIB);
+}
+
 int reader_json(struct reader *reader)
 {
     if (!memchr(reader->text, '{', reader->size) || !has_result_key(reader->text, reader->size))
         return ERR_NOT_FOUND;
+    if (reader->size > MEBIBYTES(LIMIT_JSON_MIB))
+        return refuse_size(reader);
     struct buffer text = {0};
     replace_nonfinite(&text, utf8_is_valid(reader->text)
                                  ? reader->text
@@ -139,7 +156,8 @@ int reader_json(struct reader *reader)
     const char *counted = buffer_text(&text);
     size_t line = 1;
     bool found = false;
-    int rc = 0;
+    /* Repairs can triple the size, and jansson counts bytes in an int. */
+    int rc = text.size > INT_MAX ? refuse_size(reader) : 0;
     for (const char *at = counted; rc != ERR_INPUT && (at = strchr(at, '{'));) {
         line += count_lines(counted, at);
         counted = at;

@@ -1,6 +1,7 @@
 /* Free text, read with the user's `parse`. */
 #include <string.h>
 
+#include "base/limits.h"
 #include "base/text.h"
 #include "results/capture.h"
 #include "results/reader.h"
@@ -131,8 +132,12 @@ static int visit_text(struct scan *scan, const char *text, size_t line, visitor 
             return rc;
     }
     if (rc < 0)
-        return reader_fail(scan->reader, line, "avoid one repetition inside another, as in (a+)+",
-                           "the parse expression takes too long");
+        return reader_fail(scan->reader, line,
+                           "start the expression with ^ or a fixed word, and avoid one repetition "
+                           "inside another, as in (a+)+",
+                           "the parse expression takes more than the limit of %d million steps, or "
+                           "%d million from one place",
+                           LIMIT_PARSE_MILLION_STEPS, LIMIT_PARSE_MILLION_STEPS_A_PLACE);
     return 0;
 }
 

@@ -1,6 +1,7 @@
 /* hyperfine and pytest-benchmark: each gives statistics in seconds, of which the median counts. */
 #include <string.h>
 
+#include "base/limits.h"
 #include "base/text.h"
 #include "results/item.h"
 
@@ -58,9 +59,13 @@ int item_read_hyperfine(const struct item *item)
 
     /* With --command-name, only the parameters tell the commands apart. */
     json_t *parameters = json_object_get(item->object, "parameters");
-    for (void *at = json_object_iter(parameters); at; at = json_object_iter_next(parameters, at))
+    for (void *at = json_object_iter(parameters); at; at = json_object_iter_next(parameters, at)) {
         reader_put_setting(reader, row, json_object_iter_key(at),
                            text_of(item, json_object_iter_value(at)));
+        if (table_columns(reader->table) > TABLE_FIRST_AXIS + LIMIT_COLUMNS)
+            return reader_fail(reader, item->line, "give the file as the benchmark wrote it",
+                               "it has more than the limit of %d parameters", LIMIT_COLUMNS);
+    }
 
     const char *failure = find_failure(item);
     if (!failure)

@@ -87,7 +87,14 @@ static void anchors_and_merge_keys_work(void **state)
     (void)state;
     const struct config config = parsed("tests:\n"
                                         "  a: &base {build: make, run: ./a}\n"
-                                        "  b: {run: ./b, <<: *base}\n");
+                                        "  b: {run: ./b, <<: *base}\n"
+                                        "  c: &slow {timeout: 9, run: ./c}\n"
+                                        "  d: {<<: *base, <<: *slow}\n"
+                                        "  e: {<<: [*base, *slow]}\n");
+    assert_string_equal(config_find(&config, "d")->build, "make");
+    assert_string_equal(config_find(&config, "d")->run, "./c");
+    assert_string_equal(config_find(&config, "e")->run, "./a");
+    assert_true(config_find(&config, "e")->timeout == 9);
     assert_string_equal(config_find(&config, "b")->build, "make");
     assert_string_equal(config_find(&config, "b")->run, "./b");
 }
@@ -148,7 +155,10 @@ static void each_mistake_is_named_with_its_line(void **state)
         {"driver: card", "not a driver"},
         {"threshold=5%", "does not hold settings"},
         {"arch: a\n---\narch: b", "line 3: a second document"},
-        {"paths: &p [*p]", "nests deeper"},
+        {"paths: &p [*p]", "line 1: the alias '*p' refers to itself"},
+        {"arch: a\nignore: *_slow", "line 2: the alias '*_slow' has no anchor before it"},
+        {"<<: a", "'<<' takes a mapping"},
+        {"fail_on: both", "use noisy, missing, 'noisy,missing' or none"},
     };
     for (size_t i = 0; i < COUNT_OF(cases); i++) {
         struct config config;

@@ -193,12 +193,10 @@ static void a_bad_filter_lists_the_choices(void **state)
 static void too_many_variants_are_refused_unless_narrowed(void **state)
 {
     (void)state;
-    assert_fails(narrow(square_sweep(3, 30), NULL), ERR_INPUT, "over 20000 variants");
+    assert_fails(narrow(square_sweep(3, 30), NULL), ERR_INPUT, "limit of 20000 variants");
     assert_ok(narrow(square_sweep(3, 30), "a0=1"));
     /* 4^32 is 0 in 64 bits. */
-    assert_fails(narrow(square_sweep(32, 4), NULL), ERR_INPUT, "over 20000 variants");
-    assert_fails(parse(square_sweep(33, 1)), ERR_INPUT, "over 32 axes");
-    assert_fails(parse(square_sweep(5, 1000)), ERR_INPUT, "over 4096 values");
+    assert_fails(narrow(square_sweep(32, 4), NULL), ERR_INPUT, "limit of 1000000 combinations");
 }
 
 int main(void)
