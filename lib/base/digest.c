@@ -44,11 +44,6 @@ void digest_add_list(struct digest *digest, const struct strlist *list)
         digest_add_text(digest, list->items[i]);
 }
 
-bool digest_equal(struct digest a, struct digest b)
-{
-    return a.high == b.high && a.low == b.low;
-}
-
 struct digest_hex digest_hex(struct digest digest)
 {
     struct digest_hex hex;

@@ -30,7 +30,11 @@ void digest_add_number(struct digest *digest, double number);
 void digest_add_digest(struct digest *digest, struct digest other);
 void digest_add_list(struct digest *digest, const struct strlist *list);
 
-bool digest_equal(struct digest a, struct digest b);
+static inline bool digest_equal(struct digest a, struct digest b)
+{
+    return a.high == b.high && a.low == b.low;
+}
+
 struct digest_hex digest_hex(struct digest digest);
 /* The reverse. False unless `text` is just such digits. */
 bool digest_parse(struct digest *out, const char *text);

@@ -11,6 +11,7 @@ struct crew {
     int (*work)(void *context, size_t index, struct error *err);
     void *context;
     size_t count;
+    bool heeds_interrupt;
     pthread_mutex_t mutex; /* guards the rest */
     size_t next;
     size_t failed_index;
@@ -34,7 +35,7 @@ static bool take_turn(struct crew *crew)
         return false;
 
     struct error err;
-    int rc = process_check_interrupt(&err);
+    int rc = crew->heeds_interrupt ? process_check_interrupt(&err) : 0;
     if (rc == 0)
         rc = crew->work(crew->context, index, &err);
     pthread_mutex_lock(&crew->mutex);
@@ -54,18 +55,12 @@ static void *help(void *crew)
     return NULL;
 }
 
-int parallel_for(size_t count, size_t workers,
-                 int (*work)(void *context, size_t index, struct error *err), void *context,
-                 const struct observer *observer, struct error *err)
+static int run_crew(struct crew crew, size_t workers, const struct observer *observer)
 {
-    struct crew crew = {.work = work,
-                        .context = context,
-                        .count = count,
-                        .mutex = PTHREAD_MUTEX_INITIALIZER,
-                        .failed_index = SIZE_MAX,
-                        .err = err};
+    pthread_mutex_init(&crew.mutex, NULL);
+    crew.failed_index = SIZE_MAX;
     workers = workers ? workers : parallel_cores();
-    workers = workers < count ? workers : count;
+    workers = workers < crew.count ? workers : crew.count;
 
     pthread_t *threads = heap_alloc(workers, sizeof *threads);
     size_t started = 0;
@@ -76,5 +71,24 @@ int parallel_for(size_t count, size_t workers,
     for (size_t i = 0; i < started; i++)
         pthread_join(threads[i], NULL);
     free(threads);
+    pthread_mutex_destroy(&crew.mutex);
     return crew.rc;
+}
+
+int parallel_for(size_t count, size_t workers,
+                 int (*work)(void *context, size_t index, struct error *err), void *context,
+                 const struct observer *observer, struct error *err)
+{
+    return run_crew(
+        (struct crew){
+            .work = work, .context = context, .count = count, .heeds_interrupt = true, .err = err},
+        workers, observer);
+}
+
+int parallel_finish(size_t count, size_t workers,
+                    int (*work)(void *context, size_t index, struct error *err), void *context,
+                    struct error *err)
+{
+    return run_crew((struct crew){.work = work, .context = context, .count = count, .err = err},
+                    workers, NULL);
 }

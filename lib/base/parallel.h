@@ -16,4 +16,9 @@ int parallel_for(size_t count, size_t workers,
                  int (*work)(void *context, size_t index, struct error *err), void *context,
                  const struct observer *observer, struct error *err);
 
+/* The same for brief work that Ctrl-C should not leave half done. */
+int parallel_finish(size_t count, size_t workers,
+                    int (*work)(void *context, size_t index, struct error *err), void *context,
+                    struct error *err);
+
 #endif

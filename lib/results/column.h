@@ -3,18 +3,13 @@
 #ifndef RESULTS_COLUMN_H
 #define RESULTS_COLUMN_H
 
-#include <stddef.h>
-#include <stdint.h>
+#include <string.h>
 
-#include "base/arena.h"
+#include "base/dictionary.h"
 
 struct column {
-    const char *name;
-    const char **texts; /* that of code N is at N - 1; code 0 is the empty cell */
-    size_t text_count;
-    uint32_t *slots; /* a hash table of codes */
-    size_t slot_count;
-    uint32_t last_code;
+    struct dictionary known; /* the text of code N is its N - 1; code 0 is the empty cell */
+    uint32_t last_code;      /* the one that was set last */
     void *cells;
     size_t width;  /* of a cell, in bytes */
     size_t length; /* later rows are empty */
@@ -29,6 +24,16 @@ uint32_t column_add(struct column *column, struct arena *arena, const char *text
 void column_set(struct column *column, size_t row, uint32_t code);
 void column_free(struct column *column);
 
+static inline size_t column_codes(const struct column *column)
+{
+    return column->known.texts.count + 1;
+}
+
+static inline const char *column_text(const struct column *column, size_t code)
+{
+    return code ? column->known.texts.items[code - 1] : "";
+}
+
 static inline uint32_t column_get(const struct column *column, size_t row)
 {
     if (row >= column->length)
@@ -40,9 +45,30 @@ static inline uint32_t column_get(const struct column *column, size_t row)
     return ((const uint32_t *)column->cells)[row];
 }
 
-static inline const char *column_text(const struct column *column, size_t code)
+/* For a row below `capacity`, and a code that fits `width`. */
+static inline void column_put(struct column *column, size_t row, uint32_t code)
 {
-    return code ? column->texts[code - 1] : "";
+    if (column->width == sizeof(uint8_t))
+        ((uint8_t *)column->cells)[row] = (uint8_t)code;
+    else if (column->width == sizeof(uint16_t))
+        ((uint16_t *)column->cells)[row] = (uint16_t)code;
+    else
+        ((uint32_t *)column->cells)[row] = code;
+}
+
+/* column_set, made quick for what most cells of a sweep get: the code that the last one has. */
+static inline void column_set_as_last(struct column *column, size_t row)
+{
+    if (row == column->length && row < column->capacity)
+        column_put(column, column->length++, column->last_code);
+    else
+        column_set(column, row, column->last_code);
+}
+
+static inline bool column_had_last(const struct column *column, const char *text)
+{
+    const char *last = column_text(column, column->last_code);
+    return text == last || strcmp(text, last) == 0;
 }
 
 #endif

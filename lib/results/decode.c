@@ -8,6 +8,8 @@
 enum { ESCAPE = 0x1B, SNIFF_SIZE = 256 };
 
 static const char UTF8_MARK[] = "\xEF\xBB\xBF";
+/* The bytes that may start something to take out. */
+static const char UNTIDY[] = "\r\033\xEF";
 
 enum byte_order { NOT_UTF16, LITTLE, BIG };
 
@@ -64,11 +66,25 @@ static const char *skip_escape(const char *at)
     return at + (*at >= '0' && *at <= '~');
 }
 
-static void tidy(struct buffer *text)
+/* How far the text has no NUL and nothing to tidy: mostly to its end. The search for one byte is
+ * several times as fast as that for a set, and a block stays in the cache for all of them. */
+static size_t clean_length(const struct buffer *text)
 {
-    char *out = text->data;
-    for (const char *at = text->data; *at;) {
-        const size_t plain = strcspn(at, "\r\033\xEF");
+    enum { BLOCK = 16 * 1024 };
+    for (size_t at = 0; at < text->size; at += BLOCK) {
+        const size_t size = text->size - at < BLOCK ? text->size - at : BLOCK;
+        for (size_t i = 0; i < sizeof UNTIDY; i++)
+            if (memchr(text->data + at, UNTIDY[i], size))
+                return at;
+    }
+    return text->size;
+}
+
+static void tidy(struct buffer *text, size_t clean)
+{
+    char *out = text->data + clean;
+    for (const char *at = out; *at;) {
+        const size_t plain = strcspn(at, UNTIDY);
         if (out != at)
             memmove(out, at, plain);
         out += plain;
@@ -103,8 +119,9 @@ const char *decode_text(struct buffer *bytes)
         return "its UTF-16 text is cut off";
     if (order != NOT_UTF16)
         convert_utf16(bytes, order);
-    if (memchr(bytes->data, '\0', bytes->size))
+    const size_t clean = clean_length(bytes);
+    if (memchr(bytes->data + clean, '\0', bytes->size - clean))
         return "it holds NUL bytes, so it is binary or damaged";
-    tidy(bytes);
+    tidy(bytes, clean);
     return NULL;
 }

@@ -2,7 +2,7 @@
 
 #include <stdlib.h>
 
-enum { FIRST_SLOTS = 16 };
+enum { FIRST_SLOTS = 16, LOOK_AHEAD = 16 };
 
 struct digest key_of_cell(const char *column, const char *text)
 {
@@ -22,15 +22,14 @@ struct digest key_minus(struct digest key, struct digest cell)
 void keys_add_column(struct digest *keys, const struct table *table, size_t column,
                      const char *name, const char *const *texts)
 {
-    const size_t codes = table_codes(table, column);
-    const size_t rows = codes > 1 ? table_rows(table) : 0;
+    const struct column own = *table_column(table, column);
+    const size_t codes = column_codes(&own);
     struct digest *cells = heap_alloc(codes, sizeof *cells);
     for (size_t code = 1; code < codes; code++)
-        cells[code] = key_of_cell(name, texts ? texts[code] : table_code_text(table, column, code));
-    for (size_t row = 0; row < rows; row++) {
-        const struct digest *cell = &cells[table_code(table, row, column)];
-        keys[row].high += cell->high;
-        keys[row].low += cell->low;
+        cells[code] = key_of_cell(name, texts ? texts[code] : column_text(&own, code));
+    for (size_t row = 0; row < own.length; row++) {
+        const struct digest cell = cells[column_get(&own, row)];
+        keys[row] = (struct digest){keys[row].high + cell.high, keys[row].low + cell.low};
     }
     free(cells);
 }
@@ -43,17 +42,12 @@ struct digest *keys_of_rows(const struct table *table)
     return keys;
 }
 
-static bool same_key(struct digest a, struct digest b)
-{
-    return a.low == b.low && a.high == b.high;
-}
-
 /* A slot holds a key's number plus one, or 0. */
 static uint32_t *slot_of(const struct key_set *set, struct digest key)
 {
     const size_t mask = set->slot_count - 1;
     size_t at = key.low & mask;
-    while (set->slots[at] && !same_key(set->keys[set->slots[at] - 1], key))
+    while (set->slots[at] && !digest_equal(set->keys[set->slots[at] - 1], key))
         at = (at + 1) & mask;
     return &set->slots[at];
 }
@@ -82,9 +76,21 @@ uint32_t key_set_add(struct key_set *set, struct digest key)
     return *slot - 1;
 }
 
+void key_set_add_all(uint32_t *numbers, struct key_set *set, const struct digest *keys,
+                     size_t count)
+{
+    key_set_reserve(set, count);
+    for (size_t i = 0; i < count; i++) {
+        if (i + LOOK_AHEAD < count)
+            __builtin_prefetch(&set->slots[keys[i + LOOK_AHEAD].low & (set->slot_count - 1)]);
+        const bool in_step = i < set->count && digest_equal(set->keys[i], keys[i]);
+        numbers[i] = in_step ? (uint32_t)i : key_set_add(set, keys[i]);
+    }
+}
+
 uint32_t key_set_find(const struct key_set *set, struct digest key, size_t guess)
 {
-    if (guess < set->count && same_key(set->keys[guess], key))
+    if (guess < set->count && digest_equal(set->keys[guess], key))
         return (uint32_t)guess;
     const uint32_t slot = set->count ? *slot_of(set, key) : 0;
     return slot ? slot - 1 : KEY_NONE;

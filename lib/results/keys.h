@@ -29,6 +29,9 @@ struct key_set {
 /* Saves growing by steps, when about `count` keys will come. */
 void key_set_reserve(struct key_set *set, size_t count);
 uint32_t key_set_add(struct key_set *set, struct digest key);
+/* Adds each of `keys`, and gives their numbers. Quicker than one by one. */
+void key_set_add_all(uint32_t *numbers, struct key_set *set, const struct digest *keys,
+                     size_t count);
 /* KEY_NONE when absent. Trying `guess` first is much quicker on rows in the same order. */
 uint32_t key_set_find(const struct key_set *set, struct digest key, size_t guess);
 void key_set_free(struct key_set *set);

@@ -12,25 +12,27 @@
 static const char DIGITS[] = "0123456789";
 static const char MINUS_SIGN[] = "\xE2\x88\x92";
 
-/* Up to DBL_DIG digits and a power of ten are both exact, so their quotient is what strtod gives.
- */
-static bool read_simple(double *out, const char *text, bool allow_point)
+static const char *add_digits(uint64_t *number, const char *text)
 {
+    for (unsigned digit; (digit = (unsigned char)*text - (unsigned)'0') < 10; text++)
+        *number = *number * 10 + digit;
+    return text;
+}
+
+/* Up to DBL_DIG digits and a power of ten are exact, so their quotient is what strtod gives. */
+bool number_read_simple(double *out, const char *text, unsigned marks)
+{
+    static const double powers[DBL_DIG + 1] = {1e0, 1e1, 1e2,  1e3,  1e4,  1e5,  1e6,  1e7,
+                                               1e8, 1e9, 1e10, 1e11, 1e12, 1e13, 1e14, 1e15};
     uint64_t digits = 0;
-    uint64_t divisor = 0;
-    size_t count = 0;
-    for (; *text; text++) {
-        if (*text >= '0' && *text <= '9' && count++ < DBL_DIG) {
-            digits = digits * 10 + (uint64_t)(*text - '0');
-            divisor *= 10;
-        } else if (*text == '.' && allow_point && !divisor) {
-            divisor = 1;
-        } else {
-            return false;
-        }
-    }
-    *out = divisor ? (double)digits / (double)divisor : (double)digits;
-    return count > 0;
+    const char *point = add_digits(&digits, text);
+    const char *fraction = point + (*point == '.' && marks == MARK_POINT);
+    const char *end = add_digits(&digits, fraction);
+    const ptrdiff_t count = (point - text) + (end - fraction);
+    if (*end || count == 0 || count > DBL_DIG)
+        return false;
+    *out = (double)(int64_t)digits / powers[end - fraction];
+    return true;
 }
 
 /* No-break, narrow no-break and thin spaces too; the lone byte is Latin-1's. */
@@ -141,8 +143,7 @@ enum number_result number_read(struct value *out, const char **rest, const char 
 {
     *rest = "";
     *out = (struct value){.state = *text ? VALUE_NUMBER : VALUE_ABSENT};
-    if (!*text || read_simple(&out->number, text, marks == MARK_POINT) ||
-        read_word(out, rest, text))
+    if (!*text || number_read_simple(&out->number, text, marks) || read_word(out, rest, text))
         return NUMBER_OK;
 
     char with_point[NUMBER_ROOM];

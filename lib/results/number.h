@@ -15,6 +15,9 @@ enum number_result { NUMBER_OK, NUMBER_NONE, NUMBER_AMBIGUOUS };
 enum number_result number_read(struct value *out, const char **rest, const char *text,
                                unsigned marks);
 
+/* The quick part of that: true when `text` is just a few digits, perhaps with a point. */
+bool number_read_simple(double *out, const char *text, unsigned marks);
+
 /* The decimal mark that `text` proves its writer to use, or 0. */
 unsigned number_evidence(const char *text);
 

@@ -2,7 +2,11 @@
 
 #include <stdlib.h>
 
+#include "base/parallel.h"
 #include "results/pairing_parts.h"
+
+/* With fewer rows, a thread costs more than it saves. */
+enum { ROWS_FOR_THREADS = 20000 };
 
 static struct digest *keys_of_run(const struct pairing *pairing, const struct paired_run *run)
 {
@@ -25,12 +29,10 @@ static void label_rows(uint32_t *labels, const struct pairing *pairing, struct p
 {
     const size_t rows = table_rows(side->runs[run].table);
     struct digest *keys = keys_of_run(pairing, &side->runs[run]);
-    key_set_reserve(&side->keys, rows);
-    for (size_t row = 0; row < rows; row++) {
-        labels[row] = run ? key_set_find(&side->keys, keys[row], row) : KEY_NONE;
-        if (labels[row] == KEY_NONE && run < side->full)
-            labels[row] = key_set_add(&side->keys, keys[row]);
-    }
+    if (run < side->full)
+        key_set_add_all(labels, &side->keys, keys, rows);
+    for (size_t row = 0; run >= side->full && row < rows; row++)
+        labels[row] = key_set_find(&side->keys, keys[row], row);
     free(keys);
 }
 
@@ -54,11 +56,19 @@ static int check_once_a_run(const struct paired_side *side, struct error *err)
     return 0;
 }
 
-static int gather_side(const struct pairing *pairing, struct paired_side *side, struct error *err)
+static size_t rows_of_runs(const struct paired_side *side)
 {
     size_t total = 0;
     for (size_t run = 0; run < side->run_count; run++)
         total += table_rows(side->runs[run].table);
+    return total;
+}
+
+static int gather_side(void *context, size_t index, struct error *err)
+{
+    struct pairing *pairing = context;
+    struct paired_side *side = &pairing->sides[index];
+    const size_t total = rows_of_runs(side);
     uint32_t *labels = heap_alloc(total, sizeof *labels);
     struct place *places = heap_alloc(total, sizeof *places);
     size_t at = 0;
@@ -80,7 +90,8 @@ static int gather_side(const struct pairing *pairing, struct paired_side *side, 
     return check_once_a_run(side, err);
 }
 
-static void adopt_side(struct pairing *pairing, struct paired_side *side, const struct run_set *set)
+static void adopt_side(struct pairing *pairing, struct paired_side *side, const struct run_set *set,
+                       struct dictionary *all_notes)
 {
     side->run_count = set->count;
     side->full = set->full;
@@ -89,7 +100,7 @@ static void adopt_side(struct pairing *pairing, struct paired_side *side, const 
         side->runs[run].table = set->tables[run];
         const struct strlist *notes = table_notes(set->tables[run]);
         for (size_t i = 0; i < notes->count; i++)
-            strlist_add(&pairing->notes, &pairing->arena, notes->items[i]);
+            dictionary_add(all_notes, &pairing->arena, notes->items[i]);
     }
 }
 
@@ -97,12 +108,15 @@ int pairing_build(struct pairing **out, const struct run_set sides[SIDE_COUNT],
                   const struct strlist *aliases, struct error *err)
 {
     struct pairing *pairing = heap_alloc(1, sizeof *pairing);
+    struct dictionary notes = {0};
     for (size_t side = 0; side < SIDE_COUNT; side++)
-        adopt_side(pairing, &pairing->sides[side], &sides[side]);
+        adopt_side(pairing, &pairing->sides[side], &sides[side], &notes);
+    pairing->notes = notes.texts;
 
     int rc = pairing_settle_names(pairing, aliases ? aliases : &(struct strlist){0}, err);
-    for (size_t side = 0; rc == 0 && side < SIDE_COUNT; side++)
-        rc = gather_side(pairing, &pairing->sides[side], err);
+    const bool large = rows_of_runs(&pairing->sides[SIDE_CURRENT]) >= ROWS_FOR_THREADS;
+    if (rc == 0)
+        rc = parallel_finish(SIDE_COUNT, large ? 0 : 1, gather_side, pairing, err);
     if (rc == 0)
         rc = pairing_check_kinds(pairing, err);
     if (rc == 0) {
@@ -170,18 +184,6 @@ size_t pairing_runs(const struct pairing *pairing, enum side side)
 size_t pairing_full_runs(const struct pairing *pairing, enum side side)
 {
     return pairing->sides[side].full;
-}
-
-const char *paired_side_cell(const struct paired_side *side, size_t own_row, size_t column)
-{
-    if (own_row == KEY_NONE)
-        return "";
-    const struct place place = side->places[side->start[own_row]];
-    const struct paired_run *run = &side->runs[place.run];
-    if (column < TABLE_FIRST_AXIS)
-        return run->labels[column][table_code(run->table, place.row, column)];
-    const size_t own = run->columns[column];
-    return own == TABLE_NONE ? "" : table_cell(run->table, place.row, own);
 }
 
 const char *pairing_cell(const struct pairing *pairing, size_t row, size_t column)

@@ -98,7 +98,7 @@ static void note_columns(struct join *join, const struct part parts[SIDE_COUNT],
     const char *module = paired_side_cell(part->side, part->rows[0], TABLE_MODULE);
     const bool named = *module && !part->varies[TABLE_MODULE];
     strlist_pushf(&pairing->notes, arena, "%s%sonly the %s side has the column%s %s; %s",
-                  named ? module : "", named ? ": " : "", paired_side_name(side),
+                  named ? module : "", named ? ": " : "", side_name((enum side)side),
                   names.count == 1 ? "" : "s", strlist_join(&names, arena, ", "),
                   dropped
                       ? "points are matched on the other columns"

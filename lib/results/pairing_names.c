@@ -9,9 +9,11 @@
 struct names {
     struct arena *arena;
     const struct strlist *aliases;
-    struct strlist case_counts; /* folded names that one table has in two cases, such as n and N */
-    struct strlist keys;
-    struct strlist shown; /* the first spelling of each key */
+    struct dictionary
+        case_counts; /* folded names that one table has in two cases, such as n and N */
+    struct dictionary keys;
+    struct strlist shown;    /* the first spelling of each key */
+    struct dictionary order; /* the shown names as the pairing numbers them */
 };
 
 /* Names may hold '=' themselves, so an alias is never split: it is tried against the name. */
@@ -50,14 +52,6 @@ static const char *renamed(struct arena *arena, const struct strlist *aliases, c
     return name;
 }
 
-static size_t index_of(const struct strlist *list, const char *text)
-{
-    for (size_t i = 0; i < list->count; i++)
-        if (strcmp(list->items[i], text) == 0)
-            return i;
-    return TABLE_NONE;
-}
-
 /* A table's names after aliases; NULL for each that plays no part. */
 struct own_names {
     const char **items;
@@ -80,29 +74,29 @@ static struct own_names list_names(const struct names *names, const struct table
 
 static void find_case_pairs(struct names *names, struct own_names own)
 {
-    struct strlist seen = {0};
+    struct dictionary seen = {0};
     for (size_t i = 0; i < own.count; i++) {
         if (!own.items[i])
             continue;
         const char *folded = utf8_fold(names->arena, own.items[i]);
-        if (strlist_has(&seen, folded))
-            strlist_add(&names->case_counts, names->arena, folded);
-        strlist_push(&seen, names->arena, folded);
+        if (dictionary_has(&seen, folded))
+            dictionary_add(&names->case_counts, names->arena, folded);
+        dictionary_add(&seen, names->arena, folded);
     }
 }
 
 static const char *key_of(const struct names *names, const char *name)
 {
     const char *folded = utf8_fold(names->arena, name);
-    return strlist_has(&names->case_counts, folded) ? name : folded;
+    return dictionary_has(&names->case_counts, folded) ? name : folded;
 }
 
 static void learn_names(struct names *names, struct own_names own)
 {
     for (size_t i = 0; i < own.count; i++) {
         const char *key = own.items[i] ? key_of(names, own.items[i]) : NULL;
-        if (key && !strlist_has(&names->keys, key)) {
-            strlist_push(&names->keys, names->arena, key);
+        if (key && !dictionary_has(&names->keys, key)) {
+            dictionary_add(&names->keys, names->arena, key);
             strlist_push(&names->shown, names->arena, own.items[i]);
         }
     }
@@ -117,20 +111,27 @@ static void visit_full_runs(struct names *names, const struct pairing *pairing, 
             visit(names, list_names(names, pairing->sides[side].runs[run].table, metrics));
 }
 
-/* Finds each of the shown names in `order` in the table. */
-static int map_names(size_t **out, const struct names *names, const struct strlist *order,
-                     const struct table *table, bool metrics, struct error *err)
+static void set_order(struct names *names, const struct strlist *order)
 {
-    size_t *map = arena_alloc(names->arena, order->count, sizeof *map);
     for (size_t i = 0; i < order->count; i++)
-        map[i] = !metrics && i < TABLE_FIRST_AXIS ? i : TABLE_NONE;
+        dictionary_add(&names->order, names->arena, order->items[i]);
+}
+
+/* Finds each of the pairing's columns or metrics in the table. */
+static int map_names(size_t **out, const struct names *names, const struct table *table,
+                     bool metrics, struct error *err)
+{
+    const size_t fixed = metrics ? 0 : TABLE_FIRST_AXIS;
+    size_t *map = arena_alloc(names->arena, fixed + names->shown.count, sizeof *map);
+    for (size_t i = 0; i < fixed + names->shown.count; i++)
+        map[i] = i < fixed ? i : TABLE_NONE;
     const struct own_names own = list_names(names, table, metrics);
     for (size_t i = 0; i < own.count; i++) {
         const char *key = own.items[i] ? key_of(names, own.items[i]) : NULL;
-        const size_t known = key ? index_of(&names->keys, key) : TABLE_NONE;
+        const size_t known = key ? dictionary_find(&names->keys, key) : TABLE_NONE;
         if (known == TABLE_NONE)
             continue;
-        const size_t at = index_of(order, names->shown.items[known]);
+        const size_t at = dictionary_find(&names->order, names->shown.items[known]);
         if (map[at] != TABLE_NONE) {
             error_set(err, ERR_INPUT, NULL, "an alias is for a name that was replaced; remove it",
                       "cannot tell two columns of '%s' apart", table_source(table));
@@ -152,6 +153,15 @@ static void label_run(struct paired_run *run, struct arena *arena, const struct 
             run->labels[column][code] = renamed(
                 arena, aliases, table_code_text(run->table, column, code), column == TABLE_MARKER);
     }
+}
+
+static void find_cells(struct paired_run *run, struct arena *arena, size_t columns)
+{
+    static const struct column absent;
+    run->cells = arena_alloc(arena, columns, sizeof *run->cells);
+    for (size_t i = 0; i < columns; i++)
+        run->cells[i] =
+            run->columns[i] == TABLE_NONE ? &absent : table_column(run->table, run->columns[i]);
 }
 
 static bool has_number(const struct table *table, size_t metric)
@@ -218,15 +228,19 @@ int pairing_settle_names(struct pairing *pairing, const struct strlist *aliases,
     strlist_sort(&axes);
     strlist_pushv(&pairing->columns, arena, "test_module", "marker", NULL);
     strlist_extend(&pairing->columns, arena, &axes);
+    set_order(&columns, &pairing->columns);
+    set_order(&metrics, &metrics.shown);
 
     int rc = 0;
     for (size_t side = 0; side < SIDE_COUNT; side++) {
         for (size_t i = 0; rc == 0 && i < pairing->sides[side].run_count; i++) {
             struct paired_run *run = &pairing->sides[side].runs[i];
             label_run(run, arena, aliases);
-            rc = map_names(&run->columns, &columns, &pairing->columns, run->table, false, err);
+            rc = map_names(&run->columns, &columns, run->table, false, err);
             if (rc == 0)
-                rc = map_names(&run->metrics, &metrics, &metrics.shown, run->table, true, err);
+                rc = map_names(&run->metrics, &metrics, run->table, true, err);
+            if (rc == 0)
+                find_cells(run, arena, pairing->columns.count);
         }
     }
     pairing->metric_count = metrics.shown.count;

@@ -9,8 +9,9 @@
 /* A table under the pairing's names. */
 struct paired_run {
     const struct table *table;
-    size_t *columns; /* for each of the pairing's, the table's own or TABLE_NONE */
-    size_t *metrics; /* likewise */
+    size_t *columns;             /* for each of the pairing's, the table's own or TABLE_NONE */
+    size_t *metrics;             /* likewise */
+    const struct column **cells; /* for each of `columns`; an empty one for TABLE_NONE */
     const char **labels[TABLE_FIRST_AXIS]; /* each module and marker by code, after aliases */
 };
 
@@ -58,11 +59,16 @@ int pairing_check_row_units(const struct pairing *pairing, struct error *err);
 /* After the join: fails where a guess about a plain CSV's column keeps rows from matching. */
 int pairing_check_guesses(const struct pairing *pairing, struct error *err);
 
-const char *paired_side_cell(const struct paired_side *side, size_t own_row, size_t column);
-
-static inline const char *paired_side_name(size_t side)
+static inline const char *paired_side_cell(const struct paired_side *side, size_t own_row,
+                                           size_t column)
 {
-    return side == SIDE_BASELINE ? "baseline" : "current";
+    if (own_row == KEY_NONE)
+        return "";
+    const struct place place = side->places[side->start[own_row]];
+    const struct paired_run *run = &side->runs[place.run];
+    const uint32_t code = column_get(run->cells[column], place.row);
+    return column < TABLE_FIRST_AXIS ? run->labels[column][code]
+                                     : column_text(run->cells[column], code);
 }
 
 #endif

@@ -16,6 +16,7 @@ struct reader {
     struct table *table;
     struct arena arena;
     struct error *err;
+    bool past_limit;       /* `err` names a limit that may be why no format knew the text */
     bool repeats_expected; /* the format repeats its benchmarks by design */
     struct strlist
         undirected;          /* metrics that are carried because nothing says which way is better */
@@ -23,8 +24,8 @@ struct reader {
     size_t failures;
 };
 
-/* Each fills the table. ERR_NOT_FOUND, with `err` untouched, says that the text is not of its
- * format; ERR_INPUT that it is, but is broken. */
+/* Each fills the table. ERR_NOT_FOUND, with `err` untouched unless `past_limit`, says that the text
+ * is not of its format; ERR_INPUT that it is, but is broken. */
 int reader_json(struct reader *reader);
 int reader_csv(struct reader *reader);
 int reader_go(struct reader *reader);

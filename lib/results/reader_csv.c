@@ -18,7 +18,8 @@ struct loader {
     struct layout layout;
     struct sheet_style style;
     struct target *targets;
-    size_t marker; /* the column of that name, or TABLE_NONE */
+    size_t marker;  /* the column of that name, or TABLE_NONE */
+    bool after_sum; /* the row before is not in the table */
 };
 
 static void load_cell(const struct loader *loader, size_t row, size_t column, const char *text)
@@ -49,7 +50,11 @@ static int load_sweep_value(const struct loader *loader, size_t row, size_t colu
                             const char *text, size_t line)
 {
     const struct target *target = &loader->targets[column];
-    struct value value;
+    struct value value = {.state = VALUE_NUMBER};
+    if (target->unit.scale == 1 && number_read_simple(&value.number, text, loader->style.marks)) {
+        table_set_value(loader->reader->table, row, target->index, value);
+        return 0;
+    }
     const int rc = read_value(&value, NULL, loader, column, text, line);
     if (rc == 0)
         table_set_value(loader->reader->table, row, target->index,
@@ -95,15 +100,20 @@ static bool is_sum(const struct loader *loader, const char *const *cells)
     return false;
 }
 
-static int load_row(void *context, const char *const *cells, size_t line)
+static int load_row(void *context, const struct sheet_row *from)
 {
-    const struct loader *loader = context;
-    if (loader->layout.is_sweep && is_sum(loader, cells)) {
-        table_add_note(loader->reader->table, "%s: line %zu is left out as a row of totals",
-                       table_source(loader->reader->table), line);
+    struct loader *loader = context;
+    struct table *table = loader->reader->table;
+    const char *const *cells = from->cells;
+    const size_t line = from->line;
+    const size_t same = loader->after_sum ? 0 : from->same;
+    loader->after_sum = loader->layout.is_sweep && is_sum(loader, cells);
+    if (loader->after_sum) {
+        table_add_note(table, "%s: line %zu is left out as a row of totals", table_source(table),
+                       line);
         return 0;
     }
-    const size_t row = table_add_row(loader->reader->table, line);
+    const size_t row = table_add_row(table, line);
     int rc = 0;
     for (size_t column = 0; rc == 0 && column < loader->sheet->header.count; column++) {
         const enum field_role role = loader->layout.fields[column].role;
@@ -113,6 +123,8 @@ static int load_row(void *context, const char *const *cells, size_t line)
             rc =
                 reader_fail(loader->reader, line, "name the column in the header, or remove it",
                             "column %zu holds '%.80s', but has no name", column + 1, cells[column]);
+        else if (role == FIELD_CELL && column < same)
+            table_repeat_cell(table, row, loader->targets[column].index);
         else if (role == FIELD_CELL)
             load_cell(loader, row, loader->targets[column].index, cells[column]);
         else if (loader->layout.is_sweep)
@@ -153,13 +165,14 @@ static bool is_header(struct reader *reader, const struct strlist *cells)
 int reader_csv(struct reader *reader)
 {
     struct sheet sheet;
-    if (!sheet_find(&sheet, reader, is_header))
-        return ERR_NOT_FOUND;
+    int rc = sheet_find(&sheet, reader, is_header);
+    if (rc < 0)
+        return rc;
     if (gbench_is_header(&sheet.header))
         return gbench_read_csv(&sheet);
     struct loader loader = {
         .reader = reader, .sheet = &sheet, .marker = sheet_column(&sheet.header, "marker")};
-    int rc = layout_plan(&loader.layout, &sheet);
+    rc = layout_plan(&loader.layout, &sheet);
     if (rc < 0)
         return rc;
 

@@ -93,8 +93,10 @@ static const char *cell_of(const struct csv_runs *csv, const char *const *cells,
     return column == TABLE_NONE ? "" : arena_strdup(&csv->sheet->reader->arena, cells[column]);
 }
 
-static int take_csv_run(void *context, const char *const *cells, size_t line)
+static int take_csv_run(void *context, const struct sheet_row *row)
 {
+    const char *const *cells = row->cells;
+    const size_t line = row->line;
     struct csv_runs *csv = context;
     struct reader *reader = csv->sheet->reader;
     struct gbench_run *run = ARENA_PUSH(&reader->arena, csv->runs, csv->count);

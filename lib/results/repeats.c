@@ -100,9 +100,7 @@ bool repeats_reduce(struct table **table, bool expected)
     struct digest *keys = keys_of_rows(*table);
     uint32_t *labels = heap_alloc(rows, sizeof *labels);
     struct key_set seen = {0};
-    key_set_reserve(&seen, rows);
-    for (size_t row = 0; row < rows; row++)
-        labels[row] = key_set_add(&seen, keys[row]);
+    key_set_add_all(labels, &seen, keys, rows);
     const size_t count = seen.count;
     key_set_free(&seen);
     free(keys);

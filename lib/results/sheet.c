@@ -2,45 +2,79 @@
 
 #include <string.h>
 
+#include "base/limits.h"
 #include "base/text.h"
 #include "results/heading.h"
 #include "results/splitter.h"
 #include "results/utf8.h"
 
-enum { MOST_COLUMNS = 16384 };
+static const char DELIMITERS[] = ",;\t|";
+static const char QUOTE_HINT[] = "put quotes around the whole cell, and double those inside it";
+
+static int refuse_wide(struct reader *reader, size_t line)
+{
+    return reader_fail(reader, line, "leave out columns that are not needed, or split the file",
+                       "it has more than %d columns, which is the limit", LIMIT_COLUMNS);
+}
+
+static int refuse_long(struct reader *reader, size_t line)
+{
+    return reader_fail(reader, line, "check that its lines end and that its quotes are closed",
+                       "the row is longer than %d MiB, which is the limit", LIMIT_LINE_MIB);
+}
 
 /* Keeps the way of splitting the line that is a header and has the most cells. */
-static void try_header(struct sheet *sheet, const struct lines *line, char delimiter,
-                       bool (*is_header)(struct reader *, const struct strlist *))
+static int try_header(struct sheet *sheet, const struct lines *line, char delimiter,
+                      bool (*is_header)(struct reader *, const struct strlist *))
 {
+    struct reader *reader = sheet->reader;
     struct splitter splitter;
     splitter_start(&splitter, delimiter);
-    if (splitter_feed(&splitter, line->start, line->length) && splitter.whole &&
-        splitter.count > sheet->header.count && splitter.count <= MOST_COLUMNS &&
-        is_header(sheet->reader, &(struct strlist){splitter.cells, splitter.count})) {
-        struct arena *arena = &sheet->reader->arena;
-        *sheet = (struct sheet){.reader = sheet->reader,
+    const bool split = splitter_feed(&splitter, line->start, line->length) && splitter.whole;
+    const bool found = split && splitter.count > sheet->header.count &&
+                       is_header(reader, &(struct strlist){splitter.cells, splitter.count});
+    int rc = 0;
+    if (split && splitter.count > LIMIT_COLUMNS) {
+        rc = found ? refuse_wide(reader, line->number) : 0;
+        sheet->wide_line = sheet->wide_line ? sheet->wide_line : line->number;
+    } else if (found) {
+        *sheet = (struct sheet){.reader = reader,
                                 .delimiter = delimiter,
                                 .header_line = line->number,
                                 .body = line->next};
         for (size_t i = 0; i < splitter.count; i++)
-            strlist_push(&sheet->header, arena, utf8_repair(arena, splitter.cells[i]));
+            strlist_push(&sheet->header, &reader->arena,
+                         utf8_repair(&reader->arena, splitter.cells[i]));
     }
     splitter_free(&splitter);
+    return rc;
 }
 
-bool sheet_find(struct sheet *out, struct reader *reader,
-                bool (*is_header)(struct reader *reader, const struct strlist *cells))
+int sheet_find(struct sheet *out, struct reader *reader,
+               bool (*is_header)(struct reader *reader, const struct strlist *cells))
 {
     *out = (struct sheet){.reader = reader};
-    for (struct lines line = {.next = reader->text}; !out->body && lines_advance(&line);)
-        for (const char *delimiter = ",;\t|"; *delimiter; delimiter++)
-            if (*delimiter == ',' || memchr(line.start, *delimiter, line.length))
-                try_header(out, &line, *delimiter, is_header);
+    int rc = 0;
+    for (struct lines line = {.next = reader->text};
+         rc == 0 && !out->body && lines_advance(&line);) {
+        if (line.length > MEBIBYTES(LIMIT_LINE_MIB))
+            out->long_line = out->long_line ? out->long_line : line.number;
+        else if (line.length)
+            for (const char *delimiter = DELIMITERS; rc == 0 && *delimiter; delimiter++)
+                if (*delimiter == ',' || memchr(line.start, *delimiter, line.length))
+                    rc = try_header(out, &line, *delimiter, is_header);
+    }
     /* In a file of one column, a comma is part of a number. */
     if (out->header.count == 1)
         out->delimiter = '\t';
-    return out->body;
+    if (rc < 0 || out->body)
+        return rc;
+    if (out->long_line)
+        refuse_long(reader, out->long_line);
+    else if (out->wide_line)
+        refuse_wide(reader, out->wide_line);
+    reader->past_limit = out->long_line || out->wide_line;
+    return ERR_NOT_FOUND;
 }
 
 size_t sheet_column(const struct strlist *header, const char *name)
@@ -68,6 +102,8 @@ static bool holds_no_data(const struct splitter *row, const struct strlist *head
 
 static int refuse_ragged(const struct sheet *sheet, size_t line, size_t count)
 {
+    if (count > LIMIT_COLUMNS)
+        return refuse_wide(sheet->reader, line);
     reader_fail(sheet->reader, 0,
                 count < sheet->header.count
                     ? "if the file was cut off, measure again; else complete or remove the line"
@@ -77,34 +113,48 @@ static int refuse_ragged(const struct sheet *sheet, size_t line, size_t count)
     return ERR_INPUT;
 }
 
-int sheet_each_row(const struct sheet *sheet,
-                   int (*visit)(void *context, const char *const *cells, size_t line),
-                   void *context)
+/* Feeds lines until a row is whole. `*first_line` is where it starts, or 0 at the end of the text.
+ */
+static int split_row(size_t *first_line, struct splitter *row, struct lines *line,
+                     struct reader *reader)
 {
-    static const char hint[] = "put quotes around the whole cell, and double those inside it";
+    *first_line = 0;
+    for (const char *start = NULL; lines_advance(line);) {
+        if (!start && *line->start <= ' ' && strspn(line->start, " \t") >= line->length)
+            continue;
+        if (!start) {
+            start = line->start;
+            *first_line = line->number;
+        }
+        if ((size_t)(line->start - start) + line->length > MEBIBYTES(LIMIT_LINE_MIB))
+            return refuse_long(reader, *first_line);
+        if (!splitter_feed(row, line->start, line->length))
+            return reader_fail(reader, *first_line, QUOTE_HINT, "a quote is out of place");
+        if (row->whole)
+            return 0;
+    }
+    return *first_line ? reader_fail(reader, *first_line, QUOTE_HINT, "a quote is never closed")
+                       : 0;
+}
+
+int sheet_each_row(const struct sheet *sheet,
+                   int (*visit)(void *context, const struct sheet_row *row), void *context)
+{
     struct splitter row;
     splitter_start(&row, sheet->delimiter);
     struct lines line = {.next = sheet->body, .number = sheet->header_line};
-    size_t first_line = 0; /* of a row that has not ended */
+    size_t number = 0;
+    bool visited = false;
     int rc = 0;
-    while (rc == 0 && lines_advance(&line)) {
-        if (!first_line && strspn(line.start, " \t") >= line.length)
-            continue;
-        first_line = first_line ? first_line : line.number;
-        if (!splitter_feed(&row, line.start, line.length)) {
-            rc = reader_fail(sheet->reader, first_line, hint, "a quote is out of place");
-        } else if (row.whole) {
-            if (sheet->early_end && row.count >= sheet->early_end &&
-                *row.cells[sheet->early_end - 1])
-                splitter_pad(&row, sheet->header.count);
-            if (!holds_no_data(&row, &sheet->header))
-                rc = row.count == sheet->header.count ? visit(context, row.cells, first_line)
-                                                      : refuse_ragged(sheet, first_line, row.count);
-            first_line = 0;
-        }
+    while (rc == 0 && (rc = split_row(&number, &row, &line, sheet->reader)) == 0 && number) {
+        if (sheet->early_end && row.count >= sheet->early_end && *row.cells[sheet->early_end - 1])
+            splitter_pad(&row, sheet->header.count);
+        const struct sheet_row next = {row.cells, number, visited ? row.same : 0};
+        visited = row.count > LIMIT_COLUMNS || !holds_no_data(&row, &sheet->header);
+        if (visited)
+            rc = row.count == sheet->header.count ? visit(context, &next)
+                                                  : refuse_ragged(sheet, number, row.count);
     }
-    if (rc == 0 && first_line)
-        rc = reader_fail(sheet->reader, first_line, hint, "a quote is never closed");
     splitter_free(&row);
     return rc;
 }
@@ -119,9 +169,9 @@ struct evidence {
     bool has_gap;
 };
 
-static int weigh_row(void *context, const char *const *cells, size_t line)
+static int weigh_row(void *context, const struct sheet_row *row)
 {
-    (void)line;
+    const char *const *cells = row->cells;
     struct evidence *evidence = context;
     for (size_t i = 0; i < evidence->sheet->header.count; i++) {
         if (!evidence->measured[i]) {

@@ -10,19 +10,24 @@
 struct splitter {
     bool whole; /* a row has ended, and is in `cells` until the next line is fed */
     const char **cells;
-    size_t count;
+    size_t count; /* above LIMIT_COLUMNS, the row has further cells than these */
+    size_t same;  /* the first so many cells are known to be those of the row before */
 
     char delimiter;
     struct csv_parser parser;
     struct buffer bytes;
     size_t *ends; /* of each cell in `bytes`; the next starts one byte later */
     size_t capacity;
+    /* The last line, if it had no quote. */
+    const char *last;
+    size_t last_length;
 };
 
 void splitter_start(struct splitter *splitter, char delimiter);
 void splitter_free(struct splitter *splitter);
 
-/* A row ends with the line unless a quoted cell goes on. False on a stray quote. */
+/* A row ends with the line unless a quoted cell goes on. False on a stray quote.
+ * The line must stay as it is until the next has been fed. */
 bool splitter_feed(struct splitter *splitter, const char *line, size_t length);
 
 /* Adds empty cells to a whole row until it has `count`. */

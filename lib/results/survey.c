@@ -62,9 +62,9 @@ static void note_kind(struct survey *survey, size_t column, const char *const *c
     survey->layout->fields[column].mixed |= !text_equal(traits->kind, unit.base);
 }
 
-static int note_traits(void *context, const char *const *cells, size_t line)
+static int note_traits(void *context, const struct sheet_row *row)
 {
-    (void)line;
+    const char *const *cells = row->cells;
     struct survey *survey = context;
     survey->rows++;
     for (size_t column = 0; column < survey->sheet->header.count; column++) {
@@ -89,9 +89,9 @@ static int note_traits(void *context, const char *const *cells, size_t line)
     return 0;
 }
 
-static int count_row(void *context, const char *const *cells, size_t line)
+static int count_row(void *context, const struct sheet_row *row)
 {
-    (void)line;
+    const char *const *cells = row->cells;
     struct survey *survey = context;
     struct digest key = {0};
     for (size_t column = 0; column < survey->sheet->header.count; column++)
@@ -102,19 +102,17 @@ static int count_row(void *context, const char *const *cells, size_t line)
     return 0;
 }
 
-static int count_cell(void *context, const char *const *cells, size_t line)
+static int count_cell(void *context, const struct sheet_row *row)
 {
-    (void)line;
     struct survey *survey = context;
-    const char *cell = cells[survey->column];
+    const char *cell = row->cells[survey->column];
     if (*cell)
         key_set_add(&survey->keys, digest_of(cell, strlen(cell)));
     return 0;
 }
 
 /* The rows have been read once already, so this cannot fail. */
-static size_t count_different(struct survey *survey,
-                              int (*count)(void *, const char *const *, size_t))
+static size_t count_different(struct survey *survey, int (*count)(void *, const struct sheet_row *))
 {
     sheet_each_row(survey->sheet, count, survey);
     const size_t different = survey->keys.count;

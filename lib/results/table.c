@@ -2,9 +2,7 @@
 
 #include <math.h>
 #include <stdlib.h>
-#include <string.h>
 
-#include "results/column.h"
 #include "results/spelling.h"
 #include "results/utf8.h"
 
@@ -26,10 +24,12 @@ struct table {
     struct arena arena;
     const char *source;
     bool per_tile;
-    struct strlist notes;
-    struct strlist guesses;
+    struct dictionary notes;
+    struct dictionary guesses;
+    struct dictionary column_names;
     struct column *columns;
     size_t column_count;
+    struct dictionary metric_names;
     struct series *series;
     size_t metric_count;
     uint32_t *lines;
@@ -51,13 +51,13 @@ struct table *table_new_like(const struct table *model)
     struct table *table = table_new(model->source);
     table->per_tile = model->per_tile;
     for (size_t i = 0; i < model->column_count; i++)
-        table_add_column(table, model->columns[i].name);
+        table_add_column(table, table_column_name(model, i));
     for (size_t i = 0; i < model->metric_count; i++)
         table_add_metric(table, model->series[i].metric);
-    for (size_t i = 0; i < model->notes.count; i++)
-        table_add_note(table, "%s", model->notes.items[i]);
-    for (size_t i = 0; i < model->guesses.count; i++)
-        table_add_guess(table, model->guesses.items[i]);
+    for (size_t i = 0; i < model->notes.texts.count; i++)
+        table_add_note(table, "%s", model->notes.texts.items[i]);
+    for (size_t i = 0; i < model->guesses.texts.count; i++)
+        table_add_guess(table, model->guesses.texts.items[i]);
     return table;
 }
 
@@ -85,9 +85,8 @@ size_t table_add_column(struct table *table, const char *name)
     const size_t found = table_find_column(table, name);
     if (found != TABLE_NONE)
         return found;
-    *ARENA_PUSH(&table->arena, table->columns, table->column_count) =
-        (struct column){.name = arena_strdup(&table->arena, name)};
-    return table->column_count - 1;
+    *ARENA_PUSH(&table->arena, table->columns, table->column_count) = (struct column){0};
+    return dictionary_add(&table->column_names, &table->arena, arena_strdup(&table->arena, name));
 }
 
 size_t table_add_metric(struct table *table, const struct metric *metric)
@@ -102,7 +101,7 @@ size_t table_add_metric(struct table *table, const struct metric *metric)
     copy->unit = utf8_repair(&table->arena, metric->unit ? metric->unit : "");
     *ARENA_PUSH(&table->arena, table->series, table->metric_count) =
         (struct series){.metric = copy};
-    return table->metric_count - 1;
+    return dictionary_add(&table->metric_names, &table->arena, copy->name);
 }
 
 size_t table_add_row(struct table *table, size_t line)
@@ -123,22 +122,35 @@ size_t table_add_row_like(struct table *table, const struct table *model, size_t
     return added;
 }
 
+static uint32_t add_text(struct table *table, size_t column, const char *text)
+{
+    struct column *cells = &table->columns[column];
+    char room[SPELLING_ROOM];
+    struct arena scratch = {0};
+    const char *spelled = column >= TABLE_FIRST_AXIS ? spelling_of(room, text) : text;
+    if (!utf8_is_valid(spelled))
+        spelled = utf8_repair(&scratch, spelled);
+    uint32_t code = spelled == text ? 0 : column_find(cells, spelled);
+    if (!code)
+        code = column_add(cells, &table->arena, arena_strdup(&table->arena, spelled));
+    arena_free(&scratch);
+    return code;
+}
+
 void table_set_cell(struct table *table, size_t row, size_t column, const char *text)
 {
     struct column *cells = &table->columns[column];
-    uint32_t code = *text ? column_find(cells, text) : 0;
-    if (*text && !code) {
-        char room[SPELLING_ROOM];
-        struct arena scratch = {0};
-        const char *spelled = column >= TABLE_FIRST_AXIS ? spelling_of(room, text) : text;
-        if (!utf8_is_valid(spelled))
-            spelled = utf8_repair(&scratch, spelled);
-        code = column_find(cells, spelled);
-        if (!code)
-            code = column_add(cells, &table->arena, arena_strdup(&table->arena, spelled));
-        arena_free(&scratch);
+    if (column_had_last(cells, text)) {
+        column_set_as_last(cells, row);
+        return;
     }
-    column_set(cells, row, code);
+    const uint32_t code = *text ? column_find(cells, text) : 0;
+    column_set(cells, row, code || !*text ? code : add_text(table, column, text));
+}
+
+void table_repeat_cell(struct table *table, size_t row, size_t column)
+{
+    column_set_as_last(&table->columns[column], row);
 }
 
 static double stored_form(struct value value)
@@ -181,17 +193,17 @@ void table_add_note(struct table *table, const char *fmt, ...)
     va_start(args, fmt);
     const char *note = arena_vprintf(&table->arena, fmt, args);
     va_end(args);
-    strlist_add(&table->notes, &table->arena, valid_name(table, note));
+    dictionary_add(&table->notes, &table->arena, valid_name(table, note));
 }
 
 void table_add_guess(struct table *table, const char *name)
 {
-    strlist_add(&table->guesses, &table->arena, utf8_repair(&table->arena, name));
+    dictionary_add(&table->guesses, &table->arena, utf8_repair(&table->arena, name));
 }
 
 const struct strlist *table_guesses(const struct table *table)
 {
-    return &table->guesses;
+    return &table->guesses.texts;
 }
 
 const char *table_source(const struct table *table)
@@ -206,7 +218,7 @@ bool table_is_per_tile(const struct table *table)
 
 const struct strlist *table_notes(const struct table *table)
 {
-    return &table->notes;
+    return &table->notes.texts;
 }
 
 size_t table_rows(const struct table *table)
@@ -226,7 +238,7 @@ size_t table_metrics(const struct table *table)
 
 const char *table_column_name(const struct table *table, size_t column)
 {
-    return table->columns[column].name;
+    return table->column_names.texts.items[column];
 }
 
 const struct metric *table_metric(const struct table *table, size_t metric)
@@ -236,18 +248,12 @@ const struct metric *table_metric(const struct table *table, size_t metric)
 
 size_t table_find_column(const struct table *table, const char *name)
 {
-    for (size_t i = 0; i < table->column_count; i++)
-        if (strcmp(table->columns[i].name, name) == 0)
-            return i;
-    return TABLE_NONE;
+    return dictionary_find(&table->column_names, name);
 }
 
 size_t table_find_metric(const struct table *table, const char *name)
 {
-    for (size_t i = 0; i < table->metric_count; i++)
-        if (strcmp(table->series[i].metric->name, name) == 0)
-            return i;
-    return TABLE_NONE;
+    return dictionary_find(&table->metric_names, name);
 }
 
 size_t table_line(const struct table *table, size_t row)
@@ -255,9 +261,14 @@ size_t table_line(const struct table *table, size_t row)
     return table->lines[row];
 }
 
+const struct column *table_column(const struct table *table, size_t column)
+{
+    return &table->columns[column];
+}
+
 size_t table_codes(const struct table *table, size_t column)
 {
-    return table->columns[column].text_count + 1;
+    return column_codes(&table->columns[column]);
 }
 
 const char *table_code_text(const struct table *table, size_t column, size_t code)
@@ -311,7 +322,7 @@ void table_append(struct table *table, const struct table *more)
     for (size_t row = 0; row < more->rows; row++)
         table_add_row(table, more->lines[row]);
     for (size_t from = 0; from < more->column_count; from++) {
-        const size_t to = table_add_column(table, more->columns[from].name);
+        const size_t to = table_add_column(table, table_column_name(more, from));
         for (size_t row = 0; row < more->rows; row++)
             table_set_cell(table, first + row, to, table_cell(more, row, from));
     }
@@ -320,6 +331,6 @@ void table_append(struct table *table, const struct table *more)
         for (size_t row = 0; row < more->rows; row++)
             table_set_value(table, first + row, to, table_value(more, row, from));
     }
-    for (size_t i = 0; i < more->notes.count; i++)
-        table_add_note(table, "%s", more->notes.items[i]);
+    for (size_t i = 0; i < more->notes.texts.count; i++)
+        table_add_note(table, "%s", more->notes.texts.items[i]);
 }

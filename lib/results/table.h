@@ -11,12 +11,12 @@
 #include <stddef.h>
 #include <stdint.h>
 
-#include "base/strlist.h"
+#include "results/column.h"
 
 /* Every table has these two columns, "test_module" and "marker". The configuration follows. */
 enum { TABLE_MODULE, TABLE_MARKER, TABLE_FIRST_AXIS };
 
-#define TABLE_NONE SIZE_MAX
+#define TABLE_NONE DICTIONARY_NONE
 
 struct metric {
     /* The run type, "L1_TO_L1" for the column mean(L1_TO_L1), or a format's own name: "ns/op".
@@ -53,6 +53,8 @@ size_t table_add_row(struct table *table, size_t line);
 
 /* A configuration cell is stored in one spelling: "8.0" as "8", "TRUE" as "True". */
 void table_set_cell(struct table *table, size_t row, size_t column, const char *text);
+/* Gives a cell the text that was last set in its column. */
+void table_repeat_cell(struct table *table, size_t row, size_t column);
 void table_set_value(struct table *table, size_t row, size_t metric, struct value value);
 /* A warning about the data. It stays with the run, and reports show it. */
 void table_add_note(struct table *table, const char *fmt, ...) PRINTF_LIKE(2, 3);
@@ -101,5 +103,7 @@ void table_add_guess(struct table *table, const char *name);
 size_t table_codes(const struct table *table, size_t column);
 const char *table_code_text(const struct table *table, size_t column, size_t code);
 uint32_t table_code(const struct table *table, size_t row, size_t column);
+/* For loops over many rows. Valid until a column is added. */
+const struct column *table_column(const struct table *table, size_t column);
 
 #endif
