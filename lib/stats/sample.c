@@ -7,7 +7,7 @@
 #include "base/arena.h"
 
 /* Two clusters are distinct when the gap between them is this many times the width of either. */
-enum { CLUSTER_SEPARATION = 3, INSERTION_SORT_LIMIT = 32 };
+enum { CLUSTER_SEPARATION = 3, FEW_NUMBERS = 16 };
 
 static int compare_numbers(const void *a, const void *b)
 {
@@ -18,16 +18,18 @@ static int compare_numbers(const void *a, const void *b)
 
 void sample_sort(struct numbers sample)
 {
-    if (sample.count > INSERTION_SORT_LIMIT) {
+    if (sample.count > FEW_NUMBERS) {
         qsort(sample.items, sample.count, sizeof *sample.items, compare_numbers);
         return;
     }
+    /* An insertion sort that never stops early, since no processor can foresee where it would. */
     for (size_t i = 1; i < sample.count; i++) {
-        const double next = sample.items[i];
-        size_t j = i;
-        for (; j > 0 && sample.items[j - 1] > next; j--)
-            sample.items[j] = sample.items[j - 1];
-        sample.items[j] = next;
+        for (size_t j = i; j > 0; j--) {
+            const double left = sample.items[j - 1];
+            const double right = sample.items[j];
+            sample.items[j - 1] = right < left ? right : left;
+            sample.items[j] = left > right ? left : right;
+        }
     }
 }
 

@@ -8,6 +8,7 @@
 #include "base/text.h"
 #include "stats/filter.h"
 #include "stats/judge.h"
+#include "stats/order.h"
 
 /* The rule, made ready for one pairing. */
 struct scope {
@@ -101,27 +102,6 @@ static size_t judge_all(struct verdict *verdict, struct judge *judge, struct sco
         }
     }
     return gated;
-}
-
-/* Failures and regressions lead, the other compared points follow by size, and the rest close. */
-static int rank(const struct point *point)
-{
-    if (point->status <= POINT_ACCEPTED || point->status >= POINT_NEW)
-        return point->status;
-    return isnan(point->worse) ? POINT_STATUS_COUNT : POINT_UNCHANGED;
-}
-
-static int compare_points(const void *left, const void *right)
-{
-    const struct point *a = left;
-    const struct point *b = right;
-    if (rank(a) != rank(b))
-        return rank(a) - rank(b);
-    if (a->status != POINT_FAILED && (a->worse < b->worse || a->worse > b->worse))
-        return a->worse < b->worse ? 1 : -1;
-    if (a->id.row != b->id.row)
-        return a->id.row < b->id.row ? -1 : 1;
-    return (a->id.metric > b->id.metric) - (a->id.metric < b->id.metric);
 }
 
 static bool selects_any(const struct pairing *pairing, const char *pattern)
@@ -225,7 +205,7 @@ void verdict_conclude(struct verdict *verdict, const struct rule *rule)
     size_t *counts = memset(verdict->counts, 0, sizeof verdict->counts);
     for (size_t i = 0; i < verdict->count; i++)
         counts[verdict->points[i].status]++;
-    qsort(verdict->points, verdict->count, sizeof *verdict->points, compare_points);
+    order_points(&verdict->points, verdict->count);
     verdict->fails = counts[POINT_REGRESSION] || counts[POINT_FAILED] ||
                      (rule->fail_on & FAIL_ON_NOISY && counts[POINT_NOISY]) ||
                      (rule->fail_on & FAIL_ON_MISSING && counts[POINT_MISSING]);
