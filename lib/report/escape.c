@@ -2,6 +2,7 @@
 
 #include <ctype.h>
 #include <locale.h>
+#include <pthread.h>
 #include <stdint.h>
 #include <string.h>
 #include <wchar.h>
@@ -98,16 +99,23 @@ void escape_csv_cell(struct buffer *out, const char *text)
     arena_free(&arena);
 }
 
+/* Made once and kept: widths must not depend on the user's own locale. */
+static locale_t unicode;
+
+static void load_unicode(void)
+{
+    unicode = newlocale(LC_CTYPE_MASK, "C.UTF-8", (locale_t)0);
+}
+
 size_t escape_width(const char *text)
 {
-    /* Made once and kept: widths must not depend on the user's own locale. */
-    static locale_t unicode;
+    static pthread_once_t once = PTHREAD_ONCE_INIT;
     size_t width = 0;
     for (size_t length = 0; *text; text += length ? length : 1) {
         uint32_t code = 0;
         length = utf8_decode(&code, text);
         int columns = 1;
-        if (length > 1 && (unicode || (unicode = newlocale(LC_CTYPE_MASK, "C.UTF-8", NULL)))) {
+        if (length > 1 && pthread_once(&once, load_unicode) == 0 && unicode) {
             const locale_t before = uselocale(unicode);
             columns = wcwidth((wchar_t)code);
             uselocale(before);

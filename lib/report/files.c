@@ -1,6 +1,7 @@
 #include "report/files.h"
 
 #include "base/fs.h"
+#include "base/parallel.h"
 #include "report/html_comparison.h"
 #include "report/json.h"
 #include "report/junit.h"
@@ -8,6 +9,9 @@
 #include "report/points_csv.h"
 
 enum file { VERDICT_JSON, MARKDOWN, POINTS_CSV, REGRESSIONS_CSV, HTML, JUNIT, FILE_COUNT };
+
+/* With fewer points, a thread costs more than it saves. */
+enum { POINTS_FOR_THREADS = 10000 };
 
 static const char *path_of(struct arena *arena, const char *dir, enum file file)
 {
@@ -90,33 +94,50 @@ int report_write_summary(const char *dir, json_t *summary, struct error *err)
     return rc;
 }
 
-int report_write(const char *dir, const struct comparison *comparison, struct error *err)
-{
-    struct arena arena = {0};
-    struct buffer markdown = {0};
-    struct buffer json = {0};
-    struct buffer junit = {0};
-    markdown_report(&markdown, comparison);
-    junit_report(&junit, comparison);
-    report_json_dump(&json, report_json_comparison(comparison, path_of(&arena, dir, MARKDOWN)));
+struct writing {
+    const char *dir;
+    const struct comparison *comparison;
+};
 
-    int rc = report_clear(dir, err);
-    if (rc == 0)
-        rc = fs_write(path_of(&arena, dir, MARKDOWN), markdown.data, markdown.size, 0, err);
-    if (rc == 0)
-        rc = points_csv_write(path_of(&arena, dir, POINTS_CSV), &comparison->verdict, false, err);
-    if (rc == 0)
-        rc = points_csv_write(path_of(&arena, dir, REGRESSIONS_CSV), &comparison->verdict, true,
-                              err);
-    if (rc == 0)
-        rc = html_comparison_write(path_of(&arena, dir, HTML), comparison, err);
-    if (rc == 0)
-        rc = fs_write(path_of(&arena, dir, JUNIT), junit.data, junit.size, 0, err);
-    if (rc == 0)
-        rc = fs_write(path_of(&arena, dir, VERDICT_JSON), json.data, json.size, 0, err);
-    buffer_free(&markdown);
-    buffer_free(&json);
-    buffer_free(&junit);
+static int write_file(const struct writing *writing, enum file file, struct error *err)
+{
+    const struct comparison *comparison = writing->comparison;
+    struct arena arena = {0};
+    struct buffer text = {0};
+    const char *path = path_of(&arena, writing->dir, file);
+    int rc = 0;
+    if (file == POINTS_CSV || file == REGRESSIONS_CSV)
+        rc = points_csv_write(path, &comparison->verdict, file == REGRESSIONS_CSV, err);
+    else if (file == HTML)
+        rc = html_comparison_write(path, comparison, err);
+    else if (file == MARKDOWN)
+        markdown_report(&text, comparison);
+    else if (file == JUNIT)
+        junit_report(&text, comparison);
+    else
+        report_json_dump(
+            &text, report_json_comparison(comparison, report_main_file(&arena, writing->dir)));
+    if (text.data)
+        rc = fs_write(path, text.data, text.size, 0, err);
+    buffer_free(&text);
     arena_free(&arena);
     return rc;
+}
+
+/* The files that may be written at the same time, the slowest first. */
+static const enum file details[] = {POINTS_CSV, HTML, REGRESSIONS_CSV, MARKDOWN, JUNIT};
+
+static int write_detail(void *writing, size_t index, struct error *err)
+{
+    return write_file(writing, details[index], err);
+}
+
+int report_write(const char *dir, const struct comparison *comparison, struct error *err)
+{
+    struct writing writing = {dir, comparison};
+    const size_t workers = comparison->verdict.count < POINTS_FOR_THREADS ? 1 : 0;
+    int rc = report_clear(dir, err);
+    if (rc == 0)
+        rc = parallel_finish(COUNT_OF(details), workers, write_detail, &writing, err);
+    return rc < 0 ? rc : write_file(&writing, VERDICT_JSON, err);
 }

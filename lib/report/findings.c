@@ -1,78 +1,74 @@
 #include "report/findings.h"
 
 #include <stdlib.h>
+#include <string.h>
 
-#include "base/digest.h"
+#include "base/buffer.h"
 #include "base/text.h"
+#include "results/keys.h"
 
-struct keyed_point {
-    struct digest key;
-    size_t order;
-    const struct point *point;
-    size_t points;
+/* Numbers the findings in the order they come. */
+struct numbering {
+    const struct pairing *pairing;
+    struct key_set keys;
+    struct buffer cells;
+    /* By row, then by whether the metric is in cycles: the number plus one, or 0 until known. */
+    uint32_t (*known)[2];
 };
 
-static struct digest finding_key(const struct pairing *pairing, struct point_id id)
+static void add_cell(struct buffer *cells, const char *cell)
 {
-    struct digest key = {0};
-    bool configured = false;
-    for (size_t column = TABLE_FIRST_AXIS; column < pairing_columns(pairing); column++) {
-        const char *cell = pairing_cell(pairing, id.row, column);
-        configured = configured || *cell;
-        digest_add_text(&key, cell);
-    }
-    digest_add_text(&key, pairing_cell(pairing, id.row, TABLE_MODULE));
-    if (!configured || !text_equal(pairing_metric(pairing, id.metric)->unit, "cycles"))
-        digest_add_text(&key, pairing_cell(pairing, id.row, TABLE_MARKER));
-    return key;
+    buffer_append(cells, cell, strlen(cell) + 1);
 }
 
-static int by_order(const void *left, const void *right)
+static struct digest finding_key(struct numbering *numbering, size_t row, bool in_cycles)
 {
-    const struct keyed_point *a = left;
-    const struct keyed_point *b = right;
-    return (a->order > b->order) - (a->order < b->order);
+    const struct pairing *pairing = numbering->pairing;
+    struct buffer *cells = &numbering->cells;
+    const size_t columns = pairing_columns(pairing);
+    buffer_clear(cells);
+    for (size_t column = TABLE_FIRST_AXIS; column < columns; column++)
+        add_cell(cells, pairing_cell(pairing, row, column));
+    const bool configured = cells->size > columns - TABLE_FIRST_AXIS;
+    add_cell(cells, pairing_cell(pairing, row, TABLE_MODULE));
+    if (!configured || !in_cycles)
+        add_cell(cells, pairing_cell(pairing, row, TABLE_MARKER));
+    return digest_of(cells->data, cells->size);
 }
 
-static int by_key(const void *left, const void *right)
+static size_t finding_number(struct numbering *numbering, struct point_id id)
 {
-    const struct digest a = ((const struct keyed_point *)left)->key;
-    const struct digest b = ((const struct keyed_point *)right)->key;
-    if (a.high != b.high)
-        return a.high < b.high ? -1 : 1;
-    if (a.low != b.low)
-        return a.low < b.low ? -1 : 1;
-    return by_order(left, right);
+    const bool in_cycles =
+        text_equal(pairing_metric(numbering->pairing, id.metric)->unit, "cycles");
+    uint32_t *known = &numbering->known[id.row][in_cycles];
+    if (!*known)
+        *known = key_set_add(&numbering->keys, finding_key(numbering, id.row, in_cycles)) + 1;
+    return *known - 1;
 }
 
 struct findings findings_collect(struct arena *arena, const struct verdict *verdict,
                                  enum point_status status, size_t most)
 {
-    struct keyed_point *keyed = heap_alloc(verdict->counts[status], sizeof *keyed);
-    size_t count = 0;
-    for (size_t i = 0; i < verdict->count && count < verdict->counts[status]; i++) {
+    struct numbering numbering = {
+        .pairing = verdict->pairing,
+        .known = heap_alloc(pairing_rows(verdict->pairing), sizeof *numbering.known)};
+    struct findings findings = {.verdict = verdict, .status = status};
+    for (size_t i = 0, seen = 0; i < verdict->count && seen < verdict->counts[status]; i++) {
         /* Points are sorted worst first, so the best improvement is the last. */
         const struct point *point =
             &verdict->points[status == POINT_IMPROVEMENT ? verdict->count - 1 - i : i];
-        if (point->status == status)
-            keyed[count++] =
-                (struct keyed_point){finding_key(verdict->pairing, point->id), i, point, 1};
+        if (point->status != status)
+            continue;
+        seen++;
+        const size_t number = finding_number(&numbering, point->id);
+        if (number < findings.count)
+            findings.items[number].points++;
+        else if (number < most)
+            *ARENA_PUSH(arena, findings.items, findings.count) = (struct finding){point, 1};
     }
-
-    qsort(keyed, count, sizeof *keyed, by_key);
-    size_t total = 0;
-    for (size_t i = 0; i < count; i++) {
-        if (total && digest_equal(keyed[total - 1].key, keyed[i].key))
-            keyed[total - 1].points++;
-        else
-            keyed[total++] = keyed[i];
-    }
-    qsort(keyed, total, sizeof *keyed, by_order);
-
-    struct findings findings = {.verdict = verdict, .status = status, .total = total};
-    for (size_t i = 0; i < total && i < most; i++)
-        *ARENA_PUSH(arena, findings.items, findings.count) =
-            (struct finding){keyed[i].point, keyed[i].points};
-    free(keyed);
+    findings.total = numbering.keys.count;
+    key_set_free(&numbering.keys);
+    buffer_free(&numbering.cells);
+    free(numbering.known);
     return findings;
 }

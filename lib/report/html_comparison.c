@@ -216,6 +216,7 @@ static json_t *points_of(struct arena *arena, const struct comparison *compariso
             scratch[i] = selection.points[i]->values[side];
         json_object_set_new(data, side_name(side), html_numbers(scratch, selection.count));
     }
+    facets_free(&facets);
     return data;
 }
 

@@ -8,65 +8,49 @@
 #include "stats/filter.h"
 
 enum {
-    RECENT_CELLS = 251,
     MOST_SHARED_VALUES = 3, /* more than these make no sentence */
     MOST_CANDIDATES = 64,   /* the bits of a mask */
     MOST_BARS = 8,
     LEAST_POINTS_A_VALUE = 3, /* with fewer, a facet just names the points */
 };
 
-/* Gives each different text of a column a code. */
-struct dictionary {
-    json_t *codes;
-    /* Tables hold each text once, so its address mostly saves hashing it. */
-    struct recent {
-        const char *cell;
-        uint32_t code;
-    } recent[RECENT_CELLS];
-};
-
-static uint32_t encode(struct dictionary *dictionary, struct strlist *values, struct arena *arena,
-                       const char *cell)
+static void fill_column(struct facets *facets, struct arena *arena, size_t column)
 {
-    struct recent *recent = &dictionary->recent[(uintptr_t)cell % RECENT_CELLS];
-    if (recent->cell == cell)
-        return recent->code;
-    json_t *code = json_object_get(dictionary->codes, cell);
-    if (!code) {
-        code = json_integer((json_int_t)values->count);
-        json_object_set_new_nocheck(dictionary->codes, cell, code);
-        strlist_push(values, arena, cell);
+    const struct pairing *pairing = facets->verdict->pairing;
+    struct column *cells = &facets->cells[column];
+    for (size_t row = 0, rows = pairing_rows(pairing); row < rows; row++) {
+        const char *cell = pairing_cell(pairing, row, column);
+        if (column_had_last(cells, cell))
+            column_set_as_last(cells, row);
+        else
+            column_set(cells, row, column_add(cells, arena, cell));
     }
-    *recent = (struct recent){cell, (uint32_t)json_integer_value(code)};
-    return recent->code;
+    for (size_t code = 0; code < column_codes(cells); code++) {
+        const char *text = column_text(cells, code);
+        strlist_push(&facets->values[column], arena,
+                     column < TABLE_FIRST_AXIS ? text : filter_short_value(text));
+    }
 }
 
 struct facets facets_build(struct arena *arena, const struct verdict *verdict)
 {
     const struct pairing *pairing = verdict->pairing;
     const size_t columns = pairing_columns(pairing);
-    const size_t rows = pairing_rows(pairing);
     struct facets facets = {.verdict = verdict,
                             .columns = columns,
                             .values = arena_alloc(arena, columns + 1, sizeof *facets.values),
-                            .codes = arena_alloc(arena, rows * columns, sizeof *facets.codes)};
-    struct dictionary *dictionaries = arena_alloc(arena, columns, sizeof *dictionaries);
+                            .cells = arena_alloc(arena, columns, sizeof *facets.cells)};
     for (size_t column = 0; column < columns; column++)
-        dictionaries[column].codes = json_object();
-    for (size_t row = 0; row < rows; row++)
-        for (size_t column = 0; column < columns; column++)
-            facets.codes[row * columns + column] =
-                encode(&dictionaries[column], &facets.values[column], arena,
-                       pairing_cell(pairing, row, column));
-    for (size_t column = 0; column < columns; column++) {
-        json_decref(dictionaries[column].codes);
-        const struct strlist *values = &facets.values[column];
-        for (size_t i = 0; column >= TABLE_FIRST_AXIS && i < values->count; i++)
-            values->items[i] = filter_short_value(values->items[i]);
-    }
+        fill_column(&facets, arena, column);
     for (size_t metric = 0; metric < pairing_metrics(pairing); metric++)
         strlist_push(&facets.values[columns], arena, pairing_metric(pairing, metric)->name);
     return facets;
+}
+
+void facets_free(const struct facets *facets)
+{
+    for (size_t column = 0; column < facets->columns; column++)
+        column_free(&facets->cells[column]);
 }
 
 /* Of the compared points with one value, how many there are and how many have the status. */
@@ -95,14 +79,32 @@ static void count_values(struct survey *survey)
         for (size_t code = 0; code < values->count; code++)
             survey->tallies[facet][code].value = values->items[code];
     }
-    for (size_t i = 0; i < verdict->count; i++) {
-        const struct point *point = &verdict->points[i];
-        for (size_t facet = 0; !isnan(point->worse) && facet <= facets->columns; facet++) {
-            struct tally *tally = &survey->tallies[facet][facets_code(facets, point->id, facet)];
-            tally->points++;
-            tally->hits += point->status == survey->status;
+
+    /* Adding up each row first saves looking up its cells for each of its points. */
+    const size_t row_count = pairing_rows(verdict->pairing);
+    struct {
+        uint32_t points;
+        uint32_t hits;
+    } *rows = heap_alloc(row_count, sizeof *rows);
+    for (const struct point *point = verdict->points; point < verdict->points + verdict->count;
+         point++) {
+        if (isnan(point->worse))
+            continue;
+        const bool hit = point->status == survey->status;
+        struct tally *metric = &survey->tallies[facets->columns][point->id.metric];
+        metric->points++;
+        metric->hits += hit;
+        rows[point->id.row].points++;
+        rows[point->id.row].hits += hit;
+    }
+    for (size_t column = 0; column < facets->columns; column++) {
+        for (size_t row = 0; row < row_count; row++) {
+            struct tally *tally = &survey->tallies[column][column_get(&facets->cells[column], row)];
+            tally->points += rows[row].points;
+            tally->hits += rows[row].hits;
         }
     }
+    free(rows);
 }
 
 /* The values that the hits have; none when those are too many to name, or rule nothing out. */
@@ -125,19 +127,28 @@ static struct strlist shared_values(struct survey *survey, size_t facet)
 static size_t exclusion_masks(uint64_t *out, const struct survey *survey, const size_t *candidates,
                               size_t candidate_count)
 {
-    const struct verdict *verdict = survey->facets->verdict;
-    size_t count = 0;
-    for (size_t i = 0; i < verdict->count; i++) {
-        if (isnan(verdict->points[i].worse))
-            continue;
-        uint64_t mask = 0;
-        for (size_t bit = 0; bit < candidate_count; bit++) {
-            const size_t facet = candidates[bit];
-            const uint32_t code = facets_code(survey->facets, verdict->points[i].id, facet);
-            mask |= (uint64_t)(survey->tallies[facet][code].hits == 0) << bit;
+    const struct facets *facets = survey->facets;
+    const struct verdict *verdict = facets->verdict;
+    const size_t rows = pairing_rows(verdict->pairing);
+    const size_t metrics = pairing_metrics(verdict->pairing);
+    uint64_t *of_row = heap_alloc(rows, sizeof *of_row);
+    uint64_t *of_metric = heap_alloc(metrics, sizeof *of_metric);
+    for (size_t bit = 0; bit < candidate_count; bit++) {
+        const size_t facet = candidates[bit];
+        const bool is_metric = facet == facets->columns;
+        for (uint32_t i = 0; i < (is_metric ? metrics : rows); i++) {
+            const uint32_t code = facets_code(facets, (struct point_id){i, i}, facet);
+            (is_metric ? of_metric : of_row)[i] |= (uint64_t)!survey->tallies[facet][code].hits
+                                                   << bit;
         }
-        out[count++] = mask;
     }
+    size_t count = 0;
+    for (const struct point *point = verdict->points; point < verdict->points + verdict->count;
+         point++)
+        if (!isnan(point->worse))
+            out[count++] = of_row[point->id.row] | of_metric[point->id.metric];
+    free(of_metric);
+    free(of_row);
     return count;
 }
 

@@ -2,6 +2,7 @@
 
 #include <math.h>
 
+#include "base/dictionary.h"
 #include "base/text.h"
 #include "report/findings.h"
 #include "report/wording.h"
@@ -35,25 +36,67 @@ struct layout {
     const struct findings *findings;
     const struct pairing *pairing;
     struct section_style style;
-    bool **varies; /* by finding, then column: whether it varies within that finding's module */
+    bool **varies; /* from varying_columns */
     bool *shown;   /* by column: whether it does for any finding */
     size_t axes;   /* how many configuration columns are shown */
     bool all_cycles;
 };
 
-static bool *varying_columns(struct arena *arena, const struct pairing *pairing, size_t own_row)
+/* What the rows of one module show of its columns. */
+struct module {
+    const char **cells; /* of one of its rows */
+    bool *varies;
+};
+
+static struct module module_of_row(struct arena *arena, const struct pairing *pairing, size_t row)
 {
-    bool *varies = arena_alloc(arena, pairing_columns(pairing), sizeof *varies);
-    const char *module = pairing_cell(pairing, own_row, TABLE_MODULE);
-    for (size_t row = 0; row < pairing_rows(pairing); row++) {
-        if (!text_equal(pairing_cell(pairing, row, TABLE_MODULE), module)) {
-            varies[TABLE_MODULE] = true;
-            continue;
-        }
-        for (size_t column = TABLE_FIRST_AXIS; column < pairing_columns(pairing); column++)
-            varies[column] = varies[column] || !text_equal(pairing_cell(pairing, row, column),
-                                                           pairing_cell(pairing, own_row, column));
+    const size_t columns = pairing_columns(pairing);
+    const struct module module = {.cells = arena_alloc(arena, columns, sizeof *module.cells),
+                                  .varies = arena_alloc(arena, columns, sizeof *module.varies)};
+    for (size_t column = 0; column < columns; column++)
+        module.cells[column] = pairing_cell(pairing, row, column);
+    return module;
+}
+
+static void compare_row(const struct module *module, const struct pairing *pairing, size_t row)
+{
+    for (size_t column = TABLE_FIRST_AXIS, end = pairing_columns(pairing); column < end; column++)
+        if (!module->varies[column])
+            module->varies[column] =
+                !text_equal(pairing_cell(pairing, row, column), module->cells[column]);
+}
+
+/* By finding, then column: whether it varies within that finding's module. */
+static bool **varying_columns(struct arena *arena, const struct findings *findings)
+{
+    const struct pairing *pairing = findings->verdict->pairing;
+    bool **varies = arena_alloc(arena, findings->count, sizeof *varies);
+    struct module *modules = arena_alloc(arena, findings->count, sizeof *modules);
+    struct dictionary names = {0};
+    for (size_t i = 0; i < findings->count; i++) {
+        const size_t row = findings->items[i].point->id.row;
+        struct module *module =
+            &modules[dictionary_add(&names, arena, pairing_cell(pairing, row, TABLE_MODULE))];
+        if (!module->cells)
+            *module = module_of_row(arena, pairing, row);
+        varies[i] = module->varies;
     }
+
+    const char *name = NULL;
+    size_t found = DICTIONARY_NONE;
+    bool several = false;
+    for (size_t row = 0; row < pairing_rows(pairing); row++) {
+        const char *next = pairing_cell(pairing, row, TABLE_MODULE);
+        if (!text_equal(next, name)) {
+            several = name != NULL;
+            name = next;
+            found = dictionary_find(&names, name);
+        }
+        if (found != DICTIONARY_NONE)
+            compare_row(&modules[found], pairing, row);
+    }
+    for (size_t i = 0; i < findings->count; i++)
+        varies[i][TABLE_MODULE] = several;
     return varies;
 }
 
@@ -65,18 +108,12 @@ static struct layout plan_layout(struct arena *arena, const struct findings *fin
                             .findings = findings,
                             .pairing = pairing,
                             .style = style,
-                            .varies = arena_alloc(arena, findings->count, sizeof(bool *)),
+                            .varies = varying_columns(arena, findings),
                             .shown = arena_alloc(arena, pairing_columns(pairing), sizeof(bool)),
                             .all_cycles = true};
     for (size_t i = 0; i < findings->count; i++) {
         const struct point_id id = findings->items[i].point->id;
-        const char *module = pairing_cell(pairing, id.row, TABLE_MODULE);
-        bool *varies = NULL;
-        for (size_t j = 0; j < i; j++)
-            if (text_equal(module,
-                           pairing_cell(pairing, findings->items[j].point->id.row, TABLE_MODULE)))
-                varies = layout.varies[j];
-        layout.varies[i] = varies = varies ? varies : varying_columns(arena, pairing, id.row);
+        const bool *varies = layout.varies[i];
         for (size_t column = 0; column < pairing_columns(pairing); column++) {
             layout.axes += column >= TABLE_FIRST_AXIS && varies[column] && !layout.shown[column];
             layout.shown[column] = layout.shown[column] || varies[column];
