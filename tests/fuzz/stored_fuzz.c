@@ -5,7 +5,7 @@
 #include "cache/nights.h"
 #include "cache/store.h"
 #include "fuzz.h"
-#include "jobs/archive_provenance.h"
+#include "jobs/provenance.h"
 #include "jobs/slurm_files.h"
 #include "results/codec.h"
 
