@@ -42,7 +42,7 @@ int sealed_read(struct sealed *out, struct arena *arena, const char *path, const
                 struct error *err)
 {
     *out = (struct sealed){0};
-    const int rc = fs_read(&out->bytes, path, err);
+    const int rc = fs_read_any_size(&out->bytes, path, err);
     if (rc < 0)
         return rc;
     const struct buffer *file = &out->bytes;

@@ -10,6 +10,7 @@
 #include <unistd.h>
 
 #include "base/digest.h"
+#include "base/limits.h"
 #include "base/text.h"
 
 enum { READ_CHUNK = 64 * 1024, LONGEST_SAFE_NAME = 80 };
@@ -101,33 +102,59 @@ char *fs_safe_name(struct arena *arena, const char *text)
     return arena_printf(arena, "%s-%.8s", name, digest_hex(digest_of(text, strlen(text))).text);
 }
 
-int fs_read_fd(struct buffer *out, int fd, const char *name, struct error *err)
+static int refuse_size(const char *path, struct error *err)
+{
+    error_set(err, ERR_INPUT, NULL,
+              "check that this is the file you meant; results can be split into several files in "
+              "a folder",
+              "cannot read '%s'", path);
+    error_cause(err, "it is larger than the limit of %d MiB", LIMIT_FILE_MIB);
+    return ERR_INPUT;
+}
+
+static int read_open_file(struct buffer *out, int fd, const char *path, size_t limit,
+                          struct error *err)
 {
     struct stat info;
-    if (fstat(fd, &info) == 0 && S_ISREG(info.st_mode))
-        buffer_reserve(out, (size_t)info.st_size + READ_CHUNK);
-    for (;;) {
+    const size_t size = fstat(fd, &info) == 0 && S_ISREG(info.st_mode) ? (size_t)info.st_size : 0;
+    if (size > limit)
+        return refuse_size(path, err);
+    buffer_reserve(out, size + READ_CHUNK);
+    for (size_t total = 0; total <= limit;) {
         char *end = buffer_reserve(out, READ_CHUNK);
-        const ssize_t got = read(fd, end, out->capacity - out->size - 1);
+        const size_t room = out->capacity - out->size - 1;
+        const ssize_t got = read(fd, end, room > limit - total ? limit - total + 1 : room);
         if (got < 0 && errno == EINTR)
             continue;
         if (got < 0)
-            return error_errno(err, "cannot read '%s'", name);
+            return error_errno(err, "cannot read '%s'", path);
         end[got] = '\0';
         out->size += (size_t)got;
+        total += (size_t)got;
         if (got == 0)
             return 0;
     }
+    return refuse_size(path, err);
 }
 
-int fs_read(struct buffer *out, const char *path, struct error *err)
+static int read_file(struct buffer *out, const char *path, size_t limit, struct error *err)
 {
     const int fd = open(path, O_RDONLY | O_CLOEXEC);
     if (fd < 0)
         return error_errno(err, "cannot read '%s'", path);
-    const int rc = fs_read_fd(out, fd, path, err);
+    const int rc = read_open_file(out, fd, path, limit, err);
     close(fd);
     return rc;
+}
+
+int fs_read(struct buffer *out, const char *path, struct error *err)
+{
+    return read_file(out, path, MEBIBYTES(LIMIT_FILE_MIB), err);
+}
+
+int fs_read_any_size(struct buffer *out, const char *path, struct error *err)
+{
+    return read_file(out, path, SIZE_MAX, err);
 }
 
 int fs_list(struct strlist *out, struct arena *arena, const char *dir, struct error *err)
@@ -168,23 +195,19 @@ int fs_list_tree(struct strlist *out, struct arena *arena, const char *dir, stru
 
 int fs_make_dirs(const char *path, struct error *err)
 {
-    if (fs_is_dir(path))
+    if (!*path || fs_is_dir(path))
         return 0;
     struct arena arena = {0};
-    int rc = 0;
-    for (size_t end = 0; rc == 0 && path[end];) {
-        end += strspn(path + end, "/");
-        end += strcspn(path + end, "/");
-        const char *part = arena_strndup(&arena, path, end);
-        if (mkdir(part, 0777) < 0) {
-            const int number = errno;
-            if (!fs_is_dir(part)) {
-                errno = number == EEXIST ? ENOTDIR : number;
-                rc = error_errno(err, "cannot make the folder '%s'", part);
-            }
+    const char *parent = fs_parent(&arena, path);
+    int rc = text_equal(parent, path) ? 0 : fs_make_dirs(parent, err);
+    arena_free(&arena);
+    if (rc == 0 && mkdir(path, 0777) < 0) {
+        const int number = errno;
+        if (!fs_is_dir(path)) {
+            errno = number == EEXIST ? ENOTDIR : number;
+            rc = error_errno(err, "cannot make the folder '%s'", path);
         }
     }
-    arena_free(&arena);
     return rc;
 }
 
