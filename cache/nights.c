@@ -56,6 +56,8 @@ int nights_load(struct nights *out, struct arena *arena, const char *folder,
             observer_note(observer, "%s, so the nights that it records are forgotten", err->what);
             rc = fs_remove(path, err);
         }
+        /* Another process has just removed it, which says nothing of the rest. */
+        rc = rc == ERR_NOT_FOUND ? 0 : rc;
     }
     strlist_sort(&out->seen);
     return rc == ERR_NOT_FOUND ? 0 : rc;

@@ -46,6 +46,12 @@ static const char *errno_hint(int number)
     case ENOSPC:
     case EDQUOT:
         return "free some disk space, then run the same command again";
+    case EIO:
+    case ESTALE:
+        return "run the same command again; if this persists, check the disk";
+    case EMFILE:
+    case ENFILE:
+        return "raise the limit on open files with 'ulimit -n', then run the same command again";
     default:
         return NULL;
     }

@@ -1,6 +1,7 @@
 /* The writing half of fs.h: files that appear whole or not at all. */
 #include "base/fs.h"
 
+#include <dirent.h>
 #include <errno.h>
 #include <fcntl.h>
 #include <stdio.h>
@@ -42,17 +43,45 @@ int fs_append(struct fs_pending *file, const void *bytes, size_t size, struct er
     return 0;
 }
 
-/* A rename is durable only once its folder is synced. */
-static int sync_parent(const char *path)
+static bool sync_folder(const char *dir)
 {
-    struct arena arena = {0};
-    const int fd = open(fs_parent(&arena, path), O_RDONLY | O_DIRECTORY | O_CLOEXEC);
-    arena_free(&arena);
+    const int fd = open(dir, O_RDONLY | O_DIRECTORY | O_CLOEXEC);
+    /* Some folders may be passed through but not read, and some file systems sync none. */
     if (fd < 0)
-        return -1;
-    const int rc = fsync(fd) < 0 && errno != EINVAL ? -1 : 0;
+        return errno == EACCES;
+    const bool ok = fsync(fd) == 0 || errno == EINVAL || errno == EROFS;
+    const int number = errno;
     close(fd);
-    return rc;
+    errno = number;
+    return ok;
+}
+
+/* Whether `dir` holds more than `count` names, hidden ones aside. */
+static bool holds_more_than(const char *dir, size_t count)
+{
+    DIR *stream = opendir(dir);
+    size_t seen = 0;
+    for (const struct dirent *entry; stream && seen <= count && (entry = readdir(stream));)
+        seen += entry->d_name[0] != '.';
+    if (stream)
+        closedir(stream);
+    return seen > count;
+}
+
+/* A new folder lasts only once the one above it is synced. Its maker may have died before that, so
+ * every folder that holds nothing but the way to the file counts as new. */
+static bool sync_way_to(struct arena *arena, const char *dir)
+{
+    if (holds_more_than(dir, 0))
+        return true;
+    for (dir = fs_resolve(arena, dir); dir[0] == '/' && dir[1];) {
+        dir = fs_parent(arena, dir);
+        if (!sync_folder(dir))
+            return false;
+        if (holds_more_than(dir, 1))
+            break;
+    }
+    return true;
 }
 
 static int publish(const struct fs_pending *file, unsigned flags)
@@ -67,13 +96,18 @@ static int publish(const struct fs_pending *file, unsigned flags)
 
 int fs_commit(struct fs_pending *file, unsigned flags, struct error *err)
 {
-    bool ok = !(flags & FS_SYNC) || fsync(file->fd) == 0;
+    struct arena arena = {0};
+    const bool sync = flags & FS_SYNC;
+    const char *dir = sync ? fs_parent(&arena, file->path) : NULL;
+    bool ok = !sync || (fsync(file->fd) == 0 && sync_way_to(&arena, dir));
     if (ok) {
         ok = close(file->fd) == 0;
         file->fd = -1;
     }
-    ok = ok && publish(file, flags) == 0 && (!(flags & FS_SYNC) || sync_parent(file->path) == 0);
+    /* A rename is durable only once its folder is synced. */
+    ok = ok && publish(file, flags) == 0 && (!sync || sync_folder(dir));
     const int rc = ok ? 0 : error_errno(err, "cannot write '%s'", file->path);
+    arena_free(&arena);
     fs_abandon(file);
     return rc;
 }

@@ -2,6 +2,7 @@
 # cache list, verify and gc.
 
 load scripted
+load faults
 
 setup() {
     new_scripted_project
@@ -165,16 +166,13 @@ resume() {
 }
 
 @test "--older-than takes the old runs alone, and the rest are still used" {
-    between 0 A B
-    sleep 0.01
-    border=$EPOCHREALTIME
-    sleep 1
-    between 1 B C
-    age=$(awk "BEGIN { print $EPOCHREALTIME - $border }")
-    expect 0 sweepdiff cache gc --runs --older-than "${age}s" --json
+    build_shim
+    FAULT_DAYS_AGO=91 expect 0 shimmed compare bench --baseline A --current B
+    FAULT_DAYS_AGO=89 expect 1 shimmed compare bench --baseline B --current C --max-age 9d
+    expect 0 sweepdiff cache gc --runs --older-than 90d --json
     json '[.removed.runs.count, .removed.records.count]' '[6,2]'
-    between 1 B C --json
-    json '.sweeps.reused >= 3' true
+    between 1 B C --max-age 90d --json
+    json .sweeps.reused 3
 }
 
 @test "--unused takes hidden runs that no record needs, and never brings one back into use" {

@@ -1,0 +1,133 @@
+#!/usr/bin/env bats
+# The system refuses a call, or the disk is full.
+
+load helpers
+load faults
+
+WRITING="create write fsync close rename mkdir"
+
+setup() {
+    new_faulty_project
+    build_shim
+}
+
+survived() {
+    check_no_false_verdict
+    check_recovery
+}
+
+calls_made() {
+    cut -d ' ' -f 1 "$OUT.calls" | sort -u | paste -sd ' '
+}
+
+@test "every write, sync and rename of the store may fail" {
+    quickly each_fault EIO "$SWEEPDIFF_HOME/store*" "$WRITING" forget_runs survived
+    same "$(calls_made)" "close create fsync mkdir rename write"
+    grep -q '^rename .*/comparisons/.*\.run$' "$OUT.calls"
+}
+
+@test "every write of a report may fail, and leaves no report that could pass for this one's" {
+    replay_after_the_other() {
+        local own=$RIGHT
+        choose $((own + 1))
+        attempt sweepdiff
+        choose "$own"
+    }
+    no_stale_file() {
+        local file
+        check_no_false_verdict
+        for file in "$OUT"/*.md; do
+            [[ $(<"$file") == *"Version $CURRENT"* ]] || fail "$CASE: an earlier report is left"
+        done
+    }
+    quickly each_fault EIO "$OUT/*" "create write rename" replay_after_the_other no_stale_file
+}
+
+@test "the disk may fill at any point" {
+    EXTRA=(--iterations 1)
+    start_afresh() {
+        rm -rf "$SWEEPDIFF_HOME"
+        # With one run a side, the first must tell the truth.
+        printf '\n\n' >"$FINISHED.$CURRENT"
+        : >"$FINISHED.A"
+    }
+    says_so() {
+        ((status == RIGHT)) || [[ $stderr == *"No space left"*"free some disk space"* ]] ||
+            fail "$CASE: the full disk goes unnamed"
+        check_no_false_verdict
+        attempt sweepdiff
+        check_right_verdict
+    }
+    [[ -n ${ALL_FAULTS:-} ]] || STRIDE=$((STRIDE * 7))
+    quickly each_fault ENOSPC "@($SWEEPDIFF_HOME|$OUT/)*" "create write mkdir" start_afresh says_so
+}
+
+@test "a real disk may have any amount of room" {
+    unshare --map-root-user --mount mount -t tmpfs none "$HOME" ||
+        skip "this system allows no private mount"
+    fill_and_free() {
+        local room refusals=0
+        mkdir -p "$SWEEPDIFF_HOME"
+        for ((room = 1; room < 200; room += 3 * STRIDE)); do
+            CASE="$room pages of room"
+            choose "$room"
+            forget_runs
+            mount -t tmpfs -o nr_blocks="$room" none "$SWEEPDIFF_HOME"
+            attempt sweepdiff
+            check_no_false_verdict
+            ((status == 2)) || break
+            refusals=$((refusals + 1))
+            mount -o remount,nr_blocks=9999 "$SWEEPDIFF_HOME"
+            check_recovery
+            umount "$SWEEPDIFF_HOME"
+        done
+        ((refusals > 1 && status == RIGHT))
+    }
+    unshare --map-root-user --mount bash -ec "
+        $(declare -f fail attempt read_streams choose forget_runs fill_and_free)
+        $(declare -f check_{report,no_false_verdict,right_verdict,recovery})
+        $(declare -p OUT STRIDE)
+        shopt -s globstar nullglob
+        fill_and_free"
+}
+
+@test "a file that cannot be read just now is not taken for damaged" {
+    nothing() { :; }
+    nothing_moved() {
+        check_no_false_verdict
+        local now=("$SWEEPDIFF_HOME"/store/**/*)
+        [[ ${now[*]} == "${files[*]}" ]] || fail "$CASE: the store has changed"
+    }
+    for number in 0 1; do
+        choose $number
+        attempt sweepdiff
+    done
+    files=("$SWEEPDIFF_HOME"/store/**/*)
+    quickly each_fault EIO "$SWEEPDIFF_HOME/store*" read nothing nothing_moved
+    quickly each_fault EMFILE "$SWEEPDIFF_HOME/store*" "open list" nothing nothing_moved
+
+    export FAULT_KIND=EIO FAULT_PATHS='*.run' FAULT_CALLS=read FAULT_AT=1
+    expect 1 shimmed cache verify --repair --json
+    json '.findings | map([.state, .cause])' '[["unreadable","Input/output error"]]'
+    expect 0 sweepdiff cache verify --json
+    json .findings '[]'
+}
+
+@test "a file is synced before it gets its name, and every folder after it has gained one" {
+    export SWEEPDIFF_HOME=$BATS_TEST_TMPDIR/deep/new/home
+    choose 1
+    FAULT_LOG=$OUT.calls FAULT_CALLS="mkdir write fsync rename" \
+        FAULT_PATHS="@($BATS_TEST_TMPDIR?(/deep?(/new?(/home?(/store*)))))" attempt shimmed
+    same "$status" 1
+    # What a power cut would lose just before each write, and at the end.
+    awk '
+        function parent(path) { sub(/\/[^\/]*$/, "", path); return path }
+        function check() { if (named) for (path in unsynced) print "not synced: " path }
+        $1 == "write"  { check(); named = 0; unsynced[$2]; temporary = $2 }
+        $1 == "mkdir"  { check(); named = 0; unsynced[parent($2)] }
+        $1 == "fsync"  { delete unsynced[$2] }
+        $1 == "rename" { if (temporary in unsynced) print "named too soon: " $2
+                         unsynced[parent($2)]; named = 1; files++ }
+        END { check(); print files " files" }' "$OUT.calls" >../findings
+    same "$(cat ../findings)" "11 files"
+}
