@@ -33,9 +33,13 @@ bool fs_is_file(const char *path)
     return stat(path, &info) == 0 && S_ISREG(info.st_mode);
 }
 
+/* Without printf, since a checkout joins several paths for each of its files. */
 char *fs_join(struct arena *arena, const char *dir, const char *name)
 {
-    return arena_printf(arena, "%s%s%s", dir, !*dir || text_ends_with(dir, "/") ? "" : "/", name);
+    const size_t length = strlen(dir);
+    char *path = arena_alloc(arena, length + strlen(name) + 2, 1);
+    stpcpy(stpcpy(stpcpy(path, dir), length && dir[length - 1] != '/' ? "/" : ""), name);
+    return path;
 }
 
 char *fs_absolute(struct arena *arena, const char *path)
