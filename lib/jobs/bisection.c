@@ -267,11 +267,17 @@ static void add_aside(const struct walk *walk, const struct step *step)
                       step->kind == STEP_UNDONE ? "worse, but only for a while" : "better");
 }
 
+static bool confirms(const struct bisection *bisection)
+{
+    const struct experiment *experiment = bisection->experiment;
+    return !experiment->settings.iterations || experiment->job.driver->deterministic;
+}
+
 static int walk_route(struct culprits *out, struct walk *walk, struct readings worse,
                       struct error *err)
 {
     struct bisection *bisection = walk->bisection;
-    const struct line line = {walk->route.count, answer, walk};
+    const struct line line = {walk->route.count, answer, walk, confirms(bisection)};
     struct steps steps = {0};
     int rc = search_line(&steps, &bisection->arena, &line, worse, err);
     for (size_t at = walk->merge ? 1 : 0; rc == 0 && at < walk->route.count; at++) {
@@ -323,10 +329,14 @@ int bisection_run(struct bisection *bisection, struct error *err)
     struct walk walk = {bisection, *route, NULL};
     if (rc == 0)
         rc = walk_route(&bisection->culprits, &walk, bisection->regressed, err);
-    if (bisection->creep_count)
+    bool is_sampled = false;
+    for (size_t i = 0; i < bisection->creep_count; i++)
+        is_sampled =
+            is_sampled || !confirms(bisection) || bisection->creeps[i].changes > SEARCH_PIECES;
+    if (is_sampled)
         strlist_push(&bisection->notes, &bisection->arena,
-                     "a step beside an improvement can look like a creep; 'sweepdiff history "
-                     "--range' measures every commit");
+                     "not every commit of the creep was measured, and a step can hide close to an "
+                     "improvement; 'sweepdiff history --range' measures every commit");
     return rc;
 }
 

@@ -25,7 +25,9 @@ struct search {
     const struct line *line;
     struct arena *arena;
     struct marks found;
-    bool careful; /* every question is fresh, not just those about neighbours */
+    bool careful; /* a question about points that moved is fresh, not just one about neighbours */
+    /* When not 0, a half that is wider than this is followed whatever it shows. */
+    size_t finest;
 };
 
 static void add_mark(struct marks *marks, struct arena *arena, size_t from, size_t to,
@@ -80,12 +82,31 @@ static size_t next_probe(const bool *tried, size_t width)
     return best;
 }
 
+static bool exceeds_half(double from, double to, struct limits limits)
+{
+    return confirm_exceeds(from, to, (struct limits){limits.threshold / 2, limits.floor / 2});
+}
+
 static bool leads(const struct reading *half, const struct reading *other)
 {
     const double change = half->to - half->from;
-    const struct limits lower = {half->limits.threshold / 2, half->limits.floor / 2};
-    return !moved(other) && confirm_exceeds(half->from, half->to, lower) &&
+    return !moved(other) && exceeds_half(half->from, half->to, half->limits) &&
            change >= LEADING_SHARE * (change + other->to - other->from);
+}
+
+static bool any_moved(struct readings readings)
+{
+    for (size_t i = 0; i < readings.count; i++)
+        if (moved(&readings.items[i]))
+            return true;
+    return false;
+}
+
+/* An improvement can hide part of a step, or all of it, until a probe falls between the two. */
+static bool may_hide_step(const struct search *search, const struct reading *half, size_t width)
+{
+    return search->finest &&
+           (width > search->finest || exceeds_half(half->from, half->to, half->limits));
 }
 
 /* Asks about both halves, and moves the points that have an answer from `points` to the halves
@@ -94,8 +115,9 @@ static int probe(struct readings follow[2], struct search *search, const size_t 
                  struct readings *points, struct error *err)
 {
     struct readings halves[2];
+    const bool fresh = search->careful && any_moved(*points);
     for (size_t half = 0; half < 2; half++) {
-        const struct question question = {at[half], at[half + 1], at[1], search->careful};
+        const struct question question = {at[half], at[half + 1], at[1], fresh};
         const int rc = ask(&halves[half], search, *points, question, err);
         if (rc < 0)
             return rc;
@@ -112,7 +134,7 @@ static int probe(struct readings follow[2], struct search *search, const size_t 
             if (!moved(&reading) && points->items[i].shift == SHIFT_WORSE &&
                 leads(&reading, &halves[!half].items[i]))
                 reading.shift = SHIFT_WORSE;
-            if (moved(&reading))
+            if (moved(&reading) || may_hide_step(search, &reading, at[half + 1] - at[half]))
                 *ARENA_PUSH(search->arena, follow[half].items, follow[half].count) = reading;
         }
     }
@@ -238,8 +260,30 @@ static struct steps find_gaps(struct search *search, struct readings worse)
     return gather(search->arena, gaps);
 }
 
+/* Only a full return clears a commit: of two slowdowns, a partial recovery may undo either. */
+static void clear_undone(struct marks own, const struct reading *whole)
+{
+    double level = whole->from;
+    for (size_t i = 0; i < own.count; i++) {
+        level = reading_apply(&own.items[i].reading, level);
+        if (own.items[i].kind != STEP_RECOVERY || exceeds_half(whole->from, level, whole->limits))
+            continue;
+        for (size_t j = 0; j < i; j++)
+            if (own.items[j].kind == STEP_CULPRIT)
+                own.items[j].kind = STEP_UNDONE;
+    }
+}
+
+static bool has_kind(struct marks marks, enum step_kind kind)
+{
+    for (size_t i = 0; i < marks.count; i++)
+        if (marks.items[i].kind == kind)
+            return true;
+    return false;
+}
+
 /* A change in the machine's speed can hide a step from cached runs, so a stretch that really is
- * worse is searched again on fresh ones before it is called a creep. */
+ * worse is searched again before it is called a creep: on fresh runs where it moves, and finely. */
 static int review(struct search *search, const struct step *gap, struct error *err)
 {
     struct readings points = gap->readings;
@@ -249,6 +293,8 @@ static int review(struct search *search, const struct step *gap, struct error *e
     points = readings_that_got_worse(search->arena, points);
 
     const size_t before = search->found.count;
+    if (search->line->confirms)
+        search->finest = (gap->to - gap->from + SEARCH_PIECES - 1) / SEARCH_PIECES;
     if (rc == 0)
         rc = split(search, gap->from, gap->to, points, err);
     const size_t added = search->found.count - before;
@@ -257,29 +303,12 @@ static int review(struct search *search, const struct step *gap, struct error *e
     for (size_t i = 0; rc == 0 && i < points.count; i++) {
         const struct marks news = {added ? search->found.items + before : NULL, added};
         const struct marks own = marks_of(news, points.items[i].id);
-        bool has_culprit = false;
-        for (size_t j = 0; j < own.count; j++)
-            has_culprit = has_culprit || own.items[j].kind == STEP_CULPRIT;
-        if (!has_culprit)
+        clear_undone(own, &points.items[i]);
+        if (!has_kind(own, STEP_CULPRIT))
             add_mark(&search->found, search->arena, gap->from, gap->to, STEP_CREEP,
                      points.items[i]);
     }
     return rc;
-}
-
-/* Only a full return clears a commit: of two slowdowns, a partial recovery may undo either. */
-static void clear_undone(struct marks own, const struct reading *whole)
-{
-    double level = whole->from;
-    for (size_t i = 0; i < own.count; i++) {
-        level = reading_apply(&own.items[i].reading, level);
-        if (own.items[i].kind != STEP_RECOVERY ||
-            confirm_exceeds(whole->from, level, whole->limits))
-            continue;
-        for (size_t j = 0; j < i; j++)
-            if (own.items[j].kind == STEP_CULPRIT)
-                own.items[j].kind = STEP_UNDONE;
-    }
 }
 
 int search_line(struct steps *out, struct arena *arena, const struct line *line,
@@ -298,8 +327,16 @@ int search_line(struct steps *out, struct arena *arena, const struct line *line,
         return rc;
 
     sort_marks(search.found, by_point);
-    for (size_t i = 0; i < worse.count; i++)
-        clear_undone(marks_of(search.found, worse.items[i].id), &worse.items[i]);
+    const size_t sorted = search.found.count;
+    for (size_t i = 0; i < worse.count; i++) {
+        const struct marks own =
+            marks_of((struct marks){search.found.items, sorted}, worse.items[i].id);
+        clear_undone(own, &worse.items[i]);
+        /* What is left of its change came in moves that are too small to be steps. */
+        if (has_kind(own, STEP_UNDONE) && !has_kind(own, STEP_CULPRIT) &&
+            !has_kind(own, STEP_CREEP))
+            add_mark(&search.found, arena, 0, line->count - 1, STEP_CREEP, worse.items[i]);
+    }
     *out = gather(arena, search.found);
     return 0;
 }

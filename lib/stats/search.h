@@ -42,6 +42,9 @@ void readings_take(struct readings readings, const struct focus *focus,
 
 #define SEARCH_NO_PROBE SIZE_MAX
 
+/* On a line that confirms, a stretch is cut in this many before it is called a creep. */
+enum { SEARCH_PIECES = 16 };
+
 struct question {
     size_t from;
     size_t to;
@@ -55,6 +58,8 @@ struct line {
     int (*compare)(void *context, struct readings readings, struct question question,
                    struct error *err);
     void *context;
+    /* Its answers hold up under noise, so that more questions do not mean more false culprits. */
+    bool confirms;
 };
 
 enum step_kind {

@@ -206,6 +206,14 @@ merge_branch() {
     stdout_has CREEP gradual
 }
 
+@test "a step that its neighbour partly takes back is a culprit, not a creep" {
+    versions c 1060 1020 1020 1060
+    bisect 1
+    culprits c1
+    bisect 0 --iterations 1
+    json '[.verdict, (.notes | any(contains("a step can hide")))]' '["creep",true]'
+}
+
 @test "a slowdown that was taken back is a note, and the one that stayed is the culprit" {
     versions c 1000 1500 1500 1500 1000 1000 1200 1200
     bisect 1

@@ -77,6 +77,28 @@ static void a_small_gain_beside_a_culprit_does_not_hide_it(void **state)
     assert_finds("culprit 9-10 (1)", .slowdowns = {{10, 0, 1.08}, {20, 0, 0.97}, {60, 0, 1.01}});
 }
 
+static void a_step_beside_an_improvement_is_no_creep(void **state)
+{
+    (void)state;
+    for (size_t at = 1; at < 31; at++) {
+        assert_finds(sole_culprit(at),
+                     .slowdowns = {{at, 0, 1.08}, {at + 1, 0, 0.96}, {50, 0, 1.03}});
+        assert_non_null(strstr(search((struct scenario){
+                                   .slowdowns = {{at, 0, 1.1}, {at + 1, 0, 0.94}, {50, 0, 1.03}}}),
+                               sole_culprit(at)));
+    }
+    assert_finds("culprit 9-10 (1)", .slowdowns = {{10, 0, 1.06}, {14, 0, 0.96}, {50, 0, 1.04}});
+}
+
+static void a_creep_outlasts_a_slowdown_that_was_taken_back(void **state)
+{
+    (void)state;
+    assert_finds("creep 0-64 (1), undone 9-10 (1), recovery 13-14 (1)", .creep = 0.002,
+                 .slowdowns = {{10, 0, 1.5}, {14, 0, 1 / 1.5}});
+    assert_finds("creep 0-64 (1), undone 9-10 (1), recovery 39-40 (1)",
+                 .slowdowns = {{10, 0, 1.2}, {40, 0, 0.85}, {50, 0, 1.04}});
+}
+
 static void broken_commits_widen_only_a_step_among_them(void **state)
 {
     (void)state;
@@ -119,6 +141,8 @@ int main(void)
         cmocka_unit_test(a_culprit_behind_a_recovery_is_found),
         cmocka_unit_test(a_creep_is_told_from_a_culprit_within_it),
         cmocka_unit_test(a_small_gain_beside_a_culprit_does_not_hide_it),
+        cmocka_unit_test(a_step_beside_an_improvement_is_no_creep),
+        cmocka_unit_test(a_creep_outlasts_a_slowdown_that_was_taken_back),
         cmocka_unit_test(broken_commits_widen_only_a_step_among_them),
         cmocka_unit_test(a_change_of_the_machine_at_any_time_moves_no_blame),
         cmocka_unit_test(a_culprit_is_named_on_a_shared_machine),

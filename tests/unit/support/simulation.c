@@ -208,7 +208,8 @@ static int answer(void *context, struct readings readings, struct question quest
 
 struct steps simulation_bisect(struct simulation *simulation)
 {
-    const struct line line = {simulation->scenario.commits, answer, simulation};
+    const struct line line = {simulation->scenario.commits, answer, simulation,
+                              !simulation->scenario.iterations};
     struct comparison ends;
     simulation_compare(&ends, simulation, 0, line.count - 1, (struct comparison_options){0});
     simulation->ends = ends.pairing;
