@@ -1,5 +1,6 @@
 #include "jobs/sweep_review.h"
 
+#include <stdio.h>
 #include <string.h>
 
 #include "base/fs.h"
@@ -187,6 +188,54 @@ static int read_report(struct review *review, struct error *err)
     return 0;
 }
 
+/* Unknown for a pipe, which cannot be read again. */
+static bool ends_within_line(const char *path)
+{
+    FILE *file = fs_is_file(path) ? fopen(path, "rbe") : NULL;
+    if (!file)
+        return false;
+    const int last = fseek(file, -1, SEEK_END) == 0 ? fgetc(file) : EOF;
+    fclose(file);
+    /* A line of UTF-16 ends in a NUL. */
+    return last != EOF && last != '\n' && last != '\r' && last != '\0';
+}
+
+/* A harness writes the same rows to <test>.csv and <test>.post.csv. */
+static const char *twin_of(struct arena *arena, const char *path)
+{
+    const char *ending = text_ends_with(path, ".post.csv") ? ".post.csv" : ".csv";
+    if (!text_ends_with(path, ending))
+        return NULL;
+    return arena_printf(arena, "%.*s%s", (int)(strlen(path) - strlen(ending)), path,
+                        text_equal(ending, ".csv") ? ".post.csv" : ".csv");
+}
+
+/* A cut within the last cell, or between two variants, leaves a table without a fault. */
+static void check_whole(struct review *review)
+{
+    if (review->expected.untouched)
+        return;
+    if (ends_within_line(review->path))
+        add_flaw(review, CHECK_ROW_COUNT,
+                 review->has_provenance ? SEVERITY_ERROR : SEVERITY_WARNING,
+                 "the last line has no end, so its last number may not be whole",
+                 "the file was cut off, or saved by a program that leaves the last newline out",
+                 "copy the report again, or run the sweep again");
+    const char *path = review->has_provenance ? NULL : twin_of(review->arena, review->path);
+    struct table *twin = NULL;
+    struct error ignored;
+    if (!path || !fs_is_file(path) || read_file_unreduced(&twin, path, NULL, &ignored) < 0)
+        return;
+    if (table_rows(twin) > table_rows(review->table))
+        add_flaw(review, CHECK_ROW_COUNT, SEVERITY_ERROR,
+                 arena_printf(review->arena, "the report has %zu row%s, but %s beside it has %zu",
+                              table_rows(review->table), text_plural(table_rows(review->table)),
+                              fs_base_name(path), table_rows(twin)),
+                 "the file was cut off or edited, or the two are of different runs",
+                 "copy the report again, or run the sweep again");
+    table_free(twin);
+}
+
 static int gather(struct review *review, const char *definition, struct error *err)
 {
     struct arena *arena = review->arena;
@@ -218,6 +267,8 @@ int sweep_review_file(struct validation *out, struct arena *arena, const char *p
         rc = gather(&review, definition, err);
     if (rc == 0)
         *out = review.table ? validate_table(arena, review.table, &review.expected) : review.extra;
+    if (rc == 0 && out->kind != REPORT_OTHER)
+        check_whole(&review);
     for (size_t i = 0; rc == 0 && review.table && i < review.extra.flaw_count; i++)
         validate_add(out, arena, review.extra.flaws[i]);
     table_free(review.variants);

@@ -18,6 +18,10 @@ size_t loops_metric(const struct loops *loops, const char *name);
 bool loops_is_operation(const char *column);
 bool loops_have_operation(const struct loops *loops);
 
+/* Waits that ran out: once for each tile, and once for the whole loop. `per_tile` says that the
+ * number of tiles is known. */
+void loops_check_timeouts(const struct loops *loops, size_t metric);
+void loops_check_totals(const struct loops *loops, size_t metric, bool per_tile);
 /* The run types of a row against each other. */
 void loops_check_stages(const struct loops *loops);
 /* The rows of a run type against each other. */

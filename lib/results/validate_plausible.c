@@ -1,17 +1,11 @@
 /* Numbers that a run can report without failing, and that working handshakes do not give. */
 #include <math.h>
-#include <string.h>
 
 #include "base/text.h"
 #include "results/heading.h"
 #include "results/per_tile.h"
 #include "results/validate_loops.h"
 
-/* Moving or multiplying a tile takes at most about 128 cycles, and powers of two up to there are
- * the sizes of tiles. From here up, one is a wait that ran out once for each tile. */
-static const double LEAST_TIMEOUT = 2048;
-static const double TIMEOUT_MARGIN = 0.05;
-static const double MOST_TIMEOUT_MARGIN_CYCLES = 400;
 /* No tile passes through the pipeline in less. */
 static const double LEAST_PIPELINE_CYCLES = 1;
 
@@ -52,70 +46,10 @@ bool loops_have_operation(const struct loops *loops)
     return false;
 }
 
-/* The large power of two that `cycles` is near, or 0. */
-static double timeout_near(double cycles)
+static bool holds_cycles(const struct table *table, size_t metric)
 {
-    const double power = cycles > 0 ? exp2(round(log2(cycles))) : 0;
-    const double margin = fmin(power * TIMEOUT_MARGIN, MOST_TIMEOUT_MARGIN_CYCLES);
-    return power >= LEAST_TIMEOUT && fabs(cycles - power) <= margin ? power : 0;
-}
-
-/* A wait only adds, so costs just below the power are work that reaches such sizes by itself. */
-static bool is_among_real_costs(const struct loops *loops, size_t metric, double power)
-{
-    enum { ENOUGH_NEIGHBOURS = 3 };
-    size_t near = 0;
-    size_t below = 0;
-    for (size_t n = 0; n < loops->rows.count; n++) {
-        const double cycles = loops_cost(loops, n, metric);
-        near += timeout_near(cycles) == power;
-        below += timeout_near(cycles) == 0 && cycles < power && cycles > power * 0.6;
-    }
-    return below >= near || below >= ENOUGH_NEIGHBOURS;
-}
-
-/* A long SFPU operation costs the same alone as in the pipeline. */
-static bool may_be_long_operation(const struct loops *loops, size_t n, size_t metric)
-{
-    const struct table *table = loops->exam->table;
-    const double whole = loops_cost(loops, n, loops_metric(loops, "L1_TO_L1"));
-    const double compute = fmax(loops_cost(loops, n, loops_metric(loops, "MATH_ISOLATE")),
-                                loops_cost(loops, n, loops_metric(loops, "SFPU_ISOLATE")));
-    return loops_have_operation(loops) && !strstr(table_metric(table, metric)->name, "PACK") &&
-           fabs(whole - compute) < whole / 10;
-}
-
-static void check_timeouts(const struct loops *loops, size_t metric)
-{
-    enum { UNKNOWN, SUSPECT, REAL } powers[64] = {UNKNOWN};
-    struct exam *exam = loops->exam;
-    struct rows rows[2] = {{0}};
-    double first[2] = {0};
-    for (size_t n = 0; n < loops->rows.count; n++) {
-        const double power = timeout_near(loops_cost(loops, n, metric));
-        if (power == 0 || ilogb(power) >= (int)COUNT_OF(powers))
-            continue;
-        if (powers[ilogb(power)] == UNKNOWN)
-            powers[ilogb(power)] = is_among_real_costs(loops, metric, power) ? REAL : SUSPECT;
-        if (powers[ilogb(power)] == REAL)
-            continue;
-        const enum severity severity =
-            may_be_long_operation(loops, n, metric) ? SEVERITY_WARNING : SEVERITY_ERROR;
-        if (!rows[severity].count)
-            first[severity] = loops_cost(loops, n, metric);
-        exam_pick(exam, &rows[severity], loops->rows.items[n]);
-    }
-    for (enum severity severity = SEVERITY_WARNING; severity <= SEVERITY_ERROR; severity++) {
-        struct flaw flaw = exam_implausible(
-            severity == SEVERITY_ERROR
-                ? "a handshake times out on each tile: a mock count or a wait mask is wrong"
-                : "a handshake times out on each tile, unless the operation is really that long",
-            MOCK_COUNTS);
-        flaw.severity = severity;
-        exam_report_rows(
-            exam, &rows[severity], flaw, "%s is %.1f cycles a tile, near the power of two %.0f,",
-            exam_heading(exam, metric), first[severity], timeout_near(first[severity]));
-    }
+    const struct metric *about = table_metric(table, metric);
+    return !about->carried && text_equal(about->unit, "cycles");
 }
 
 static void check_some_work(const struct loops *loops)
@@ -182,12 +116,15 @@ void exam_timings(struct exam *exam)
     if (!per_tile)
         exam->validation->limits[CHECK_PLAUSIBILITY] =
             "the cost of a tile is unknown without a tile_cnt column";
-    for (size_t metric = 0; per_tile && metric < table_metrics(table); metric++) {
-        if (table_metric(table, metric)->carried ||
-            !text_equal(table_metric(table, metric)->unit, "cycles"))
+    for (size_t metric = 0; metric < table_metrics(table); metric++) {
+        if (!holds_cycles(table, metric))
             continue;
-        check_timeouts(&loops, metric);
-        loops_check_variants(&loops, metric);
+        if (!table_is_per_tile(table))
+            loops_check_totals(&loops, metric, per_tile);
+        if (per_tile) {
+            loops_check_timeouts(&loops, metric);
+            loops_check_variants(&loops, metric);
+        }
     }
     loops_check_stages(&loops);
     check_some_work(&loops);

@@ -124,6 +124,42 @@ define() {
     done
 }
 
+@test "a wait that times out is found on top of a wide tile's work" {
+    report format "Float32 2176 2176 2080 2112 2176 2112"
+    finds 1 'plausibility error'
+    stdout_has "mean(L1_TO_L1) is 2176.0 cycles a tile"
+}
+
+@test "totals that stay near 2048 whatever the work are one wait that timed out" {
+    cp "$REPORT" healthy
+    awk -F, -v OFS=, 'NR > 1 { for (i = 6; i <= 11; i++) $i = 2048 + ($5 == "KERNEL") * 9 } 1' \
+        healthy >"$REPORT"
+    finds 1 'plausibility error'
+    stdout_has "near the power of two 2048, for INIT too"
+
+    awk -F, -v OFS=, '$5 == "TILE_LOOP" { for (i = 6; i <= 11; i++) $i = 2050 }
+        $5 == "KERNEL" { for (i = 6; i <= 11; i++) $i = 2450 } 1' healthy >"$REPORT"
+    finds 0 ''
+    cp "$REPORT" alike
+    drop_column 3,4
+    finds 0 'plausibility warning'
+    sed '/^Int32/s/,4,8,/,4,16,/' alike >"$REPORT"
+    finds 1 'plausibility error'
+    stdout_has "whatever the number of tiles"
+}
+
+@test "a report that was cut in its last cell, or between variants, does not pass unremarked" {
+    cp "$REPORT" whole
+    head -c -2 whole >"$REPORT"
+    finds 0 'row-count warning'
+    stdout_has "the last line has no end"
+    head -n 7 whole >"$REPORT"
+    finds 0 ''
+    cp whole perf_op/perf_op.post.csv
+    finds 1 'row-count error'
+    stdout_has "the report has 6 rows, but perf_op.post.csv beside it has 9"
+}
+
 @test "the letter case of the header hides no fault and makes none" {
     report format "Float16 2050 33 20 30 36 34"
     sed -i '1{s/.*/\L&/; s/tile_cnt/Tile Cnt/}' "$REPORT"
