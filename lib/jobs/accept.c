@@ -37,7 +37,7 @@ static int find_trailers(struct trailers *out, struct comparison *comparison, st
 {
     return messages_find(out, &comparison->arena, comparison->experiment->job.repo,
                          comparison->sides[SIDE_BASELINE].commit.id,
-                         comparison->sides[SIDE_CURRENT].commit.id, "Perf-Accept", err);
+                         comparison->sides[SIDE_CURRENT].commit.id, ACCEPT_TRAILER, err);
 }
 
 /* `source` says where `text` was written. */
@@ -85,7 +85,7 @@ int accept_apply(struct comparison *comparison, struct error *err)
     accept_apply_settings(comparison);
     for (size_t i = 0; i < trailers.count; i++)
         apply(comparison, trailers.items[i].value,
-              arena_printf(arena, "Perf-Accept in %.12s", trailers.items[i].commit));
+              arena_printf(arena, ACCEPT_TRAILER " in %.12s", trailers.items[i].commit));
     verdict_conclude(&comparison->verdict, &comparison->settings->rule);
     return 0;
 }
@@ -102,13 +102,9 @@ void accept_apply_settings(struct comparison *comparison)
 int accept_find_excuses(struct excuses *out, struct comparison *comparison, struct error *err)
 {
     struct arena *arena = &comparison->arena;
-    const struct verdict *verdict = &comparison->verdict;
+    struct trailers trailers;
+    const int rc = find_trailers(&trailers, comparison, err);
     *out = (struct excuses){0};
-    bool any_worse = false;
-    for (size_t i = 0; i < verdict->count; i++)
-        any_worse = any_worse || verdict->points[i].worse > 0;
-    struct trailers trailers = {0};
-    const int rc = any_worse ? find_trailers(&trailers, comparison, err) : 0;
     for (size_t i = 0; rc == 0 && i < trailers.count; i++) {
         struct acceptance acceptance;
         struct excuse excuse;

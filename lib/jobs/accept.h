@@ -4,6 +4,8 @@
 
 #include "jobs/comparison.h"
 
+#define ACCEPT_TRAILER "Perf-Accept"
+
 /* Call after comparison_measure. Each regression that the settings, or a commit that only the
  * current side has, accept becomes POINT_ACCEPTED, with a note. Limits do not add up: the largest
  * holds. */

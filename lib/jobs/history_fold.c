@@ -6,6 +6,7 @@
 #include "jobs/accept.h"
 #include "jobs/history_creep.h"
 #include "jobs/history_link.h"
+#include "repo/messages.h"
 #include "stats/median.h"
 
 struct fold {
@@ -68,6 +69,18 @@ static void share_values(struct history *history, size_t source, const struct le
     }
 }
 
+int fold_start(struct range *range, struct error *err)
+{
+    struct history *history = range->history;
+    struct trailers trailers;
+    const int rc = messages_find(
+        &trailers, &history->arena, range->experiment->job.repo, history->entries[0].commit.id,
+        history->entries[history->entry_count - 1].commit.id, ACCEPT_TRAILER, err);
+    range->has_trailers = rc == 0 && trailers.count > 0;
+    creep_start(range);
+    return rc;
+}
+
 int fold_pair(struct range *range, struct comparison *pair, size_t from, size_t to,
               struct error *err)
 {
@@ -76,7 +89,11 @@ int fold_pair(struct range *range, struct comparison *pair, size_t from, size_t 
         share_values(history, range->levels[from].last, &range->levels[to]);
         return 0;
     }
-    int rc = accept_apply(pair, err);
+    int rc = 0;
+    if (range->has_trailers)
+        rc = accept_apply(pair, err);
+    else
+        accept_apply_settings(pair);
     history_add_notes_of(history, pair);
     if (rc < 0 || !pair->pairing)
         return rc;
@@ -85,7 +102,7 @@ int fold_pair(struct range *range, struct comparison *pair, size_t from, size_t 
                         .step = {.at = range->levels[to].first,
                                  .from = history->entries[range->levels[from].last].commit.id,
                                  .host = history_host_of(history, pair)}};
-    if ((rc = accept_find_excuses(&fold.excuses, pair, err)) < 0)
+    if (range->has_trailers && (rc = accept_find_excuses(&fold.excuses, pair, err)) < 0)
         return rc;
     history_link_open(&fold.link, history, pair->pairing);
     for (size_t i = 0; i < pair->verdict.count; i++)

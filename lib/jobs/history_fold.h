@@ -4,6 +4,7 @@
 
 #include "jobs/history_range.h"
 
+int fold_start(struct range *range, struct error *err);
 /* Pairs come oldest first. One without a verdict will do. Applies what is accepted. */
 int fold_pair(struct range *range, struct comparison *pair, size_t from, size_t to,
               struct error *err);

@@ -218,8 +218,9 @@ static int fold_pairs(struct range *range, struct error *err)
 int range_conclude(struct range *range, struct error *err)
 {
     struct history *history = range->history;
-    creep_start(range);
-    int rc = fold_pairs(range, err);
+    int rc = fold_start(range, err);
+    if (rc == 0)
+        rc = fold_pairs(range, err);
     if (rc == 0)
         rc = creep_settle(range, err);
     if (rc < 0)

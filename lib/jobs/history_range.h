@@ -36,7 +36,8 @@ struct range {
     const struct night_end *earlier; /* the night that stopped at the first commit, or NULL */
 
     struct history *history;
-    bool retried; /* the first baseline */
+    bool retried;      /* the first baseline */
+    bool has_trailers; /* asked once, since asking for each pair starts a process */
     struct level *levels;
     size_t level_count;
     struct drift *drifts; /* by series */

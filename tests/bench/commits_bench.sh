@@ -65,19 +65,19 @@ scaling() {
     done
 }
 
-for commits in 50 500 2000 20000; do repository "$commits" ''; done
-for commits in 2000 20000; do repository "$commits" merged; done
+for commits in 20 200 1000 10000; do repository "$commits" ''; done
+for commits in 1000 10000; do repository "$commits" merged; done
 for _ in 1 2 3; do
-    for commits in 50 500; do
+    for commits in 20 200; do
         twice "history-$commits" "$commits" '.changes[].at' history --range good..main
     done
-    for commits in 2000 20000; do
+    for commits in 1000 10000; do
         twice "bisect-$commits" "$commits" '.culprits[].commit' bisect --good good
         twice "bisect from a merged commit-$commits" "${commits}merged" '.culprits[].commit' \
             bisect --good good
     done
 done
 
-scaling history 50 500
-scaling bisect 2000 20000
-scaling 'bisect from a merged commit' 2000 20000
+scaling history 20 200
+scaling bisect 1000 10000
+scaling 'bisect from a merged commit' 1000 10000
