@@ -162,3 +162,28 @@ INIT,L1_TO_L1,330,300,10.00,30,,constant,MathFidelity.LoFi,8,regression,cycles"
 @test "a reader that leaves early does not change the exit code" {
     same "$(sweepdiff diff old.csv new.csv | true; echo "${PIPESTATUS[0]}")" 1
 }
+
+@test "a large comparison has every point in order, and the same reports on one core as on all" {
+    rows() {
+        awk -v step="$1" 'BEGIN {
+            print "n,note,marker,mean(X),mean(Y)"
+            for (n = 1; n <= 25000; n++) printf "%d,%060d,M,%d,10000\n", n, 1, 10000 + n * step
+        }'
+    }
+    rows 0 >old.csv
+    rows 1 >new.csv
+    expect 1 sweepdiff diff old.csv new.csv --out-dir out
+    awk 'BEGIN {
+        line = "M,%s,%d,10000,%.2f,%d,,%d,%060d,%s,cycles,lower,1,1\n"
+        for (n = 25000; n; n--)
+            printf line, "X", 10000 + n, n / 100, n, n, 1, (n > 500 ? "regression" : "unchanged")
+        for (n = 1; n <= 25000; n++) printf line, "Y", 10000, 0, 0, n, 1, "unchanged"
+    }' >wanted
+    tail -n +2 out/regression_report.points.csv | cmp - wanted
+    tail -n +2 out/regression_report.regressions.csv | cmp - <(head -n 24500 wanted)
+
+    mv out on_all
+    core=$(sed -n 's/^Cpus_allowed_list:\s*\([0-9]*\).*/\1/p' /proc/self/status)
+    expect 1 taskset -c "$core" sweepdiff diff old.csv new.csv --out-dir out
+    diff -rq on_all out
+}
