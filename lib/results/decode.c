@@ -5,7 +5,7 @@
 #include "base/text.h"
 #include "results/utf8.h"
 
-enum { ESCAPE = 0x1B, SNIFF_SIZE = 256 };
+enum { ESCAPE = 0x1B };
 
 static const char UTF8_MARK[] = "\xEF\xBB\xBF";
 /* The bytes that may start something to take out. */
@@ -19,7 +19,7 @@ static enum byte_order sniff_utf16(const unsigned char *bytes, size_t size)
     if (size >= 2 && bytes[0] + bytes[1] == 0xFF + 0xFE)
         return bytes[0] == 0xFF ? LITTLE : BIG;
     size_t zeros[2] = {0};
-    size = size < SNIFF_SIZE ? size : SNIFF_SIZE;
+    size = size < DECODE_SNIFF_SIZE ? size : DECODE_SNIFF_SIZE;
     for (size_t i = 0; i < size; i++)
         zeros[i % 2] += bytes[i] == 0;
     if (zeros[1] > size / 4 && zeros[0] <= size / 32)
@@ -107,13 +107,31 @@ static void tidy(struct buffer *text, size_t clean)
     text->size = (size_t)(out - text->data);
 }
 
+static const char *archive_kind(const struct buffer *start)
+{
+    if (text_starts_with(buffer_text(start), "\x1F\x8B"))
+        return "it is compressed";
+    if (text_starts_with(buffer_text(start), "PK\x03\x04"))
+        return "it is a workbook or a zip archive";
+    return NULL;
+}
+
+bool decode_is_utf16(const struct buffer *start)
+{
+    return sniff_utf16((const unsigned char *)start->data, start->size) != NOT_UTF16;
+}
+
+bool decode_is_binary(const struct buffer *start)
+{
+    return archive_kind(start) ||
+           (!decode_is_utf16(start) && strlen(buffer_text(start)) < start->size);
+}
+
 const char *decode_text(struct buffer *bytes)
 {
     buffer_reserve(bytes, 0);
-    if (text_starts_with(bytes->data, "\x1F\x8B"))
-        return "it is compressed";
-    if (text_starts_with(bytes->data, "PK\x03\x04"))
-        return "it is a workbook or a zip archive";
+    if (archive_kind(bytes))
+        return archive_kind(bytes);
     const enum byte_order order = sniff_utf16((const unsigned char *)bytes->data, bytes->size);
     if (order != NOT_UTF16 && bytes->size % 2)
         return "its UTF-16 text is cut off";

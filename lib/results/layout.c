@@ -2,6 +2,7 @@
 
 #include <string.h>
 
+#include "base/dictionary.h"
 #include "base/text.h"
 #include "results/heading.h"
 #include "results/sweep_csv.h"
@@ -167,17 +168,24 @@ static void choose_marker(struct layout *layout, const struct strlist *header)
 
 static int check_names(const struct layout *layout, const struct sheet *sheet)
 {
-    for (size_t later = 0; later < sheet->header.count; later++) {
-        const struct field *b = &layout->fields[later];
-        for (size_t earlier = 0; b->role >= FIELD_CELL && earlier < later; earlier++) {
-            const struct field *a = &layout->fields[earlier];
-            if (a->role >= FIELD_CELL && (a->role == FIELD_CELL) == (b->role == FIELD_CELL) &&
-                text_equal(a->name, b->name))
-                return reader_fail(sheet->reader, sheet->header_line,
-                                   "rename or remove one of them",
-                                   "columns %zu and %zu are both '%s'", earlier + 1, later + 1,
-                                   sheet->header.items[later]);
-        }
+    struct arena *arena = &sheet->reader->arena;
+    /* A setting and a measurement may have one name. */
+    struct {
+        struct dictionary names;
+        size_t *columns;
+    } kinds[2] = {0};
+    for (size_t column = 0; column < sheet->header.count; column++) {
+        const struct field *field = &layout->fields[column];
+        if (field->role < FIELD_CELL)
+            continue;
+        const bool kind = field->role == FIELD_CELL;
+        size_t count = kinds[kind].names.texts.count;
+        const size_t found = dictionary_add(&kinds[kind].names, arena, field->name);
+        if (found < count)
+            return reader_fail(sheet->reader, sheet->header_line, "rename or remove one of them",
+                               "columns %zu and %zu are both '%s'", kinds[kind].columns[found] + 1,
+                               column + 1, sheet->header.items[column]);
+        *ARENA_PUSH(arena, kinds[kind].columns, count) = column;
     }
     return 0;
 }

@@ -1,7 +1,9 @@
 #include "results/read.h"
 
+#include <fcntl.h>
 #include <string.h>
 #include <strings.h>
+#include <unistd.h>
 
 #include "base/fs.h"
 #include "base/text.h"
@@ -14,6 +16,7 @@
 struct request {
     const char *source;
     const struct read_options *options;
+    struct blocks *blocks; /* to read from, in place of the bytes */
     bool is_path;
     bool unreduced;
 };
@@ -79,6 +82,8 @@ static const char *hint_for(const char *text)
 
 static int refuse_unknown(struct reader *reader)
 {
+    if (reader->past_limit)
+        return ERR_NOT_FOUND;
     const char *start = reader->text + strspn(reader->text, " \t\n");
     const size_t length = strcspn(start, "\n");
     const char *first = arena_strndup(&reader->arena, start, length < 200 ? length : 200);
@@ -137,12 +142,8 @@ static int require_points(struct reader *reader)
                                          : "it holds no results");
 }
 
-static int fill_table(struct reader *reader, struct buffer *bytes)
+static int read_whole(struct reader *reader, struct buffer *bytes)
 {
-    int rc =
-        choices_parse(&reader->choices, &reader->arena, &reader->options->metrics, reader->err);
-    if (rc < 0)
-        return rc;
     const char *not_text = decode_text(bytes);
     if (not_text) {
         reader_fail(reader, 0, "give results as plain text: CSV, JSON or a log", "%s", not_text);
@@ -150,7 +151,25 @@ static int fill_table(struct reader *reader, struct buffer *bytes)
     }
     reader->text = bytes->data;
     reader->size = bytes->size;
-    rc = read_any_format(reader);
+    return read_any_format(reader);
+}
+
+/* ERR_NOT_FOUND for whatever goes wrong: only the whole file shows what is the right answer. */
+static int read_blocks(struct reader *reader)
+{
+    if (reader->options->parse || !blocks_next(reader->blocks))
+        return ERR_NOT_FOUND;
+    reader->text = reader->blocks->text.data;
+    reader->size = reader->blocks->text.size;
+    return reader_csv(reader) == 0 && reader->blocks->finished ? 0 : ERR_NOT_FOUND;
+}
+
+static int fill_table(struct reader *reader, struct buffer *bytes)
+{
+    int rc =
+        choices_parse(&reader->choices, &reader->arena, &reader->options->metrics, reader->err);
+    if (rc == 0)
+        rc = reader->blocks ? read_blocks(reader) : read_whole(reader, bytes);
     if (rc == 0)
         rc = choices_apply(&reader->choices, reader->table, reader->err);
     if (rc == 0)
@@ -174,6 +193,7 @@ static int read_buffer(struct table **out, struct buffer *bytes, struct request 
 {
     static const struct read_options defaults;
     struct reader reader = {.options = request.options ? request.options : &defaults,
+                            .blocks = request.blocks,
                             .table = table_new(request.source),
                             .err = err};
     int rc = fill_table(&reader, bytes);
@@ -198,17 +218,46 @@ static int insist(int rc)
     return rc == ERR_NOT_FOUND ? ERR_INPUT : rc;
 }
 
+/* A binary file or stream is known by its start, however long the rest may be. */
+static int read_unless_binary(struct buffer *bytes, int fd, const char *path, struct error *err)
+{
+    enum { START_SIZE = 4096 };
+    const ssize_t got = read(fd, buffer_reserve(bytes, START_SIZE), START_SIZE);
+    /* An error shows again in the next read. */
+    bytes->size = got > 0 ? (size_t)got : 0;
+    bytes->data[bytes->size] = '\0';
+    if (got == 0 || (got >= DECODE_SNIFF_SIZE && decode_is_binary(bytes)))
+        return 0;
+    return fs_read_fd(bytes, fd, path, err);
+}
+
+static int read_descriptor(struct table **out, int fd, struct request request, struct error *err)
+{
+    struct buffer bytes = {0};
+    struct blocks blocks;
+    request.blocks = &blocks;
+    int rc = blocks_start(&blocks, fd) ? read_buffer(out, &bytes, request, err) : ERR_NOT_FOUND;
+    blocks_free(&blocks);
+    if (rc != ERR_NOT_FOUND)
+        return rc;
+
+    request.blocks = NULL;
+    rc = read_unless_binary(&bytes, fd, request.source, err);
+    if (rc == 0)
+        rc = read_buffer(out, &bytes, request, err);
+    buffer_free(&bytes);
+    return rc;
+}
+
 static int read_path(struct table **out, struct request request, bool must_be_result,
                      struct error *err)
 {
-    struct buffer bytes = {0};
-    int rc = fs_read(&bytes, request.source, err);
-    if (rc < 0) {
-        buffer_free(&bytes);
-        return rc;
-    }
+    const int fd = open(request.source, O_RDONLY | O_CLOEXEC);
+    if (fd < 0)
+        return error_errno(err, "cannot read '%s'", request.source);
     request.is_path = true;
-    rc = read_buffer(out, &bytes, request, err);
+    const int rc = read_descriptor(out, fd, request, err);
+    close(fd);
     return must_be_result ? insist(rc) : rc;
 }
 

@@ -2,12 +2,11 @@
 
 #include <string.h>
 
+#include "base/limits.h"
 #include "base/text.h"
 #include "results/utf8.h"
 
 enum { MOST_FAILURE_NOTES = 5 };
-/* Each metric takes room in every row. */
-enum { MOST_METRICS = 1000 };
 
 int reader_fail(struct reader *reader, size_t line, const char *hint, const char *fmt, ...)
 {
@@ -78,10 +77,10 @@ int reader_put(struct reader *reader, size_t row, const char *name, struct unit 
                                                          .unit = unit.base,
                                                          .higher_is_better = unit.higher_is_better,
                                                          .carried = role != READER_COMPARED});
-    if (index == MOST_METRICS)
+    if (index == LIMIT_METRICS)
         return reader_fail(reader, table_line(reader->table, row),
                            "a name that differs from line to line belongs in the benchmark's name",
-                           "it has more than %d metrics", MOST_METRICS);
+                           "it has more than the limit of %d metrics", LIMIT_METRICS);
     const struct metric *metric = table_metric(reader->table, index);
     if (index == known && role == READER_UNDIRECTED)
         strlist_push(&reader->undirected, &reader->arena, metric->name);

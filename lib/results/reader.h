@@ -2,6 +2,7 @@
 #ifndef RESULTS_READER_H
 #define RESULTS_READER_H
 
+#include "results/blocks.h"
 #include "results/choice.h"
 #include "results/number.h"
 #include "results/read.h"
@@ -11,6 +12,7 @@
 struct reader {
     const char *text; /* as results/decode.h leaves it, and ended by a NUL */
     size_t size;
+    struct blocks *blocks; /* when not NULL, `text` is only the first of these; for reader_csv */
     const struct read_options *options;
     struct choices choices;
     struct table *table;

@@ -169,12 +169,15 @@ int reader_csv(struct reader *reader)
     if (rc < 0)
         return rc;
     if (gbench_is_header(&sheet.header))
-        return gbench_read_csv(&sheet);
+        return reader->blocks ? ERR_NOT_FOUND : gbench_read_csv(&sheet);
     struct loader loader = {
         .reader = reader, .sheet = &sheet, .marker = sheet_column(&sheet.header, "marker")};
     rc = layout_plan(&loader.layout, &sheet);
     if (rc < 0)
         return rc;
+    /* Any other takes more than one pass over its rows. */
+    if (reader->blocks && (!loader.layout.is_sweep || sheet.delimiter != ','))
+        return ERR_NOT_FOUND;
 
     bool *measured = arena_alloc(&reader->arena, sheet.header.count, sizeof *measured);
     for (size_t column = 0; column < sheet.header.count; column++)

@@ -14,13 +14,13 @@ static const char QUOTE_HINT[] = "put quotes around the whole cell, and double t
 static int refuse_wide(struct reader *reader, size_t line)
 {
     return reader_fail(reader, line, "leave out columns that are not needed, or split the file",
-                       "it has more than %d columns, which is the limit", LIMIT_COLUMNS);
+                       "it has more than the limit of %d columns", LIMIT_COLUMNS);
 }
 
 static int refuse_long(struct reader *reader, size_t line)
 {
     return reader_fail(reader, line, "check that its lines end and that its quotes are closed",
-                       "the row is longer than %d MiB, which is the limit", LIMIT_LINE_MIB);
+                       "the row is longer than the limit of %d MiB", LIMIT_LINE_MIB);
 }
 
 /* Keeps the way of splitting the line that is a header and has the most cells. */
@@ -113,13 +113,24 @@ static int refuse_ragged(const struct sheet *sheet, size_t line, size_t count)
     return ERR_INPUT;
 }
 
+static bool next_line(struct lines *line, struct splitter *row, struct blocks *blocks)
+{
+    while (!lines_advance(line)) {
+        if (!blocks || !blocks_next(blocks))
+            return false;
+        line->next = blocks->text.data;
+        splitter_forget(row);
+    }
+    return true;
+}
+
 /* Feeds lines until a row is whole. `*first_line` is where it starts, or 0 at the end of the text.
  */
 static int split_row(size_t *first_line, struct splitter *row, struct lines *line,
                      struct reader *reader)
 {
     *first_line = 0;
-    for (const char *start = NULL; lines_advance(line);) {
+    for (const char *start = NULL; next_line(line, row, reader->blocks);) {
         if (!start && *line->start <= ' ' && strspn(line->start, " \t") >= line->length)
             continue;
         if (!start) {

@@ -32,7 +32,8 @@ struct sheet_row {
 };
 
 /* Calls `visit` with each row. Leaves out blank rows, comments and repeats of the header. A ragged
- * row, a stray quote or a row past a limit is an error. */
+ * row, a stray quote or a row past a limit is an error. A text in blocks can be visited only once.
+ */
 int sheet_each_row(const struct sheet *sheet,
                    int (*visit)(void *context, const struct sheet_row *row), void *context);
 

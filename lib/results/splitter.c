@@ -184,11 +184,16 @@ bool splitter_feed(struct splitter *splitter, const char *line, size_t length)
         }
         splitter->whole = false;
         splitter->count = splitter->same = 0;
-        splitter->last = NULL;
+        splitter_forget(splitter);
     }
     struct csv_parser *parser = &splitter->parser;
     return csv_parse(parser, line, length, take_cell, end_row, splitter) == length &&
            csv_parse(parser, "\n", 1, take_cell, end_row, splitter) == 1;
+}
+
+void splitter_forget(struct splitter *splitter)
+{
+    splitter->last = NULL;
 }
 
 void splitter_pad(struct splitter *splitter, size_t count)

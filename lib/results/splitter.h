@@ -27,8 +27,9 @@ void splitter_start(struct splitter *splitter, char delimiter);
 void splitter_free(struct splitter *splitter);
 
 /* A row ends with the line unless a quoted cell goes on. False on a stray quote.
- * The line must stay as it is until the next has been fed. */
+ * The line must stay as it is until the next has been fed, or else splitter_forget be called. */
 bool splitter_feed(struct splitter *splitter, const char *line, size_t length);
+void splitter_forget(struct splitter *splitter);
 
 /* Adds empty cells to a whole row until it has `count`. */
 void splitter_pad(struct splitter *splitter, size_t count);
