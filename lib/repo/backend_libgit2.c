@@ -23,6 +23,17 @@ static const char *const special_variables[] = {
     "GIT_NAMESPACE",  "GIT_GRAFT_FILE",       "GIT_REPLACE_REF_BASE",
 };
 
+/* A libgit2 built with Mbed TLS, as Debian's is, parses the system's certificates when it starts,
+ * which takes as long as the rest of a cached comparison. Ours never opens a connection, so this
+ * takes the place of the function that would read them. Any other libgit2 does not call it. */
+int mbedtls_x509_crt_parse_file(void *chain, const char *path);
+int mbedtls_x509_crt_parse_file(void *chain, const char *path)
+{
+    (void)chain;
+    (void)path;
+    return 0;
+}
+
 static void start_library(void)
 {
     git_libgit2_init();
@@ -67,11 +78,8 @@ static bool is_ordinary(struct arena *arena, git_repository *library)
 /* To git there is no working tree from there, but to libgit2 there is. */
 static bool is_within_git_dir(struct arena *arena, const git_repository *library, const char *dir)
 {
-    char *real = realpath(dir, NULL);
-    const bool within =
-        real && text_starts_with(fs_join(arena, real, ""), git_repository_commondir(library));
-    free(real);
-    return within && !git_repository_is_bare(library);
+    return !git_repository_is_bare(library) &&
+           fs_below(arena, git_repository_commondir(library), dir);
 }
 
 /* libgit2 1.5 leaks a little whenever it checks a repository's extensions or a foreign owner. */
