@@ -28,15 +28,30 @@ static struct digest state_of(const struct checkout_file *file, const struct sta
     return digest_of(fields, sizeof fields);
 }
 
+static struct digest seal(const void *entries, size_t size)
+{
+    struct error ignored;
+    struct buffer boot = {0};
+    struct digest digest = digest_of(entries, size);
+    fs_read(&boot, "/proc/sys/kernel/random/boot_id", &ignored);
+    digest_add_text(&digest, buffer_text(&boot));
+    buffer_free(&boot);
+    return digest;
+}
+
 struct manifest manifest_read(struct arena *arena, const char *path)
 {
     struct error ignored;
     struct buffer bytes = {0};
     struct manifest manifest = {0};
-    if (fs_read(&bytes, path, &ignored) == 0) {
-        manifest.count = bytes.size / sizeof *manifest.entries;
-        manifest.entries = arena_alloc(arena, manifest.count, sizeof *manifest.entries);
-        memcpy(manifest.entries, bytes.data, manifest.count * sizeof *manifest.entries);
+    if (fs_is_file(path) && fs_read(&bytes, path, &ignored) == 0) {
+        const size_t count = bytes.size / sizeof *manifest.entries;
+        const size_t size = count * sizeof *manifest.entries;
+        const struct digest wanted = seal(bytes.data, size);
+        if (bytes.size == size + sizeof wanted &&
+            memcmp(bytes.data + size, &wanted, sizeof wanted) == 0)
+            manifest =
+                (struct manifest){memcpy(arena_alloc(arena, size, 1), bytes.data, size), count};
     }
     buffer_free(&bytes);
     return manifest;
@@ -44,14 +59,19 @@ struct manifest manifest_read(struct arena *arena, const char *path)
 
 int manifest_write(const char *path, const struct checkout *checkout, struct error *err)
 {
-    struct manifest_entry *entries = heap_alloc(checkout->file_count, sizeof *entries);
+    struct manifest_entry *entries = heap_alloc(checkout->file_count + 1, sizeof *entries);
+    const size_t size = checkout->file_count * sizeof *entries;
     for (size_t i = 0; i < checkout->file_count; i++) {
         const struct checkout_file *file = checkout->files[i];
         entries[i] = (struct manifest_entry){.path = digest_of(file->path, strlen(file->path)),
                                              .state = state_of(file, file->present)};
     }
     qsort(entries, checkout->file_count, sizeof *entries, compare_entries);
-    const int rc = fs_write(path, entries, checkout->file_count * sizeof *entries, 0, err);
+    const struct digest digest = seal(entries, size);
+    memcpy(entries + checkout->file_count, &digest, sizeof digest);
+    int rc = fs_remove(path, err);
+    if (rc == 0)
+        rc = fs_write(path, entries, size + sizeof digest, 0, err);
     free(entries);
     return rc;
 }

@@ -2,7 +2,9 @@
  * has its inode, size and times needs no reading to be trusted. A record that is stale, damaged or
  * absent only causes files to be written again.
  *
- * On disk it is an array of struct manifest_entry in this host's byte order, sorted by `path`. */
+ * On disk it is an array of struct manifest_entry in this host's byte order, sorted by `path`, then
+ * a digest of that and of the kernel's boot id. A tree is never synced, so after a power cut a file
+ * may look right and hold zeros: a record is believed only until the machine restarts. */
 #ifndef CACHE_MANIFEST_H
 #define CACHE_MANIFEST_H
 
@@ -14,7 +16,7 @@ struct manifest_entry {
 };
 
 struct manifest {
-    struct manifest_entry *entries;
+    struct manifest_entry *entries; /* NULL when there is no record to believe */
     size_t count;
 };
 

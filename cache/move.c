@@ -21,6 +21,7 @@ struct sweep {
     const struct move *move;
     const struct checkout *checkout;
     struct manifest manifest;
+    const struct strlist *keep;
     mode_t folder_mode;  /* that of a new folder */
     struct timespec now; /* by the file system's clock */
     bool kept;
@@ -105,10 +106,12 @@ static int keep_output(struct sweep *sweep, const char *full, const struct stat 
 static int sweep_folder(struct sweep *sweep, const char *full, const struct stat *info,
                         struct error *err);
 
-static int sweep_entry(struct sweep *sweep, const char *path, const char *full, struct error *err)
+/* `folder` is the open one that holds `full`, which spares the kernel a walk for every file. */
+static int sweep_entry(struct sweep *sweep, int folder, const char *full, struct error *err)
 {
+    const char *path = full + strlen(sweep->move->tree) + 1;
     struct stat info;
-    if (lstat(full, &info) < 0)
+    if (fstatat(folder, fs_base_name(full), &info, AT_SYMLINK_NOFOLLOW) < 0)
         return error_errno(err, "cannot read '%s'", full);
     struct checkout_file *file = first_from(sweep->checkout, path);
     if (file && strcmp(file->path, path) == 0) {
@@ -120,7 +123,7 @@ static int sweep_entry(struct sweep *sweep, const char *path, const char *full, 
     if (is_planned_folder(sweep, path))
         return S_ISDIR(info.st_mode) ? sweep_folder(sweep, full, &info, err) : fs_remove(full, err);
 
-    const enum match keep = match_keep(sweep->move->keep, path);
+    const enum match keep = match_keep(sweep->keep, path);
     if (keep != MATCH_NONE && S_ISDIR(info.st_mode)) {
         const int rc = sweep_folder(sweep, full, &info, err);
         if (keep == MATCH_BELOW)
@@ -138,16 +141,17 @@ static int sweep_folder(struct sweep *sweep, const char *full, const struct stat
 {
     if (info->st_mode != sweep->folder_mode && chmod(full, sweep->folder_mode & ALLPERMS) < 0)
         return error_errno(err, "cannot write to '%s'", full);
+    const int folder = open(full, O_PATH | O_DIRECTORY | O_CLOEXEC);
+    if (folder < 0)
+        return error_errno(err, "cannot read '%s'", full);
     struct arena arena = {0};
     struct strlist names = {0};
-    const size_t top = strlen(sweep->move->tree) + 1;
     int rc = process_check_interrupt(err);
     if (rc == 0)
         rc = fs_list(&names, &arena, full, err);
-    for (size_t i = 0; rc == 0 && i < names.count; i++) {
-        const char *inner = fs_join(&arena, full, names.items[i]);
-        rc = sweep_entry(sweep, inner + top, inner, err);
-    }
+    for (size_t i = 0; rc == 0 && i < names.count; i++)
+        rc = sweep_entry(sweep, folder, fs_join(&arena, full, names.items[i]), err);
+    close(folder);
     arena_free(&arena);
     return rc;
 }
@@ -192,12 +196,14 @@ int move_tree(const struct move *move, const struct checkout *checkout, struct e
                           .manifest = manifest_read(&arena, move->manifest),
                           .folder_mode = parent.st_mode,
                           .now = parent.st_ctim};
+    /* Without a record, a file of the previous commit could pass for build output. */
+    sweep.keep = sweep.manifest.entries ? move->keep : NULL;
     if (rc == 0)
         rc = sweep_tree(&sweep, err);
     if (rc == 0 && sweep.kept)
         rc = wait_until_after(dir, sweep.now, err);
     if (rc == 0)
-        rc = checkout_write(checkout, move->tree, move->observer, err);
+        rc = checkout_write(checkout, move->tree, move->workers, move->observer, err);
     if (rc == 0)
         rc = note_written(&last, &sweep, err);
     if (rc == 0)

@@ -14,6 +14,7 @@
 #include <unistd.h>
 
 #include "base/fs.h"
+#include "base/parallel.h"
 #include "base/text.h"
 #include "cache/lock.h"
 #include "cache/move.h"
@@ -65,7 +66,9 @@ static const char *read_note(struct arena *arena, const char *slot, const char *
 
 static int write_note(struct worktree *tree, const char *name, const char *text, struct error *err)
 {
-    return fs_write(fs_join(&tree->arena, tree->slot, name), text, strlen(text), 0, err);
+    const char *path = fs_join(&tree->arena, tree->slot, name);
+    const int rc = fs_remove(path, err);
+    return rc < 0 ? rc : fs_write(path, text, strlen(text), 0, err);
 }
 
 /* The name tells the user, since some file systems show one owner for everything. */
@@ -198,49 +201,91 @@ static int take_stamp(bool *keep, struct worktree *tree, const struct worktree_r
     return fs_remove(fs_join(arena, tree->slot, "built"), err);
 }
 
-static int fill_slot(struct worktree *tree, const struct worktree_request *request,
-                     const struct checkout *checkout, struct error *err)
-{
-    struct arena *arena = &tree->arena;
-    bool keep = false;
-    tree->path = fs_join(arena, tree->slot, "tree");
-    tree->scratch = fs_join(arena, tree->slot, "scratch");
-    int rc = take_stamp(&keep, tree, request, checkout, err);
-    if (rc == 0)
-        rc = fs_remove(tree->scratch, err);
-    if (rc == 0)
-        rc = fs_make_dirs(tree->scratch, err);
-    const struct move move = {.tree = tree->path,
-                              .manifest = fs_join(arena, tree->slot, "manifest"),
-                              .keep = keep ? request->keep : NULL,
-                              .observer = request->observer};
-    return rc < 0 ? rc : move_tree(&move, checkout, err);
-}
-
-int worktree_lease(struct worktree **out, const struct worktree_request *request, struct error *err)
-{
-    struct worktree *tree = heap_alloc(1, sizeof *tree);
-    struct arena plan = {0};
+/* A lease in the making. */
+struct filling {
+    struct worktree *tree;
+    struct worktree_request request;
     struct checkout checkout;
+    size_t workers;
+    bool failed;
+};
+
+/* All that needs the repository, which belongs to one thread. */
+static int start_lease(struct filling *filling, struct error *err)
+{
+    const struct worktree_request *request = &filling->request;
+    struct worktree *tree = filling->tree = heap_alloc(1, sizeof *tree);
     const char *common = repo_common_dir(request->repo);
     const char *label =
         arena_printf(&tree->arena, "%s %u %s", digest_hex(digest_of(common, strlen(common))).text,
                      request->side, digest_hex(request->stamp).text);
     tree->root = fs_absolute(&tree->arena, request->root);
 
-    int rc = checkout_plan(&checkout, &plan, request->repo, request->commit, request->paths, err);
+    int rc = checkout_plan(&filling->checkout, request->repo, request->commit, request->paths,
+                           request->observer, err);
     if (rc == 0)
         rc = claim_slot(tree, label, err);
     if (rc == 0)
         rc = write_note(tree, "label", label, err);
-    if (rc == 0)
-        rc = fill_slot(tree, request, &checkout, err);
-    arena_free(&plan);
-    if (rc < 0)
-        worktree_release(tree, false);
-    else
-        *out = tree;
+    filling->failed = rc < 0;
     return rc;
+}
+
+static int fill_slot(void *fillings, size_t index, struct error *err)
+{
+    struct filling *filling = (struct filling *)fillings + index;
+    const struct worktree_request *request = &filling->request;
+    struct worktree *tree = filling->tree;
+    struct arena *arena = &tree->arena;
+    bool keep = false;
+    tree->path = fs_join(arena, tree->slot, "tree");
+    tree->scratch = fs_join(arena, tree->slot, "scratch");
+    int rc = take_stamp(&keep, tree, request, &filling->checkout, err);
+    if (rc == 0)
+        rc = fs_remove(tree->scratch, err);
+    if (rc == 0)
+        rc = fs_make_dirs(tree->scratch, err);
+    /* An observer, too, belongs to one thread at a time. */
+    const struct move move = {.tree = tree->path,
+                              .manifest = fs_join(arena, tree->slot, "manifest"),
+                              .keep = keep ? request->keep : NULL,
+                              .workers = filling->workers,
+                              .observer = index == 0 ? request->observer : NULL};
+    if (rc == 0)
+        rc = move_tree(&move, &filling->checkout, err);
+    filling->failed = rc < 0;
+    return rc;
+}
+
+int worktree_lease_all(struct worktree **out, size_t *failed,
+                       const struct worktree_request *requests, size_t count, struct error *err)
+{
+    struct filling *fillings = heap_alloc(count, sizeof *fillings);
+    int rc = 0;
+    for (size_t i = 0; rc == 0 && i < count; i++) {
+        fillings[i].request = requests[i];
+        fillings[i].workers = (parallel_cores() + count - 1) / count;
+        rc = start_lease(&fillings[i], err);
+    }
+    if (rc == 0)
+        rc = parallel_for(count, 0, fill_slot, fillings, NULL, err);
+    *failed = 0;
+    for (size_t i = count; i-- > 0;) {
+        *failed = fillings[i].failed ? i : *failed;
+        checkout_free(&fillings[i].checkout);
+        if (rc < 0)
+            worktree_release(fillings[i].tree, false);
+        else
+            out[i] = fillings[i].tree;
+    }
+    free(fillings);
+    return rc;
+}
+
+int worktree_lease(struct worktree **out, const struct worktree_request *request, struct error *err)
+{
+    size_t failed = 0;
+    return worktree_lease_all(out, &failed, request, 1, err);
 }
 
 const char *worktree_path(const struct worktree *tree)

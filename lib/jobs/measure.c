@@ -25,13 +25,10 @@ static int prepare_sides(struct comparison *comparison, size_t target, struct er
     const struct subject *sides = comparison->sides;
     station_assign(comparison->experiment, sides[SIDE_BASELINE].commit.id,
                    sides[SIDE_CURRENT].commit.id);
-    int rc = 0;
-    for (enum side side = 0; rc == 0 && side < SIDE_COUNT; side++) {
-        if (comparison->record.runs[side].count < target)
-            rc = station_prepare(comparison->experiment, side, sides[side].commit.id, err);
-        comparison->failed[side] = rc < 0;
-    }
-    return rc;
+    const char *commits[SIDE_COUNT];
+    for (enum side side = 0; side < SIDE_COUNT; side++)
+        commits[side] = comparison->record.runs[side].count < target ? sides[side].commit.id : NULL;
+    return station_prepare_both(comparison->experiment, commits, comparison->failed, err);
 }
 
 /* Fails when a column or unit that changes between two runs of one side keeps them apart. */

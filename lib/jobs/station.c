@@ -65,33 +65,29 @@ static int start_log(const struct experiment *experiment, struct site *site, con
     return fs_write(site->log, "", 0, 0, err);
 }
 
-static int check_out(struct experiment *experiment, struct station *station, const char *commit,
-                     struct error *err)
+static struct worktree_request request_for(struct experiment *experiment, enum side side,
+                                           const char *commit)
 {
     const struct job *job = &experiment->job;
-    struct worktree_request request = {.root = experiment->workspace->home.worktrees,
-                                       .repo = job->repo,
-                                       .commit = commit,
-                                       .paths = &job->recipe.inputs,
-                                       .keep = &job->test->keep,
-                                       .stamp = experiment->variant,
-                                       .side = (unsigned)(station - experiment->stations),
-                                       .observer = job->observer};
+    struct worktree_request request = {
+        .root = experiment->workspace->home.worktrees,
+        .repo = job->repo,
+        .commit = commit,
+        .paths = &job->recipe.inputs,
+        .keep = &job->test->keep,
+        .stamp = experiment->variant,
+        .side = (unsigned)(station_of(experiment, side) - experiment->stations),
+        .observer = job->observer};
     digest_add_text(&request.stamp, job->test->name);
     digest_add_text(&request.stamp, job->recipe.arch);
-    int rc = worktree_lease(&station->tree, &request, err);
-    if (rc < 0) {
-        station->tree = NULL;
-        return rc;
-    }
-    station->site = (struct site){.commit = arena_strdup(&station->arena, commit),
-                                  .tree = worktree_path(station->tree),
-                                  .scratch = worktree_scratch(station->tree),
-                                  .arena = &station->arena};
+    return request;
+}
 
+static int add_overlay(const struct experiment *experiment, const char *tree, struct error *err)
+{
+    const struct job *job = &experiment->job;
     struct digest copied;
-    rc =
-        overlay_apply(&copied, repo_root(job->repo), &experiment->overlay, station->site.tree, err);
+    const int rc = overlay_apply(&copied, repo_root(job->repo), &experiment->overlay, tree, err);
     if (rc == 0 && !digest_equal(copied, experiment->overlay_digest))
         return error_set(err, ERR_IO, "the two sides would get different files",
                          "run the command again", "an overlay of '%s' changed while it was in use",
@@ -120,17 +116,14 @@ static int build(struct experiment *experiment, struct station *station, struct 
     return rc < 0 ? rc : worktree_mark_built(station->tree, err);
 }
 
-int station_prepare(struct experiment *experiment, enum side side, const char *commit,
-                    struct error *err)
+/* From a tree that is checked out to one that is ready to run. */
+static int set_up(struct experiment *experiment, enum side side, const char *commit,
+                  struct error *err)
 {
-    struct station *station = station_of(experiment, side);
-    if (holds(station, commit))
-        return 0;
-    release(experiment, station, false);
-
     const struct job *job = &experiment->job;
-    observer_step(job->observer, -1, "%s: building %.12s", job->test->name, commit);
-    int rc = check_out(experiment, station, commit, err);
+    struct station *station = station_of(experiment, side);
+    station->site.commit = arena_strdup(&station->arena, commit);
+    int rc = add_overlay(experiment, station->site.tree, err);
     if (rc == 0)
         rc = build(experiment, station, err);
     for (unsigned i = 0; rc == 0 && i < job->test->warmup; i++) {
@@ -144,6 +137,59 @@ int station_prepare(struct experiment *experiment, enum side side, const char *c
     if (rc < 0)
         station->site.commit = "";
     return rc;
+}
+
+static void announce(const struct job *job, const char *commit)
+{
+    observer_step(job->observer, -1, "%s: building %.12s", job->test->name, commit);
+}
+
+int station_prepare_both(struct experiment *experiment, const char *const commits[SIDE_COUNT],
+                         bool failed[SIDE_COUNT], struct error *err)
+{
+    enum side sides[SIDE_COUNT];
+    struct worktree_request requests[SIDE_COUNT];
+    size_t count = 0;
+    for (enum side side = 0; side < SIDE_COUNT; side++) {
+        failed[side] = false;
+        if (!commits[side] || holds(station_of(experiment, side), commits[side]))
+            continue;
+        release(experiment, station_of(experiment, side), false);
+        sides[count] = side;
+        requests[count++] = request_for(experiment, side, commits[side]);
+    }
+    if (!count)
+        return 0;
+
+    struct worktree *trees[SIDE_COUNT];
+    size_t at_fault = 0;
+    announce(&experiment->job, requests[0].commit);
+    int rc = worktree_lease_all(trees, &at_fault, requests, count, err);
+    for (size_t i = 0; rc == 0 && i < count; i++) {
+        struct station *station = station_of(experiment, sides[i]);
+        station->tree = trees[i];
+        station->site = (struct site){.commit = "",
+                                      .tree = worktree_path(trees[i]),
+                                      .scratch = worktree_scratch(trees[i]),
+                                      .arena = &station->arena};
+    }
+    for (size_t i = 0; rc == 0 && i < count; i++) {
+        if (i > 0)
+            announce(&experiment->job, requests[i].commit);
+        rc = set_up(experiment, sides[i], requests[i].commit, err);
+        at_fault = i;
+    }
+    failed[sides[at_fault]] = rc < 0;
+    return rc;
+}
+
+int station_prepare(struct experiment *experiment, enum side side, const char *commit,
+                    struct error *err)
+{
+    const char *commits[SIDE_COUNT] = {0};
+    bool failed[SIDE_COUNT];
+    commits[side] = commit;
+    return station_prepare_both(experiment, commits, failed, err);
 }
 
 int station_run(struct run *out, struct experiment *experiment, enum side side,

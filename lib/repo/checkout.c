@@ -10,13 +10,21 @@
 #include "repo/private.h"
 #include "repo/selection.h"
 
+/* An entry of the index that is in the working tree. */
+struct held_entry {
+    const char *path; /* from the top of its own repository */
+    size_t place;
+    const struct checkout_file *file; /* NULL for a submodule */
+};
+
 struct checkout_part {
     struct repo *repo;
     const char *commit;
     const char *path; /* of its top folder; "" for the outermost */
-    struct index_entry *entries;
+    struct index index;
+    struct held_entry *entries;
     size_t count;
-    struct strlist rule_ids; /* the blobs outside the set that git reads during a checkout */
+    struct strlist blobs; /* of a partial clone: those that git reads during a checkout */
 };
 
 struct planner {
@@ -35,13 +43,6 @@ struct level {
 
 static int plan_part(struct planner *planner, struct node *root, const char *path, enum match match,
                      struct error *err);
-
-static char *join(struct arena *arena, const char *dir, const char *name)
-{
-    char *path = arena_alloc(arena, strlen(dir) + strlen(name) + 2, 1);
-    stpcpy(stpcpy(stpcpy(path, dir), *dir ? "/" : ""), name);
-    return path;
-}
 
 /* Git refuses these when it reads a tree, but trusts an index. */
 static bool is_forbidden(const char *name)
@@ -66,19 +67,30 @@ static const struct checkout_file *plan_file(struct planner *planner, const stru
     return file;
 }
 
+static void note_blob(struct planner *planner, struct checkout_part *part, const struct node *node)
+{
+    if (part->repo->promisors.count)
+        strlist_push(&part->blobs, planner->arena, arena_strdup(planner->arena, node->id));
+}
+
+static void drop_parts(struct checkout *checkout, size_t kept)
+{
+    while (checkout->part_count > kept)
+        buffer_free(&checkout->parts[--checkout->part_count]->index.bytes);
+}
+
 /* `at` describes the file or submodule itself. */
 static int plan_entry(struct planner *planner, struct node *node, const struct level *at,
                       struct error *err)
 {
     struct checkout_part *part = at->part;
-    struct index_entry entry = {.path = at->path + (*part->path ? strlen(part->path) + 1 : 0),
-                                .id = arena_strdup(planner->arena, node->id),
-                                .mode = node->mode,
-                                .sparse = at->match == MATCH_NONE};
+    struct held_entry entry = {.path = at->path + (*part->path ? strlen(part->path) + 1 : 0)};
+    bool sparse = at->match == MATCH_NONE;
     int rc = 0;
-    if (!entry.sparse && node->mode != MODE_SUBMODULE) {
+    if (!sparse && node->mode != MODE_SUBMODULE) {
         entry.file = plan_file(planner, node, at->path, at->rules);
-    } else if (!entry.sparse) {
+        note_blob(planner, part, node);
+    } else if (!sparse) {
         struct checkout *checkout = planner->checkout;
         const size_t files = checkout->file_count;
         const size_t parts = checkout->part_count;
@@ -86,11 +98,13 @@ static int plan_entry(struct planner *planner, struct node *node, const struct l
         rc = submodule_enter(&inner, node, entry.path, err);
         if (rc == 0 && inner)
             rc = plan_part(planner, inner, at->path, at->match, err);
-        entry.sparse = at->match == MATCH_BELOW && checkout->file_count == files;
-        if (entry.sparse)
-            checkout->part_count = parts;
+        sparse = at->match == MATCH_BELOW && checkout->file_count == files;
+        if (sparse)
+            drop_parts(checkout, parts);
     }
-    *ARENA_PUSH(planner->arena, part->entries, part->count) = entry;
+    entry.place = index_add(&part->index, entry.path, node->id, node->mode, sparse);
+    if (!sparse)
+        *ARENA_PUSH(planner->arena, part->entries, part->count) = entry;
     return rc;
 }
 
@@ -99,34 +113,43 @@ static void note_rules(struct planner *planner, const struct node *folder, struc
     const struct node *attributes = tree_child(folder, ATTRIBUTES_FILE);
     const struct node *lfs =
         folder == &folder->tree->root ? tree_child(folder, ".lfsconfig") : NULL;
-    struct strlist *ids = &level->part->rule_ids;
     if (attributes) {
         digest_add_text(&level->rules, level->path);
         digest_add_text(&level->rules, attributes->id);
-        strlist_push(ids, planner->arena, arena_strdup(planner->arena, attributes->id));
+        note_blob(planner, level->part, attributes);
     }
     if (lfs)
-        strlist_push(ids, planner->arena, arena_strdup(planner->arena, lfs->id));
+        note_blob(planner, level->part, lfs);
 }
 
 static int plan_folder(struct planner *planner, struct node *folder, struct level level,
                        struct error *err)
 {
+    /* Most folders are outside the set. Nothing of them is kept but their entries in the index.
+     */
+    struct tree passing = {.repo = folder->tree->repo, .commit = folder->tree->commit};
+    struct node copy = *folder;
+    copy.tree = &passing;
+    const bool outside = level.match == MATCH_NONE;
+    folder = outside ? &copy : folder;
+
     int rc = tree_load(folder, err);
-    if (level.match != MATCH_NONE)
+    if (!outside)
         note_rules(planner, folder, &level);
     for (size_t i = 0; rc == 0 && i < folder->count; i++) {
         struct node *node = &folder->children[i];
         struct level at = level;
-        at.path = join(planner->arena, level.path, node->name);
-        if (is_forbidden(node->name))
-            return error_set(err, ERR_INPUT, "git allows no such name in a working tree", NULL,
-                             "cannot check out '%s' of commit %.12s", at.path, level.part->commit);
+        at.path = fs_join(outside ? &passing.arena : planner->arena, level.path, node->name);
         if (level.match == MATCH_BELOW)
             at.match = selection_match_node(&planner->selection, node, at.path);
-        rc = node->mode == MODE_FOLDER ? plan_folder(planner, node, at, err)
-                                       : plan_entry(planner, node, &at, err);
+        if (is_forbidden(node->name))
+            rc = error_set(err, ERR_INPUT, "git allows no such name in a working tree", NULL,
+                           "cannot check out '%s' of commit %.12s", at.path, level.part->commit);
+        else
+            rc = node->mode == MODE_FOLDER ? plan_folder(planner, node, at, err)
+                                           : plan_entry(planner, node, &at, err);
     }
+    arena_free(&passing.arena);
     return rc;
 }
 
@@ -150,65 +173,67 @@ static int compare_files(const void *a, const void *b)
                   (*(struct checkout_file *const *)b)->path);
 }
 
-int checkout_plan(struct checkout *out, struct arena *arena, struct repo *repo, const char *commit,
-                  const struct path_set *set, struct error *err)
+void checkout_free(struct checkout *checkout)
 {
-    struct checkout checkout = {0};
-    struct planner planner = {.checkout = &checkout, .arena = arena};
+    drop_parts(checkout, 0);
+    arena_free(&checkout->arena);
+}
+
+int checkout_plan(struct checkout *out, struct repo *repo, const char *commit,
+                  const struct path_set *set, const struct observer *observer, struct error *err)
+{
+    *out = (struct checkout){0};
+    struct planner planner = {.checkout = out, .arena = &out->arena};
     struct node *root = NULL;
     int rc = tree_open(&root, repo, commit, err);
     if (rc == 0)
-        rc = selection_make(&planner.selection, arena, root, set, err);
+        rc = selection_make(&planner.selection, planner.arena, root, set, err);
     if (rc == 0)
         rc = plan_part(&planner, root, "", MATCH_BELOW, err);
-    if (rc < 0)
-        return rc;
-    if (checkout.file_count)
-        qsort(checkout.files, checkout.file_count, sizeof *checkout.files, compare_files);
-    *out = checkout;
-    return 0;
+    for (size_t i = 0; rc == 0 && i < out->part_count; i++) {
+        const struct checkout_part *part = out->parts[i];
+        rc = store_fetch(part->repo, part->commit, &part->blobs, observer, err);
+        if (rc == 0)
+            rc = private_prepare(part->repo, err);
+    }
+    if (out->file_count)
+        qsort(out->files, out->file_count, sizeof *out->files, compare_files);
+    return rc;
 }
 
-/* Appends the paths that git must write, each with its NUL, and the blobs that it needs for it. */
-static void list_work(struct buffer *paths, struct strlist *ids, struct arena *arena,
-                      const struct checkout_part *part, const char *top)
+/* Tells the index of the files that are present, and appends the other paths, each with its NUL. */
+static void list_work(struct buffer *paths, struct arena *arena, struct checkout_part *part,
+                      const char *top)
 {
-    strlist_extend(ids, arena, &part->rule_ids);
     for (size_t i = 0; i < part->count; i++) {
-        const struct index_entry *entry = &part->entries[i];
-        if (entry->sparse ||
-            (entry->file ? entry->file->present != NULL : fs_exists(join(arena, top, entry->path))))
-            continue;
-        buffer_append(paths, entry->path, strlen(entry->path) + 1);
-        if (entry->file)
-            strlist_push(ids, arena, entry->id);
+        const struct held_entry *entry = &part->entries[i];
+        if (entry->file && entry->file->present)
+            index_set_stat(&part->index, entry->place, entry->file->present);
+        else if (entry->file || !fs_exists(fs_join(arena, top, entry->path)))
+            buffer_append(paths, entry->path, strlen(entry->path) + 1);
     }
 }
 
-static int write_part(const struct checkout_part *part, const char *dir,
+static int write_part(struct checkout_part *part, const char *dir, size_t workers,
                       const struct observer *observer, struct error *err)
 {
     struct arena arena = {0};
     struct buffer paths = {0};
-    struct strlist ids = {0};
     struct git_site site;
-    const char *top = *part->path ? join(&arena, dir, part->path) : dir;
-    const char *git_dir = join(&arena, top, ".git");
-    list_work(&paths, &ids, &arena, part, top);
+    const char *top = *part->path ? fs_join(&arena, dir, part->path) : dir;
+    const char *git_dir = fs_join(&arena, top, ".git");
+    list_work(&paths, &arena, part, top);
 
-    int rc = store_fetch(part->repo, part->commit, &ids, observer, err);
-    if (rc == 0)
-        rc = private_create(&site, &arena, part->repo, git_dir, top, err);
+    int rc = private_create(&site, &arena, part->repo, git_dir, top, err);
     if (rc == 0)
         rc = private_borrow(part->repo, git_dir, err);
     if (rc == 0)
         rc = private_set_head(git_dir, part->commit, err);
     if (rc == 0)
-        rc = index_write(join(&arena, git_dir, "index"), part->entries, part->count,
-                         part->repo->sha256, err);
+        rc = index_write(&part->index, fs_join(&arena, git_dir, "index"), part->repo->sha256, err);
     if (rc == 0) {
         site.observer = observer;
-        strlist_push(&site.settings, &arena, "checkout.workers=0");
+        strlist_pushf(&site.settings, &arena, "checkout.workers=%zu", workers);
         rc = git_run(NULL, &site, GIT_ARGS("checkout-index", "--index", "-z", "--stdin"), &paths,
                      err);
         if (rc == ERR_IO)
@@ -219,11 +244,11 @@ static int write_part(const struct checkout_part *part, const char *dir,
     return rc;
 }
 
-int checkout_write(const struct checkout *checkout, const char *dir,
+int checkout_write(const struct checkout *checkout, const char *dir, size_t workers,
                    const struct observer *observer, struct error *err)
 {
     int rc = 0;
     for (size_t i = 0; rc == 0 && i < checkout->part_count; i++)
-        rc = write_part(checkout->parts[i], dir, observer, err);
+        rc = write_part(checkout->parts[i], dir, workers, observer, err);
     return rc;
 }

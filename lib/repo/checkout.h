@@ -21,14 +21,18 @@ struct checkout {
     struct digest links;          /* covers every symbolic link and its target */
     struct checkout_part **parts; /* the repository and its submodules */
     size_t part_count;
+    struct arena arena;
 };
 
-int checkout_plan(struct checkout *out, struct arena *arena, struct repo *repo, const char *commit,
-                  const struct path_set *set, struct error *err);
+/* Fetches what a partial clone lacks, too. Call checkout_free whatever it returns. */
+int checkout_plan(struct checkout *out, struct repo *repo, const char *commit,
+                  const struct path_set *set, const struct observer *observer, struct error *err);
+void checkout_free(struct checkout *checkout);
 
 /* Writes the files that are not present, whose places must be free, and makes each .git anew.
- * `dir` is absolute. */
-int checkout_write(const struct checkout *checkout, const char *dir,
+ * `dir` is absolute, and git takes at most `workers` cores. It leaves the repository as it is, so
+ * threads may write several plans at once. */
+int checkout_write(const struct checkout *checkout, const char *dir, size_t workers,
                    const struct observer *observer, struct error *err);
 
 #endif

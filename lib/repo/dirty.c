@@ -1,7 +1,6 @@
 #include "repo/dirty.h"
 
 #include <fcntl.h>
-#include <stdlib.h>
 #include <string.h>
 #include <sys/stat.h>
 
@@ -105,12 +104,10 @@ void repo_overlook(struct repo *repo, const char *dir)
 static struct strlist overlooked_records(struct arena *arena, const struct repo *repo)
 {
     struct strlist starts = {0};
-    const char *top = fs_join(arena, repo->root, "");
     for (size_t i = 0; i < repo->overlooked.count; i++) {
-        char *dir = realpath(repo->overlooked.items[i], NULL);
-        if (dir && text_starts_with(dir, top))
-            strlist_pushf(&starts, arena, "?? %s/", dir + strlen(top));
-        free(dir);
+        const char *dir = fs_below(arena, repo->root, repo->overlooked.items[i]);
+        if (dir && *dir)
+            strlist_pushf(&starts, arena, "?? %s/", dir);
     }
     return starts;
 }

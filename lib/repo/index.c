@@ -6,6 +6,7 @@
 #include "base/fs.h"
 
 enum {
+    INDEX_SIGNATURE = 0x44495243, /* "DIRC" */
     INDEX_VERSION = 3,
     LONGEST_NAME = 0xfff,
     FLAG_EXTENDED = 0x4000,
@@ -17,60 +18,75 @@ enum {
 
 static const char zeros[SHA256_SIZE];
 
-static void put_short(struct buffer *out, size_t value)
+/* The start of an entry; each field is big-endian. */
+struct entry_stat {
+    uint32_t ctime, ctime_nsec, mtime, mtime_nsec, device, inode, mode, uid, gid, size;
+};
+
+static char *put_short(char *out, size_t value)
 {
     const uint16_t word = htons((uint16_t)value);
-    buffer_append(out, &word, sizeof word);
+    return mempcpy(out, &word, sizeof word);
 }
 
-static unsigned hex_value(char digit)
+/* Without a branch, which random digits would mispredict: only a letter has the bit 0x40. */
+static int hex_value(char digit)
 {
-    return (unsigned)(digit <= '9' ? digit - '0' : digit - 'a' + 10);
+    return (digit & 0xf) + 9 * (digit >> 6);
 }
 
-static void put_entry(struct buffer *out, const struct index_entry *entry)
+size_t index_add(struct index *index, const char *path, const char *id, unsigned mode, bool sparse)
 {
-    static const struct stat absent;
-    const struct stat *info = entry->file && entry->file->present ? entry->file->present : &absent;
-    const uint32_t words[] = {htonl((uint32_t)info->st_ctim.tv_sec),
-                              htonl((uint32_t)info->st_ctim.tv_nsec),
-                              htonl((uint32_t)info->st_mtim.tv_sec),
-                              htonl((uint32_t)info->st_mtim.tv_nsec),
-                              htonl((uint32_t)info->st_dev),
-                              htonl((uint32_t)info->st_ino),
-                              htonl(entry->mode),
-                              htonl(info->st_uid),
-                              htonl(info->st_gid),
-                              htonl((uint32_t)info->st_size)};
-    const size_t start = out->size;
-    buffer_append(out, words, sizeof words);
+    const size_t length = strlen(path);
+    const size_t id_size = strlen(id) / 2;
+    const struct entry_stat unknown = {.mode = htonl(mode)};
+    const size_t used = sizeof unknown + id_size + (sparse ? 2 : 1) * sizeof(uint16_t) + length;
+    const size_t size = used + ENTRY_ALIGNMENT - used % ENTRY_ALIGNMENT;
 
-    unsigned char id[SHA256_SIZE];
-    size_t id_size = 0;
-    for (const char *digit = entry->id; *digit && id_size < sizeof id; digit += 2)
-        id[id_size++] = (unsigned char)(hex_value(digit[0]) << 4 | hex_value(digit[1]));
-    buffer_append(out, id, id_size);
-
-    const size_t length = strlen(entry->path);
-    put_short(out, (length < LONGEST_NAME ? length : LONGEST_NAME) |
-                       (entry->sparse ? FLAG_EXTENDED : 0));
-    if (entry->sparse)
-        put_short(out, EXTENDED_SKIP_WORKTREE);
-    buffer_append(out, entry->path, length);
-    buffer_append(out, zeros, ENTRY_ALIGNMENT - (out->size - start) % ENTRY_ALIGNMENT);
+    char *at = mempcpy(buffer_reserve(&index->bytes, size), &unknown, sizeof unknown);
+    for (size_t i = 0; i < id_size; i++)
+        *at++ = (char)(hex_value(id[2 * i]) << 4 | hex_value(id[2 * i + 1]));
+    at = put_short(at,
+                   (length < LONGEST_NAME ? length : LONGEST_NAME) | (sparse ? FLAG_EXTENDED : 0));
+    if (sparse)
+        at = put_short(at, EXTENDED_SKIP_WORKTREE);
+    memset(mempcpy(at, path, length), 0, size - used + 1);
+    index->count++;
+    index->bytes.size += size;
+    return index->bytes.size - size;
 }
 
-int index_write(const char *path, const struct index_entry *entries, size_t count, bool sha256,
-                struct error *err)
+void index_set_stat(struct index *index, size_t place, const struct stat *info)
 {
-    struct buffer bytes = {0};
-    const uint32_t header[] = {htonl(INDEX_VERSION), htonl((uint32_t)count)};
-    buffer_puts(&bytes, "DIRC");
-    buffer_append(&bytes, header, sizeof header);
-    for (size_t i = 0; i < count; i++)
-        put_entry(&bytes, &entries[i]);
-    buffer_append(&bytes, zeros, sha256 ? SHA256_SIZE : SHA1_SIZE);
-    const int rc = fs_write(path, bytes.data, bytes.size, 0, err);
-    buffer_free(&bytes);
+    struct entry_stat entry;
+    memcpy(&entry, index->bytes.data + place, sizeof entry);
+    entry = (struct entry_stat){.ctime = htonl((uint32_t)info->st_ctim.tv_sec),
+                                .ctime_nsec = htonl((uint32_t)info->st_ctim.tv_nsec),
+                                .mtime = htonl((uint32_t)info->st_mtim.tv_sec),
+                                .mtime_nsec = htonl((uint32_t)info->st_mtim.tv_nsec),
+                                .device = htonl((uint32_t)info->st_dev),
+                                .inode = htonl((uint32_t)info->st_ino),
+                                .mode = entry.mode,
+                                .uid = htonl(info->st_uid),
+                                .gid = htonl(info->st_gid),
+                                .size = htonl((uint32_t)info->st_size)};
+    memcpy(index->bytes.data + place, &entry, sizeof entry);
+}
+
+int index_write(const struct index *index, const char *path, bool sha256, struct error *err)
+{
+    const uint32_t header[] = {htonl(INDEX_SIGNATURE), htonl(INDEX_VERSION),
+                               htonl((uint32_t)index->count)};
+    struct fs_pending file;
+    int rc = fs_begin(&file, path, err);
+    if (rc == 0)
+        rc = fs_append(&file, header, sizeof header, err);
+    if (rc == 0)
+        rc = fs_append(&file, index->bytes.data, index->bytes.size, err);
+    if (rc == 0)
+        rc = fs_append(&file, zeros, sha256 ? SHA256_SIZE : SHA1_SIZE, err);
+    if (rc == 0)
+        rc = fs_commit(&file, 0, err);
+    fs_abandon(&file);
     return rc;
 }

@@ -3,19 +3,24 @@
 #ifndef REPO_INDEX_H
 #define REPO_INDEX_H
 
-#include "repo/checkout.h"
+#include <stdbool.h>
+#include <sys/stat.h>
 
-struct index_entry {
-    const char *path; /* from the top of its own repository */
-    const char *id;
-    unsigned mode;
-    bool sparse;                      /* left out of the working tree */
-    const struct checkout_file *file; /* NULL when sparse, and for a submodule */
+#include "base/buffer.h"
+
+/* Start from {0}, and release with buffer_free on `bytes`. */
+struct index {
+    struct buffer bytes;
+    size_t count;
 };
 
-/* `entries` are in git's order. The checksum is left as zeros, which git accepts, and fills in when
- * it next writes the file. */
-int index_write(const char *path, const struct index_entry *entries, size_t count, bool sha256,
-                struct error *err);
+/* Entries come in git's order, with `path` from the top of their own repository. A sparse one is
+ * left out of the working tree. Returns the entry's place, for index_set_stat. */
+size_t index_add(struct index *index, const char *path, const char *id, unsigned mode, bool sparse);
+/* Spares git reading a file that is right already. */
+void index_set_stat(struct index *index, size_t place, const struct stat *info);
+
+/* The checksum is left as zeros, which git accepts, and fills in when it next writes the file. */
+int index_write(const struct index *index, const char *path, bool sha256, struct error *err);
 
 #endif

@@ -111,6 +111,8 @@ int mirror_open(struct mirror *out, struct node *root, const struct strlist *pat
     remove_abandoned(&out->arena, repo->store);
     int rc = store_use(repo, err);
     if (rc == 0)
+        rc = settings_load(repo, err);
+    if (rc == 0)
         rc = private_create(&out->site, &out->arena, repo, out->git_dir, repo->root, err);
     if (rc < 0)
         return rc;

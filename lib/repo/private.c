@@ -116,13 +116,11 @@ static int share_lfs(struct arena *arena, const struct repo *repo, const char *g
     return rc;
 }
 
-int private_create(struct git_site *out, struct arena *arena, struct repo *repo,
+int private_create(struct git_site *out, struct arena *arena, const struct repo *repo,
                    const char *git_dir, const char *work_tree, struct error *err)
 {
     static const char *const folders[] = {"refs", "objects/pack"};
-    int rc = settings_load(repo, err);
-    if (rc == 0)
-        rc = fs_remove(git_dir, err);
+    int rc = fs_remove(git_dir, err);
     for (size_t i = 0; rc == 0 && i < COUNT_OF(folders); i++)
         rc = fs_make_dirs(fs_join(arena, git_dir, folders[i]), err);
     if (rc == 0)
@@ -155,7 +153,15 @@ static int load_refs(struct repo *repo, struct error *err)
     return rc;
 }
 
-int private_borrow(struct repo *repo, const char *git_dir, struct error *err)
+int private_prepare(struct repo *repo, struct error *err)
+{
+    int rc = settings_load(repo, err);
+    if (rc == 0)
+        rc = load_refs(repo, err);
+    return rc < 0 ? rc : store_link_lfs(repo, err);
+}
+
+int private_borrow(const struct repo *repo, const char *git_dir, struct error *err)
 {
     struct arena arena = {0};
     struct buffer lenders = {0};
@@ -171,15 +177,11 @@ int private_borrow(struct repo *repo, const char *git_dir, struct error *err)
 
     int rc = write_text(git_dir, "objects/info/alternates", buffer_text(&lenders), err);
     if (rc == 0)
-        rc = load_refs(repo, err);
-    if (rc == 0)
         rc = write_text(git_dir, "packed-refs", repo->packed_refs, err);
     if (rc == 0)
         rc = private_copy(git_dir, repo->common_dir, "shallow", err);
     if (rc == 0)
         rc = private_copy(git_dir, repo->common_dir, "info/grafts", err);
-    if (rc == 0)
-        rc = store_link_lfs(repo, err);
     buffer_free(&lenders);
     arena_free(&arena);
     return rc;

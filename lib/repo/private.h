@@ -6,11 +6,13 @@
 #include "repo/internal.h"
 
 /* Replaces `git_dir` with a repository that has no objects or refs yet. `out` runs git there, on
- * the files in `work_tree`. */
-int private_create(struct git_site *out, struct arena *arena, struct repo *repo,
+ * the files in `work_tree`. It needs settings_load. */
+int private_create(struct git_site *out, struct arena *arena, const struct repo *repo,
                    const char *git_dir, const char *work_tree, struct error *err);
-/* Lends it the user's objects and the store's, and copies their refs and the cut of history. */
-int private_borrow(struct repo *repo, const char *git_dir, struct error *err);
+/* Lends it the user's objects and the store's, and copies their refs and the cut of history. It
+ * needs private_prepare, which does all that changes `repo`. */
+int private_borrow(const struct repo *repo, const char *git_dir, struct error *err);
+int private_prepare(struct repo *repo, struct error *err);
 int private_set_head(const char *git_dir, const char *commit, struct error *err);
 
 /* Copies `name` from one git folder to another, if it is there. */

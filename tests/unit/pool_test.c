@@ -58,6 +58,8 @@ static void whatever_a_build_did_is_undone(void **state)
         "touch .git/index.lock; echo junk >.git/index; echo junk >../manifest",
         "rm -rf .git; echo 'gitdir: nowhere' >.git; put .gitattributes '* eol=crlf'; rm src/new",
         "cd ..; rm -rf tree; touch tree",
+        "truncate -s 40 ../manifest .git/index; : >.git/HEAD; echo '[' >.git/config",
+        "cd ..; rm manifest label; mkdir manifest label built; rmdir scratch; touch scratch",
     };
     (void)state;
     struct worktree_request request = request_for(two_commits);
@@ -173,6 +175,42 @@ static void kept_output_needs_a_finished_build_of_the_same_test(void **state)
     assert_string_equal(build(first, count, true), "2");
 }
 
+static void a_damaged_manifest_lets_no_old_source_pass_for_kept_output(void **state)
+{
+    static const char *const damage[] = {
+        "rm ../manifest", "truncate -s 32 ../manifest",
+        "head -c 160 /dev/zero | dd of=../manifest conv=notrunc status=none"};
+    (void)state;
+    struct worktree_request request = request_for(two_commits);
+    request.keep = &PATHS("obj")->paths;
+    for (size_t i = 0; i < COUNT_OF(damage); i++) {
+        request.commit = "one";
+        build(request, damage[i], true);
+        request.commit = "two";
+        assert_string_equal(build(request, "echo $(find * -type f | sort)", true),
+                            "flip src/edited src/new src/same");
+    }
+}
+
+static void trees_that_are_leased_together_fail_together(void **state)
+{
+    (void)state;
+    struct worktree_request requests[2] = {
+        request_for("put x 1; commit one; put .gitattributes 'x filter=f'; commit two\n"
+                    "git config filter.f.smudge false")};
+    requests[0].root = fixture_pool();
+    requests[0].paths = &whole_commit;
+    requests[0].commit = fixture_id(requests[0].repo, "one");
+    requests[1] = requests[0];
+    requests[1].commit = fixture_id(requests[0].repo, "two");
+    struct worktree *trees[2];
+    size_t failed = 0;
+    assert_fails(worktree_lease_all(trees, &failed, requests, 2, &test_error), ERR_IO,
+                 "external filter");
+    assert_int_equal(failed, 1);
+    test_shell(fixture_pool(), "for lock in */*.lock; do flock -n $lock true; done");
+}
+
 static void a_full_pool_reuses_a_tree_of_another_repository(void **state)
 {
     (void)state;
@@ -271,6 +309,8 @@ int main(void)
         FIXTURE_TEST(a_tree_follows_a_new_path_set),
         FIXTURE_TEST(kept_output_survives_a_move_and_is_older_than_what_changed),
         FIXTURE_TEST(kept_output_needs_a_finished_build_of_the_same_test),
+        FIXTURE_TEST(a_damaged_manifest_lets_no_old_source_pass_for_kept_output),
+        FIXTURE_TEST(trees_that_are_leased_together_fail_together),
         FIXTURE_TEST(a_full_pool_reuses_a_tree_of_another_repository),
         FIXTURE_TEST(leases_at_once_get_trees_of_their_own_and_the_surplus_goes),
         FIXTURE_TEST(each_side_gets_its_own_tree_back_with_an_empty_scratch_folder),
