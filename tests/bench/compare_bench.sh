@@ -1,0 +1,157 @@
+#!/usr/bin/env bash
+# What a comparison costs beside its benchmark, in a repository of 50,000 files, against git.
+set -euo pipefail
+# shellcheck source=bench.bash
+source "$(dirname "$0")/bench.bash"
+export GIT_CONFIG_GLOBAL=/dev/null GIT_CONFIG_NOSYSTEM=1
+unset WORK_ROOT
+
+# Five folders of 10,000 files of 2 kB, and a branch whose commits each change 32 files of part0.
+# A commit's benchmark prints the number in its part0/cost, so a wrong tree gives a wrong answer.
+make_repository() {
+    git init -q -b main "$work/repo"
+    cd "$work/repo"
+    awk 'function commit(branch, number) {
+            printf "commit refs/heads/%s\ncommitter B <b@example.invalid> %d +0000\n", branch, 1e9 + number
+            printf "data 0\n%s", number == 1 ? "from refs/heads/main\n" : ""
+            printf "M 100644 inline part0/cost\ndata <<.\nBenchmarkCost 1 %d ns/op\n.\n", 1000 + number
+        }
+        function file(at, number,    i) {
+            printf "M 100644 inline part%d/module%d/unit%d/file%d.c\n", at / 10000, at / 500 % 20, at / 25 % 20, at
+            printf "data <<.\n/* %d, %d */\n", at, number
+            for (i = 0; i < 50; i++) print lines[int(rand() * 400)]
+            print "."
+        }
+        BEGIN {
+            for (i = 0; i < 400; i++) lines[i] = sprintf("int v%d = %d; /* %d */", i, rand() * 1e9, rand() * 1e9)
+            commit("main", 0)
+            for (i = 1; i < 50000; i++) file(i, 0)
+            for (number = 1; number <= 7; number++) {
+                commit("topic", number)
+                for (i = 0; i < 32; i++) file(1 + int(rand() * 9999), number)
+            }
+        }' | git -c core.compression=1 fast-import --quiet --depth=0
+    git -c checkout.workers=0 checkout -q main
+    git clone -q --bare --shared . "$work/peer"
+    git -C "$work/peer" config --unset core.bare
+    git -C "$work/peer" config extensions.worktreeConfig true
+}
+
+nth() {
+    git rev-parse "topic~$((7 - $1))"
+}
+
+compare=(sweepdiff compare --run 'cat part0/cost' --paths part0 --json)
+
+# answers NAME BASELINE CURRENT MEASURED
+answers() {
+    expect "the result of $1" \
+        "$(jq -c '[.verdict, .sweeps.measured]' "$work/$1.out") $(sed -n 2p \
+            "$(jq -r '.report | sub("md$"; "points.csv")' "$work/$1.out")" | cut -d, -f3,4)" \
+        "[\"pass\",$4] $((1000 + $3)),$((1000 + $2))"
+}
+
+# sparse_worktree FOLDER COMMIT: with a sparse index and a worker on every core.
+sparse_worktree() {
+    git -C "$1" sparse-checkout set --cone --sparse-index part0
+    git -C "$1" -c checkout.workers=0 checkout -q --detach "$2"
+}
+
+# two_worktrees in_turn|at_once FOLDER COMMIT COMMIT
+two_worktrees() {
+    git -C "$work/peer" worktree add -q --no-checkout --detach "$2/a" "$3"
+    git -C "$work/peer" worktree add -q --no-checkout --detach "$2/b" "$4"
+    sparse_worktree "$2/a" "$3" &
+    [[ $1 == at_once ]] || wait $!
+    sparse_worktree "$2/b" "$4"
+    wait $!
+}
+
+new_commits() {
+    local round way old new
+    "${compare[@]}" --baseline main --current "$(nth 1)" >/dev/null 2>&1
+    for round in 1 2 3; do
+        old=$(nth $((2 * round))) new=$(nth $((2 * round + 1)))
+        git checkout -q --detach "$new"
+        for way in in_turn at_once; do
+            sample_time "$way" two_worktrees "$way" "$work/new/$way$round" "$old" "$new"
+        done
+        SWEEPDIFF_HOME=$work/new/cold$round sample_time cold "${compare[@]}" --baseline "$old"
+        answers cold $((2 * round)) $((2 * round + 1)) 6
+        sample_time warm "${compare[@]}" --baseline "$old"
+        answers warm $((2 * round)) $((2 * round + 1)) 6
+    done
+    diff -r "$work/new/at_once3/b/part0" "$SWEEPDIFF_HOME/worktrees/sweepdiff-001/tree/part0" ||
+        fail "a pooled tree differs from git's"
+    # Files are quickest to delete before they reach the disk.
+    rm -rf "$work/new"
+
+    local peer
+    peer=$( (seconds in_turn && seconds at_once) | sort -g | head -1)
+    figure 'git: two sparse worktrees, one after the other' "$(cost in_turn)"
+    figure 'git: two sparse worktrees at once' "$(cost at_once)"
+    figure 'two new commits, 10,000 of 50,000 files, pool warm' "$(cost warm)"
+    goal '  times as fast as the faster of those' "$(ratio "$peer" "$(seconds warm)")" least 3
+    figure 'the same, pool cold' "$(cost cold)"
+    goal '  times as fast as the faster of those' "$(ratio "$peer" "$(seconds cold)")" least 1
+}
+
+fully_cached() {
+    local refs=(--baseline "$(nth 6)" --current "$(nth 7)") name
+    "${compare[@]}" >/dev/null 2>&1
+    rm -rf "$SWEEPDIFF_HOME/worktrees"
+    for _ in $(seq 41); do
+        sample_time rev-parse git rev-parse HEAD
+        sample_time default "${compare[@]}"
+        sample_time named "${compare[@]}" "${refs[@]}"
+    done
+    answers default 0 7 0
+    answers named 6 7 0
+    [[ ! -e $SWEEPDIFF_HOME/worktrees ]] || fail "a cached comparison made a worktree"
+    figure 'git rev-parse' "$(cost rev-parse)"
+    for name in default named; do
+        figure "fully cached, $name refs" "$(cost "$name")"
+        goal '  times one git rev-parse' "$(ratio "$(seconds "$name")" "$(seconds rev-parse)")" most 10
+    done
+}
+
+# The slope from 2 runs to 102. It includes the shell that runs the command, and the fsyncs.
+cost_of_a_run() {
+    local name=$1 each
+    for _ in 1 2 3; do
+        sample_time "$name-few" sweepdiff compare --paths part0 --refresh --iterations 1 "${@:2}"
+        sample_time "$name-many" sweepdiff compare --paths part0 --refresh --iterations 51 "${@:2}"
+        for _ in $(seq 9); do sample_time "$name-peer" git rev-parse HEAD; done
+    done
+    grep -q '102 measured' "$work/$name-many.out" || fail "not 102 runs"
+    each=$(awk "BEGIN { print ($(seconds "$name-many") - $(seconds "$name-few")) / 100 }")
+    figure "one more run of a command that is $name" "$(printf '%.1f ms' "$(ratio "$each" 0.001)")"
+    goal '  times one git rev-parse' "$(ratio "$each" "$(seconds "$name-peer")")" most 6
+}
+
+# Every run of 500 points is read and judged, in a home folder that holds just those.
+many_cached_runs() {
+    local runs many=(sweepdiff compare --paths part0/cost --json
+        --run 'seq -f "Benchmark%g 1 100 ns/op" 500')
+    for runs in 40 400; do
+        SWEEPDIFF_HOME=$work/runs$runs "${many[@]}" --iterations "$runs" >/dev/null 2>&1
+    done
+    for _ in $(seq 7); do
+        for runs in 40 400; do
+            SWEEPDIFF_HOME=$work/runs$runs sample "runs$runs" "${many[@]}" --iterations "$runs"
+            expect 'points and reused runs' \
+                "$(jq -c '[.counts.compared, .sweeps.reused]' "$work/runs$runs.out")" "[500,$((2 * runs))]"
+        done
+    done
+    figure 'a comparison of 80 cached runs of 500 points' "$(cost runs40)"
+    figure 'of 800' "$(cost runs400)"
+    goal '  times the time' "$(ratio "$(seconds runs400)" "$(seconds runs40)")" most 12
+    goal '  times the memory' "$(ratio "$(mebibytes runs400)" "$(mebibytes runs40)")" most 12
+}
+
+make_repository
+new_commits
+fully_cached
+cost_of_a_run read --run 'echo BenchmarkCost 1 1000 ns/op'
+cost_of_a_run timed --run : --time --threshold 1000%
+many_cached_runs
