@@ -13,6 +13,7 @@
 
 #include "base/clock.h"
 #include "base/guardian.h"
+#include "base/limits.h"
 #include "base/text.h"
 
 enum { TICK_MILLISECONDS = 100, PIPE_CHUNK = 65536, LAST_CHUNKS = 32, QUOTED_ERROR_BYTES = 1500 };
@@ -104,19 +105,34 @@ struct watch {
     int log_fd;
     struct outlet outlets[2];
     int report_fd;
+    size_t printed; /* the bytes that were kept or logged, or would have been */
 };
 
+static size_t most_output(const struct process *process)
+{
+    return process->most_output ? process->most_output : MEBIBYTES(LIMIT_OUTPUT_MIB);
+}
+
+static bool is_flooded(const struct watch *watch)
+{
+    return watch->printed > most_output(watch->process);
+}
+
 /* Moves what is waiting in a pipe to its buffer and the log. False when nothing was. */
-static bool drain(struct outlet *outlet, int log_fd)
+static bool drain(struct outlet *outlet, struct watch *watch)
 {
     char chunk[PIPE_CHUNK];
     const ssize_t got = read(outlet->fd, chunk, sizeof chunk);
     if (got <= 0)
         return false;
+    if (outlet->capture || watch->log_fd >= 0)
+        watch->printed += (size_t)got;
+    if (is_flooded(watch))
+        return true;
     if (outlet->capture)
         buffer_append(outlet->capture, chunk, (size_t)got);
     /* A log that cannot be written is no reason to lose the run. */
-    const ssize_t logged = log_fd >= 0 ? write(log_fd, chunk, (size_t)got) : 0;
+    const ssize_t logged = watch->log_fd >= 0 ? write(watch->log_fd, chunk, (size_t)got) : 0;
     (void)logged;
     return true;
 }
@@ -136,22 +152,23 @@ static bool await_report(struct guardian_report *out, pid_t guardian, struct wat
         poll(fds, COUNT_OF(fds), TICK_MILLISECONDS);
         for (size_t i = 0; i < COUNT_OF(watch->outlets); i++)
             if (fds[i + 1].revents)
-                drain(&watch->outlets[i], watch->log_fd);
+                drain(&watch->outlets[i], watch);
         const pid_t ended = waitpid(guardian, NULL, fds[0].revents ? 0 : WNOHANG);
         reaped = ended > 0 || (ended < 0 && errno != EINTR);
         if (!reaped && !asked) {
             timed_out = process->timeout > 0 && clock_steady() - start > process->timeout;
-            asked = (timed_out || (caught_signal && !process->cleans_up)) &&
+            asked = (timed_out || is_flooded(watch) || (caught_signal && !process->cleans_up)) &&
                     kill(guardian, SIGTERM) == 0;
         }
         observer_tick(process->observer);
     }
     /* Bounded, for a daemon that left the group may go on writing. */
     for (size_t i = 0; i < COUNT_OF(watch->outlets); i++)
-        for (int chunks = 0; chunks < LAST_CHUNKS && drain(&watch->outlets[i], watch->log_fd);)
+        for (int chunks = 0; chunks < LAST_CHUNKS && drain(&watch->outlets[i], watch);)
             chunks++;
     const bool reported = read(watch->report_fd, out, sizeof *out) == sizeof *out;
     out->result.timed_out = timed_out;
+    out->result.flooded = is_flooded(watch);
     return reported;
 }
 
@@ -184,7 +201,7 @@ static int run_guarded(struct process_result *out, const struct guardian_order *
     }
     *out = report.result;
     /* A child may answer the request to stop with a clean exit. */
-    if (out->timed_out && out->status == 0)
+    if ((out->timed_out || out->flooded) && out->status == 0)
         out->status = 1;
     return 0;
 }
@@ -263,6 +280,11 @@ static void explain_failure(struct error *err, const struct process *process,
         error_cause(err, "it was still running after its timeout of %s, and was stopped",
                     text_from_seconds(&arena, process->timeout));
         error_hint(err, "if it needs longer, raise 'timeout' or pass --timeout");
+    } else if (result->flooded) {
+        error_cause(err, "it printed more than the limit of %zu MiB, and was stopped",
+                    most_output(process) / MEBIBYTES(1));
+        error_hint(err,
+                   "look for a loop that never ends, or send what is not a result to /dev/null");
     } else if (result->signal) {
         error_cause(err, "it was killed by signal %d (%s)", result->signal,
                     strsignal(result->signal));

@@ -27,6 +27,7 @@ struct process {
     struct buffer *errors;           /* stderr likewise; it may be the same buffer */
     const char *log;                 /* a file that both streams are appended to, unless NULL */
     double timeout;                  /* seconds; 0 for none */
+    size_t most_output;              /* bytes of both streams; 0 for LIMIT_OUTPUT_MIB */
     const struct observer *observer; /* ticked during the wait */
 };
 
@@ -34,6 +35,7 @@ struct process_result {
     int status; /* the exit status, or 128 + signal; 0 is success */
     int signal; /* the signal that ended it, or 0 */
     bool timed_out;
+    bool flooded; /* it printed more than `most_output` */
     double wall_seconds;
     double cpu_seconds;
     uint64_t peak_bytes; /* of the largest process */

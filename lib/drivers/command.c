@@ -94,7 +94,7 @@ static int run_shell(struct process_result *out, const struct job *job, const st
     const char *what = arena_printf(site->arena, "the %s of '%s' failed at %.12s", step,
                                     job->test->name, site->commit);
     const int rc = process_check(out, process, code, what, err);
-    if (rc != code || out->timed_out)
+    if (rc != code || out->timed_out || out->flooded)
         return rc;
     if (out->status == NOT_FOUND || out->status == NOT_EXECUTABLE)
         error_hint(err,
