@@ -4,6 +4,7 @@
 
 #include "base/text.h"
 #include "results/read.h"
+#include "stats/drift.h"
 
 static void forget_verdict(struct comparison *comparison)
 {
@@ -41,6 +42,26 @@ struct procedure comparison_procedure(struct comparison *comparison)
                                   (drifts && !text_equal(first->items[0].invocation, confirmer)),
                               .doubts_gains = comparison->options.trust == TRUST_NO_CHANGE,
                               .doubts_all = comparison->options.trust == TRUST_NONE};
+}
+
+/* A verdict that was recorded, or is being confirmed, stays as it is. */
+bool comparison_drop_doubted(struct comparison *comparison, struct procedure procedure)
+{
+    struct record *record = &comparison->record;
+    struct run_list *runs = record->runs;
+    if (!procedure.stale || procedure.doubts_all || record->finished ||
+        runs[SIDE_BASELINE].count + runs[SIDE_CURRENT].count > SIDE_COUNT * record->full ||
+        !drift_may_hide_regression(&comparison->verdict, &comparison->settings->rule))
+        return false;
+    forget_verdict(comparison);
+    for (enum side side = 0; side < SIDE_COUNT; side++)
+        run_list_clear(&runs[side]);
+    comparison->wanted = NULL;
+    comparison->reused = 0;
+    strlist_push(&comparison->notes, &comparison->arena,
+                 "both sides were measured afresh: most points were better than in the cached "
+                 "runs, and a faster machine could have hidden a regression in the others");
+    return true;
 }
 
 struct focus comparison_open_points(struct comparison *comparison)

@@ -85,6 +85,9 @@ int comparison_of_files(struct comparison *out, const struct settings *settings,
 /* The loop's decisions, which need no worktree or store. The procedure is for a record that has its
  * full runs; choosing it sets `stale`. */
 struct procedure comparison_procedure(struct comparison *comparison);
+/* Whether the verdict on cached runs alone suggests that the machine has changed in a way that
+ * hides a regression. If so, the runs are dropped, to be made again. */
+bool comparison_drop_doubted(struct comparison *comparison, struct procedure procedure);
 /* The points that the verdict leaves open. */
 struct focus comparison_open_points(struct comparison *comparison);
 /* The side that makes run `round`, from 0, at its `turn`, 0 or 1. */

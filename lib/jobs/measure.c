@@ -204,15 +204,19 @@ int comparison_measure(struct comparison *comparison, struct error *err)
 {
     if (comparison->identical)
         return 0;
-    int rc = add_full_runs(comparison, err);
-    if (rc < 0)
-        return rc;
-
-    const struct procedure procedure = comparison_procedure(comparison);
-    while ((rc = comparison_judge(comparison, procedure, err)) == 0 &&
-           comparison->verdict.counts[POINT_OPEN])
-        if ((rc = add_confirming_runs(comparison, err)) < 0)
+    struct procedure procedure;
+    int rc = 0;
+    /* Runs that are made again are interleaved, so there are at most two rounds. */
+    do {
+        if ((rc = add_full_runs(comparison, err)) < 0)
             return rc;
+        procedure = comparison_procedure(comparison);
+        rc = comparison_judge(comparison, procedure, err);
+    } while (rc == 0 && comparison_drop_doubted(comparison, procedure));
+
+    while (rc == 0 && comparison->verdict.counts[POINT_OPEN])
+        if ((rc = add_confirming_runs(comparison, err)) == 0)
+            rc = comparison_judge(comparison, procedure, err);
     if (rc < 0 || comparison->record.finished || comparison->foreign ||
         comparison->options.against_itself)
         return rc;

@@ -120,6 +120,29 @@ jittery_slowdown() {
     same "$(events run)" ""
 }
 
+@test "a machine that became 10% faster does not hide a point that became 11% slower" {
+    # A third point, so that most of them can move together.
+    echo 'echo "32,TILE_LOOP,$small"' >>bench/run
+    version C 1000 1000
+    version D 1000 1001
+    between 0 C D
+    script 'small=$((small * 9 / 10)) large=$((large * 9 / 10))'
+    events run
+    version E 1000 1110
+    between 1 C E --json
+    same "$(events run)" "E E E C E C E C E"
+    json '[.interleaved, .counts.regressions, .counts.improvements, .sweeps.reused]' '[true,1,0,0]'
+    json '.points[0] | [.baseline, .current]' '[900,999]'
+    stderr_has 'both sides were measured afresh'
+    between 1 C E
+    same "$(events run)" ""
+
+    # Where no point lags behind the rest, the cached side is still spared.
+    version F 1000 1040
+    between 0 D F
+    same "$(events run)" "F F F"
+}
+
 @test "a noisy point is not failed on runs that were not interleaved" {
     between 0 A B
     version C 1000 1000
