@@ -261,6 +261,8 @@ int worktree_lease_all(struct worktree **out, size_t *failed,
                        const struct worktree_request *requests, size_t count, struct error *err)
 {
     struct filling *fillings = heap_alloc(count, sizeof *fillings);
+    for (size_t i = 0; i < count; i++)
+        repo_forget_refs(requests[i].repo);
     int rc = 0;
     for (size_t i = 0; rc == 0 && i < count; i++) {
         fillings[i].request = requests[i];

@@ -51,7 +51,7 @@ static int plan_test(struct comparison *out, struct call *call, struct experimen
     args->untestable = rc == ERR_NOT_FOUND && out->failed[SIDE_CURRENT];
     if (rc == 0 && call->slurm)
         rc = slurm_add(call->slurm, out, err);
-    return rc < 0 ? rc : caveats_note(out, err);
+    return rc < 0 ? rc : caveats_note(out, args->dry_run || args->dirty, err);
 }
 
 static const char *report_dir(struct call *call, struct comparison *comparison)

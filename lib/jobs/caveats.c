@@ -4,7 +4,11 @@
 
 #include "base/text.h"
 
-enum { MOST_FILES_NAMED = 3 };
+enum {
+    MOST_FILES_NAMED = 3,
+    /* Looking for edits among more would take longer than the rest of a cached comparison. */
+    MOST_FILES_FOR_QUICK_LOOK = 2000,
+};
 
 static const char *name_some(struct arena *arena, struct strlist files)
 {
@@ -27,7 +31,7 @@ static bool is_taken_from_working_tree(const struct experiment *experiment, cons
     return text_equal(path, CONFIG_FILE_NAME);
 }
 
-static int note_edits(struct comparison *comparison, struct error *err)
+static int note_edits(struct comparison *comparison, bool look_always, struct error *err)
 {
     struct arena *arena = &comparison->arena;
     const struct job *job = &comparison->experiment->job;
@@ -35,6 +39,13 @@ static int note_edits(struct comparison *comparison, struct error *err)
     if (!repo_root(job->repo) || repo_resolve(&head, arena, job->repo, "HEAD", err) < 0 ||
         !text_equal(head.id, comparison->sides[SIDE_CURRENT].commit.id))
         return 0;
+    const bool cached = !look_always && !comparison->identical && !comparison->planned;
+    if (cached && repo_indexed_files(job->repo) > MOST_FILES_FOR_QUICK_LOOK) {
+        strlist_push(&comparison->notes, arena,
+                     "uncommitted edits, if you have any, are left out of this cached verdict; "
+                     "--dry-run looks for them, and --dirty measures them");
+        return 0;
+    }
     struct strlist edited = {0};
     struct strlist left_out = {0};
     const int rc = repo_dirty_files(&edited, arena, job->repo, &job->recipe.inputs, err);
@@ -82,8 +93,8 @@ int caveats_note_commits(struct comparison *comparison, struct error *err)
     return note_hidden_changes(comparison, err);
 }
 
-int caveats_note(struct comparison *comparison, struct error *err)
+int caveats_note(struct comparison *comparison, bool look_always, struct error *err)
 {
-    const int rc = note_edits(comparison, err);
+    const int rc = note_edits(comparison, look_always, err);
     return rc < 0 ? rc : caveats_note_commits(comparison, err);
 }

@@ -125,8 +125,7 @@ static void note_rules(struct planner *planner, const struct node *folder, struc
 static int plan_folder(struct planner *planner, struct node *folder, struct level level,
                        struct error *err)
 {
-    /* Most folders are outside the set. Nothing of them is kept but their entries in the index.
-     */
+    /* Most folders are outside the set. Only their entries in the index are kept. */
     struct tree passing = {.repo = folder->tree->repo, .commit = folder->tree->commit};
     struct node copy = *folder;
     copy.tree = &passing;

@@ -6,6 +6,7 @@
 
 #include "base/fs.h"
 #include "base/text.h"
+#include "repo/index.h"
 #include "repo/mirror.h"
 #include "repo/private.h"
 #include "repo/selection.h"
@@ -257,6 +258,11 @@ int dirty_find(struct edits *out, struct arena *arena, struct repo *repo,
         if (fs_exists(fs_join(arena, repo->root, set->paths.items[i])))
             scan.selection.globs[i] = false;
     return scan_repository(&scan, root, "", err);
+}
+
+size_t repo_indexed_files(const struct repo *repo)
+{
+    return index_read_count(repo->index_file);
 }
 
 int repo_dirty_files(struct strlist *out, struct arena *arena, struct repo *repo,

@@ -1,7 +1,9 @@
 #include "repo/index.h"
 
 #include <arpa/inet.h>
+#include <fcntl.h>
 #include <string.h>
+#include <unistd.h>
 
 #include "base/fs.h"
 
@@ -18,7 +20,11 @@ enum {
 
 static const char zeros[SHA256_SIZE];
 
-/* The start of an entry; each field is big-endian. */
+/* The start of the file, and that of an entry. Each field is big-endian. */
+struct header {
+    uint32_t signature, version, count;
+};
+
 struct entry_stat {
     uint32_t ctime, ctime_nsec, mtime, mtime_nsec, device, inode, mode, uid, gid, size;
 };
@@ -75,12 +81,12 @@ void index_set_stat(struct index *index, size_t place, const struct stat *info)
 
 int index_write(const struct index *index, const char *path, bool sha256, struct error *err)
 {
-    const uint32_t header[] = {htonl(INDEX_SIGNATURE), htonl(INDEX_VERSION),
-                               htonl((uint32_t)index->count)};
+    const struct header header = {htonl(INDEX_SIGNATURE), htonl(INDEX_VERSION),
+                                  htonl((uint32_t)index->count)};
     struct fs_pending file;
     int rc = fs_begin(&file, path, err);
     if (rc == 0)
-        rc = fs_append(&file, header, sizeof header, err);
+        rc = fs_append(&file, &header, sizeof header, err);
     if (rc == 0)
         rc = fs_append(&file, index->bytes.data, index->bytes.size, err);
     if (rc == 0)
@@ -89,4 +95,15 @@ int index_write(const struct index *index, const char *path, bool sha256, struct
         rc = fs_commit(&file, 0, err);
     fs_abandon(&file);
     return rc;
+}
+
+size_t index_read_count(const char *path)
+{
+    struct header header = {0};
+    const int fd = open(path, O_RDONLY | O_CLOEXEC);
+    if (fd < 0)
+        return 0;
+    const bool whole = read(fd, &header, sizeof header) == sizeof header;
+    close(fd);
+    return whole && ntohl(header.signature) == INDEX_SIGNATURE ? ntohl(header.count) : 0;
 }

@@ -23,4 +23,7 @@ void index_set_stat(struct index *index, size_t place, const struct stat *info);
 /* The checksum is left as zeros, which git accepts, and fills in when it next writes the file. */
 int index_write(const struct index *index, const char *path, bool sha256, struct error *err);
 
+/* The entries of the file at `path`, in any version, from its header alone; 0 if it has none. */
+size_t index_read_count(const char *path);
+
 #endif

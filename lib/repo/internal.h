@@ -58,7 +58,7 @@ struct repo {
     /* Read on first use. */
     struct setting *settings;
     size_t setting_count;
-    const char *packed_refs;
+    struct buffer packed_refs; /* its data is NULL until they are read */
     struct tree trees[CACHED_TREES];
     size_t trees_read;
     struct repo **submodules;

@@ -112,6 +112,7 @@ void repo_close(struct repo *repo)
     for (size_t i = 0; i < CACHED_TREES; i++)
         arena_free(&repo->trees[i].arena);
     libgit2_close(repo);
+    buffer_free(&repo->packed_refs);
     arena_free(&repo->arena);
     free(repo);
 }

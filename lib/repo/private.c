@@ -139,17 +139,24 @@ int private_create(struct git_site *out, struct arena *arena, const struct repo 
     return rc;
 }
 
+void repo_forget_refs(struct repo *repo)
+{
+    buffer_free(&repo->packed_refs);
+    for (size_t i = 0; i < repo->submodule_count; i++)
+        repo_forget_refs(repo->submodules[i]);
+}
+
 static int load_refs(struct repo *repo, struct error *err)
 {
-    if (repo->packed_refs)
+    if (repo->packed_refs.data)
         return 0;
-    struct buffer text = {0};
-    const int rc = git_run(&text, &repo->site,
+    buffer_puts(&repo->packed_refs, "");
+    const int rc = git_run(&repo->packed_refs, &repo->site,
                            GIT_ARGS("for-each-ref", "--format=%(objectname) %(refname)",
                                     "refs/heads", "refs/remotes", "refs/replace", "refs/tags"),
                            NULL, err);
-    const char *refs = buffer_finish(&text, &repo->arena);
-    repo->packed_refs = rc == 0 ? refs : NULL;
+    if (rc < 0)
+        buffer_free(&repo->packed_refs);
     return rc;
 }
 
@@ -177,7 +184,7 @@ int private_borrow(const struct repo *repo, const char *git_dir, struct error *e
 
     int rc = write_text(git_dir, "objects/info/alternates", buffer_text(&lenders), err);
     if (rc == 0)
-        rc = write_text(git_dir, "packed-refs", repo->packed_refs, err);
+        rc = write_text(git_dir, "packed-refs", buffer_text(&repo->packed_refs), err);
     if (rc == 0)
         rc = private_copy(git_dir, repo->common_dir, "shallow", err);
     if (rc == 0)

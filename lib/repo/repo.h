@@ -34,6 +34,10 @@ const char *repo_common_dir(const struct repo *repo);
 /* True when the clone's history is cut off, which 'git fetch --unshallow' mends. */
 bool repo_is_shallow(const struct repo *repo);
 
+/* Worktrees get a copy of the refs, which is made once. After this the next gets a new copy, since
+ * git may have pruned what an old one names. */
+void repo_forget_refs(struct repo *repo);
+
 /* Takes anything that `git rev-parse` does, and peels it to a commit. */
 int repo_resolve(struct commit *out, struct arena *arena, struct repo *repo, const char *ref,
                  struct error *err);
@@ -75,6 +79,8 @@ int repo_changed_files(struct strlist *out, struct arena *arena, struct repo *re
 
 /* New files below `dir`, a folder of ours that may lie in the working tree, are never edits. */
 void repo_overlook(struct repo *repo, const char *dir);
+/* How many files the user's index lists, which sets the cost of the next call; 0 without one. */
+size_t repo_indexed_files(const struct repo *repo);
 /* Appends the files of `set` that are edited, staged, deleted, or new and not ignored. */
 int repo_dirty_files(struct strlist *out, struct arena *arena, struct repo *repo,
                      const struct path_set *set, struct error *err);

@@ -82,6 +82,36 @@ setup() {
     stderr_has "uncommitted edits are left out (bench/cycles)"
 }
 
+@test "in a large checkout, a cached verdict says that it has not looked for edits" {
+    mkdir many && (cd many && seq 2000 | xargs touch)
+    version B 1000 1000
+    echo "9000 9000" >bench/cycles
+    between 0 A HEAD
+    stderr_has "uncommitted edits are left out (bench/cycles)"
+    between 0 A HEAD
+    stderr_has "uncommitted edits, if you have any, are left out" --dirty
+    between 0 A HEAD --dry-run
+    stderr_has "uncommitted edits are left out (bench/cycles)"
+    git commit -q --allow-empty -m "The same inputs"
+    between 0 B HEAD
+    stderr_has "uncommitted edits are left out (bench/cycles)"
+}
+
+@test "each command has a report folder of its own, and keeps it" {
+    version B 1000 1200
+    local first
+    expect 1 sweepdiff compare --run bench/run --baseline A --json
+    first=$(jq -r .report <<<"$output")
+    json .variant runtime
+    expect 0 sweepdiff compare --run 'bench/run | sed 3d' --baseline A
+    expect 1 sweepdiff compare --run bench/run --paths bench --baseline A
+    expect 1 sweepdiff compare --run bench/run --baseline A -- argument
+    grep -q TILE_LOOP "$first"
+    expect 1 sweepdiff compare --run bench/run --baseline A --json
+    json .report "$first"
+    same "$(find "$SWEEPDIFF_HOME"/reports/native/command/*_vs_*_runtime-c* -name '*.md' | wc -l)" 4
+}
+
 @test "--dirty measures the edits against HEAD" {
     expect 2 sweepdiff compare bench --dirty
     stderr_has "no uncommitted edits"

@@ -298,6 +298,23 @@ static void a_tree_outlives_git_gc_pruning_its_commit(void **state)
                         "one\n1");
 }
 
+/* As during a long bisection, which opens the repository once. */
+static void an_open_repository_outlives_git_gc(void **state)
+{
+    (void)state;
+    const char *dir = fixture_repository(two_commits);
+    fixture_run(dir, "git checkout -qb doomed; put src/same 3; commit three; git checkout -q main\n"
+                     "git repack -adq");
+    struct worktree_request request = {.repo = fixture_open(dir), .commit = "three"};
+    build(request, "", true);
+    test_shell(dir, "git branch -qD doomed; git tag -d three\n"
+                    "git reflog expire --expire=now --all; git gc -q --prune=now");
+    request.commit = "one";
+    assert_string_equal(
+        build(request, "git fsck 2>&1; git log --all --format=%s; cat src/same", true),
+        "two\none\n1");
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -316,6 +333,7 @@ int main(void)
         FIXTURE_TEST(each_side_gets_its_own_tree_back_with_an_empty_scratch_folder),
         FIXTURE_TEST(other_files_in_the_root_are_left_alone),
         FIXTURE_TEST(a_tree_outlives_git_gc_pruning_its_commit),
+        FIXTURE_TEST(an_open_repository_outlives_git_gc),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
