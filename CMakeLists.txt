@@ -24,7 +24,8 @@ if(SWEEPDIFF_DEVELOPER)
   add_compile_options(-Werror)
 endif()
 if(SWEEPDIFF_SANITIZE)
-  add_compile_options(-O1 -fsanitize=address,undefined -fno-sanitize-recover=all
+  # A report needs only lines from the debug information, and the rest is slow to compile.
+  add_compile_options(-O1 -g1 -fsanitize=address,undefined -fno-sanitize-recover=all
                       -fno-omit-frame-pointer)
   add_link_options(-fsanitize=address,undefined)
 endif()

@@ -5,6 +5,12 @@ add_library(test_support STATIC ${SUPPORT_SOURCES})
 target_include_directories(test_support PUBLIC unit)
 target_compile_definitions(test_support PUBLIC SOURCE_DIR="${PROJECT_SOURCE_DIR}")
 target_link_libraries(test_support PUBLIC core PkgConfig::CMOCKA)
+# Each program links the whole core, which gold does in half the time.
+include(CheckLinkerFlag)
+check_linker_flag(C -fuse-ld=gold HAVE_GOLD)
+if(HAVE_GOLD)
+  target_link_options(test_support INTERFACE -fuse-ld=gold)
+endif()
 
 file(GLOB UNIT_TESTS CONFIGURE_DEPENDS unit/*_test.c)
 foreach(source IN LISTS UNIT_TESTS)
@@ -22,11 +28,17 @@ foreach(source IN LISTS CLI_TESTS)
   get_filename_component(folder "${source}" DIRECTORY)
   get_filename_component(folder "${folder}" NAME)
   add_test(NAME ${folder}/${name} COMMAND bats --print-output-on-failure "${source}")
-  set_tests_properties(${folder}/${name} PROPERTIES TIMEOUT 600
-                       ENVIRONMENT "SWEEPDIFF_BUILD=${PROJECT_BINARY_DIR}")
+  set_tests_properties(${folder}/${name} PROPERTIES TIMEOUT 600 ENVIRONMENT
+                       "SWEEPDIFF_BUILD=${PROJECT_BINARY_DIR};SWEEPDIFF_SANITIZE=$<BOOL:${SWEEPDIFF_SANITIZE}>")
+  # These mostly wait, so they start first, while other tests can use the cores.
+  if(folder STREQUAL services)
+    set_tests_properties(${folder}/${name} PROPERTIES COST 600)
+  endif()
 endforeach()
 
-file(GLOB BENCHES CONFIGURE_DEPENDS bench/*_bench.c)
+if(NOT SWEEPDIFF_SANITIZE)
+  file(GLOB BENCHES CONFIGURE_DEPENDS bench/*_bench.c)
+endif()
 foreach(source IN LISTS BENCHES)
   get_filename_component(name "${source}" NAME_WE)
   add_executable(${name} "${source}")

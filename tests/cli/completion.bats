@@ -4,6 +4,7 @@
 load helpers
 
 setup() {
+    plain_pass_only
     isolate
     sweepdiff generate "$HOME"
 }

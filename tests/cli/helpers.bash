@@ -21,6 +21,11 @@ isolate() {
     cd "$BATS_TEST_TMPDIR/work" || return
 }
 
+# Ends the test here in the sanitized pass. For what runs none of our C, or only repeats other tests'.
+plain_pass_only() {
+    [[ ${SWEEPDIFF_SANITIZE:-0} == 0 ]] || skip "the plain pass checks the rest"
+}
+
 need_shared_data() {
     [[ -d $SHARED_DATA ]] || skip "../shared/data is absent"
 }

@@ -4,6 +4,7 @@
 load helpers
 
 setup() {
+    plain_pass_only
     isolate
     # Bats's own folders are closed to other users.
     PUBLIC=$(mktemp -d /tmp/sweepdiff-install.XXXXXX)
@@ -11,7 +12,7 @@ setup() {
 }
 
 teardown() {
-    rm -rf "$PUBLIC"
+    rm -rf "${PUBLIC:-}"
 }
 
 # files FOLDER: every file below it but the manual's pages.

@@ -4,6 +4,7 @@
 load helpers
 
 setup() {
+    plain_pass_only
     isolate
     mkdir cmd lib cache sweeps
 }
