@@ -119,3 +119,12 @@ bool lines_advance(struct lines *lines)
     lines->number++;
     return true;
 }
+
+int reader_check_line(struct reader *reader, const struct lines *line)
+{
+    if (line->length <= MEBIBYTES(LIMIT_LINE_MIB))
+        return 0;
+    return reader_fail(reader, line->number,
+                       "have the benchmark end its lines, or keep that output out of the results",
+                       "it is longer than the limit of %d MiB", LIMIT_LINE_MIB);
+}

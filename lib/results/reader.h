@@ -80,5 +80,7 @@ struct lines {
 };
 
 bool lines_advance(struct lines *lines);
+/* Fails for a line past LIMIT_LINE_MIB. */
+int reader_check_line(struct reader *reader, const struct lines *line);
 
 #endif

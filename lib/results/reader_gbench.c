@@ -12,15 +12,36 @@ static void add_field(struct gbench_run *run, struct arena *arena, const char *n
     *ARENA_PUSH(arena, run->fields, run->field_count) = (struct gbench_field){name, value};
 }
 
+static bool says_true(const char *text)
+{
+    return *text && strcasecmp(text, "false") != 0 && !text_equal(text, "0");
+}
+
+/* A file that has been through another tool may have its numbers and flags in quotes. */
+static bool json_says_true(const struct item *item, const char *key)
+{
+    const json_t *field = json_object_get(item->object, key);
+    return json_is_true(field) || json_number_value(field) != 0 || says_true(item_text(item, key));
+}
+
+static bool json_holds_measurement(const char *key, const json_t *field)
+{
+    if (json_is_number(field) || json_is_null(field) || text_equal(key, "real_time") ||
+        text_equal(key, "cpu_time"))
+        return true;
+    struct value value;
+    const char *rest = NULL;
+    return json_is_string(field) &&
+           number_read(&value, &rest, json_string_value(field), MARK_POINT) == NUMBER_OK && !*rest;
+}
+
 static int take_json_fields(struct gbench_run *run, const struct item *item)
 {
     json_t *object = item->object;
     for (void *at = json_object_iter(object); at; at = json_object_iter_next(object, at)) {
         const char *key = json_object_iter_key(at);
         const json_t *field = json_object_iter_value(at);
-        const bool is_time = text_equal(key, "real_time") || text_equal(key, "cpu_time");
-        if (!gbench_is_measurement(key) ||
-            !(is_time || json_is_number(field) || json_is_null(field)))
+        if (!gbench_is_measurement(key) || !json_holds_measurement(key, field))
             continue;
         struct value value;
         const int rc = item_value(&value, item, key);
@@ -43,10 +64,10 @@ static int take_json_run(struct gbench_run *run, const struct item *item)
                                .iterations =
                                    json_number_value(json_object_get(item->object, "iterations"))};
     const int rc = item_name(&run->name, item, "name");
-    if (json_is_true(json_object_get(item->object, "error_occurred")))
+    if (json_says_true(item, "error_occurred"))
         run->error = item_text(item, "error_message");
     /* A skipped benchmark has times of zero, which were not measured. */
-    if (rc < 0 || run->error || json_is_true(json_object_get(item->object, "skipped")))
+    if (rc < 0 || run->error || json_says_true(item, "skipped"))
         return rc;
     return take_json_fields(run, item);
 }
@@ -107,8 +128,7 @@ static int take_csv_run(void *context, const struct sheet_row *row)
     if (!*run->name)
         return reader_fail(reader, line, "complete or remove the line",
                            "the benchmark has no name");
-    const char *failed = cell_of(csv, cells, "error_occurred");
-    if (*failed && strcasecmp(failed, "false") != 0 && !text_equal(failed, "0"))
+    if (says_true(cell_of(csv, cells, "error_occurred")))
         run->error = cell_of(csv, cells, "error_message");
 
     struct value value;

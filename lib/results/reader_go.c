@@ -2,6 +2,8 @@
 #include <ctype.h>
 #include <string.h>
 
+#include "base/dictionary.h"
+#include "base/limits.h"
 #include "base/text.h"
 #include "results/reader.h"
 
@@ -15,9 +17,9 @@ struct go_log {
      * prints comes between. */
     const char *pending;
     size_t pending_line;
-    size_t open_line;      /* of a package's header, until its PASS */
-    struct strlist higher; /* units whose direction a "Unit" line states */
-    struct strlist lower;
+    size_t open_line;         /* of a package's header, until its PASS */
+    struct dictionary higher; /* units whose direction a "Unit" line states */
+    struct dictionary lower;
 };
 
 static bool is_name(const char *word)
@@ -65,15 +67,17 @@ static bool recognise(struct go_log *log)
     bool is_go = false;
     for (struct lines line = {.next = log->reader->text}; lines_advance(&line);) {
         const char *start = line.start + strspn(line.start, SPACES);
+        if (line.length > MEBIBYTES(LIMIT_LINE_MIB))
+            continue;
         if (!is_go && text_starts_with(start, PREFIX)) {
             const struct strlist words = split_line(arena, &line);
             is_go = is_name(words.items[0]) && is_result(&words, 1);
         } else if (text_starts_with(start, "Unit ")) {
             const struct strlist words = split_line(arena, &line);
             if (strlist_has(&words, "better=higher"))
-                strlist_push(&log->higher, arena, words.items[1]);
+                dictionary_add(&log->higher, arena, words.items[1]);
             else if (strlist_has(&words, "better=lower"))
-                strlist_push(&log->lower, arena, words.items[1]);
+                dictionary_add(&log->lower, arena, words.items[1]);
         }
         is_go = is_go || text_starts_with(start, "goos: ") ||
                 text_starts_with(start, "--- FAIL: Benchmark");
@@ -101,9 +105,10 @@ static int put_result(struct go_log *log, const char *name, const struct strlist
     for (size_t i = first + 1; rc == 0 && i < words->count; i += 2) {
         const char *metric = words->items[i + 1];
         struct unit unit = unit_of(metric);
-        const bool stated = strlist_has(&log->higher, metric) || strlist_has(&log->lower, metric);
+        const bool stated =
+            dictionary_has(&log->higher, metric) || dictionary_has(&log->lower, metric);
         if (stated) {
-            unit.higher_is_better = strlist_has(&log->higher, metric);
+            unit.higher_is_better = dictionary_has(&log->higher, metric);
             if (!strlist_has(&reader->directed, metric))
                 strlist_push(&reader->directed, &reader->arena,
                              arena_strdup(&reader->arena, metric));
@@ -201,6 +206,8 @@ int reader_go(struct reader *reader)
     reader->repeats_expected = true;
     int rc = 0;
     for (struct lines line = {.next = reader->text}; rc == 0 && lines_advance(&line);) {
+        if (reader_check_line(reader, &line) < 0)
+            return ERR_INPUT;
         struct arena scratch = {0};
         const struct strlist words = split_line(&scratch, &line);
         if (words.count)

@@ -157,6 +157,19 @@ static int put_part(struct scan *scan, size_t line)
     return visit_text(scan, scan->part, line, put_match);
 }
 
+/* Spaces that pad a line must not keep "$" from matching, unless the expression wants them. */
+static size_t length_to_search(const struct scan *scan, const struct lines *line)
+{
+    size_t length = line->length;
+    while (length && (line->start[length - 1] == ' ' || line->start[length - 1] == '\t'))
+        length--;
+    struct span match;
+    if (length < line->length &&
+        pattern_search(&match, scan->pattern, line->start, line->length, 0) != 0)
+        return line->length;
+    return length;
+}
+
 /* Line by line, so that \s+ cannot join a name to a number further down. */
 static int visit_parts(struct scan *scan, int (*visit)(struct scan *scan, size_t line))
 {
@@ -167,8 +180,10 @@ static int visit_parts(struct scan *scan, int (*visit)(struct scan *scan, size_t
     }
     int rc = 0;
     for (struct lines line = {.next = scan->text}; rc == 0 && lines_advance(&line);) {
+        if (reader_check_line(scan->reader, &line) < 0)
+            return ERR_INPUT;
         scan->part = line.start;
-        scan->size = line.length;
+        scan->size = length_to_search(scan, &line);
         rc = visit(scan, line.number);
     }
     return rc;

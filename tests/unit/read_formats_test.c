@@ -67,6 +67,18 @@ static void a_failure_is_never_a_time_of_zero(void **state)
                  NULL, "x: median=failed\ny: median=failed");
 }
 
+static void numbers_and_flags_in_quotes_count(void **state)
+{
+    (void)state;
+    assert_reads(
+        gbench("{'name':'a','real_time':'5','items_per_second':'2e3','os':'6 bis',"
+               "'error_occurred':'false'},{'name':'b','error_occurred':'true','real_time':0},"
+               "{'name':'c','skipped':1,'real_time':0}"),
+        NULL,
+        "a: real_time=5 ns, items_per_second=2000 1/s up\n"
+        "b: real_time=failed, cpu_time=failed\nc: ");
+}
+
 static void a_counter_without_a_direction_is_carried_until_it_is_named(void **state)
 {
     (void)state;
@@ -187,6 +199,13 @@ static void free_text_is_read_between_progress_lines_and_colours(void **state)
                         "größe: time=1100 ns\nio: time=invalid, rate=1200 1/s up");
 }
 
+static void spaces_at_the_end_of_a_line_hide_no_result(void **state)
+{
+    (void)state;
+    assert_string_equal(parse("^(\\w+): (\\S+)$", "a: 1\nb: 2 \t\n"), "a: value=1\nb: value=2");
+    assert_string_equal(parse("^(\\w+): (\\S+) $", "a: 1\nb: 2 \n"), "b: value=2");
+}
+
 static void groups_may_have_names_and_further_ones_are_settings(void **state)
 {
     (void)state;
@@ -297,6 +316,7 @@ int main(void)
         cmocka_unit_test(csv_aggregates_are_told_from_benchmarks_with_such_names),
         cmocka_unit_test(bare_nan_and_infinity_spoil_only_their_own_value),
         cmocka_unit_test(a_failure_is_never_a_time_of_zero),
+        cmocka_unit_test(numbers_and_flags_in_quotes_count),
         cmocka_unit_test(a_counter_without_a_direction_is_carried_until_it_is_named),
         cmocka_unit_test(hyperfine_and_pytest_give_their_medians),
         cmocka_unit_test(documents_are_found_in_a_log),
@@ -307,6 +327,7 @@ int main(void)
         cmocka_unit_test(a_custom_go_unit_is_compared_only_with_a_direction),
         cmocka_unit_test(a_go_run_that_fails_or_stops_is_refused),
         cmocka_unit_test(free_text_is_read_between_progress_lines_and_colours),
+        cmocka_unit_test(spaces_at_the_end_of_a_line_hide_no_result),
         cmocka_unit_test(groups_may_have_names_and_further_ones_are_settings),
         cmocka_unit_test(a_match_crosses_lines_only_when_the_expression_says_so),
         cmocka_unit_test(a_bad_expression_is_refused_before_anything_is_read),
