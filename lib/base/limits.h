@@ -42,7 +42,7 @@ enum {
     LIMIT_AXES = 32,
     LIMIT_AXIS_VALUES = 4096,
     LIMIT_VARIANTS = 20000,
-    LIMIT_COMBINATIONS = 50 * LIMIT_VARIANTS,
+    LIMIT_COMBINATIONS = 1000000,
     /* Each combination is held against each entry of `exclude`. */
     LIMIT_EXCLUSIONS = 1000,
 };

@@ -83,8 +83,7 @@ bool program_put_lines(struct buffer *out, const struct program *program, uint32
     struct places places = {.text = out};
     Dwarf_Die unit;
 
-    /* The index of addresses is of no use: it ends at the first function that the linker dropped.
-     */
+    /* The index of addresses would end at the first function that the linker dropped. */
     for (Dwarf_CU *at = NULL;
          dwarf && dwarf_get_units(dwarf, at, &at, NULL, NULL, &unit, NULL) == 0;)
         put_unit(&places, &unit, address);

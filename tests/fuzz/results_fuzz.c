@@ -1,6 +1,11 @@
 /* The readers of results, with the verdict behind them. An input is a line of options, a baseline
  * and, after a form feed, perhaps a current side. */
+#include <string.h>
+
+#include "base/fs.h"
 #include "fuzz.h"
+#include "results/blocks.h"
+#include "results/codec.h"
 #include "results/sweep_csv.h"
 #include "results/validate.h"
 
@@ -61,12 +66,54 @@ static void validate_part(struct arena *arena, struct fuzz_input part, struct re
     table_free(table);
 }
 
+/* Empty when the bytes were refused. Frees the table. */
+static struct digest digest_of_table(int rc, struct table *table)
+{
+    if (rc < 0)
+        return (struct digest){0};
+    struct buffer bytes = {0};
+    codec_encode(&bytes, table);
+    const struct digest digest = digest_of(bytes.data, bytes.size);
+    buffer_free(&bytes);
+    table_free(table);
+    return digest;
+}
+
+/* A large file is read in blocks. A blank line after the first makes this one large, and puts the
+ * end of a block in the middle of the rest. */
+static void check_blocks(struct arena *arena, struct fuzz_input part,
+                         const struct read_options *options)
+{
+    const char *path = fs_join(arena, fuzz_folder(), "in");
+    const size_t padding = BLOCKS_SIZE - part.size % BLOCKS_SIZE * 3 / 4;
+    struct buffer file = {0};
+    buffer_printf(&file, "%s\n", fuzz_take_line(arena, &part));
+    memset(buffer_reserve(&file, padding), ' ', padding);
+    file.size += padding;
+    buffer_putc(&file, '\n');
+    buffer_append(&file, part.bytes, part.size);
+
+    struct table *table = NULL;
+    struct error err;
+    FUZZ_REQUIRE(fs_write(path, file.data, file.size, 0, &err) == 0);
+    int rc = read_bytes(&table, file.data, file.size, path, options, &err);
+    const struct digest whole = digest_of_table(rc, table);
+    rc = read_file(&table, path, options, &err);
+    FUZZ_REQUIRE(digest_equal(digest_of_table(rc, table), whole));
+    buffer_free(&file);
+}
+
 /* The options are those of --metric. */
 bool fuzz_csv(struct arena *arena, struct fuzz_input input)
 {
     struct read_options options = take_metrics(arena, &input);
     struct fuzz_input rest = input;
-    validate_part(arena, fuzz_take_part(&rest), options);
+    const struct fuzz_input baseline = fuzz_take_part(&rest);
+    validate_part(arena, baseline, options);
+    /* That is slow, and so is done only for an input that asks for it with a form feed at its end.
+     */
+    if (!rest.size && baseline.size < input.size)
+        check_blocks(arena, baseline, &options);
     /* As `diff` reads two sides. */
     options.skip_carried = rest.size > 0;
     return read_and_compare(input, options);

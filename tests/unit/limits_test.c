@@ -1,10 +1,11 @@
-/* Each limit of base/limits.h that needs no command: an input at it, and one just past it. */
+/* Each limit of base/limits.h that is cheap to reach: an input at it, and one just past it. */
 #include "support/check.h"
 
 #include <sys/mman.h>
 
 #include "base/buffer.h"
 #include "base/limits.h"
+#include "base/process.h"
 #include "config/config.h"
 #include "config/sweep.h"
 #include "config/yaml.h"
@@ -291,6 +292,33 @@ static void metrics_have_a_limit(void **state)
     check_limit(go_of_metrics, LIMIT_METRICS, "1000 metrics");
 }
 
+static void start_log(size_t longest_line)
+{
+    start("BenchmarkA 1 5 ns/op\n");
+    fill('.', longest_line);
+}
+
+static int go_of_line(size_t length)
+{
+    start_log(length);
+    return read_result(NULL);
+}
+
+static int text_of_line(size_t length)
+{
+    start_log(length);
+    return read_result("^(\\w+) 1 (\\d+)");
+}
+
+/* read_large_test.c has those of a CSV. */
+static void lines_have_a_limit(void **state)
+{
+    (void)state;
+    check_limit(go_of_line, MEBIBYTES(LIMIT_LINE_MIB), "line 2: it is longer than the limit of 16");
+    check_limit(text_of_line, MEBIBYTES(LIMIT_LINE_MIB),
+                "line 2: it is longer than the limit of 16");
+}
+
 /* From each letter this passes over all that follow, so 63,000 make nearly 2,000 million bytes. It
  * is quick to test, as PCRE2 skips them at once. */
 static int search_word(size_t letters, const char *anchor)
@@ -319,6 +347,30 @@ static void a_search_that_grows_exponentially_is_stopped(void **state)
     assert_fails(read_result("(?:a+|b)+: (\\d+)"), ERR_INPUT, "line 2: the parse expression takes");
 }
 
+static int run_printing(const char *script)
+{
+    buffer_clear(&text);
+    const struct process process = {.argv = process_shell(&test_arena, script, NULL),
+                                    .output = &text,
+                                    .errors = &text,
+                                    .most_output = MEBIBYTES(1)};
+    return process_check(NULL, &process, ERR_INPUT, "it failed", &test_error);
+}
+
+static int command_of_output(size_t size)
+{
+    return run_printing(arena_printf(&test_arena, "echo >&2; head -c %zu /dev/zero", size - 1));
+}
+
+/* With a smaller limit; limits_bench.sh takes the real one. */
+static void a_command_that_prints_without_end_is_stopped(void **state)
+{
+    (void)state;
+    check_limit(command_of_output, MEBIBYTES(1), "more than the limit of 1 MiB");
+    assert_fails(run_printing("yes"), ERR_INPUT, "more than the limit of 1 MiB");
+    assert_true(text.size < MEBIBYTES(2));
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -328,9 +380,11 @@ int main(void)
         cmocka_unit_test(a_setting_has_a_limit_on_its_items),
         cmocka_unit_test(a_sweep_has_limits),
         cmocka_unit_test(json_has_limits),
+        cmocka_unit_test(lines_have_a_limit),
         cmocka_unit_test(metrics_have_a_limit),
         cmocka_unit_test(a_search_that_grows_with_the_square_of_a_word_is_stopped),
         cmocka_unit_test(a_search_that_grows_exponentially_is_stopped),
+        cmocka_unit_test(a_command_that_prints_without_end_is_stopped),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
