@@ -55,7 +55,8 @@ void help_overview(struct buffer *out)
     buffer_puts(out,
                 "sweepdiff: did this change make it slower, where, and which commit did it?\n\n"
                 "usage: sweepdiff <command> [options]\n"
-                "       sweepdiff <arch> <test> [options]    the same as compare\n\n");
+                "       sweepdiff <arch> <test> [options]    the same as compare\n"
+                "       sweepdiff --version\n\n");
     grid_draw_terminal(out, &grid, false);
     buffer_puts(out, "\nNew here? Run 'sweepdiff demo'. 'sweepdiff <command> --help' lists the "
                      "options.\nExit status: 0 no regression, 1 a regression, 2 no verdict.\n");

@@ -13,18 +13,20 @@ const struct command *const all_commands[] = {
     &cmd_validate, &cmd_impact, &cmd_trace,  &cmd_demo,     &cmd_init,  &cmd_new,
     &cmd_list,     &cmd_cache,  &cmd_worker, &cmd_generate, NULL};
 
-static int find_command(const struct command **out, const char *name, struct arena *arena,
-                        struct error *err)
+static const struct command *find_command(const char *name)
+{
+    const struct command *const *command = all_commands;
+    while (*command && !text_equal((*command)->name, name))
+        command++;
+    return *command;
+}
+
+static int unknown_command(const char *name, struct arena *arena, struct error *err)
 {
     struct strlist names = {0};
-    for (const struct command *const *command = all_commands; *command; command++) {
-        if (text_equal((*command)->name, name)) {
-            *out = *command;
-            return 0;
-        }
+    for (const struct command *const *command = all_commands; *command; command++)
         if ((*command)->summary)
             strlist_push(&names, arena, (*command)->name);
-    }
     const char *cause = arena_printf(arena, "the commands are %s, and the archs " CATALOG_ARCHS,
                                      strlist_join(&names, arena, ", "));
     strlist_split(&names, arena, CATALOG_ARCHS, ",");
@@ -43,6 +45,35 @@ static int print_text(struct console *console, struct buffer *text)
     return EXIT_PASS;
 }
 
+static int run_command(const struct command *command, char **argv, struct args *args,
+                       struct console *console, struct error *err)
+{
+    const int rc = args_parse(args, command, argv, err);
+    if (!args->help)
+        return rc < 0 ? rc : command->run(args, console, err);
+    struct buffer text = {0};
+    help_command(&text, command);
+    return print_text(console, &text);
+}
+
+/* Without a command, the line is compare's, as in "sweepdiff wormhole perf_matmul". A test may have
+ * a command's name, so one that follows an option is taken for a mistake only if no test has it. */
+static int run_implied(char **argv, struct args *args, struct console *console, struct error *err)
+{
+    const int rc = run_command(&cmd_compare, argv, args, console, err);
+    const char *word = args->words.count ? args->words.items[0] : NULL;
+    if (rc == ERR_NOT_FOUND && find_command(word))
+        error_hint(err, "the command goes before its options, as in 'sweepdiff %s --json'", word);
+    return rc;
+}
+
+/* "help" or "--help", say. */
+static bool asks_for(const char *word, const char *name, const char *letter)
+{
+    return text_equal(word, letter) ||
+           text_equal(word + (text_starts_with(word, "--") ? 2 : 0), name);
+}
+
 static int dispatch(char **argv, struct args *args, struct console *console, struct error *err)
 {
     struct buffer text = {0};
@@ -51,32 +82,24 @@ static int dispatch(char **argv, struct args *args, struct console *console, str
         console_remark(console, &text);
         return EXIT_NO_VERDICT;
     }
-    if (text_equal(*argv, "--version")) {
+    if (asks_for(*argv, "version", "-V")) {
         buffer_puts(&text, "sweepdiff " SWEEPDIFF_VERSION "\n");
         return print_text(console, &text);
     }
-    if (text_equal(*argv, "help") || text_equal(*argv, "--help") || text_equal(*argv, "-h")) {
+    for (; *argv && asks_for(*argv, "help", "-h"); argv++)
         args->help = true;
-        if (!*++argv) {
-            help_overview(&text);
-            return print_text(console, &text);
-        }
+    if (!*argv) {
+        help_overview(&text);
+        return print_text(console, &text);
     }
-
-    /* Without a command, the line is compare's, as in "sweepdiff wormhole perf_matmul". */
-    const struct command *command = &cmd_compare;
-    if (!catalog_is_arch(*argv) && (*argv)[0] != '-' &&
-        find_command(&command, *argv++, &args->arena, err) < 0)
-        return ERR_INPUT;
-    const int rc = args_parse(args, command, argv, err);
-    if (!args->help)
-        return rc < 0 ? rc : command->run(args, console, err);
-    help_command(&text, command);
-    return print_text(console, &text);
+    if (catalog_is_arch(*argv) || (*argv)[0] == '-')
+        return run_implied(argv, args, console, err);
+    const struct command *command = find_command(*argv);
+    return command ? run_command(command, argv + 1, args, console, err)
+                   : unknown_command(*argv, &args->arena, err);
 }
 
-/* Known before parsing, so that a usage error is JSON too, and never reads as "bad" to git bisect.
- */
+/* Known before parsing, so that a usage error is JSON too, and is never "bad" to git bisect. */
 static bool has_flag(char **argv, const char *flag)
 {
     for (; *argv && !text_equal(*argv, "--"); argv++)

@@ -74,3 +74,16 @@ setup() {
     done
     [[ $(commands) == compare*list* ]]
 }
+
+@test "help and the version answer to their usual spellings, and a late command is pointed out" {
+    for word in --version version -V; do
+        expect 0 sweepdiff "$word"
+        [[ $output =~ ^sweepdiff\ [0-9]+\.[0-9]+\.[0-9]+$ ]]
+    done
+    expect 0 sweepdiff help help
+    stdout_has "New here?"
+    git init -q
+    commit "One" && commit "Two"
+    expect 2 sweepdiff --baseline HEAD~1 list
+    stderr_has "the command goes before its options"
+}
