@@ -19,8 +19,9 @@ struct night {
     const char *name;
     const char *path;
     struct table_list tables;
-    int rc;
-    struct error err;
+    struct pairing *pairing; /* NULL when it cannot be read, or paired */
+    int rc;                  /* of reading it */
+    struct error err;        /* why not */
 };
 
 struct archive {
@@ -87,6 +88,24 @@ static struct run_set runs_of(const struct table_list *list)
     return (struct run_set){(const struct table *const *)list->items, list->count, list->count};
 }
 
+/* Each night is paired with the one before, so that it is checked and joined as `diff` would. */
+static int pair_night(void *context, size_t index, struct error *err)
+{
+    (void)err;
+    struct archive *archive = context;
+    struct night *night = &archive->batch[index];
+    if (night->rc < 0)
+        return 0;
+    const struct table_list *before = archive->previous.count ? &archive->previous : &night->tables;
+    for (size_t i = 0; i < index; i++)
+        before = archive->batch[i].rc == 0 ? &archive->batch[i].tables : before;
+    const struct run_set sides[SIDE_COUNT] = {runs_of(before), runs_of(&night->tables)};
+    if (pairing_build(&night->pairing, sides, &archive->history->settings->aliases, &night->err) <
+        0)
+        night->pairing = NULL;
+    return 0;
+}
+
 static void take_values(struct archive *archive, const struct pairing *pairing, size_t entry)
 {
     struct history *history = archive->history;
@@ -125,8 +144,7 @@ static bool is_lost_night(const struct history *history, const struct night *nig
     return before[0] == night->name[0] && text_equal(extension, strrchr(before, '.'));
 }
 
-/* Each night is paired with the one before, so that it is checked and joined as `diff` would. */
-static int add_night(struct archive *archive, struct night *night, struct error *err)
+static int add_night(struct archive *archive, const struct night *night, struct error *err)
 {
     struct history *history = archive->history;
     struct arena *arena = &history->arena;
@@ -142,23 +160,34 @@ static int add_night(struct archive *archive, struct night *night, struct error 
         return 0;
     }
 
-    const struct run_set sides[SIDE_COUNT] = {
-        runs_of(history->distinct ? &archive->previous : &night->tables), runs_of(&night->tables)};
-    struct pairing *pairing = NULL;
-    const int rc = pairing_build(&pairing, sides, &history->settings->aliases, err);
-    if (rc < 0)
-        return error_wrap(err, rc, "cannot add the night '%s' to those before it", night->name);
-    take_values(archive, pairing, index);
+    if (!night->pairing) {
+        *err = night->err;
+        return error_wrap(err, ERR_INPUT, "cannot add the night '%s' to those before it",
+                          night->name);
+    }
+    take_values(archive, night->pairing, index);
     for (size_t i = 0; i < night->tables.count; i++)
         history->has_model_files |= sweep_review_is_model(night->tables.items[i]);
-    history_add_notes(history, pairing_notes(pairing));
-    pairing_free(pairing);
-    table_list_free(&archive->previous);
-    archive->previous = night->tables;
-    night->tables = (struct table_list){0};
+    history_add_notes(history, pairing_notes(night->pairing));
     archive->first = history->distinct++ ? archive->first : index;
     archive->last = index;
     return 0;
+}
+
+/* Keeps only the tables that the next night is paired with. */
+static void clear_batch(struct archive *archive, size_t count)
+{
+    for (struct night *night = archive->batch; night < archive->batch + count; night++)
+        if (night->pairing)
+            pairing_free(night->pairing);
+    for (struct night *night = archive->batch; night < archive->batch + count; night++) {
+        if (night->rc < 0) {
+            table_list_free(&night->tables);
+        } else {
+            table_list_free(&archive->previous);
+            archive->previous = night->tables;
+        }
+    }
 }
 
 static int read_nights(struct archive *archive, const struct strlist *names, struct error *err)
@@ -174,12 +203,14 @@ static int read_nights(struct archive *archive, const struct strlist *names, str
                 .name = names->items[done + i],
                 .path = fs_join(&history->arena, history->label, names->items[done + i])};
         rc = parallel_for(count, 0, read_night, archive, NULL, err);
+        if (rc == 0)
+            rc = parallel_for(count, 0, pair_night, archive, NULL, err);
         for (size_t i = 0; i < count; i++) {
             if (archive->batch[i].rc < 0 && !first_failure.what[0])
                 first_failure = archive->batch[i].err;
             rc = rc < 0 ? rc : add_night(archive, &archive->batch[i], err);
-            table_list_free(&archive->batch[i].tables);
         }
+        clear_batch(archive, count);
     }
     table_list_free(&archive->previous);
     if (rc < 0 || history->distinct >= 2)

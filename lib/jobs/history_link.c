@@ -89,8 +89,13 @@ uint32_t history_link_series(struct history_link *link, struct point_id point)
 {
     struct history *history = link->history;
     const uint32_t place[] = {link->rows[point.row], link->metrics[point.metric]};
+    /* Points mostly come in the order in which they first did. */
+    const uint32_t next = link->last_series + 1;
+    if (next < history->series_count && history->series[next].row == place[0] &&
+        history->series[next].metric == place[1])
+        return ++link->last_series;
     const struct digest key = digest_of(place, sizeof place);
-    link->last_series = key_set_find(&history->series_keys, key, link->last_series + 1);
+    link->last_series = key_set_find(&history->series_keys, key, next);
     if (link->last_series != KEY_NONE)
         return link->last_series;
 

@@ -7,7 +7,7 @@
 #include "stats/changepoint.h"
 
 /* What one thread takes at a time. */
-enum { SERIES_A_BATCH = 64 };
+enum { SERIES_A_BATCH = 16 };
 
 struct search {
     const struct history *history;
@@ -15,35 +15,48 @@ struct search {
     struct arena *arenas;        /* by batch */
 };
 
+/* `values` has one for each entry, and loses its NaNs. */
+static void search_series(struct changepoints *out, struct arena *arena, struct numbers values,
+                          struct limits limits)
+{
+    struct arena scratch = {0};
+    size_t *entries = arena_alloc(&scratch, values.count, sizeof *entries);
+    struct numbers known = {.items = values.items};
+    for (size_t entry = 0; entry < values.count; entry++) {
+        entries[known.count] = entry;
+        known.items[known.count] = values.items[entry];
+        known.count += isnan(values.items[entry]) ? 0 : 1;
+    }
+    const struct changepoints found = changepoint_find(&scratch, known, limits);
+    for (size_t i = 0; i < found.count; i++) {
+        struct changepoint *shift = ARENA_PUSH(arena, out->items, out->count);
+        *shift = found.items[i];
+        shift->from = entries[shift->from];
+        shift->at = entries[shift->at];
+    }
+    arena_free(&scratch);
+}
+
 static int search_batch(void *context, size_t batch, struct error *err)
 {
     (void)err;
     const struct search *search = context;
     const struct history *history = search->history;
     const size_t start = batch * SERIES_A_BATCH;
-    for (size_t id = start; id < start + SERIES_A_BATCH && id < history->series_count; id++) {
-        if (history->series[id].ignored)
-            continue;
-        struct arena scratch = {0};
-        struct numbers values = {arena_alloc(&scratch, history->entry_count, sizeof(double)), 0};
-        size_t *entries = arena_alloc(&scratch, history->entry_count, sizeof *entries);
-        for (size_t entry = 0; entry < history->entry_count; entry++) {
-            entries[values.count] = entry;
-            values.items[values.count] = history_value(history, entry, id);
-            values.count += isnan(values.items[values.count]) ? 0 : 1;
-        }
-        const struct changepoints found =
-            changepoint_find(&scratch, values, history->series[id].limits);
-        struct changepoints *kept = &search->shifts[id];
-        for (size_t i = 0; i < found.count; i++) {
-            struct changepoint *shift =
-                ARENA_PUSH(&search->arenas[batch], kept->items, kept->count);
-            *shift = found.items[i];
-            shift->from = entries[shift->from];
-            shift->at = entries[shift->at];
-        }
-        arena_free(&scratch);
-    }
+    const size_t left = history->series_count - start;
+    const size_t count = left < SERIES_A_BATCH ? left : SERIES_A_BATCH;
+    const size_t length = history->entry_count;
+    /* A history lies in memory by entry, so it is read that way. */
+    double *values = heap_alloc(count * length, sizeof *values);
+    for (size_t entry = 0; entry < length; entry++)
+        for (size_t i = 0; i < count; i++)
+            values[i * length + entry] = history_value(history, entry, start + i);
+    for (size_t i = 0; i < count; i++)
+        if (!history->series[start + i].ignored)
+            search_series(&search->shifts[start + i], &search->arenas[batch],
+                          (struct numbers){values + i * length, length},
+                          history->series[start + i].limits);
+    free(values);
     return 0;
 }
 

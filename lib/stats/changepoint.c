@@ -5,8 +5,9 @@
 
 #include "stats/confirm.h"
 #include "stats/segment.h"
+#include "stats/windows.h"
 
-enum { WINDOW = 30, SHORTEST_CREEP_WINDOW = 10 };
+enum { SHORTEST_CREEP_WINDOW = 10 };
 
 static const double STEP_P = 2e-4;
 /* Stricter, since every split of the newest values is tried. */
@@ -24,66 +25,19 @@ struct finder {
     size_t bound_count;
 };
 
-/* Two stretches of values, turned so that the later has the higher median, and sorted. */
-struct contrast {
-    double items[2][WINDOW];
-    size_t counts[2];
-    double before;
-    double after;
-    bool over;
-};
-
-static struct numbers stretch(struct contrast *contrast, size_t which)
-{
-    return (struct numbers){contrast->items[which], contrast->counts[which]};
-}
-
 static size_t least(size_t a, size_t b)
 {
     return a < b ? a : b;
 }
 
-static void contrast_make(struct contrast *out, const struct finder *finder, struct numbers earlier,
-                          struct numbers later)
-{
-    const struct numbers parts[2] = {earlier, later};
-    for (size_t i = 0; i < 2; i++) {
-        out->counts[i] = parts[i].count;
-        memcpy(out->items[i], parts[i].items, parts[i].count * sizeof(double));
-        sample_sort(stretch(out, i));
-    }
-    out->before = sample_median(stretch(out, 0));
-    out->after = sample_median(stretch(out, 1));
-    const double sign = out->after < out->before ? -1 : 1;
-    out->over = confirm_exceeds(sign * out->before, sign * out->after, finder->limits);
-    for (size_t i = 0; out->over && sign < 0 && i < 2; i++) {
-        for (size_t j = 0; j < out->counts[i]; j++)
-            out->items[i][j] = -out->items[i][j];
-        sample_sort(stretch(out, i));
-    }
-}
-
 /* The values on either side of `at`, no further than `start` and `end`. */
-static void contrast_at(struct contrast *out, const struct finder *finder, size_t start, size_t at,
-                        size_t end)
+static void windows_at(struct windows *out, const struct finder *finder, size_t start, size_t at,
+                       size_t end)
 {
     double *items = finder->series.items;
     const size_t before = least(at - start, WINDOW);
-    contrast_make(out, finder, (struct numbers){items + at - before, before},
-                  (struct numbers){items + at, least(end - at, WINDOW)});
-}
-
-static size_t pairs_against(struct contrast *contrast, struct limits limits)
-{
-    return confirm_pairs_not_risen(stretch(contrast, 0), stretch(contrast, 1), limits.threshold);
-}
-
-/* 1 when the medians are too close to matter. */
-static double contrast_p(struct contrast *contrast, struct limits limits)
-{
-    return contrast->over ? sample_rank_p(contrast->counts[0], contrast->counts[1],
-                                          pairs_against(contrast, limits))
-                          : 1;
+    windows_make(out, (struct numbers){items + at - before, before},
+                 (struct numbers){items + at, least(end - at, WINDOW)}, finder->limits);
 }
 
 static void segment(struct finder *finder)
@@ -101,12 +55,12 @@ static void segment(struct finder *finder)
 static double strength_of(const struct finder *finder, size_t bound)
 {
     const size_t *bounds = finder->bounds + bound;
-    struct contrast contrast;
-    contrast_at(&contrast, finder, bounds[-1], bounds[0], bounds[1]);
-    if (contrast_p(&contrast, finder->limits) <= STEP_P)
+    struct windows windows;
+    windows_at(&windows, finder, bounds[-1], bounds[0], bounds[1]);
+    if (windows_p(&windows, finder->limits) <= STEP_P)
         return INFINITY;
-    const double change = fabs(contrast.after - contrast.before);
-    return change > 0 ? change / (fabs(contrast.after) + fabs(contrast.before)) : 0;
+    const double change = fabs(windows.after - windows.before);
+    return change > 0 ? change / (fabs(windows.after) + fabs(windows.before)) : 0;
 }
 
 static void drop_weak_bounds(struct finder *finder)
@@ -129,24 +83,40 @@ static void drop_weak_bounds(struct finder *finder)
     }
 }
 
-static size_t first_new_split(const struct finder *finder)
+/* The windows at each split among the newest values of the last segment. */
+struct newest {
+    size_t first; /* the index of the first split */
+    struct windows splits[WINDOW];
+};
+
+/* Each split moves one value across, so nothing is sorted twice. */
+static void find_newest(struct newest *out, const struct finder *finder)
 {
+    const double *values = finder->series.items;
     const size_t start = finder->bounds[finder->bound_count - 2];
     const size_t end = finder->series.count;
-    return end - least(end - start - 1, WINDOW);
+    out->first = end - least(end - start - 1, WINDOW);
+    struct windows sorted = {0};
+    for (size_t i = out->first - least(out->first - start, WINDOW); i < end; i++)
+        windows_insert(&sorted, i >= out->first, values[i]);
+    for (size_t at = out->first; at < end; at++) {
+        out->splits[at - out->first] = sorted;
+        windows_turn(&out->splits[at - out->first], finder->limits);
+        if (sorted.counts[0] == WINDOW)
+            windows_remove(&sorted, 0, values[at - WINDOW]);
+        windows_remove(&sorted, 1, values[at]);
+        windows_insert(&sorted, 0, values[at]);
+    }
 }
 
 /* The penalty hides a step with few values after it. */
-static void split_newest(struct finder *finder)
+static void split_newest(struct finder *finder, struct newest *newest)
 {
-    const size_t start = finder->bounds[finder->bound_count - 2];
     const size_t end = finder->series.count;
     double lowest = NEWEST_P;
     size_t split = 0;
-    for (size_t at = first_new_split(finder); at + SEGMENT_SHORTEST <= end; at++) {
-        struct contrast contrast;
-        contrast_at(&contrast, finder, start, at, end);
-        const double p = contrast_p(&contrast, finder->limits);
+    for (size_t at = newest->first; at + SEGMENT_SHORTEST <= end; at++) {
+        const double p = windows_p(&newest->splits[at - newest->first], finder->limits);
         if (p < lowest) {
             lowest = p;
             split = at;
@@ -155,6 +125,7 @@ static void split_newest(struct finder *finder)
     if (split) {
         finder->bounds[finder->bound_count - 1] = split;
         finder->bounds[finder->bound_count++] = end;
+        find_newest(newest, finder);
     }
 }
 
@@ -170,33 +141,30 @@ static double usual_move(const struct finder *finder, size_t end, size_t count)
 }
 
 static void add_shift(struct changepoints *out, const struct finder *finder,
-                      struct changepoint shift, const struct contrast *contrast)
+                      struct changepoint shift, const struct windows *windows)
 {
-    shift.before = contrast->before;
-    shift.after = contrast->after;
+    shift.before = windows->before;
+    shift.after = windows->after;
     *ARENA_PUSH(finder->arena, out->items, out->count) = shift;
 }
 
 /* Every value since the split lies clear of those before it, of which one may be an outlier. */
-static void find_suspect(struct changepoints *out, const struct finder *finder)
+static void find_suspect(struct changepoints *out, const struct finder *finder,
+                         const struct newest *newest)
 {
-    const size_t start = finder->bounds[finder->bound_count - 2];
     const size_t end = finder->series.count;
     const struct limits half = {.threshold = finder->limits.threshold / 2};
-    struct contrast widest = {0};
     double widest_gap = 0;
     size_t split = 0;
-    for (size_t at = first_new_split(finder); at < end; at++) {
-        struct contrast contrast;
-        contrast_at(&contrast, finder, start, at, end);
-        const size_t count = contrast.counts[0];
-        const double highest = contrast.items[0][count - 1 - (count == WINDOW)];
-        const double gap = contrast.items[1][0] - highest;
-        if (contrast.over && confirm_exceeds(highest, contrast.items[1][0], half) &&
+    for (size_t at = newest->first; at < end; at++) {
+        const struct windows *windows = &newest->splits[at - newest->first];
+        const size_t count = windows->counts[0];
+        const double highest = windows->items[0][count - 1 - (count == WINDOW)];
+        const double gap = windows->items[1][0] - highest;
+        if (windows->over && confirm_exceeds(highest, windows->items[1][0], half) &&
             gap > widest_gap &&
-            fabs(contrast.after - contrast.before) >
+            fabs(windows->after - windows->before) >
                 SUSPECT_MOVES * usual_move(finder, at, count)) {
-            widest = contrast;
             widest_gap = gap;
             split = at;
         }
@@ -205,7 +173,7 @@ static void find_suspect(struct changepoints *out, const struct finder *finder)
         add_shift(
             out, finder,
             (struct changepoint){.kind = CHANGEPOINT_SUSPECTED, .from = split - 1, .at = split},
-            &widest);
+            &newest->splits[split - newest->first]);
 }
 
 /* A machine's slow drift passes a rank test, so the two ends must not overlap at all. */
@@ -217,13 +185,13 @@ static void find_creep(struct changepoints *out, const struct finder *finder, si
     const size_t part = least((end - start) / 4, WINDOW);
     const size_t count = part < SHORTEST_CREEP_WINDOW ? SHORTEST_CREEP_WINDOW : part;
     double *items = finder->series.items;
-    struct contrast contrast;
-    contrast_make(&contrast, finder, (struct numbers){items + start, count},
-                  (struct numbers){items + end - count, count});
-    if (contrast.over && !pairs_against(&contrast, finder->limits))
+    struct windows windows;
+    windows_make(&windows, (struct numbers){items + start, count},
+                 (struct numbers){items + end - count, count}, finder->limits);
+    if (windows.over && !windows_pairs_against(&windows, finder->limits))
         add_shift(out, finder,
                   (struct changepoint){.kind = CHANGEPOINT_CREEP, .from = start, .at = end - 1},
-                  &contrast);
+                  &windows);
 }
 
 /* Where a robust straight line through the values from `start` to `end` passes `place`. */
@@ -245,15 +213,15 @@ static double line_at(const struct finder *finder, size_t start, size_t end, dou
 }
 
 /* The sides of a boundary on a slope differ too, but their lines nearly meet. */
-static bool is_gradual(const struct finder *finder, size_t bound, const struct contrast *contrast)
+static bool is_gradual(const struct finder *finder, size_t bound, const struct windows *windows)
 {
     const size_t at = finder->bounds[bound];
     const double place = (double)at - 0.5;
-    const double sign = contrast->after < contrast->before ? -1 : 1;
-    const double before = sign * line_at(finder, at - contrast->counts[0], at, place);
-    const double after = sign * line_at(finder, at, at + contrast->counts[1], place);
+    const double sign = windows->after < windows->before ? -1 : 1;
+    const double before = sign * line_at(finder, at - windows->counts[0], at, place);
+    const double after = sign * line_at(finder, at, at + windows->counts[1], place);
     return !confirm_exceeds(before, after, finder->limits) &&
-           after - before < GRADUAL_JUMP * fabs(contrast->after - contrast->before);
+           after - before < GRADUAL_JUMP * fabs(windows->after - windows->before);
 }
 
 /* Adds the steps. Neighbouring boundaries on one slope become one creep in `slopes`. */
@@ -262,26 +230,26 @@ static void sort_bounds(struct changepoints *steps, struct changepoints *slopes,
 {
     const size_t *bounds = finder->bounds;
     for (size_t i = 1; i + 1 < finder->bound_count; i++) {
-        struct contrast contrast;
-        contrast_at(&contrast, finder, bounds[i - 1], bounds[i], bounds[i + 1]);
-        if (!contrast.over)
+        struct windows windows;
+        windows_at(&windows, finder, bounds[i - 1], bounds[i], bounds[i + 1]);
+        if (!windows.over)
             continue;
         struct changepoint *last = slopes->count ? &slopes->items[slopes->count - 1] : NULL;
-        if (!is_gradual(finder, i, &contrast)) {
+        if (!is_gradual(finder, i, &windows)) {
             add_shift(steps, finder,
                       (struct changepoint){
                           .kind = CHANGEPOINT_STEP, .from = bounds[i] - 1, .at = bounds[i]},
-                      &contrast);
+                      &windows);
         } else if (last && last->at + 1 == bounds[i] &&
-                   (last->after < last->before) == (contrast.after < contrast.before)) {
+                   (last->after < last->before) == (windows.after < windows.before)) {
             last->at = bounds[i + 1] - 1;
-            last->after = contrast.after;
+            last->after = windows.after;
         } else {
             add_shift(slopes, finder,
                       (struct changepoint){.kind = CHANGEPOINT_CREEP,
                                            .from = bounds[i - 1],
                                            .at = bounds[i + 1] - 1},
-                      &contrast);
+                      &windows);
         }
     }
 }
@@ -299,8 +267,8 @@ static bool stays_within(struct numbers series, struct limits limits)
     double low = INFINITY;
     double high = -INFINITY;
     for (size_t i = 0; i < series.count; i++) {
-        low = fmin(low, series.items[i]);
-        high = fmax(high, series.items[i]);
+        low = series.items[i] < low ? series.items[i] : low;
+        high = series.items[i] > high ? series.items[i] : high;
     }
     return !confirm_exceeds(low, high, limits) && !confirm_exceeds(-high, -low, limits);
 }
@@ -314,11 +282,13 @@ struct changepoints changepoint_find(struct arena *arena, struct numbers series,
     struct finder finder = {.arena = arena, .series = series, .limits = limits};
     segment(&finder);
     drop_weak_bounds(&finder);
-    split_newest(&finder);
+    struct newest newest;
+    find_newest(&newest, &finder);
+    split_newest(&finder, &newest);
 
     struct changepoints slopes = {0};
     sort_bounds(&shifts, &slopes, &finder);
-    find_suspect(&shifts, &finder);
+    find_suspect(&shifts, &finder, &newest);
     for (size_t i = 0; i < slopes.count; i++)
         *ARENA_PUSH(arena, shifts.items, shifts.count) = slopes.items[i];
     for (size_t i = 1; i < finder.bound_count; i++)
