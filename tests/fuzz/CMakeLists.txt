@@ -19,6 +19,9 @@ endforeach()
 add_custom_target(fuzz_seeds DEPENDS seeds/elf/dwarf4 seeds/elf/dwarf5)
 add_dependencies(fuzz_targets fuzz_seeds)
 
+# Never built for the host; this tells the linter how to read it.
+add_library(elf_seed OBJECT EXCLUDE_FROM_ALL elf_seed.c)
+
 add_executable(replay_test replay_test.c)
 target_compile_definitions(replay_test PRIVATE BUILT_SEEDS="${BUILT_SEEDS}")
 target_link_libraries(replay_test PRIVATE fuzz_targets test_support)
