@@ -129,11 +129,31 @@ static struct digest key_without(const struct suspects *suspects, size_t row,
     return key_minus(keys[0], key_minus(keys[stretch.start], keys[stretch.end]));
 }
 
-static struct digest in_baseline_run(const struct pairing *pairing, size_t row, struct digest key)
+static struct digest in_run(struct digest key, struct place place)
+{
+    digest_add_number(&key, place.run);
+    return key;
+}
+
+/* These two take `key` in each of the baseline's runs that holds the row. */
+static void add_in_runs(struct key_set *set, const struct pairing *pairing, size_t row,
+                        struct digest key)
 {
     const struct paired_side *side = &pairing->sides[SIDE_BASELINE];
-    digest_add_number(&key, side->places[side->start[pairing->rows[row].own[SIDE_BASELINE]]].run);
-    return key;
+    const uint32_t *start = &side->start[pairing->rows[row].own[SIDE_BASELINE]];
+    for (size_t at = start[0]; at < start[1]; at++)
+        key_set_add(set, in_run(key, side->places[at]));
+}
+
+static bool has_in_a_run(const struct key_set *set, const struct pairing *pairing, size_t row,
+                         struct digest key)
+{
+    const struct paired_side *side = &pairing->sides[SIDE_BASELINE];
+    const uint32_t *start = &side->start[pairing->rows[row].own[SIDE_BASELINE]];
+    for (size_t at = start[0]; at < start[1]; at++)
+        if (key_set_find(set, in_run(key, side->places[at]), 0) != KEY_NONE)
+            return true;
+    return false;
 }
 
 static int refuse_rows(struct suspects *suspects, size_t missing, size_t added, struct error *err)
@@ -152,8 +172,6 @@ static int refuse_rows(struct suspects *suspects, size_t missing, size_t added, 
         strlist_pushf(&changes, arena, "'%s' going from '%.80s' to '%.80s'",
                       pairing->columns.items[column], before, after);
     }
-    if (!names.count)
-        return 0;
     const char *marker = pairing_cell(pairing, added, TABLE_MARKER);
     error_set(err, ERR_INPUT, NULL, advice(arena, &names),
               "cannot tell whether the column '%s' is a setting", names.items[0]);
@@ -170,26 +188,31 @@ static int check_stretch(struct suspects *suspects, struct stretch stretch, stru
     const struct pairing *pairing = suspects->pairing;
     struct key_set matched = {0};
     struct key_set added = {0};
+    struct key_set added_whole = {0};
     size_t *added_rows = heap_alloc(pairing->row_count, sizeof *added_rows);
     for (size_t row = 0; row < pairing->row_count; row++) {
         const struct digest key = key_without(suspects, row, stretch);
-        if (!has_row(pairing, row, SIDE_BASELINE))
+        if (!has_row(pairing, row, SIDE_BASELINE)) {
             added_rows[key_set_add(&added, key)] = row;
-        else if (has_row(pairing, row, SIDE_CURRENT))
-            key_set_add(&matched, in_baseline_run(pairing, row, key));
+            key_set_add(&added_whole, key_without(suspects, row, (struct stretch){0}));
+        } else if (has_row(pairing, row, SIDE_CURRENT)) {
+            add_in_runs(&matched, pairing, row, key);
+        }
     }
     int rc = 0;
     for (size_t row = 0; rc == 0 && row < pairing->row_count; row++) {
-        if (has_row(pairing, row, SIDE_CURRENT))
+        /* A row with a new one that has all its shared cells is missing for another column. */
+        const struct digest whole = key_without(suspects, row, (struct stretch){0});
+        if (has_row(pairing, row, SIDE_CURRENT) || key_set_find(&added_whole, whole, 0) != KEY_NONE)
             continue;
         const struct digest key = key_without(suspects, row, stretch);
         const uint32_t found = key_set_find(&added, key, 0);
-        if (found != KEY_NONE &&
-            key_set_find(&matched, in_baseline_run(pairing, row, key), 0) == KEY_NONE)
+        if (found != KEY_NONE && !has_in_a_run(&matched, pairing, row, key))
             rc = refuse_rows(suspects, row, added_rows[found], err);
     }
     free(added_rows);
     key_set_free(&added);
+    key_set_free(&added_whole);
     key_set_free(&matched);
     return rc;
 }

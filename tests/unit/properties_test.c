@@ -145,6 +145,14 @@ static void the_order_of_rows_columns_and_files_changes_no_verdict_or_row(void *
     assert_true(!ran_many_seeds() || verdicts > (last_seed - first_seed) * 3 / 4);
 }
 
+/* Two new rows that a missing one might have become; a row that only some runs hold. */
+static void a_doubt_about_a_column_does_not_depend_on_which_row_or_file_is_first(void **state)
+{
+    (void)state;
+    try_seed(485, check_orders);
+    try_seed(505, check_orders);
+}
+
 static const char *name_of(const struct verdict *verdict, const struct point *point)
 {
     const struct pairing *pairing = verdict->pairing;
@@ -294,6 +302,7 @@ int main(void)
     }
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(the_order_of_rows_columns_and_files_changes_no_verdict_or_row),
+        cmocka_unit_test(a_doubt_about_a_column_does_not_depend_on_which_row_or_file_is_first),
         cmocka_unit_test(swapping_the_sides_mirrors_each_point),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
