@@ -14,7 +14,7 @@ enum { BLOCK_SIZE = 0 };
 enum { BLOCK_SIZE = 32 * 1024 };
 #endif
 
-enum { FIRST_ROOM = 4 };
+enum { FIRST_ROOM = 4, FIRST_BLOCK_SIZE = 512 };
 
 struct arena_block {
     struct arena_block *next;
@@ -47,6 +47,13 @@ void *heap_resize(void *items, size_t count, size_t size)
     return resized;
 }
 
+/* Most arenas hold a few short texts, and clearing a whole block would be most of their cost. */
+static size_t next_block_size(const struct arena_block *head)
+{
+    const size_t size = head ? 4 * head->size : FIRST_BLOCK_SIZE;
+    return size > BLOCK_SIZE ? (size_t)BLOCK_SIZE : size;
+}
+
 void *arena_alloc(struct arena *arena, size_t count, size_t size)
 {
     size_t bytes = 0;
@@ -62,7 +69,8 @@ void *arena_alloc(struct arena *arena, size_t count, size_t size)
         }
     }
 
-    const size_t room = bytes > BLOCK_SIZE / 4 ? bytes : (size_t)BLOCK_SIZE;
+    const size_t usual = next_block_size(head);
+    const size_t room = bytes > BLOCK_SIZE / 4 ? bytes : bytes < usual / 2 ? usual : 2 * bytes;
     struct arena_block *block = heap_alloc(1, sizeof *block + room);
     block->size = room;
     block->used = bytes;
