@@ -19,7 +19,8 @@ struct traits {
     const char *kind;
     double least;
     double most;
-    bool tried; /* tells rows apart in count_row, though it is no key */
+    bool numbers_repeats; /* so it tells rows apart in key_number, though it is no key */
+    bool splits_a_key;
 };
 
 struct survey {
@@ -30,17 +31,21 @@ struct survey {
     struct key_set keys;
     size_t rows;
     size_t column; /* the one that count_cell looks at */
+    struct arena scratch;
+    uint64_t **firsts; /* for compare_repeats: by key, then column, a hash of the first cell */
 };
 
 /* As people choose settings: three digits at most, or a small multiple of a power of two. */
 static bool is_round(double number)
 {
     enum { MOST_BITS = 4 };
-    char digits[32];
     int exponent = 0;
-    snprintf(digits, sizeof digits, "%.2e", number);
     const double multiple = ldexp(frexp(number, &exponent), MOST_BITS);
-    return strtod(digits, NULL) == number || multiple == floor(multiple);
+    if (multiple == floor(multiple))
+        return true;
+    char digits[32];
+    snprintf(digits, sizeof digits, "%.2e", number);
+    return strtod(digits, NULL) == number;
 }
 
 /* Any script's letters come after the signs of Latin-1 in UTF-8. */
@@ -79,7 +84,7 @@ static int note_traits(void *context, const struct sheet_row *row)
                 note_kind(survey, column, cells, rest);
         } else if (value.state == VALUE_NUMBER) {
             traits->wordy |= *rest && !unit_lookup(rest).known;
-            traits->unround |= !is_round(value.number);
+            traits->unround = traits->unround || !is_round(value.number);
             traits->fractional |= value.number != floor(value.number);
             traits->least = traits->numeric ? fmin(traits->least, value.number) : value.number;
             traits->most = traits->numeric ? fmax(traits->most, value.number) : value.number;
@@ -89,16 +94,42 @@ static int note_traits(void *context, const struct sheet_row *row)
     return 0;
 }
 
-static int count_row(void *context, const struct sheet_row *row)
+static size_t key_number(struct survey *survey, const struct sheet_row *row)
 {
-    const char *const *cells = row->cells;
-    struct survey *survey = context;
     struct digest key = {0};
     for (size_t column = 0; column < survey->sheet->header.count; column++)
-        if (survey->layout->fields[column].role == FIELD_CELL || survey->traits[column].tried ||
-            column == survey->layout->unit_column)
-            digest_add_text(&key, cells[column]);
-    key_set_add(&survey->keys, key);
+        if (survey->layout->fields[column].role == FIELD_CELL ||
+            survey->traits[column].numbers_repeats || column == survey->layout->unit_column)
+            digest_add_text(&key, row->cells[column]);
+    return key_set_add(&survey->keys, key);
+}
+
+static int count_row(void *survey, const struct sheet_row *row)
+{
+    key_number(survey, row);
+    return 0;
+}
+
+/* Finds the carried columns in which two rows of one key differ. */
+static int compare_repeats(void *context, const struct sheet_row *row)
+{
+    struct survey *survey = context;
+    const size_t columns = survey->sheet->header.count;
+    const size_t known = survey->keys.count;
+    const size_t number = key_number(survey, row);
+    if (number == known) {
+        survey->firsts =
+            arena_grow(&survey->scratch, survey->firsts, known, sizeof *survey->firsts);
+        survey->firsts[number] = arena_alloc(&survey->scratch, columns, sizeof **survey->firsts);
+    }
+    for (size_t column = 0; column < columns; column++) {
+        if (survey->layout->fields[column].role != FIELD_CARRIED)
+            continue;
+        const uint64_t hash = digest_of(row->cells[column], strlen(row->cells[column])).low;
+        if (number == known)
+            survey->firsts[number][column] = hash;
+        survey->traits[column].splits_a_key |= survey->firsts[number][column] != hash;
+    }
     return 0;
 }
 
@@ -153,7 +184,7 @@ static int settle_numbering(struct survey *survey, size_t column)
         return refuse_doubt(survey, &names);
     }
     survey->layout->fields[column].role = FIELD_SKIPPED;
-    survey->traits[column].tried = true;
+    survey->traits[column].numbers_repeats = true;
     return 0;
 }
 
@@ -213,20 +244,18 @@ static bool restore_settings(struct survey *survey)
 static int check_repeats(struct survey *survey)
 {
     struct reader *reader = survey->sheet->reader;
-    const size_t different = count_different(survey, count_row);
+    count_different(survey, compare_repeats);
+    arena_free(&survey->scratch);
     struct strlist doubtful = {0};
     struct strlist measured = {0};
     for (size_t column = 0; column < survey->sheet->header.count; column++) {
         const struct field *field = &survey->layout->fields[column];
-        struct traits *traits = &survey->traits[column];
-        if (field->role != FIELD_CARRIED)
+        const struct traits *traits = &survey->traits[column];
+        if (!traits->splits_a_key)
             continue;
         const bool doubt = is_doubtful(survey, column) ||
                            (traits->numeric && !traits->fractional && !traits->unround);
-        traits->tried = true;
-        if (count_different(survey, count_row) > different)
-            strlist_push(doubt ? &doubtful : &measured, &reader->arena, field->name);
-        traits->tried = false;
+        strlist_push(doubt ? &doubtful : &measured, &reader->arena, field->name);
     }
     if (measured.count)
         table_add_note(reader->table,
