@@ -116,7 +116,7 @@ static int refuse_size(const char *path, struct error *err)
     return ERR_INPUT;
 }
 
-static int read_open_file(struct buffer *out, int fd, const char *path, size_t limit,
+static int read_open_file(struct buffer *out, int fd, const char *path, size_t total, size_t limit,
                           struct error *err)
 {
     struct stat info;
@@ -124,7 +124,7 @@ static int read_open_file(struct buffer *out, int fd, const char *path, size_t l
     if (size > limit)
         return refuse_size(path, err);
     buffer_reserve(out, size + READ_CHUNK);
-    for (size_t total = 0; total <= limit;) {
+    while (total <= limit) {
         char *end = buffer_reserve(out, READ_CHUNK);
         const size_t room = out->capacity - out->size - 1;
         const ssize_t got = read(fd, end, room > limit - total ? limit - total + 1 : room);
@@ -146,7 +146,7 @@ static int read_file(struct buffer *out, const char *path, size_t limit, struct 
     const int fd = open(path, O_RDONLY | O_CLOEXEC);
     if (fd < 0)
         return error_errno(err, "cannot read '%s'", path);
-    const int rc = read_open_file(out, fd, path, limit, err);
+    const int rc = read_open_file(out, fd, path, 0, limit, err);
     close(fd);
     return rc;
 }
@@ -154,6 +154,11 @@ static int read_file(struct buffer *out, const char *path, size_t limit, struct 
 int fs_read(struct buffer *out, const char *path, struct error *err)
 {
     return read_file(out, path, MEBIBYTES(LIMIT_FILE_MIB), err);
+}
+
+int fs_read_fd(struct buffer *out, int fd, const char *name, struct error *err)
+{
+    return read_open_file(out, fd, name, out->size, MEBIBYTES(LIMIT_FILE_MIB), err);
 }
 
 int fs_read_any_size(struct buffer *out, const char *path, struct error *err)

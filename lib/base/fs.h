@@ -30,6 +30,8 @@ char *fs_safe_name(struct arena *arena, const char *text);
 
 /* Appends the whole content to `out`. Pipes work too. Past LIMIT_FILE_MIB it gives ERR_INPUT. */
 int fs_read(struct buffer *out, const char *path, struct error *err);
+/* The rest of an open file, whose start is in `out` and counts towards the limit. */
+int fs_read_fd(struct buffer *out, int fd, const char *name, struct error *err);
 /* For a file that we wrote, and so must be able to read. */
 int fs_read_any_size(struct buffer *out, const char *path, struct error *err);
 
@@ -43,7 +45,7 @@ int fs_make_dirs(const char *path, struct error *err);
 int fs_remove(const char *path, struct error *err);
 
 enum fs_write_flags {
-    FS_SYNC = 1,      /* on the disk, with its folders, on return: for data that is costly to remake */
+    FS_SYNC = 1, /* on the disk, with its folders, on return: for data that is costly to remake */
     FS_EXCLUSIVE = 2, /* fail rather than replace a file */
 };
 
