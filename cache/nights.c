@@ -26,7 +26,7 @@ static void read_drifts(struct night_end *end, struct arena *arena, const struct
 static int load_end(struct nights *nights, struct arena *arena, const char *path, struct error *err)
 {
     struct sealed file;
-    const int rc = sealed_read(&file, arena, path, "nights", err);
+    const int rc = sealed_read(&file, arena, path, NIGHTS_KIND, err);
     if (rc == 0) {
         struct night_end *end = ARENA_PUSH(arena, nights->ends, nights->count);
         *end = (struct night_end){.path = path,
@@ -75,7 +75,7 @@ int nights_save(const struct nights *nights, const struct night_end *continued,
             strlist_push(&seen, &arena, end->seen.items[i]);
 
     struct buffer file = {0};
-    sealed_begin(&file, "nights");
+    sealed_begin(&file, NIGHTS_KIND);
     sealed_field(&file, "branch", end->branch);
     sealed_field(&file, "verdict", end->verdict);
     sealed_field(&file, "report", end->report);

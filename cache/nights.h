@@ -15,6 +15,8 @@
 #include "base/digest.h"
 #include "base/observer.h"
 
+#define NIGHTS_KIND "nights"
+
 /* How far a point has moved, without a step, from a commit to the stop. */
 struct night_drift {
     struct digest series;

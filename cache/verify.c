@@ -6,28 +6,38 @@
 #include "base/process.h"
 #include "cache/build_cache.h"
 #include "cache/census.h"
+#include "cache/nights.h"
+#include "cache/objects.h"
 #include "cache/sealed.h"
 #include "cache/store.h"
 #include "results/codec.h"
 
+/* Another process may be reading a folder of objects, so only gc may remove one. */
+enum remedy { REMEDY_REMOVE, REMEDY_SET_ASIDE, REMEDY_NONE };
+
 struct method {
     const char *sealed_as; /* its kind in cache/sealed.h; or else */
     int (*check)(const char *path, struct error *err);
-    bool is_set_aside; /* rather than removed */
-    const char *loss;
+    enum remedy remedy;
+    const char *next;
 };
 
 static const struct method methods[ITEM_KIND_COUNT] = {
-    [ITEM_RUN] = {STORE_RUN, NULL, true, "it is measured again when a comparison needs it"},
-    [ITEM_CONFIRMING_RUN] = {STORE_RUN, NULL, true,
+    [ITEM_RUN] = {STORE_RUN, NULL, REMEDY_SET_ASIDE,
+                  "it is measured again when a comparison needs it"},
+    [ITEM_CONFIRMING_RUN] = {STORE_RUN, NULL, REMEDY_SET_ASIDE,
                              "repeating its comparison confirms the suspects again"},
-    [ITEM_RECORD] = {STORE_RECORD, NULL, true,
+    [ITEM_RECORD] = {STORE_RECORD, NULL, REMEDY_SET_ASIDE,
                      "repeating its comparison judges it afresh, on the cached runs"},
-    [ITEM_EXPLANATION] = {STORE_EXPLANATION, NULL, false, "it is worked out again when needed"},
-    [ITEM_NIGHT] = {"nights", NULL, false,
+    [ITEM_EXPLANATION] = {STORE_EXPLANATION, NULL, REMEDY_REMOVE,
+                          "it is worked out again when needed"},
+    [ITEM_NIGHT] = {NIGHTS_KIND, NULL, REMEDY_REMOVE,
                     "the next 'history --since-last' of its test starts from --range"},
-    [ITEM_SLURM_PAIR] = {"outcome", NULL, false, "its comparison is submitted again when repeated"},
-    [ITEM_BUILD] = {NULL, build_cache_check, false, "it is compiled again when needed"},
+    [ITEM_SLURM_PAIR] = {"outcome", NULL, REMEDY_REMOVE,
+                         "its comparison is submitted again when repeated"},
+    [ITEM_BUILD] = {NULL, build_cache_check, REMEDY_REMOVE, "it is compiled again when needed"},
+    [ITEM_OBJECTS] = {NULL, objects_check, REMEDY_NONE,
+                      "run 'sweepdiff cache gc'; what is needed is then fetched or made again"},
 };
 
 static int check_sealed(const char *path, const char *kind, struct error *err)
@@ -61,15 +71,15 @@ static int add_damage(struct checking *checking, const struct item *item, struct
 {
     const struct method *method = &methods[item->kind];
     struct flaw flaw = {FLAW_DAMAGED, item, arena_strdup(checking->arena, err->cause),
-                        method->loss};
+                        method->next};
     int rc = 0;
-    if (checking->repair) {
-        rc = method->is_set_aside
-                 ? store_set_aside(&checking->store, item->path + strlen(checking->store.dir) + 1,
-                                   "", err)
-                 : fs_remove(item->path, err);
-        flaw.next = arena_printf(checking->arena, "it was %s; %s",
-                                 method->is_set_aside ? "set aside" : "removed", method->loss);
+    const bool aside = method->remedy == REMEDY_SET_ASIDE;
+    if (checking->repair && method->remedy != REMEDY_NONE) {
+        rc = aside ? store_set_aside(&checking->store, item->path + strlen(checking->store.dir) + 1,
+                                     "", err)
+                   : fs_remove(item->path, err);
+        flaw.next = arena_printf(checking->arena, "it was %s; %s", aside ? "set aside" : "removed",
+                                 method->next);
     }
     add_flaw(checking, flaw);
     return rc;
@@ -78,7 +88,7 @@ static int add_damage(struct checking *checking, const struct item *item, struct
 static int check_item(struct checking *checking, const struct item *item, struct error *err)
 {
     const struct method *method = &methods[item->kind];
-    if (!method->loss)
+    if (!method->next)
         return 0;
     const int rc = method->check ? method->check(item->path, err)
                                  : check_sealed(item->path, method->sealed_as, err);
@@ -109,7 +119,7 @@ static void check_records(struct checking *checking, const struct home *home,
                      (struct flaw){FLAW_INCOMPLETE, census.records[i].item,
                                    arena_printf(checking->arena, "its run %s is gone or set aside",
                                                 fs_base_name(lost)),
-                                   methods[ITEM_RECORD].loss});
+                                   methods[ITEM_RECORD].next});
     }
 }
 

@@ -66,6 +66,7 @@ struct call {
     struct args *args;
     const struct cache_args *own;
     struct console *console;
+    struct home home;
     struct run_filter filter;
     bool narrowed; /* the filter has some condition */
     struct cache_page page;
@@ -76,7 +77,7 @@ struct call {
 static int list(struct call *call, struct error *err)
 {
     struct arena *arena = &call->args->arena;
-    const struct home *home = call->page.home;
+    const struct home *home = &call->home;
     struct inventory inventory = {0};
     const int rc = call->narrowed ? inventory_add_home(&inventory, arena, home, err)
                                   : inventory_take(&inventory, arena, home, err);
@@ -94,12 +95,15 @@ static int list(struct call *call, struct error *err)
 static int verify(struct call *call, struct error *err)
 {
     struct arena *arena = &call->args->arena;
-    const struct home *home = call->page.home;
+    struct home *home = &call->home;
     struct inventory inventory = {0};
     struct verification result;
+    /* What a gc is in the middle of removing would look damaged. */
+    home_enter(home, false, &call->console->observer);
     int rc = inventory_add_home(&inventory, arena, home, err);
     if (rc == 0)
         rc = verify_inventory(&result, arena, home, &inventory, call->own->repair, err);
+    home_leave(home);
     if (rc < 0)
         return rc;
     const bool sound =
@@ -123,7 +127,7 @@ static int gc(struct call *call, struct error *err)
                                        .runs = call->own->runs ? &call->filter : NULL,
                                        .observer = &call->console->observer};
     struct gc_result result;
-    const int rc = gc_collect(&result, &call->args->arena, call->page.home, &request, err);
+    const int rc = gc_collect(&result, &call->args->arena, &call->home, &request, err);
     if (rc < 0)
         return rc;
     call->json = cache_report_gc(&call->page, &result, &request);
@@ -203,15 +207,14 @@ static int read_filter(struct call *call, struct error *err)
 
 static int run_cache(struct args *args, struct console *console, struct error *err)
 {
-    struct home home;
     struct call call = {
         .args = args,
         .own = args->own,
         .console = console,
-        .page = {.arena = &args->arena, .home = &home, .colour = console->colour_out}};
+        .page = {.arena = &args->arena, .home = &call.home, .colour = console->colour_out}};
     const struct action *action = NULL;
     if (find_action(&action, args, err) < 0 || !action || read_filter(&call, err) < 0 ||
-        home_find(&home, &args->arena, err) < 0)
+        home_find(&call.home, &args->arena, err) < 0)
         return ERR_INPUT;
     const int rc = action->run(&call, err);
     if (rc < 0)

@@ -217,8 +217,8 @@ json_t *cache_report_verify(struct cache_page *page, const struct verification *
             buffer_printf(&page->text, ", %zu %s", result->counts[kind], flaw_words[kind]);
     buffer_puts(&page->text, ".\n");
     if (result->counts[FLAW_DAMAGED] && !repaired)
-        buffer_puts(&page->text, "'sweepdiff cache verify --repair' puts the damaged ones out of "
-                                 "the way now; otherwise their next use does.\n");
+        buffer_puts(&page->text, "'sweepdiff cache verify --repair' puts damaged files out of the "
+                                 "way now; otherwise their next use does.\n");
     return object;
 }
 

@@ -11,7 +11,8 @@ shimmed() {
     LD_PRELOAD=$SHIM ASAN_OPTIONS=$ASAN_OPTIONS:verify_asan_link_order=0 sweepdiff "$@"
 }
 
-# Against A, B is no slower and C is. Each one's first two runs point the other way.
+# Against A, B is no slower and C is. Each one's first runs, two or $EARLY, are far enough off
+# to need confirming.
 new_faulty_project() {
     isolate
     shopt -s globstar nullglob
@@ -23,7 +24,7 @@ max_iterations: 4
 run: |
   read -r name usual early <cost
   mapfile -t earlier <"$FINISHED.$name"
-  printf 'marker,mean(L1_TO_L1)\nINIT,100\nTILE_LOOP,%s\n' $((${#earlier[@]} < 2 ? early : usual))
+  printf 'marker,mean(L1_TO_L1)\nINIT,100\nTILE_LOOP,%s\n' $((${#earlier[@]} < ${EARLY:-2} ? early : usual))
   echo >>"$FINISHED.$name"
 END
     local version

@@ -45,11 +45,9 @@ calls_made() {
 
 @test "the disk may fill at any point" {
     EXTRA=(--iterations 1)
+    export EARLY=0
     start_afresh() {
         rm -rf "$SWEEPDIFF_HOME"
-        # With one run a side, the first must tell the truth.
-        printf '\n\n' >"$FINISHED.$CURRENT"
-        : >"$FINISHED.A"
     }
     says_so() {
         ((status == RIGHT)) || [[ $stderr == *"No space left"*"free some disk space"* ]] ||
