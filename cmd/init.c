@@ -6,13 +6,22 @@
 #include "report/escape.h"
 #include "report/json.h"
 
+void init_show_written(struct buffer *text, json_t *json, struct arena *arena, const char *root,
+                       const struct strlist *written)
+{
+    buffer_printf(text, "In %s:\n", escape_plain(arena, root));
+    for (size_t i = 0; i < written->count; i++)
+        buffer_printf(text, "  wrote  %s\n", written->items[i]);
+    json_object_set_new(json, "root", report_json_text(root));
+    json_object_set_new(json, "written", report_json_texts(written));
+}
+
 static void show(const struct starter_files *files, const char *root, struct args *args,
                  struct console *console)
 {
     struct buffer text = {0};
-    buffer_printf(&text, "In %s:\n", escape_plain(&args->arena, root));
-    for (size_t i = 0; i < files->written.count; i++)
-        buffer_printf(&text, "  wrote  %s\n", files->written.items[i]);
+    json_t *json = report_json_new(NULL);
+    init_show_written(&text, json, &args->arena, root, &files->written);
     for (size_t i = 0; i < files->kept.count; i++)
         buffer_printf(&text, "  kept   %s (it exists already)\n", files->kept.items[i]);
     if (files->written.count)
@@ -22,10 +31,6 @@ static void show(const struct starter_files *files, const char *root, struct arg
                     "  sweepdiff compare perf_matmul --baseline HEAD --dirty\n"
                     "For a benchmark of your own, see the example in " CONFIG_FILE_NAME ".\n");
     console_result(console, &text);
-
-    json_t *json = report_json_new(NULL);
-    json_object_set_new(json, "root", report_json_text(root));
-    json_object_set_new(json, "written", report_json_texts(&files->written));
     json_object_set_new(json, "kept", report_json_texts(&files->kept));
     console_json(console, json);
 }
