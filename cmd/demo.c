@@ -1,8 +1,11 @@
 #include <errno.h>
+#include <stdlib.h>
 #include <string.h>
+#include <unistd.h>
 
 #include "base/fs.h"
 #include "base/text.h"
+#include "cache/home.h"
 #include "cmd/compare.h"
 #include "jobs/catalog.h"
 #include "jobs/starter.h"
@@ -16,7 +19,35 @@ static const char *own_name(struct arena *arena)
     return strchr(name, '/') ? text_shell_word(arena, fs_absolute(arena, name)) : name;
 }
 
-static void show_next_steps(const char *dir, bool caught, struct args *args,
+/* Under a hook or an alias, git's variables name the user's repository, which is not the demo's. */
+static void forget_callers_repository(struct arena *arena)
+{
+    struct strlist names = {0};
+    for (char **entry = environ; *entry; entry++)
+        if (text_starts_with(*entry, "GIT_") && !text_starts_with(*entry, "GIT_CONFIG") &&
+            !text_starts_with(*entry, "GIT_EXEC_PATH="))
+            strlist_push(&names, arena, arena_strndup(arena, *entry, strcspn(*entry, "=")));
+    for (size_t i = 0; i < names.count; i++)
+        unsetenv(names.items[i]);
+}
+
+/* A service's account or a container's user may have no home folder that it can write. The demo
+ * then keeps one in its repository, and returns it; else NULL. */
+static const char *ensure_home(const char *dir, struct arena *arena, struct console *console)
+{
+    struct home home;
+    struct error ignored;
+    if (home_find(&home, arena, &ignored) == 0 && fs_make_dirs(home.dir, &ignored) == 0 &&
+        access(home.dir, W_OK) == 0)
+        return NULL;
+    const char *own = fs_join(arena, dir, ".git/sweepdiff");
+    setenv("SWEEPDIFF_HOME", own, true);
+    observer_note(&console->observer,
+                  "the usual home folder cannot be written, so runs and reports go to %s", own);
+    return own;
+}
+
+static void show_next_steps(const char *dir, const char *own_home, bool caught, struct args *args,
                             struct console *console)
 {
     struct arena *arena = &args->arena;
@@ -25,6 +56,9 @@ static void show_next_steps(const char *dir, bool caught, struct args *args,
     buffer_printf(&text, "\n%s The repository is yours to play with:\n\n",
                   caught ? "The slowdown was caught." : "The slowdown was NOT caught.");
     buffer_printf(&text, "  cd %s\n", escape_plain(arena, text_shell_word(arena, dir)));
+    if (own_home)
+        buffer_printf(&text, "  export SWEEPDIFF_HOME=%s\n",
+                      escape_plain(arena, text_shell_word(arena, own_home)));
     if (!text_equal(self, "sweepdiff"))
         buffer_printf(&text, "  alias sweepdiff=%s\n", text_shell_word(arena, self));
     buffer_puts(&text, "  git show                             # the change that did it\n"
@@ -38,6 +72,7 @@ static int run_demo(struct args *args, struct console *console, struct error *er
     if (args->words.count > 1 || (args->words.count && !catalog_is_arch(args->words.items[0])))
         return usage_error(err, &cmd_demo, "demo takes at most an arch, but got '%s'",
                            args->words.items[args->words.count - 1]);
+    forget_callers_repository(&args->arena);
     const char *dir = NULL;
     int rc = starter_make_demo(&dir, &args->arena, err);
     if (rc < 0)
@@ -50,11 +85,12 @@ static int run_demo(struct args *args, struct console *console, struct error *er
         escape_plain(&args->arena, dir));
     console_remark(console, &text);
 
+    const char *own_home = ensure_home(dir, &args->arena, console);
     json_t *json = NULL;
     strlist_push(&args->words, &args->arena, DEMO_TEST);
     if ((rc = compare_in(&json, dir, args, console, err)) < 0)
         return rc;
-    show_next_steps(dir, rc == EXIT_FINDING, args, console);
+    show_next_steps(dir, own_home, rc == EXIT_FINDING, args, console);
     json_object_set_new(json, "repository", report_json_text(dir));
     console_json(console, json);
     return rc == EXIT_FINDING ? EXIT_PASS : rc == EXIT_PASS ? EXIT_FINDING : rc;

@@ -20,7 +20,7 @@ files() {
     find "$1" -type f -not -path '*/doc/sweepdiff/docs/*' -printf '%m %P\n' | LC_ALL=C sort
 }
 
-@test "an installed copy runs the demo for an ordinary user, in a folder that is not theirs" {
+@test "an installed copy runs the demo for an ordinary user who can write only to TMPDIR" {
     umask 022
     DESTDIR=$PUBLIC expect 0 cmake --install "$BUILD_DIR" --component sweepdiff --prefix /opt/tools
     local prefix=$PUBLIC/opt/tools as_user=()
@@ -40,9 +40,9 @@ END
     mkdir -m 777 "$PUBLIC/user"
     mkdir -m 555 "$PUBLIC/closed"
     ((EUID)) || as_user=(setpriv --reuid=65534 --regid=65534 --clear-groups)
-    expect 0 "${as_user[@]}" env -i -C "$PUBLIC/closed" HOME="$PUBLIC/user" TMPDIR="$PUBLIC/user" \
+    expect 0 "${as_user[@]}" env -i -C "$PUBLIC/closed" HOME="$PUBLIC/closed" TMPDIR="$PUBLIC/user" \
         PATH="$prefix/bin:/usr/local/bin:/usr/bin:/bin" sweepdiff demo
-    stdout_has "The slowdown was caught"
+    stdout_has "The slowdown was caught" "export SWEEPDIFF_HOME=$PUBLIC/user/"
     neither_has alias
 }
 

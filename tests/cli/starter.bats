@@ -9,7 +9,10 @@ setup() {
 
 @test "the demo catches its slowdown, and its repository can be played with" {
     git config --global commit.gpgSign true
-    expect 0 sweepdiff demo
+    # As under a hook of another repository.
+    git init -q
+    GIT_DIR=$PWD/.git GIT_INDEX_FILE=$PWD/.git/index expect 0 sweepdiff demo
+    neither_has SWEEPDIFF_HOME
     stdout_has "REGRESSION  perf_eltwise_binary on wormhole (model)" "The slowdown was caught"
     git config --global --unset commit.gpgSign
     cd "$(sed -n 's/^  cd //p' <<<"$output")"
