@@ -45,6 +45,8 @@ const char *grammar_value(struct arena *arena, const struct option_spec *option)
         strlist_add(&offers, arena, *choice);
     if (text_equal(option->value_name, "SWEEP"))
         offers = starter_sweep_names(arena);
+    if (text_equal(option->name, "test"))
+        strlist_add(&offers, arena, "@tests");
     if (text_equal(option->setting, "run_types"))
         for (enum run_type type = 0; type < RUN_TYPE_COUNT; type++)
             strlist_add(&offers, arena, sweep_run_type_name(type));

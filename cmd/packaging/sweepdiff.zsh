@@ -20,7 +20,6 @@ _sweepdiff_tests() {
 _sweepdiff_offer() {
     local offer expl before=$compstate[nmatches]
     local -a literal=(${@:#@*})
-    (($#)) || { _message -e values value; return }
     (($@[(I)@list])) && compset -P '*,'
     (($#literal)) && _wanted values expl value compadd -a literal
     for offer; do

@@ -36,6 +36,11 @@ compare --baseline=top => compare --baseline=topic/fast
 compare --baseline=main so => compare --baseline=main sort
 compare --current odd => compare --current odd$(touch${IFS}pwned)
 history --range v1.0..top => history --range v1.0..topic/fast
+cache ve => cache verify
+cache gc ve => cache gc ve
+cache gc --older => cache gc --older-than
+cache list --test so => cache list --test sort
+list --na => list --names
 compare --executor sl => compare --executor slurm
 compare --fail-on noisy,mi => compare --fail-on noisy,missing
 compare --run-types L1_TO_L1,MATH => compare --run-types L1_TO_L1,MATH_ISOLATE
