@@ -18,8 +18,9 @@ void terminal_heading(struct buffer *out, const char *lead, const char *title, s
     grid_draw_terminal(out, &facts, colour);
 }
 
-void terminal_section(struct buffer *out, const struct section *section, bool has_report,
-                      bool colour)
+/* Without a report, a table that is cut short says how to get one. */
+static void put_section(struct buffer *out, const struct section *section, bool has_report,
+                        bool colour)
 {
     buffer_putc(out, '\n');
     tone_put(out, TONE_STRONG, colour, section->title);
@@ -55,7 +56,7 @@ void terminal_report(struct buffer *out, const struct comparison *comparison, co
                                         .simulated = wording_in_model_cycles(comparison)};
     const size_t count = sections_build(&sections, &arena, &comparison->verdict, style);
     for (size_t i = 0; i < count; i++)
-        terminal_section(out, &sections[i], report != NULL, colour);
+        put_section(out, &sections[i], report != NULL, colour);
     explanations_terminal(out, comparison, colour);
 
     struct grid facts = wording_facts(&arena, comparison, false);

@@ -3,13 +3,10 @@
 #define REPORT_TERMINAL_H
 
 #include "jobs/comparison.h"
-#include "report/sections.h"
+#include "report/grid.h"
 
 /* "`lead` `title`", with the facts below it. */
 void terminal_heading(struct buffer *out, const char *lead, const char *title, struct grid facts,
-                      bool colour);
-/* Without a report, a table that is cut short says how to get one. */
-void terminal_section(struct buffer *out, const struct section *section, bool has_report,
                       bool colour);
 
 /* What was resolved, the rule, and how much will be measured. */

@@ -4,6 +4,7 @@
 #include <string.h>
 
 #include "base/text.h"
+#include "report/outline.h"
 #include "results/unit.h"
 
 const char *wording_verdict(const struct comparison *comparison)
@@ -254,9 +255,7 @@ void wording_add_machine(struct grid *grid, const struct experiment *experiment,
 
 struct grid wording_facts(struct arena *arena, const struct comparison *comparison, bool planned)
 {
-    struct grid grid = {.arena = arena};
-    grid_add_column(&grid, "", false);
-    grid_add_column(&grid, "", false);
+    struct grid grid = outline_facts(arena);
     wording_add_fact(&grid, "baseline", wording_side(arena, comparison, SIDE_BASELINE));
     if (planned && comparison->sides[SIDE_BASELINE].remark)
         wording_add_fact(&grid, "", comparison->sides[SIDE_BASELINE].remark);

@@ -28,11 +28,6 @@ static struct value divided(const struct table *table, size_t row, size_t metric
     return value;
 }
 
-struct value per_tile_value(const struct table *table, size_t row, size_t metric)
-{
-    return divided(table, row, metric, per_tile_count(table, row));
-}
-
 struct table *per_tile_table(const struct table *table)
 {
     struct table *post = table_new_like(table);

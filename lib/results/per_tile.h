@@ -11,10 +11,8 @@
  * factor that the row lacks counts as 1; so does one that is not a positive number. */
 double per_tile_count(const struct table *table, size_t row);
 
-/* The value as a .post.csv has it, whichever kind of table this is. Only cycles are divided. */
-struct value per_tile_value(const struct table *table, size_t row, size_t metric);
-
-/* A new table of those values. */
+/* A new table of the values as a .post.csv has them, whichever kind this one is. Only cycles are
+ * divided. */
 struct table *per_tile_table(const struct table *table);
 
 #endif

@@ -16,7 +16,8 @@ static int by_number(const void *a, const void *b)
     return (x > y) - (x < y);
 }
 
-struct value repeats_median(struct value *values, size_t count)
+/* Leaves out absent values, and reorders the rest. */
+static struct value median_of(struct value *values, size_t count)
 {
     size_t numbers = 0;
     bool invalid = false;
@@ -65,7 +66,7 @@ static bool add_merged_row(struct table *reduced, const struct table *table, con
             present += scratch[present].state != VALUE_ABSENT;
         }
         repeated = repeated || (present > 1 && !table_metric(table, metric)->carried);
-        table_set_value(reduced, row, metric, repeats_median(scratch, present));
+        table_set_value(reduced, row, metric, median_of(scratch, present));
     }
     return repeated;
 }

@@ -9,7 +9,4 @@
  * format, notes name the lines of the first few. True when some point was repeated. */
 bool repeats_reduce(struct table **table, bool expected);
 
-/* The median of values under the same rule, leaving out absent ones. Reorders them. */
-struct value repeats_median(struct value *values, size_t count);
-
 #endif

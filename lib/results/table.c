@@ -315,22 +315,3 @@ size_t table_points(const struct table *table)
     }
     return points;
 }
-
-void table_append(struct table *table, const struct table *more)
-{
-    const size_t first = table->rows;
-    for (size_t row = 0; row < more->rows; row++)
-        table_add_row(table, more->lines[row]);
-    for (size_t from = 0; from < more->column_count; from++) {
-        const size_t to = table_add_column(table, table_column_name(more, from));
-        for (size_t row = 0; row < more->rows; row++)
-            table_set_cell(table, first + row, to, table_cell(more, row, from));
-    }
-    for (size_t from = 0; from < more->metric_count; from++) {
-        const size_t to = table_add_metric(table, more->series[from].metric);
-        for (size_t row = 0; row < more->rows; row++)
-            table_set_value(table, first + row, to, table_value(more, row, from));
-    }
-    for (size_t i = 0; i < more->notes.texts.count; i++)
-        table_add_note(table, "%s", more->notes.texts.items[i]);
-}

@@ -76,9 +76,6 @@ struct value table_value(const struct table *table, size_t row, size_t metric);
 /* The values of compared metrics that are not absent. */
 size_t table_points(const struct table *table);
 
-/* Adds the points of `more` to `table`, matching columns and metrics by name. */
-void table_append(struct table *table, const struct table *more);
-
 /* A new table with the source, columns, metrics and notes of `model`, and no rows. */
 struct table *table_new_like(const struct table *model);
 /* Adds a row with the line and cells of one in a table of the same columns, but no values. */

@@ -62,7 +62,6 @@ static void only_the_cycles_of_tile_loop_rows_are_divided_and_only_once(void **s
         written(per_tile_table(post)),
         "loop_factor,tile_cnt,marker,mean(L1_TO_L1),TEXT_SIZE(L1_TO_L1),std(L1_TO_L1)\n"
         "4,8,INIT,320,640,32\n4,8,TILE_LOOP,42.5,640,0.5\n,8,TILE_LOOP,10,640,\n");
-    assert_true(per_tile_value(raw, 1, 0).number == 42.5);
     table_free(post);
     table_free(raw);
 }

@@ -66,18 +66,6 @@ static void a_column_keeps_its_cells_as_its_texts_grow_many(void **state)
     table_free(table);
 }
 
-static void appending_matches_columns_and_metrics_by_name(void **state)
-{
-    (void)state;
-    struct table *table = results_from("a,marker,mean(X)\n1,M,10\n", NULL);
-    struct table *more = results_from("mean(Y),b,a,marker,mean(X)\n5,7,2,M,20\n", NULL);
-    table_append(table, more);
-    table_free(more);
-    assert_int_equal(table_points(table), 3);
-    assert_string_equal(results_show(table),
-                        "M a=1: X=10 cycles\nM a=2 b=7: X=20 cycles, Y=5 cycles");
-}
-
 static void units_convert_to_their_base_and_have_a_direction(void **state)
 {
     (void)state;
@@ -214,7 +202,6 @@ int main(void)
         cmocka_unit_test(a_setting_has_one_spelling),
         cmocka_unit_test(text_that_is_not_utf8_is_taken_as_latin1),
         cmocka_unit_test(a_column_keeps_its_cells_as_its_texts_grow_many),
-        cmocka_unit_test(appending_matches_columns_and_metrics_by_name),
         cmocka_unit_test(units_convert_to_their_base_and_have_a_direction),
         cmocka_unit_test(version_1_bytes_decode_and_encode_unchanged),
         cmocka_unit_test(bytes_that_are_cut_or_extended_are_damaged),

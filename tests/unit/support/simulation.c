@@ -137,6 +137,17 @@ struct table *simulation_run(struct simulation *simulation, size_t commit)
     return draw_run(simulation, commit, NULL);
 }
 
+static struct table *copy_of(const struct table *table)
+{
+    struct table *copy = table_new_like(table);
+    for (size_t row = 0; row < table_rows(table); row++) {
+        table_add_row_like(copy, table, row);
+        for (size_t metric = 0; metric < table_metrics(table); metric++)
+            table_set_value(copy, row, metric, table_value(table, row, metric));
+    }
+    return copy;
+}
+
 static void add_runs(struct comparison *comparison, struct simulation *simulation,
                      const size_t commits[SIDE_COUNT], size_t target, const struct focus *only)
 {
@@ -156,8 +167,7 @@ static void add_runs(struct comparison *comparison, struct simulation *simulatio
             }
             if (!only) {
                 run = stored->items[round];
-                run.table = table_new_like(run.table);
-                table_append(run.table, stored->items[round].table);
+                run.table = copy_of(run.table);
             }
             *ARENA_PUSH(&comparison->arena, runs->items, runs->count) = run;
         }
