@@ -97,7 +97,7 @@ static int verify(struct call *call, struct error *err)
     struct arena *arena = &call->args->arena;
     struct home *home = &call->home;
     struct inventory inventory = {0};
-    struct verification result;
+    struct verification result = {0};
     /* What a gc is in the middle of removing would look damaged. */
     home_enter(home, false, &call->console->observer);
     int rc = inventory_add_home(&inventory, arena, home, err);

@@ -36,6 +36,15 @@ foreach(source IN LISTS CLI_TESTS)
   endif()
 endforeach()
 
+# Libraries that the suites preload into the binary. They run before a sanitizer is ready.
+foreach(name faults machine)
+  add_library(preload_${name} MODULE cli/preload/${name}.c)
+  target_compile_options(preload_${name} PRIVATE -fno-sanitize=all)
+  target_link_options(preload_${name} PRIVATE -fno-sanitize=all)
+  target_link_libraries(preload_${name} PRIVATE ${CMAKE_DL_LIBS})
+  add_dependencies(sweepdiff preload_${name})
+endforeach()
+
 if(NOT SWEEPDIFF_SANITIZE)
   file(GLOB BENCHES CONFIGURE_DEPENDS bench/*_bench.c)
 endif()

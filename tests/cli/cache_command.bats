@@ -11,6 +11,7 @@ setup() {
 }
 
 # in_home FOLDER [FIND TEST...]: the files there, with their checksums.
+# shellcheck disable=SC2153 # set by isolate
 in_home() {
     find "$SWEEPDIFF_HOME/$1" -type f "${@:2}" -exec cksum {} + | sort -k 3
 }
@@ -23,7 +24,7 @@ count() {
 confirmed_regression() {
     # shellcheck disable=SC2016
     script '[[ $name$k != C1 ]] || large=1000'
-    between 1 A C "$@"
+    between 1 A C
     script ''
 }
 
@@ -166,7 +167,6 @@ resume() {
 }
 
 @test "--older-than takes the old runs alone, and the rest are still used" {
-    build_shim
     FAULT_DAYS_AGO=91 expect 0 shimmed compare bench --baseline A --current B
     FAULT_DAYS_AGO=89 expect 1 shimmed compare bench --baseline B --current C --max-age 9d
     expect 0 sweepdiff cache gc --runs --older-than 90d --json

@@ -1,5 +1,6 @@
 #!/usr/bin/env bats
 # Every kind of file in the home folder, cut off or with a byte changed.
+# shellcheck disable=SC2030,SC2031,SC2034,SC2154,SC2317 # faults.bash shares variables and calls back
 
 load helpers
 load faults

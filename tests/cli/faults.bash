@@ -1,14 +1,15 @@
 # A comparison that needs confirming runs, the means to make it fail, and what must hold afterwards.
 # The tests repeat it hundreds of times, so the checks start no programs.
 
-build_shim() {
-    SHIM=$BATS_FILE_TMPDIR/faults.so
-    [[ -e $SHIM ]] || cc -shared -fPIC -o "$SHIM" "$SOURCE_DIR/tests/cli/fixtures/faults.c" -ldl
+# preloaded NAME ARGUMENT...: sweepdiff under the library preload/NAME.c.
+preloaded() {
+    LD_PRELOAD=$BUILD_DIR/tests/libpreload_$1.so \
+        ASAN_OPTIONS=$ASAN_OPTIONS:verify_asan_link_order=0 sweepdiff "${@:2}"
 }
 
-# shimmed ARGUMENT...: sweepdiff under fixtures/faults.c, which the FAULT_ variables steer.
+# The FAULT_ variables steer it.
 shimmed() {
-    LD_PRELOAD=$SHIM ASAN_OPTIONS=$ASAN_OPTIONS:verify_asan_link_order=0 sweepdiff "$@"
+    preloaded faults "$@"
 }
 
 # Against A, B is no slower and C is. Each one's first runs, two or $EARLY, are far enough off
@@ -33,14 +34,15 @@ END
         commit "Version $version" "${version%% *}"
     done
     forget_runs
-    # Only one case in STRIDE is tried where they are slow. ALL_FAULTS=1 tries all, both ways.
+    # Under the sanitizers one case in STRIDE is tried. ALL_FAULTS=1 tries all, both ways.
     STRIDE=1
-    [[ -n ${ALL_FAULTS:-} ]] || ! grep -q __asan_init "$(command -v sweepdiff)" || STRIDE=5
+    [[ -n ${ALL_FAULTS:-} || ${SWEEPDIFF_SANITIZE:-0} == 0 ]] || STRIDE=8
 }
 
 forget_runs() {
     rm -rf "$SWEEPDIFF_HOME/store"
-    : >"$FINISHED.A" >"$FINISHED.B" >"$FINISHED.C"
+    local name
+    for name in A B C; do : >"$FINISHED.$name"; done
 }
 
 # quickly COMMAND...: without the tracing that bats does for every line.
@@ -49,7 +51,8 @@ quickly() (
     "$@"
 )
 
-# choose NUMBER: the current commit for that case, and the status that it deserves.
+# choose NUMBER: the current commit for that case, and the status that it deserves. $EXTRA has
+# further options.
 choose() {
     local commits=(B C)
     RIGHT=$(($1 % 2))

@@ -1,5 +1,6 @@
 #!/usr/bin/env bats
 # The system refuses a call, or the disk is full.
+# shellcheck disable=SC2030,SC2031,SC2034,SC2154,SC2317 # faults.bash shares variables and calls back
 
 load helpers
 load faults
@@ -8,7 +9,6 @@ WRITING="create write fsync close rename mkdir"
 
 setup() {
     new_faulty_project
-    build_shim
 }
 
 survived() {

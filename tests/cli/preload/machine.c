@@ -1,0 +1,44 @@
+/* A library to preload into sweepdiff, which then sees the same machine wherever it runs: "rig",
+ * with one core of an "Example Processor" and 8 GiB. Children are left alone. */
+#include <dlfcn.h>
+#include <sched.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/utsname.h>
+#include <unistd.h>
+
+#define REAL(name) ((__typeof__(&(name)))dlsym(RTLD_NEXT, #name))
+
+__attribute__((constructor)) static void start(void)
+{
+    unsetenv("LD_PRELOAD");
+}
+
+/* NOLINTBEGIN(readability-inconsistent-declaration-parameter-name) */
+int uname(struct utsname *system)
+{
+    *system = (struct utsname){.sysname = "Linux", .nodename = "rig", .machine = "riscv64"};
+    return 0;
+}
+
+FILE *fopen(const char *path, const char *mode)
+{
+    static char processor[] = "processor\t: 0\nmodel name\t: Example Processor\n\n";
+    return strcmp(path, "/proc/cpuinfo") == 0 ? fmemopen(processor, strlen(processor), "r")
+                                              : REAL(fopen)(path, mode);
+}
+
+long sysconf(int name)
+{
+    return name == _SC_PHYS_PAGES ? (8L << 30) / getpagesize() : REAL(sysconf)(name);
+}
+
+int sched_getaffinity(pid_t process, size_t size, cpu_set_t *cores)
+{
+    (void)process;
+    CPU_ZERO_S(size, cores);
+    CPU_SET_S(0, size, cores);
+    return 0;
+}
+/* NOLINTEND(readability-inconsistent-declaration-parameter-name) */
