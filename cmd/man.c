@@ -89,7 +89,8 @@ static void put_command(struct buffer *out, struct arena *arena, const struct co
     for (size_t i = 0; i < forms.count; i++) {
         buffer_puts(out, ".SY sweepdiff\n");
         put_text(out, arena, forms.items[i]);
-        buffer_puts(out, ".YS\n");
+        /* groff turns hyphenation back on after a synopsis, and would break flags. */
+        buffer_puts(out, ".YS\n.nh\n");
     }
     if (command->details)
         put_details(out, arena, command->details);
