@@ -15,7 +15,7 @@ struct taking {
     struct census *out;
     struct arena *arena;
     struct store store;
-    struct strlist recorded; /* every run that some record names, sorted */
+    struct strlist recorded; /* every run that a whole record names, sorted */
 };
 
 static void add_record(struct taking *taking, const struct item *item)
@@ -31,7 +31,8 @@ static void add_record(struct taking *taking, const struct item *item)
     for (size_t i = 0; i < names.count; i++)
         strlist_push(&record.runs, taking->arena,
                      fs_join(taking->arena, taking->store.dir, names.items[i]));
-    strlist_extend(&taking->recorded, taking->arena, &record.runs);
+    if (!census_lost_run(&record))
+        strlist_extend(&taking->recorded, taking->arena, &record.runs);
     *ARENA_PUSH(taking->arena, taking->out->records, taking->out->record_count) = record;
     buffer_free(&file.bytes);
     arena_free(&scratch);
@@ -153,8 +154,8 @@ bool census_selects(const struct run_filter *filter, const struct census_run *ru
 
 static int compare_groups(const struct census_run *a, const struct census_run *b)
 {
-    int order = strcmp(a->arch, b->arch);
-    order = order ? order : strcmp(a->test, b->test);
+    int order = strcmp(a->test, b->test);
+    order = order ? order : strcmp(a->arch, b->arch);
     order = order ? order : strcmp(a->host.name, b->host.name);
     return order ? order : strcmp(a->host.hardware, b->host.hardware);
 }

@@ -55,7 +55,7 @@ struct census_group {
     double newest;
 };
 
-/* Sorted by arch, test and host. Returns how many there are. */
+/* Sorted by test, arch and host. Returns how many there are. */
 size_t census_group(struct census_group **out, struct arena *arena, const struct census *census,
                     const struct run_filter *filter);
 

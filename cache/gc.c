@@ -96,7 +96,7 @@ static void choose_runs(struct collection *gc)
 {
     const struct census *census = &gc->census;
     const struct census_run *staying = NULL; /* the folder's first run that stays */
-    for (size_t i = 0; gc->request->runs && i < census->run_count; i++) {
+    for (size_t i = 0; i < census->run_count; i++) {
         const struct census_run *run = &census->runs[i];
         if (staying && !fs_same_parent(staying->item->path, run->item->path))
             staying = NULL;
@@ -126,11 +126,14 @@ static void collect_store(struct collection *gc)
     const struct census *census = &gc->census;
     const size_t failures = gc->out->failures;
     struct strlist confirming = {0};
+    const struct run_filter *filter = gc->request->runs;
+    /* A record that has lost a run is of no test, host or age that could be asked for. */
+    const bool wide = !filter->tests.count && !filter->arch && !filter->host && filter->before == 0;
     choose_runs(gc);
     for (size_t i = 0; i < census->record_count; i++) {
         const struct census_record *record = &census->records[i];
         const bool doomed = names_doomed_run(gc, record);
-        if ((!doomed && !census_lost_run(record)) || !remove_item(gc, record->item))
+        if (!(doomed || (wide && census_lost_run(record))) || !remove_item(gc, record->item))
             continue;
         strlist_push(&gc->doomed_records, gc->arena, record->item->path);
         for (size_t j = 0; doomed && j < record->runs.count; j++)
@@ -199,7 +202,7 @@ static int collect_home(struct collection *gc, struct error *err)
         return rc;
     strlist_extend(&gc->out->notes, gc->arena, &gc->inventory.notes);
     gc->out->failures += gc->inventory.incomplete;
-    if (gc->alone) {
+    if (gc->request->runs) {
         census_take(&gc->census, gc->arena, gc->home, &gc->inventory);
         collect_store(gc);
     }

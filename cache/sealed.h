@@ -1,4 +1,4 @@
-/* The checksummed file that holds a run or a comparison's record:
+/* The checksummed file that holds a run, a record or the like:
  *
  *     <checksum> sweepdiff-<kind> <version>\n
  *     <name> <value>\n        any number of fields; a name may repeat; unknown names are skipped

@@ -119,6 +119,9 @@ static int load_run(struct run *out, struct arena *arena, const struct store *st
         return store_set_aside(store, name, "a cached run is damaged and will not be used", err) < 0
                    ? ERR_IO
                    : ERR_NOT_FOUND;
+    if (rc == ERR_IO)
+        error_hint(err, "%s%s--refresh measures without this run", err->hint,
+                   *err->hint ? "; " : "");
     if (rc == 0)
         *out = run;
     return rc;
@@ -164,11 +167,13 @@ int store_load_foreign_runs(struct run_list *out, struct arena *arena, const str
     const char *own = fs_base_name(host_folder(arena, store, key));
     const size_t before = out->count;
     struct strlist hosts = {0};
-    int rc = list_folder(&hosts, arena, store, parent, err);
+    const int rc = list_folder(&hosts, arena, store, parent, err);
+    /* Another host's files may be closed to us, and nothing here depends on them. */
+    struct error ignored;
     for (size_t i = 0; rc == 0 && out->count == before && i < hosts.count; i++)
         if (strlen(hosts.items[i]) == DIGEST_HEX_LENGTH && !text_equal(hosts.items[i], own))
-            rc = load_folder(out, arena, store, fs_join(arena, parent, hosts.items[i]), wanted, 0,
-                             err);
+            load_folder(out, arena, store, fs_join(arena, parent, hosts.items[i]), wanted, 0,
+                        &ignored);
     return rc;
 }
 

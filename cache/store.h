@@ -5,8 +5,8 @@
  *     comparisons/<key>/<id>.run    its confirming runs
  *     explanations/<key>            why one point is slower with one set of inputs than another
  *
- * A run is never changed or deleted. One that cannot be trusted is set aside, by adding ".aside" to
- * its name. Any number of processes may share the store without a lock. */
+ * A run is never changed, and only cache/gc.h deletes one. One that cannot be trusted is set aside,
+ * by adding ".aside" to its name. Any number of processes may read and add to the store at once. */
 #ifndef CACHE_STORE_H
 #define CACHE_STORE_H
 
@@ -60,7 +60,7 @@ void run_list_clear(struct run_list *list);
  * none that ended before `since`. */
 int store_load_runs(struct run_list *out, struct arena *arena, const struct store *store,
                     const struct run_key *key, size_t wanted, double since, struct error *err);
-/* Likewise, but the runs of one other host. */
+/* Likewise, but the runs of one other host. Those that cannot be read are passed over. */
 int store_load_foreign_runs(struct run_list *out, struct arena *arena, const struct store *store,
                             const struct run_key *key, size_t wanted, struct error *err);
 

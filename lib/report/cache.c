@@ -18,7 +18,8 @@ static const char *size_words(struct arena *arena, uint64_t bytes)
 
 static const char *age_words(struct arena *arena, double time)
 {
-    return text_from_seconds(arena, ceil(fmax(clock_wall() - time, 1)));
+    return arena_printf(arena, "%s ago",
+                        text_from_seconds(arena, ceil(fmax(clock_wall() - time, 1))));
 }
 
 static json_t *new_object(const struct cache_page *page, const char *verdict)

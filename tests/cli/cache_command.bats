@@ -94,7 +94,11 @@ resume() {
     expect 0 sweepdiff cache verify
     stdout_has "0 damaged, 1 incomplete"
     expect 0 sweepdiff cache gc --json
-    json '[.removed.records.count, .removed.runs_aside.count]' '[1,0]'
+    json '[.removed.records.count, .removed.runs_aside.count]' '[0,0]'
+    expect 0 sweepdiff cache gc --runs --unused --json
+    json '.removed | [.records.count, .runs_aside.count, .runs.count]' '[1,1,0]'
+    expect 0 sweepdiff cache verify --json
+    json '[.findings, .checked.confirming_runs]' '[[],null]'
     between 1 A C
 }
 

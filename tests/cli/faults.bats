@@ -111,6 +111,14 @@ calls_made() {
     json .findings '[]'
 }
 
+@test "another host's runs need not be readable" {
+    choose 1
+    SWEEPDIFF_HOST=other attempt sweepdiff
+    FAULT_KIND=EIO FAULT_PATHS='*.run' FAULT_CALLS=open FAULT_AT=1 FAULT_LOG=$OUT.calls attempt shimmed
+    check_right_verdict
+    [ -s "$OUT.calls" ]
+}
+
 @test "a file is synced before it gets its name, and every folder after it has gained one" {
     export SWEEPDIFF_HOME=$BATS_TEST_TMPDIR/deep/new/home
     choose 1
