@@ -3,7 +3,6 @@
 #include <fcntl.h>
 #include <string.h>
 #include <strings.h>
-#include <sys/stat.h>
 #include <unistd.h>
 
 #include "base/fs.h"
@@ -229,8 +228,7 @@ static int read_unless_binary(struct buffer *bytes, int fd, const char *path, st
     bytes->data[bytes->size] = '\0';
     if (got == 0 || (got >= DECODE_SNIFF_SIZE && decode_is_binary(bytes)))
         return 0;
-    buffer_clear(bytes);
-    return fs_read(bytes, path, err);
+    return fs_read_fd(bytes, fd, path, err);
 }
 
 static int read_descriptor(struct table **out, int fd, struct request request, struct error *err)
@@ -254,16 +252,6 @@ static int read_descriptor(struct table **out, int fd, struct request request, s
 static int read_path(struct table **out, struct request request, bool must_be_result,
                      struct error *err)
 {
-    struct stat info;
-    if (stat(request.source, &info) == 0 && !S_ISREG(info.st_mode)) {
-        struct buffer bytes = {0};
-        request.is_path = true;
-        int rc = fs_read(&bytes, request.source, err);
-        if (rc == 0)
-            rc = insist(read_buffer(out, &bytes, request, err));
-        buffer_free(&bytes);
-        return rc;
-    }
     const int fd = open(request.source, O_RDONLY | O_CLOEXEC);
     if (fd < 0)
         return error_errno(err, "cannot read '%s'", request.source);

@@ -1,6 +1,8 @@
 /* Results that are large: the quick ways of reading them, and the limits. */
 #include "support/check.h"
 
+#include <unistd.h>
+
 #include "base/fs.h"
 #include "base/limits.h"
 #include "results/blocks.h"
@@ -180,6 +182,25 @@ static void a_row_is_read_up_to_the_limit_on_its_length(void **state)
     assert_fails(try_long("title\nmean(X),", most, "\n1,a\n"), ERR_INPUT, refusal);
 }
 
+/* The pipe stays open, so reading to its end would never return. */
+static void a_binary_stream_is_refused_by_its_start(void **state)
+{
+    (void)state;
+    static const char zeros[1024];
+    int ends[2];
+    assert_int_equal(pipe(ends), 0);
+    assert_int_equal(write(ends[1], zeros, sizeof zeros), sizeof zeros);
+    struct table *table = NULL;
+    alarm(60);
+    assert_fails(
+        read_file(&table, arena_printf(&test_arena, "/dev/fd/%d", ends[0]), NULL, &test_error),
+        ERR_INPUT, "NUL bytes");
+    alarm(0);
+    close(ends[0]);
+    close(ends[1]);
+    assert_fails(read_file(&table, "/dev/zero", NULL, &test_error), ERR_INPUT, "NUL bytes");
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -189,6 +210,7 @@ int main(void)
         cmocka_unit_test(cells_end_at_any_place_in_a_long_line),
         cmocka_unit_test(columns_are_read_up_to_the_limit),
         cmocka_unit_test(a_row_is_read_up_to_the_limit_on_its_length),
+        cmocka_unit_test(a_binary_stream_is_refused_by_its_start),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
