@@ -2,6 +2,7 @@
 
 #include "base/fs.h"
 #include "base/parallel.h"
+#include "cache/lock.h"
 #include "report/html_comparison.h"
 #include "report/json.h"
 #include "report/junit.h"
@@ -57,7 +58,7 @@ const char *report_test_dir(struct arena *arena, const char *dir, const char *te
     return fs_join(arena, dir, fs_safe_name(arena, test));
 }
 
-int report_clear(const char *dir, struct error *err)
+static int clear_locked(const char *dir, struct error *err)
 {
     struct arena arena = {0};
     const char *path = path_of(&arena, dir, VERDICT_JSON);
@@ -71,6 +72,14 @@ int report_clear(const char *dir, struct error *err)
     json_decref(earlier);
     arena_free(&arena);
     return rc < 0 ? rc : remove_files(dir, err);
+}
+
+int report_clear(const char *dir, struct error *err)
+{
+    struct lock lock = lock_folder(dir);
+    const int rc = clear_locked(dir, err);
+    lock_release(&lock);
+    return rc;
 }
 
 int report_check_dir(const char *dir, struct error *err)
@@ -136,8 +145,15 @@ int report_write(const char *dir, const struct comparison *comparison, struct er
 {
     struct writing writing = {dir, comparison};
     const size_t workers = comparison->verdict.count < POINTS_FOR_THREADS ? 1 : 0;
-    int rc = report_clear(dir, err);
+    int rc = fs_make_dirs(dir, err);
+    if (rc < 0)
+        return rc;
+    struct lock lock = lock_folder(dir);
+    rc = clear_locked(dir, err);
     if (rc == 0)
         rc = parallel_finish(COUNT_OF(details), workers, write_detail, &writing, err);
-    return rc < 0 ? rc : write_file(&writing, VERDICT_JSON, err);
+    if (rc == 0)
+        rc = write_file(&writing, VERDICT_JSON, err);
+    lock_release(&lock);
+    return rc;
 }
