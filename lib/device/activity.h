@@ -2,7 +2,7 @@
 #ifndef DEVICE_ACTIVITY_H
 #define DEVICE_ACTIVITY_H
 
-#include "sweeps/firmware/tensix_isa.h"
+#include <stdint.h>
 
 enum activity {
     ACTIVITY_UNPACK = 1,
@@ -22,28 +22,9 @@ struct activity_rule {
 /* For a run type that forbids `activity`, which is exactly one of the above. */
 const struct activity_rule *activity_rule(unsigned activity);
 
+/* Those that some instruction with this opcode has. */
+unsigned activities_of_opcode(unsigned opcode);
 /* One of the above, or 0. */
-static inline unsigned activity_of(uint32_t word)
-{
-    static const uint8_t by_opcode[256] = {
-        [TENSIX_OP_UNPACR] = ACTIVITY_UNPACK,
-        [TENSIX_OP_UNPACR_DST] = ACTIVITY_UNPACK,
-        [TENSIX_OP_MOVA2D] = ACTIVITY_COMPUTE,
-        [TENSIX_OP_MVMUL] = ACTIVITY_COMPUTE,
-        [TENSIX_OP_ELWADD] = ACTIVITY_COMPUTE,
-        [TENSIX_OP_ELWSUB] = ACTIVITY_COMPUTE,
-        [TENSIX_OP_ELWMUL] = ACTIVITY_COMPUTE,
-        [TENSIX_OP_SFPSTORE] = ACTIVITY_COMPUTE,
-        [TENSIX_OP_PACR] = ACTIVITY_PACK,
-        [TENSIX_OP_SETDVALID] = ACTIVITY_MOCK_UNPACK,
-        [TENSIX_OP_SECTION_DONE] = ACTIVITY_SIGNAL_PACK,
-    };
-
-    if (word == TENSIX_SECTION_DONE(TENSIX_UNIT_PACK) ||
-        word == TENSIX_SEMGET(TENSIX_DST_SEMAPHORE))
-        return ACTIVITY_RETURN_DST;
-    return word == TENSIX_SEMPOST(TENSIX_DST_SEMAPHORE) ? ACTIVITY_SIGNAL_PACK
-                                                        : by_opcode[word >> 24];
-}
+unsigned activity_of(uint32_t word);
 
 #endif

@@ -18,12 +18,10 @@ static bool refuse(struct machine *machine, const struct core *core, const char 
     return false;
 }
 
-static bool wait_for(struct machine *machine, struct core *core, enum core_state state)
+static bool wait_for(struct core *core, enum core_state state)
 {
-    struct thread *thread = &machine->coprocessor.threads[core->id];
-
-    thread->drain_awaited = state == CORE_AWAITS_DRAIN;
-    thread->room_awaited = state != CORE_AWAITS_DRAIN;
+    core->thread->drain_awaited = state == CORE_AWAITS_DRAIN;
+    core->thread->room_awaited = state != CORE_AWAITS_DRAIN;
     core->state = state;
     return false;
 }
@@ -89,7 +87,7 @@ static bool load_register(struct loaded *out, struct machine *machine, struct co
                           uint32_t address)
 {
     const struct coprocessor *cop = &machine->coprocessor;
-    const struct thread *thread = &cop->threads[core->id];
+    const struct thread *thread = core->thread;
     const uint32_t semaphore = (address - TENSIX_MAP_SEMAPHORES) / 4;
     const uint32_t debug = machine->arch->debug_load_latency;
 
@@ -109,10 +107,9 @@ static bool load_register(struct loaded *out, struct machine *machine, struct co
         *out = (struct loaded){machine->latched_clock_high, debug};
         return true;
     case TENSIX_MAP_WAIT_DRAINED:
-        return thread_drained_at(thread) <= machine->now ||
-               wait_for(machine, core, CORE_AWAITS_DRAIN);
+        return thread_drained_at(thread) <= machine->now || wait_for(core, CORE_AWAITS_DRAIN);
     case TENSIX_MAP_WAIT_MOP:
-        return thread->frontend.mops_pending == 0 || wait_for(machine, core, CORE_AWAITS_MOP);
+        return thread->frontend.mops_pending == 0 || wait_for(core, CORE_AWAITS_MOP);
     case TENSIX_MAP_BARRIER:
         return pass_barrier(machine, core);
     default:
@@ -146,8 +143,7 @@ static void watch_profiler(const struct machine *machine, struct core *core, uin
     const uint32_t offset = address - TENSIX_MAP_PROFILER - core->id * TENSIX_MAP_PROFILER_BYTES;
 
     if (offset < TENSIX_MAP_PROFILER_BYTES && offset % 8 == 0)
-        core->busy_at_entry[offset / 8] =
-            thread_drained_at(&machine->coprocessor.threads[core->id]) > machine->now;
+        core->busy_at_entry[offset / 8] = thread_drained_at(core->thread) > machine->now;
     else if (offset < TENSIX_MAP_PROFILER_BYTES)
         core->entries_written++;
 }
@@ -168,7 +164,7 @@ static bool store_l1(struct machine *machine, struct core *core, uint32_t addres
         core->time = port_free_at;
         return false;
     }
-    bytes_put(machine->l1 + address, size, value);
+    bytes_put(l1_to_write(machine, address), size, value);
     watch_profiler(machine, core, address);
     core->last_store_at = machine->now;
     core->last_store_line = line;
@@ -184,27 +180,28 @@ static bool misuse_mop(struct machine *machine, const struct core *core, const c
 
 static bool push(struct machine *machine, struct core *core, uint32_t word)
 {
-    const struct frontend *frontend = &machine->coprocessor.threads[core->id].frontend;
+    struct thread *thread = core->thread;
+    struct frontend *frontend = &thread->frontend;
 
-    if (fifo_full(&frontend->pushed))
-        return wait_for(machine, core, CORE_AWAITS_FIFO);
+    if (frontend_full(frontend))
+        return wait_for(core, CORE_AWAITS_FIFO);
     if (word == TENSIX_MOP && !frontend->mop_programmed)
         return misuse_mop(machine, core, "pushes a MOP before it has set a loop");
-    coprocessor_push(&machine->coprocessor, core->id, (struct pushed){word, core->pc});
+    frontend_add(frontend, (struct pushed){word, core->pc}, 0);
+    frontend_enter(frontend, machine->now);
+    coprocessor_notify(&machine->coprocessor, thread);
     return true;
 }
 
-bool bus_expect_store(struct machine *machine, struct core *core, uint32_t address, uint32_t size)
+bool bus_expect_push(struct core *core)
 {
-    return size == 4 && address == TENSIX_MAP_PUSH &&
-           fifo_full(&machine->coprocessor.threads[core->id].frontend.pushed) &&
-           wait_for(machine, core, CORE_AWAITS_FIFO);
+    return frontend_full(&core->thread->frontend) && wait_for(core, CORE_AWAITS_FIFO);
 }
 
 static bool configure_mop(struct machine *machine, const struct core *core, uint32_t index,
                           uint32_t value)
 {
-    struct frontend *frontend = &machine->coprocessor.threads[core->id].frontend;
+    struct frontend *frontend = &core->thread->frontend;
 
     if (frontend->mops_pending > 0)
         return misuse_mop(machine, core, "changes the loop of a MOP that is still to be expanded");
@@ -212,7 +209,7 @@ static bool configure_mop(struct machine *machine, const struct core *core, uint
         return misuse_mop(machine, core, "sets a loop count above 127");
     frontend->mop[index] = value;
     frontend->mop_programmed = true;
-    frontend->pass_known = false;
+    frontend->passes_known = false;
     return true;
 }
 

@@ -43,8 +43,8 @@ struct collector {
 
 static uint8_t *stream_word(const struct collector *collector, unsigned core, size_t offset)
 {
-    return collector->machine->l1 + TENSIX_MAP_COLLECTION + core * sizeof(struct perf_stream) +
-           offset;
+    return l1_to_write(collector->machine, (uint32_t)(TENSIX_MAP_COLLECTION +
+                                                      core * sizeof(struct perf_stream) + offset));
 }
 
 static uint32_t stream_get(const struct collector *collector, unsigned core, size_t offset)

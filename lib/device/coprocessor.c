@@ -1,199 +1,143 @@
 #include "device/coprocessor.h"
 
 #include "device/activity.h"
-#include "device/effects.h"
+#include "device/engines.h"
 #include "device/units.h"
+
+static attempt_fn *const attempts[256] = {
+    [TENSIX_OP_UNPACR_ZERO] = attempt_set_dvalid,
+    [TENSIX_OP_SETDVALID] = attempt_set_dvalid,
+    [TENSIX_OP_CLEARDVALID] = attempt_clear_dvalid,
+    [TENSIX_OP_MOVA2D] = attempt_compute,
+    [TENSIX_OP_MVMUL] = attempt_compute,
+    [TENSIX_OP_ELWADD] = attempt_compute,
+    [TENSIX_OP_ELWSUB] = attempt_compute,
+    [TENSIX_OP_ELWMUL] = attempt_compute,
+    [TENSIX_OP_ZEROACC] = attempt_zero,
+    [TENSIX_OP_SFPLOAD] = attempt_vector_load,
+    [TENSIX_OP_SFPSTORE] = attempt_vector_store,
+    [TENSIX_OP_SFPMAD] = attempt_vector_multiply,
+    [TENSIX_OP_SFPLUT] = attempt_vector_multiply,
+    [TENSIX_OP_SFPIADD] = attempt_vector_simple,
+    [TENSIX_OP_SFPSTOCHRND] = attempt_vector_simple,
+    [TENSIX_OP_UNPACR] = attempt_unpack,
+    [TENSIX_OP_UNPACR_DST] = attempt_unpack_to_dst,
+    [TENSIX_OP_PACR] = attempt_pack,
+    [TENSIX_OP_NOP] = attempt_nop,
+    [TENSIX_OP_STALLWAIT] = attempt_stall_wait,
+    [TENSIX_OP_SECTION_DONE] = attempt_section_done,
+    [TENSIX_OP_WRCFG] = attempt_write_descriptor,
+    [TENSIX_OP_SETCFG] = attempt_set_config,
+    [TENSIX_OP_SEMWAIT] = attempt_semaphore_wait,
+    [TENSIX_OP_SEMINIT] = attempt_semaphore_change,
+    [TENSIX_OP_SEMPOST] = attempt_semaphore_change,
+    [TENSIX_OP_SEMGET] = attempt_semaphore_change,
+};
+
+bool unit_fault(struct coprocessor *cop, const struct thread *thread, const char *problem)
+{
+    if (cop->fault.problem)
+        return true;
+    cop->fault.problem = problem;
+    cop->fault.thread = thread->id;
+    cop->fault.instruction = frontend_next(&thread->frontend);
+    cop->news = true;
+    return true;
+}
+
+/* For an opcode that is unknown, or that the run type may forbid. That is a fault before any wait:
+ * such an instruction tends to wait for ever, which would hide the cause. */
+static bool attempt_suspect(struct coprocessor *cop, struct thread *thread, uint32_t word,
+                            cycle_t now)
+{
+    const unsigned forbidden = activity_of(word) & cop->forbidden;
+
+    if (forbidden) {
+        if (!cop->fault.problem)
+            cop->fault.forbidden = forbidden;
+        return !unit_fault(cop, thread, activity_rule(forbidden)->problem);
+    }
+    if (attempts[word >> 24])
+        return attempts[word >> 24](cop, thread, word, now);
+    return unit_fault(cop, thread,
+                      word >> 24 == TENSIX_OP_MOP ? "is a MOP with operands, or inside a MOP"
+                                                  : "has no known opcode");
+}
 
 void coprocessor_reset(struct coprocessor *cop, const struct arch *arch)
 {
-    *cop = (struct coprocessor){.arch = arch};
+    cop->arch = arch;
+    cop->engines_due = CYCLE_NEVER;
     cop->config[TENSIX_CFG_PACK_WAIT_MASK] = arch->pack_wait_mask;
+    for (enum engine_id id = 0; id < ENGINES; id++) {
+        cop->engines[id].port_words = id == ENGINE_PACK ? arch->pack_words : arch->unpack_words;
+        cop->engines[id].last_cycle = CYCLE_NEVER;
+    }
     for (unsigned i = 0; i < arch->cores; i++) {
-        cop->threads[i].frontend.pushed.capacity = arch->push_fifo[i];
-        cop->threads[i].frontend.expanded.capacity = arch->expanded_fifo;
+        cop->threads[i].id = i;
+        cop->threads[i].frontend.room = cop->threads[i].frontend.capacity = arch->push_fifo[i];
+        cop->threads[i].frontend.queue_capacity = arch->expanded_fifo;
     }
 }
 
-void coprocessor_push(struct coprocessor *cop, unsigned thread, struct pushed instruction)
+void coprocessor_forbid(struct coprocessor *cop, unsigned activities)
 {
-    frontend_push(&cop->threads[thread].frontend, instruction);
-    cop->threads[thread].due = cop->threads_due = 0;
+    cop->forbidden = activities;
+    for (unsigned opcode = 0; opcode < COUNT_OF(attempts); opcode++)
+        cop->attempts[opcode] = attempts[opcode] && !(activities_of_opcode(opcode) & activities)
+                                    ? attempts[opcode]
+                                    : attempt_suspect;
 }
 
-static void raise_fault(struct coprocessor *cop, unsigned thread, struct pushed instruction,
-                        const char *problem, unsigned forbidden)
+/* The last early push is left to its core, which goes on from there. */
+static inline bool can_enter(const struct frontend *frontend)
 {
-    if (cop->fault.problem)
-        return;
-    cop->fault.forbidden = forbidden;
-    cop->fault.problem = problem;
-    cop->fault.thread = thread;
-    cop->fault.instruction = instruction;
-    cop->news = true;
+    return !frontend_full(frontend) && frontend->early > 1;
 }
 
-/* Most instructions repeat the FPU's last one. What let that issue still holds, since anything that
- * could change it ends the burst. */
-static bool continue_burst(struct coprocessor *cop, struct thread *thread, uint32_t word,
-                           cycle_t now)
+/* Returns whether the thread is sure to have work in the next cycle. */
+static inline bool step_thread(struct coprocessor *cop, struct thread *thread, cycle_t now)
 {
-    if (word != cop->burst.word || cop->burst.steps == 0 || now < cop->fpu_issue_at)
-        return false;
-    cop->burst.steps++;
-    cop->burst.time.until = occupy_fpu(cop, thread, now);
-    return true;
-}
-
-/* Returns whether the instruction issued. */
-static bool try_issue(struct coprocessor *cop, unsigned index, struct pushed next, cycle_t now)
-{
-    struct thread *thread = &cop->threads[index];
-
-    thread->stall = STALL_NONE;
-    if (continue_burst(cop, thread, next.word, now))
-        return true;
-
-    /* Before any wait: such an instruction tends to wait for ever, which would hide the cause. */
-    const unsigned forbidden = activity_of(next.word) & cop->forbidden;
-    if (forbidden) {
-        raise_fault(cop, index, next, activity_rule(forbidden)->problem, forbidden);
-        return false;
-    }
-
-    const struct hold hold = units_hold(cop, next.word, now);
-    if (hold.stall != STALL_NONE) {
-        thread->stall = hold.stall;
-        thread->issue_at = hold.until;
-        return false;
-    }
-
-    const char *problem = units_issue(cop, index, next.word, now);
-    if (problem)
-        raise_fault(cop, index, next, problem, 0);
-    return true;
-}
-
-static void step_thread(struct coprocessor *cop, unsigned index, cycle_t now)
-{
-    struct thread *thread = &cop->threads[index];
     struct frontend *frontend = &thread->frontend;
 
-    if (now >= thread->issue_at && frontend->expanded.count > 0 &&
-        try_issue(cop, index, fifo_front(&frontend->expanded), now)) {
-        fifo_pop(&frontend->expanded);
-        if (thread->drain_awaited && frontend_empty(frontend))
-            cop->news = true;
+    if (now >= thread->issue_at && frontend_has_next(frontend)) {
+        const uint32_t word = frontend_next(frontend).word;
+
+        thread->stall = STALL_NONE;
+        if (cop->attempts[word >> 24](cop, thread, word, now))
+            frontend_pop(frontend);
     }
-    if (frontend_can_step(frontend) && frontend_step(frontend))
-        cop->news |= thread->room_awaited || frontend_empty(frontend);
-    if (frontend_can_step(frontend))
+    if (frontend_can_step(frontend) && frontend_step(frontend) && thread->room_awaited)
+        cop->news = true;
+
+    /* The next cycle's push comes before all else in it, so it may as well come now. */
+    if (can_enter(frontend) && frontend->entry_at <= now + 1) {
+        frontend_enter(frontend, now + 1);
+        if (frontend->early == 1)
+            cop->news = thread->room_awaited = true;
+    }
+    if (frontend_can_step(frontend)) {
         thread->due = now;
-    else
-        thread->due = frontend->expanded.count > 0 ? thread->issue_at : CYCLE_NEVER;
+        return true;
+    }
+
+    cycle_t due = can_enter(frontend) ? frontend->entry_at - 1 : CYCLE_NEVER;
+    if (frontend_has_next(frontend))
+        due = cycle_earlier(due, thread->issue_at);
+    else if (thread->drain_awaited)
+        cop->news = true;
+    thread->due = due;
+    return due <= now + 1;
 }
 
-static void step_threads(struct coprocessor *cop, cycle_t now)
+static inline cycle_t next_due(const struct coprocessor *cop)
 {
-    cycle_t due = CYCLE_NEVER;
+    cycle_t due = cop->engines_due;
 
-#pragma GCC unroll 4
-    for (unsigned i = 0; i < MAX_CORES; i++)
-        if (now >= cop->threads[i].due)
-            step_thread(cop, i, now);
 #pragma GCC unroll 4
     for (unsigned i = 0; i < MAX_CORES; i++)
         due = cycle_earlier(due, cop->threads[i].due);
-    cop->threads_due = due;
-}
-
-static uint32_t smaller(uint32_t a, uint32_t b)
-{
-    return a < b ? a : b;
-}
-
-/* Cuts two demands down to a budget, evenly. An odd word goes to each in turn. */
-static void share(uint32_t *a, uint32_t *b, uint32_t budget, cycle_t now)
-{
-    if (*a + *b <= budget)
-        return;
-    *b = smaller(*b, budget - smaller(*a, (budget + (uint32_t)(now % 2)) / 2));
-    *a = budget - *b;
-}
-
-static uint32_t demand(const struct engine *engine, cycle_t now)
-{
-    return now >= engine->data_at ? smaller(engine->words_left, engine->port_words) : 0;
-}
-
-/* Gives out this cycle's L1 bandwidth. */
-static void move_words(struct coprocessor *cop, cycle_t now)
-{
-    const struct arch *arch = cop->arch;
-    struct engine *engines = cop->engines;
-    uint32_t a = demand(&engines[ENGINE_UNPACK_A], now);
-    uint32_t b = demand(&engines[ENGINE_UNPACK_B], now);
-    uint32_t pack = demand(&engines[ENGINE_PACK], now);
-
-    if (a + b > arch->unpack_joint_words || a + b + pack > arch->l1_words) {
-        uint32_t unpack = smaller(a + b, arch->unpack_joint_words);
-
-        share(&unpack, &pack, arch->l1_words, now);
-        share(&a, &b, unpack, now);
-    }
-    engines[ENGINE_UNPACK_A].words_left -= a;
-    engines[ENGINE_UNPACK_B].words_left -= b;
-    engines[ENGINE_PACK].words_left -= pack;
-}
-
-/* Whether the running transfers could ask for more than L1 gives. */
-static bool is_contended(const struct coprocessor *cop)
-{
-    const struct arch *arch = cop->arch;
-    const struct engine *engines = cop->engines;
-    const uint32_t unpack = (engines[ENGINE_UNPACK_A].words_left ? arch->unpack_words : 0) +
-                            (engines[ENGINE_UNPACK_B].words_left ? arch->unpack_words : 0);
-
-    return unpack > arch->unpack_joint_words ||
-           unpack + (engines[ENGINE_PACK].words_left ? arch->pack_words : 0) > arch->l1_words;
-}
-
-/* Without contention each transfer moves at its port's rate, so many cycles can pass at once: up
- * to `until`, or to the end of the first transfer. Returns the first cycle that did not pass. */
-static cycle_t stream_words(struct coprocessor *cop, cycle_t now, cycle_t until)
-{
-#pragma GCC unroll 3
-    for (enum engine_id id = 0; id < ENGINES; id++)
-        if (cop->engines[id].active)
-            until = cycle_earlier(until, cycle_later(cop->engines[id].earliest_end, now + 1));
-#pragma GCC unroll 3
-    for (enum engine_id id = 0; id < ENGINES; id++) {
-        struct engine *engine = &cop->engines[id];
-        const cycle_t from = cycle_later(now, engine->data_at);
-
-        if (engine->words_left > 0 && from < until)
-            engine->words_left -=
-                smaller(engine->words_left, (uint32_t)(until - from) * engine->port_words);
-    }
-    return until;
-}
-
-/* Runs cycle `now`, and perhaps more that lie before `until`. Returns the first that it did not. */
-static cycle_t step_engines(struct coprocessor *cop, cycle_t now, cycle_t until)
-{
-    if (is_contended(cop))
-        move_words(cop, now++);
-    else
-        now = stream_words(cop, now, until);
-#pragma GCC unroll 3
-    for (enum engine_id id = 0; id < ENGINES; id++) {
-        const struct engine *engine = &cop->engines[id];
-
-        if (!engine->active || now < engine->earliest_end || engine->words_left > 0)
-            continue;
-        units_finish_transfer(cop, id, now - 1);
-        cop->news |= cop->threads[engine->thread].drain_awaited;
-    }
-    return now;
+    return due;
 }
 
 __attribute__((flatten)) cycle_t coprocessor_run(struct coprocessor *cop, cycle_t now,
@@ -201,17 +145,20 @@ __attribute__((flatten)) cycle_t coprocessor_run(struct coprocessor *cop, cycle_
 {
     cop->news = false;
     for (;;) {
-        if (now >= cop->threads_due)
-            step_threads(cop, now);
+        bool busy = false;
 
-        const cycle_t quiet_until =
-            cop->news ? now + 1 : cycle_later(now + 1, cycle_earlier(cop->threads_due, until));
-        now = coprocessor_transferring(cop) ? step_engines(cop, now, quiet_until) : now + 1;
-        if (cop->news || coprocessor_idle(cop))
-            return now;
-        if (!coprocessor_transferring(cop))
-            now = cycle_later(now, cop->threads_due);
-        if (now >= until)
-            return until;
+#pragma GCC unroll 4
+        for (unsigned i = 0; i < MAX_CORES; i++)
+            if (now >= cop->threads[i].due)
+                busy |= step_thread(cop, &cop->threads[i], now);
+        if (now >= cop->engines_due)
+            engines_step(cop, now);
+
+        const cycle_t next = busy ? now + 1 : cycle_later(now + 1, next_due(cop));
+        if (cop->news || next >= until) {
+            cop->due = next;
+            return cop->news || next == CYCLE_NEVER ? now + 1 : until;
+        }
+        now = next;
     }
 }

@@ -38,14 +38,23 @@ enum stall {
     STALL_SEMAPHORE_FULL,
 };
 
+/* Sets of them. */
+enum {
+    WAITS_FOR_FREE_BANK = 1 << STALL_SRC_A_FREE | 1 << STALL_SRC_B_FREE,
+    WAITS_FOR_VALID_BANK = 1 << STALL_SRC_A_VALID | 1 << STALL_SRC_B_VALID,
+    WAITS_FOR_DST = 1 << STALL_DST_FREE | 1 << STALL_DST_VALID,
+    WAITS_FOR_SEMAPHORE = 1 << STALL_SEMAPHORE_EMPTY | 1 << STALL_SEMAPHORE_FULL,
+};
+
 struct thread {
-    struct frontend frontend;
+    unsigned id;
     enum stall stall;
     bool room_awaited, drain_awaited; /* by its core, which must then be told */
     cycle_t due;                      /* before then it has nothing to do */
     cycle_t issue_at;                 /* its next instruction, at the earliest */
     cycle_t results_at;               /* when its finished instructions have all taken effect */
     unsigned transfers;               /* that it started and that still run */
+    struct frontend frontend;
 };
 
 /* SrcA or SrcB. A valid bank belongs to the FPU and any other to the unpacker. */
@@ -62,9 +71,10 @@ struct source {
 struct engine {
     bool active, set_valid;
     unsigned thread;
-    uint32_t words_left, port_words;
-    cycle_t data_at;      /* end of set-up */
-    cycle_t earliest_end; /* with L1 to itself: by the rate of bytes or of datums */
+    uint32_t port_words;
+    uint32_t words_left; /* before the cycle `moves_at` */
+    cycle_t moves_at;    /* at first, the end of set-up */
+    cycle_t last_cycle;  /* at the earliest: by the rate of datums, or with L1 to itself */
     cycle_t results_at;
 };
 
@@ -78,9 +88,15 @@ struct sfpu {
     uint32_t position; /* a vector of Dst */
 };
 
+struct coprocessor;
+
+/* Tries to issue `word`, the thread's next instruction, in cycle `now`. Returns false when it is
+ * held, having changed only the thread's `stall` and `issue_at`. One that is wrong issues, and
+ * leaves a fault. */
+typedef bool attempt_fn(struct coprocessor *cop, struct thread *thread, uint32_t word, cycle_t now);
+
 struct coprocessor {
     const struct arch *arch;
-    struct thread threads[MAX_CORES];
     struct source sources[SOURCES];
     struct engine engines[ENGINES];
     struct semaphore semaphores[SEMAPHORES];
@@ -92,8 +108,12 @@ struct coprocessor {
     unsigned forbidden; /* enum activity */
     struct burst burst; /* FPU instructions that the lineage has not yet seen */
     cycle_t unpack_issue_at, fpu_issue_at, sync_issue_at, fpu_results_at;
-    cycle_t threads_due; /* before then no thread has anything to do */
+    bool contended;      /* the active engines could ask for more than L1 gives */
+    cycle_t engines_due; /* before then no transfer ends */
+    cycle_t due;         /* before then nothing at all happens */
     bool news;           /* a core that waits may now be able to go on */
+    struct thread threads[MAX_CORES];
+    attempt_fn *attempts[256]; /* by opcode */
 
     struct {
         const char *problem; /* NULL until an instruction cannot be carried out */
@@ -105,10 +125,16 @@ struct coprocessor {
     struct lineage lineage;
 };
 
+/* For one that is all zeros. */
 void coprocessor_reset(struct coprocessor *cop, const struct arch *arch);
+/* Before it runs. An instruction with one of these enum activity is then a fault. */
+void coprocessor_forbid(struct coprocessor *cop, unsigned activities);
 
-/* The thread's FIFO must have room. */
-void coprocessor_push(struct coprocessor *cop, unsigned thread, struct pushed instruction);
+/* Has the thread look at its front end, which its core has changed. */
+static inline void coprocessor_notify(struct coprocessor *cop, struct thread *thread)
+{
+    thread->due = cop->due = 0;
+}
 
 /* Runs the cycles from `now`, at least one and none from `until` on. Stops early on news for a
  * core, on a fault and when idle. Returns the first cycle that it did not run. */
@@ -122,16 +148,10 @@ static inline void coprocessor_end_burst(struct coprocessor *cop)
     cop->burst.steps = 0;
 }
 
-static inline bool coprocessor_transferring(const struct coprocessor *cop)
-{
-    return cop->engines[ENGINE_UNPACK_A].active || cop->engines[ENGINE_UNPACK_B].active ||
-           cop->engines[ENGINE_PACK].active;
-}
-
 /* Nothing will change until the next push. */
 static inline bool coprocessor_idle(const struct coprocessor *cop)
 {
-    return cop->threads_due == CYCLE_NEVER && !coprocessor_transferring(cop);
+    return cop->due == CYCLE_NEVER;
 }
 
 /* When all that was pushed will have finished, or CYCLE_NEVER while that is not yet known. */

@@ -3,103 +3,118 @@
 
 #include "device/state.h"
 
-#define SIGN_BIT 0x80000000U
+enum { LINE_INSNS = L1_WORD_BYTES / 4 };
 
-static int64_t as_signed(uint32_t value)
+/* Brings a line of the code into the instruction cache. Returns whether it was absent. */
+static bool fetch_line(struct core *core, size_t line)
 {
-    return (int64_t)(value ^ SIGN_BIT) - (int64_t)SIGN_BIT;
-}
-
-static uint32_t high_word(int64_t product)
-{
-    return (uint32_t)((uint64_t)product >> 32);
-}
-
-/* Brings the line of pc into the instruction cache. Returns whether it was absent. */
-static bool fetch_line(struct core *core, const struct arch *arch)
-{
-    uint64_t *fill = &core->line_fills[(core->pc - TENSIX_MAP_PROGRAM) / L1_WORD_BYTES];
-
-    if (*fill != 0 && core->fills - *fill < arch->icache_lines[core->id])
+    if (core->fills < core->evicting_fills[line])
         return false;
-    *fill = ++core->fills;
+    core->evicting_fills[line] = ++core->fills + core->icache_lines;
     return true;
 }
 
-void core_reset(struct core *core, const struct machine *machine, unsigned id)
+void core_reset(struct core *core, struct machine *machine, unsigned id)
 {
     const struct arch *arch = machine->arch;
+    const struct program *program = machine->program;
 
     *core = (struct core){
         .id = id,
+        .thread = &machine->coprocessor.threads[id],
         .time = arch->icache_miss,
-        .pc = machine->program->entry,
+        .pc = program->entry,
         .x = {[RV_SP] = TENSIX_MAP_LOCAL_RAM + arch->local_ram_bytes[id], [RV_A0] = id},
         .local_ram = heap_alloc(arch->local_ram_bytes[id], 1),
         .local_ram_bytes = arch->local_ram_bytes[id],
-        .line_fills = heap_alloc(machine->program->code_size / L1_WORD_BYTES, sizeof(uint64_t)),
+        .icache_lines = arch->icache_lines[id],
+        .evicting_fills = heap_alloc(program->code_size / L1_WORD_BYTES, sizeof(uint64_t)),
     };
-    fetch_line(core, arch);
+    fetch_line(core, (program->entry - TENSIX_MAP_PROGRAM) / L1_WORD_BYTES);
 }
 
 void core_release(struct core *core)
 {
     free(core->local_ram);
-    free(core->line_fills);
+    free(core->evicting_fills);
 }
 
-/* Each function below carries out part of an instruction that issues in cycle core->time, and
+/* One call of core_run. It keeps the core's place and time where the compiler can hold them in
+ * registers, and the core has them again before anything else looks at it. */
+struct turn {
+    struct core *core;
+    struct machine *machine;
+    size_t index; /* of the instruction in the code */
+    cycle_t time;
+};
+
+static uint32_t pc_of(const struct turn *turn)
+{
+    return TENSIX_MAP_PROGRAM + 4 * (uint32_t)turn->index;
+}
+
+static struct core *updated_core(const struct turn *turn)
+{
+    turn->core->pc = pc_of(turn);
+    turn->core->time = turn->time;
+    return turn->core;
+}
+
+/* Each function below carries out part of an instruction that issues in cycle turn->time, and
  * returns whether the core may go on. */
 
-static bool leave_code(struct core *core, struct machine *machine, uint32_t target)
+static bool stray(const struct turn *turn, uint32_t target)
 {
-    diagnose_core(machine, core, "bad jump", "look for a bad function pointer or a damaged stack",
-                  "goes to 0x%x, which is not an instruction of the program", target);
+    turn->core->strayed = true;
+    turn->core->stray_target = target;
     return false;
 }
 
 /* The prefetcher keeps up with straight code, so only a jump pays for a miss. */
-static bool advance(struct core *core, struct machine *machine, uint32_t cycles)
+static bool advance(struct turn *turn, uint32_t cycles)
 {
-    const uint32_t next = core->pc + 4;
+    const size_t next = turn->index + 1;
 
-    if (next - TENSIX_MAP_PROGRAM >= machine->program->code_size)
-        return leave_code(core, machine, next);
-    core->time += cycles;
-    core->pc = next;
-    if (next % L1_WORD_BYTES == 0)
-        fetch_line(core, machine->arch);
+    if (next % LINE_INSNS == 0) {
+        if (next >= turn->machine->program->code_size / 4)
+            return stray(turn, pc_of(turn) + 4);
+        fetch_line(turn->core, next / LINE_INSNS);
+    }
+    turn->time += cycles;
+    turn->index = next;
     return true;
 }
 
-static bool jump(struct core *core, struct machine *machine, uint32_t target, bool predicted)
+static bool jump(struct turn *turn, uint32_t target, bool predicted)
 {
-    const struct arch *arch = machine->arch;
+    const struct arch *arch = turn->machine->arch;
 
-    if (target % 4 != 0 || target - TENSIX_MAP_PROGRAM >= machine->program->code_size)
-        return leave_code(core, machine, target);
-    core->pc = target;
-    core->time += 1 + (predicted ? 0 : arch->mispredict_bubble) +
-                  (fetch_line(core, arch) ? arch->icache_miss : 0);
+    if (target % 4 != 0 || target - TENSIX_MAP_PROGRAM >= turn->machine->program->code_size)
+        return stray(turn, target);
+    turn->index = (target - TENSIX_MAP_PROGRAM) / 4;
+    turn->time += 1 + (predicted ? 0 : arch->mispredict_bubble) +
+                  (fetch_line(turn->core, turn->index / LINE_INSNS) ? arch->icache_miss : 0);
     return true;
 }
 
-static void write_back(struct core *core, uint8_t rd, uint32_t value, uint32_t latency)
+static bool compute(struct turn *turn, uint8_t rd, uint32_t value)
 {
-    core->x[rd] = value;
-    core->ready_at[rd] = core->time + latency;
+    turn->core->x[rd] = value;
+    return advance(turn, 1);
 }
 
-static bool compute(struct core *core, struct machine *machine, uint8_t rd, uint32_t value)
+/* For a result that later instructions may have to wait for. */
+static void delay_result(const struct turn *turn, uint8_t rd, uint32_t latency)
 {
-    write_back(core, rd, value, 1);
-    return advance(core, machine, 1);
+    turn->core->ready_at[rd] = turn->time + latency;
+    turn->core->settled_at = cycle_later(turn->core->settled_at, turn->time + latency);
 }
 
-static bool multiply(struct core *core, struct machine *machine, uint8_t rd, uint32_t value)
+static bool multiply(struct turn *turn, uint8_t rd, uint32_t value)
 {
-    write_back(core, rd, value, machine->arch->multiply_latency);
-    return advance(core, machine, machine->arch->multiply_issue);
+    turn->core->x[rd] = value;
+    delay_result(turn, rd, turn->machine->arch->multiply_latency);
+    return advance(turn, turn->machine->arch->multiply_issue);
 }
 
 /* A cycle for each significant bit of the dividend, and one more. */
@@ -114,170 +129,262 @@ static uint32_t divide_cycles(const struct arch *arch, int64_t dividend, int64_t
     return cycles < arch->divide_min ? arch->divide_min : cycles;
 }
 
-static bool divide(struct core *core, struct machine *machine, struct rv32_insn insn)
+static bool divide(struct turn *turn, const struct rv32_insn *insn, int64_t a, int64_t b)
 {
-    const bool is_signed = insn.op == RV_DIV || insn.op == RV_REM;
-    const int64_t a = is_signed ? as_signed(core->x[insn.rs1]) : core->x[insn.rs1];
-    const int64_t b = is_signed ? as_signed(core->x[insn.rs2]) : core->x[insn.rs2];
     const int64_t quotient = b == 0 ? -1 : a / b;
-    const int64_t result = insn.op == RV_DIV || insn.op == RV_DIVU ? quotient : a - quotient * b;
-    const uint32_t cycles = divide_cycles(machine->arch, a, b);
+    const int64_t result = insn->op == RV_DIV || insn->op == RV_DIVU ? quotient : a - quotient * b;
 
-    write_back(core, insn.rd, (uint32_t)result, cycles);
-    return advance(core, machine, cycles);
+    turn->core->x[insn->rd] = (uint32_t)result;
+    return advance(turn, divide_cycles(turn->machine->arch, a, b));
 }
 
 /* Backward branches are predicted taken and forward ones not. */
-static bool branch(struct core *core, struct machine *machine, uint32_t target, bool taken)
+static bool branch(struct turn *turn, uint32_t target, bool taken)
 {
-    const bool backward = target <= core->pc;
+    const bool backward = target <= pc_of(turn);
 
     if (taken)
-        return jump(core, machine, target, backward);
-    return advance(core, machine, 1 + (backward ? machine->arch->mispredict_bubble : 0));
+        return jump(turn, target, backward);
+    return advance(turn, 1 + (backward ? turn->machine->arch->mispredict_bubble : 0));
 }
 
 /* A target from a register is never predicted. */
-static bool call(struct core *core, struct machine *machine, struct rv32_insn insn)
+static bool call(struct turn *turn, const struct rv32_insn *insn)
 {
-    const uint32_t target = (core->x[insn.rs1] + insn.imm) & ~1U;
+    const uint32_t target = (turn->core->x[insn->rs1] + insn->imm) & ~1U;
 
-    if (target == core->pc && insn.op == RV_JAL) {
-        diagnose_core(machine, core, "endless loop", "let the entry point return",
-                      "jumps to itself");
-        return false;
-    }
-    write_back(core, insn.rd, core->pc + 4, 1);
-    return jump(core, machine, target, insn.op == RV_JAL);
+    if (target == pc_of(turn) && insn->op == RV_JAL)
+        return stray(turn, target);
+    turn->core->x[insn->rd] = pc_of(turn) + 4;
+    return jump(turn, target, insn->op == RV_JAL);
 }
 
 /* The chip rounds a misaligned address down. */
-static uint32_t address_of(const struct core *core, struct rv32_insn insn, uint32_t size)
+static uint32_t address_of(const struct core *core, const struct rv32_insn *insn, uint32_t size)
 {
-    return (core->x[insn.rs1] + insn.imm) & ~(size - 1);
+    return (core->x[insn->rs1] + insn->imm) & ~(size - 1);
 }
 
-static bool load(struct core *core, struct machine *machine, struct rv32_insn insn, uint32_t size,
-                 bool is_signed)
+/* After the bus has turned an access away, and perhaps said when to come back. */
+static bool retry(struct turn *turn)
 {
+    turn->time = turn->core->time;
+    return false;
+}
+
+static bool load(struct turn *turn, const struct rv32_insn *insn, uint32_t size, bool is_signed)
+{
+    const struct core *core = turn->core;
     const uint32_t address = address_of(core, insn, size);
     const uint32_t local = address - TENSIX_MAP_LOCAL_RAM;
     struct loaded got;
 
     if (local < core->local_ram_bytes)
         got = (struct loaded){bytes_get(core->local_ram + local, size),
-                              machine->arch->local_load_latency};
-    else if (core->time > machine->now || !bus_load(&got, machine, core, address, size))
+                              turn->machine->arch->local_load_latency};
+    else if (turn->time > turn->machine->now)
         return false;
-    write_back(core, insn.rd, is_signed ? rv32_sign_extend(got.value, 8 * size) : got.value,
-               got.latency);
-    return advance(core, machine, 1);
+    else if (!bus_load(&got, turn->machine, updated_core(turn), address, size))
+        return retry(turn);
+    delay_result(turn, insn->rd, got.latency);
+    return compute(turn, insn->rd, is_signed ? rv32_sign_extend(got.value, 8 * size) : got.value);
 }
 
-static bool store(struct core *core, struct machine *machine, struct rv32_insn insn, uint32_t size)
+/* A wait for room must delay all that follows by the same number of cycles, so no earlier result
+ * may still be on its way. */
+static bool can_push_early(const struct turn *turn, uint32_t word)
 {
+    return turn->time < turn->machine->early_until && turn->core->settled_at <= turn->time + 1 &&
+           frontend_takes_early(&turn->core->thread->frontend, word);
+}
+
+static void push_early(const struct turn *turn, uint32_t word)
+{
+    struct core *core = turn->core;
+
+    if (core->state != CORE_AHEAD) {
+        core->state = CORE_AHEAD;
+        core->thread->frontend.entry_at = turn->time;
+    }
+    frontend_add(&turn->core->thread->frontend, (struct pushed){word, pc_of(turn)},
+                 (uint32_t)(turn->time - core->pushed_at));
+    core->pushed_at = turn->time;
+}
+
+static bool store(struct turn *turn, const struct rv32_insn *insn, uint32_t size)
+{
+    struct core *core = turn->core;
     const uint32_t address = address_of(core, insn, size);
     const uint32_t local = address - TENSIX_MAP_LOCAL_RAM;
-    const uint32_t value = core->x[insn.rs2];
+    const uint32_t value = core->x[insn->rs2];
 
-    if (local < core->local_ram_bytes)
+    if (local < core->local_ram_bytes) {
         bytes_put(core->local_ram + local, size, value);
-    else if (core->time > machine->now)
-        return bus_expect_store(machine, core, address, size);
-    else if (!bus_store(machine, core, address, size, value))
+    } else if (turn->time <= turn->machine->now) {
+        if (!bus_store(turn->machine, updated_core(turn), address, size, value))
+            return retry(turn);
+    } else if (size != 4 || address != TENSIX_MAP_PUSH) {
         return false;
-    return advance(core, machine, 1);
+    } else if (can_push_early(turn, value)) {
+        push_early(turn, value);
+    } else {
+        return core->state != CORE_AHEAD && bus_expect_push(core);
+    }
+    return advance(turn, 1);
 }
 
-static bool fence(struct core *core, struct machine *machine)
+static bool fence(struct turn *turn)
 {
     for (size_t i = 0; i < MAX_DATA_CACHE_LINES; i++)
-        core->data_lines[i] = 0;
-    return advance(core, machine, 1);
+        turn->core->data_lines[i] = 0;
+    return advance(turn, 1);
 }
 
-static bool stop(struct core *core, struct machine *machine, struct rv32_insn insn)
+static bool stop(struct turn *turn, const struct rv32_insn *insn)
 {
+    struct machine *machine = turn->machine;
+    struct core *core = updated_core(turn);
+
     if (core->time > machine->now)
         return false;
-    if (insn.op == RV_ECALL) {
+    if (insn->op == RV_ECALL) {
         machine->halted_at = machine->now;
         bus_park(machine, core, CORE_HALTED);
-    } else if (insn.op == RV_EBREAK) {
+    } else if (insn->op == RV_EBREAK) {
         diagnose_core(machine, core, "trap",
                       "look there for __builtin_trap(), or for code that GCC knows to be wrong, "
                       "such as the use of a null pointer",
                       "executes ebreak");
     } else {
         diagnose_core(machine, core, "illegal instruction", "the model's cores run RV32IM only",
-                      "executes 0x%08x", insn.imm);
+                      "executes 0x%08x", insn->imm);
     }
-    return false;
+    return retry(turn);
 }
 
-static bool execute(struct core *core, struct machine *machine, struct rv32_insn insn)
+static int64_t as_signed(uint32_t value)
 {
-    const uint32_t a = core->x[insn.rs1];
-    const uint32_t b = core->x[insn.rs2];
-    const uint32_t operand = b + insn.imm;
+    return (int64_t)(value ^ 0x80000000U) - 0x80000000LL;
+}
+
+static uint32_t high_word(int64_t product)
+{
+    return (uint32_t)((uint64_t)product >> 32);
+}
+
+static bool execute(struct turn *turn, const struct rv32_insn *insn)
+{
+    const uint32_t a = turn->core->x[insn->rs1];
+    const uint32_t b = turn->core->x[insn->rs2];
+    const uint32_t operand = b + insn->imm;
     const uint32_t shift = operand % 32;
 
     /* clang-format off */
-    switch (insn.op) {
-    case RV_ADD:    return compute(core, machine, insn.rd, a + operand);
-    case RV_SUB:    return compute(core, machine, insn.rd, a - operand);
-    case RV_SLL:    return compute(core, machine, insn.rd, a << shift);
-    case RV_SLT:    return compute(core, machine, insn.rd, as_signed(a) < as_signed(operand));
-    case RV_SLTU:   return compute(core, machine, insn.rd, a < operand);
-    case RV_XOR:    return compute(core, machine, insn.rd, a ^ operand);
-    case RV_SRL:    return compute(core, machine, insn.rd, a >> shift);
-    case RV_SRA:    return compute(core, machine, insn.rd, rv32_sign_extend(a >> shift, 32 - shift));
-    case RV_OR:     return compute(core, machine, insn.rd, a | operand);
-    case RV_AND:    return compute(core, machine, insn.rd, a & operand);
-    case RV_MUL:    return multiply(core, machine, insn.rd, a * b);
-    case RV_MULH:   return multiply(core, machine, insn.rd, high_word(as_signed(a) * as_signed(b)));
-    case RV_MULHSU: return multiply(core, machine, insn.rd, high_word(as_signed(a) * b));
-    case RV_MULHU:  return multiply(core, machine, insn.rd, (uint32_t)((uint64_t)a * b >> 32));
+    switch (insn->op) {
+    case RV_ADD:    return compute(turn, insn->rd, a + operand);
+    case RV_SUB:    return compute(turn, insn->rd, a - operand);
+    case RV_SLL:    return compute(turn, insn->rd, a << shift);
+    case RV_SLT:    return compute(turn, insn->rd, as_signed(a) < as_signed(operand));
+    case RV_SLTU:   return compute(turn, insn->rd, a < operand);
+    case RV_XOR:    return compute(turn, insn->rd, a ^ operand);
+    case RV_SRL:    return compute(turn, insn->rd, a >> shift);
+    case RV_SRA:    return compute(turn, insn->rd, rv32_sign_extend(a >> shift, 32 - shift));
+    case RV_OR:     return compute(turn, insn->rd, a | operand);
+    case RV_AND:    return compute(turn, insn->rd, a & operand);
+    case RV_MUL:    return multiply(turn, insn->rd, a * b);
+    case RV_MULH:   return multiply(turn, insn->rd, high_word(as_signed(a) * as_signed(b)));
+    case RV_MULHSU: return multiply(turn, insn->rd, high_word(as_signed(a) * b));
+    case RV_MULHU:  return multiply(turn, insn->rd, (uint32_t)((uint64_t)a * b >> 32));
     case RV_DIV:
+    case RV_REM:    return divide(turn, insn, as_signed(a), as_signed(b));
     case RV_DIVU:
-    case RV_REM:
-    case RV_REMU:   return divide(core, machine, insn);
-    case RV_BEQ:    return branch(core, machine, insn.imm, a == b);
-    case RV_BNE:    return branch(core, machine, insn.imm, a != b);
-    case RV_BLT:    return branch(core, machine, insn.imm, as_signed(a) < as_signed(b));
-    case RV_BGE:    return branch(core, machine, insn.imm, as_signed(a) >= as_signed(b));
-    case RV_BLTU:   return branch(core, machine, insn.imm, a < b);
-    case RV_BGEU:   return branch(core, machine, insn.imm, a >= b);
+    case RV_REMU:   return divide(turn, insn, a, b);
+    case RV_BEQ:    return branch(turn, insn->imm, a == b);
+    case RV_BNE:    return branch(turn, insn->imm, a != b);
+    case RV_BLT:    return branch(turn, insn->imm, as_signed(a) < as_signed(b));
+    case RV_BGE:    return branch(turn, insn->imm, as_signed(a) >= as_signed(b));
+    case RV_BLTU:   return branch(turn, insn->imm, a < b);
+    case RV_BGEU:   return branch(turn, insn->imm, a >= b);
     case RV_JAL:
-    case RV_JALR:   return call(core, machine, insn);
-    case RV_LB:     return load(core, machine, insn, 1, true);
-    case RV_LH:     return load(core, machine, insn, 2, true);
-    case RV_LW:     return load(core, machine, insn, 4, false);
-    case RV_LBU:    return load(core, machine, insn, 1, false);
-    case RV_LHU:    return load(core, machine, insn, 2, false);
-    case RV_SB:     return store(core, machine, insn, 1);
-    case RV_SH:     return store(core, machine, insn, 2);
-    case RV_SW:     return store(core, machine, insn, 4);
-    case RV_FENCE:  return fence(core, machine);
-    default:        return stop(core, machine, insn);
+    case RV_JALR:   return call(turn, insn);
+    case RV_LB:     return load(turn, insn, 1, true);
+    case RV_LH:     return load(turn, insn, 2, true);
+    case RV_LW:     return load(turn, insn, 4, false);
+    case RV_LBU:    return load(turn, insn, 1, false);
+    case RV_LHU:    return load(turn, insn, 2, false);
+    case RV_SB:     return store(turn, insn, 1);
+    case RV_SH:     return store(turn, insn, 2);
+    case RV_SW:     return store(turn, insn, 4);
+    case RV_FENCE:  return fence(turn);
+    default:        return stop(turn, insn);
     }
     /* clang-format on */
 }
 
 /* Flattened, so that each case of execute() is compiled for its own size and sign. */
-__attribute__((flatten)) void core_run(struct core *core, struct machine *machine, cycle_t horizon)
+__attribute__((flatten, noinline)) static void run_code(struct core *core, struct machine *machine,
+                                                        cycle_t horizon)
 {
     const struct rv32_insn *code = machine->program->code;
+    struct turn turn = {core, machine, (core->pc - TENSIX_MAP_PROGRAM) / 4, core->time};
     uint64_t retired = 0;
 
-    do {
-        const struct rv32_insn insn = code[(core->pc - TENSIX_MAP_PROGRAM) / 4];
+    for (; turn.time < horizon; retired++) {
+        const struct rv32_insn *insn = &code[turn.index];
 
-        core->time = cycle_later(core->time,
-                                 cycle_later(core->ready_at[insn.rs1], core->ready_at[insn.rs2]));
-        if (!execute(core, machine, insn))
+        if (turn.time < core->settled_at) {
+            turn.time = cycle_later(
+                turn.time, cycle_later(core->ready_at[insn->rs1], core->ready_at[insn->rs2]));
+            core->ready_at[insn->rd] = 0; /* its result replaces one that is still on its way */
+        }
+        if (!execute(&turn, insn))
             break;
-        retired++;
-    } while (core->time < horizon);
-    core->retired += retired;
+    }
+    updated_core(&turn)->retired += retired;
+}
+
+/* The last early push enters now, and what the core did after it is late by as much as it is. */
+static void catch_up(struct core *core, struct machine *machine, struct thread *thread)
+{
+    const cycle_t delay = machine->now - core->pushed_at;
+
+    frontend_enter(&thread->frontend, machine->now);
+    coprocessor_notify(&machine->coprocessor, thread);
+    core->time += delay;
+    if (core->settled_at <= core->pushed_at + 1)
+        return;
+    core->settled_at += delay;
+    for (size_t i = 0; i < RV_REGISTERS; i++)
+        core->ready_at[i] += delay;
+}
+
+static void diagnose_stray(struct machine *machine, const struct core *core)
+{
+    if (core->stray_target == core->pc)
+        diagnose_core(machine, core, "endless loop", "let the entry point return",
+                      "jumps to itself");
+    else
+        diagnose_core(
+            machine, core, "bad jump", "look for a bad function pointer or a damaged stack",
+            "goes to 0x%x, which is not an instruction of the program", core->stray_target);
+}
+
+void core_run(struct core *core, struct machine *machine, cycle_t horizon)
+{
+    struct thread *thread = core->thread;
+
+    if (core->state == CORE_AHEAD)
+        catch_up(core, machine, thread);
+    else
+        core->time = machine->now;
+    core->state = CORE_RUNNING;
+    if (!core->strayed)
+        run_code(core, machine, horizon);
+    if (core->state == CORE_AHEAD) {
+        thread->room_awaited = thread->frontend.early == 1;
+        coprocessor_notify(&machine->coprocessor, thread);
+    } else if (core->strayed) {
+        /* Only now, or it could hide another core's fault that comes before its pushes. */
+        diagnose_stray(machine, core);
+    }
 }

@@ -1,7 +1,7 @@
 /* Signals come from how a cycle changes the coprocessor, which therefore holds no counting code. */
 #include "device/counter_signals.h"
 
-#include "device/effects.h"
+#include "device/engines.h"
 
 /* What a thread did in a cycle. A word of 0 is no instruction. */
 struct turn {
@@ -32,9 +32,7 @@ static enum instruction_kind kind_of(uint32_t word)
 
 static uint32_t next_word(const struct thread *thread)
 {
-    const struct fifo *expanded = &thread->frontend.expanded;
-
-    return expanded->count > 0 ? fifo_front(expanded).word : 0;
+    return frontend_has_next(&thread->frontend) ? frontend_next(&thread->frontend).word : 0;
 }
 
 static void count_threads(uint64_t *counts, const struct coprocessor *cop, const struct turn *turns,
@@ -89,7 +87,7 @@ static void count_engines(struct sampler *sampler, const struct engine *before,
     for (enum engine_id id = 0; id < ENGINES; id++) {
         const bool busy = before[id].active || after[id].active;
 
-        asks[id] = before[id].words_left > 0 && now >= before[id].data_at;
+        asks[id] = before[id].words_left > 0 && now >= before[id].moves_at;
         gets[id] = asks[id] && accesses_left(&after[id]) < accesses_left(&before[id]);
         counts[SIGNAL_L1_ASKS + id] += asks[id];
         counts[SIGNAL_L1_GETS + id] += gets[id];
@@ -110,6 +108,8 @@ static void count_engines(struct sampler *sampler, const struct engine *before,
 
 void sampler_run_cycle(struct sampler *sampler, struct coprocessor *cop, cycle_t now)
 {
+    engines_move_words(cop, now);
+
     uint64_t *counts = sampler->totals.counts;
     const struct engine before[ENGINES] = {cop->engines[0], cop->engines[1], cop->engines[2]};
     struct turn turns[COUNTED_THREADS];
@@ -117,11 +117,12 @@ void sampler_run_cycle(struct sampler *sampler, struct coprocessor *cop, cycle_t
 
     for (unsigned i = 0; i < COUNTED_THREADS; i++) {
         turns[i].word = next_word(&cop->threads[i]);
-        heads[i] = cop->threads[i].frontend.expanded.head;
+        heads[i] = cop->threads[i].frontend.issued;
     }
     coprocessor_run(cop, now, now + 1);
+    engines_move_words(cop, now + 1);
     for (unsigned i = 0; i < COUNTED_THREADS; i++)
-        turns[i].issued = cop->threads[i].frontend.expanded.head != heads[i];
+        turns[i].issued = cop->threads[i].frontend.issued != heads[i];
     if (!before[ENGINE_UNPACK_A].active && cop->engines[ENGINE_UNPACK_A].active)
         sampler->unpacks_to_dst =
             turns[cop->engines[ENGINE_UNPACK_A].thread].word >> 24 == TENSIX_OP_UNPACR_DST;

@@ -126,8 +126,8 @@ static void put_core(struct buffer *text, const struct machine *machine, unsigne
     const struct core *core = &machine->cores[id];
     const struct thread *thread = &machine->coprocessor.threads[id];
 
-    if (core->state != CORE_RUNNING && thread->frontend.expanded.count > 0) {
-        const struct pushed next = fifo_front(&thread->frontend.expanded);
+    if (core->state != CORE_RUNNING && frontend_has_next(&thread->frontend)) {
+        const struct pushed next = frontend_next(&thread->frontend);
 
         put_subject(text, machine, id, next.pc);
         diagnose_put_stall(text, &machine->coprocessor, thread->stall, next.word);

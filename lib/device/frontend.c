@@ -1,42 +1,37 @@
 #include "device/frontend.h"
 
-static void add_word(struct mop_pass *pass, uint32_t word)
+static void add_word(uint32_t **end, uint32_t word)
 {
     if (word != 0)
-        pass->words[pass->length++] = word;
+        *(*end)++ = word;
 }
 
-static void plan_pass(struct mop_pass *pass, const uint32_t *mop)
+/* Writes one pass of the outer loop, in which `last` replaces the inner loop's last instruction
+ * unless it is 0. Returns its length. */
+static uint32_t plan_pass(uint32_t *words, const uint32_t *mop, uint32_t last)
 {
-    pass->length = 0;
-    pass->last_step = UINT32_MAX;
-    if (mop[MOP_OUTER] == 0)
-        return;
-    add_word(pass, mop[MOP_START]);
+    uint32_t *end = words;
 
-    const uint32_t before_loop = pass->length;
+    add_word(&end, mop[MOP_START]);
+
+    const uint32_t *loop = end;
     for (uint32_t i = 0; i < mop[MOP_INNER]; i++) {
-        add_word(pass, mop[MOP_LOOP0]);
-        add_word(pass, mop[MOP_LOOP1]);
+        add_word(&end, mop[MOP_LOOP0]);
+        add_word(&end, mop[MOP_LOOP1]);
     }
-    if (pass->length > before_loop) {
-        uint32_t *last = &pass->words[pass->length - 1];
-
-        pass->last_step = pass->length - 1;
-        pass->last_word = mop[MOP_OUTER_LAST] ? mop[MOP_OUTER_LAST] : *last;
-        *last = mop[MOP_INNER_LAST] ? mop[MOP_INNER_LAST] : *last;
-    }
-    add_word(pass, mop[MOP_END0]);
-    add_word(pass, mop[MOP_END1]);
+    if (end > loop && last != 0)
+        end[-1] = last;
+    add_word(&end, mop[MOP_END0]);
+    add_word(&end, mop[MOP_END1]);
+    return (uint32_t)(end - words);
 }
 
-void frontend_push(struct frontend *frontend, struct pushed instruction)
+void frontend_plan_passes(struct frontend *frontend)
 {
-    fifo_append(&frontend->pushed, instruction);
-    if (instruction.word != TENSIX_MOP)
-        return;
-    frontend->mops_pending++;
-    if (!frontend->pass_known)
-        plan_pass(&frontend->pass, frontend->mop);
-    frontend->pass_known = true;
+    const uint32_t *mop = frontend->mop;
+    const uint32_t length = plan_pass(frontend->passes, mop, mop[MOP_INNER_LAST]);
+
+    plan_pass(frontend->passes + length, mop, mop[MOP_OUTER_LAST]);
+    frontend->pass_length = mop[MOP_OUTER] > 0 ? length : 0;
+    frontend->passes_known = true;
 }

@@ -12,6 +12,7 @@
 #include "sweeps/firmware/memory_map.h"
 
 enum { TILE_FACES = 4, FACE_VECTORS = 8, DST_TILES = 16, SFPU_REGISTERS = 8 };
+enum { TILE_VECTORS = TILE_FACES * FACE_VECTORS };
 enum { SOURCES = 2, SOURCE_BANKS = 2 };
 
 /* FPU instructions for one face in one fidelity phase. */
@@ -118,6 +119,7 @@ struct lineage {
     } banks[SOURCES][SOURCE_BANKS];
     struct dst_face {
         struct content content;
+        uint64_t *term_hashes; /* one for each share, to find it by */
         size_t room;
         bool packed;
         cycle_t written_at, read_until;
@@ -153,17 +155,15 @@ struct burst {
 
 void lineage_free(struct lineage *lineage);
 
-void lineage_unpack(struct lineage *lineage, struct bank_faces *bank, struct stretch from);
-void lineage_unpack_to_dst(struct lineage *lineage, unsigned tile, struct stretch from,
+void lineage_unpack(struct lineage *lineage, struct bank_faces *bank, const struct stretch *from);
+void lineage_unpack_to_dst(struct lineage *lineage, unsigned tile, const struct stretch *from,
                            struct interval time);
 void lineage_compute(struct lineage *lineage, const struct burst *burst);
 void lineage_clear(struct lineage *lineage, unsigned first_tile, unsigned tiles, cycle_t now);
-void lineage_pack(struct lineage *lineage, unsigned tile, struct stretch to, struct interval time);
+void lineage_pack(struct lineage *lineage, unsigned tile, const struct stretch *to,
+                  struct interval time);
 
 /* `vector` counts through all of Dst. */
-void lineage_sfpu_load(struct lineage *lineage, unsigned lane, unsigned vector, cycle_t now);
-void lineage_sfpu_compute(struct lineage *lineage, unsigned opcode, unsigned lane, unsigned left,
-                          unsigned right);
 void lineage_sfpu_store(struct lineage *lineage, unsigned lane, unsigned vector,
                         struct interval time);
 
@@ -176,5 +176,58 @@ struct efforts lineage_efforts_at(const struct lineage *lineage, unsigned core, 
 
 /* The weight of `term` in `content`, which may be 0. */
 uint64_t content_weight(const struct content *content, struct term term);
+
+/* The rest is inline, since the SFPU has an instruction in nearly every cycle. */
+
+/* The hashes are sums of these, so every bit of the input must reach every bit of the result. */
+static inline uint64_t lineage_mix(uint64_t value, uint64_t seed)
+{
+    const uint64_t golden_ratio = 0x9E3779B97F4A7C15;
+
+    value += (seed + 1) * golden_ratio;
+    for (int round = 0; round < 2; round++)
+        value = (value ^ value >> 32) * golden_ratio;
+    return value ^ value >> 32;
+}
+
+static inline void lineage_note_race(struct lineage *lineage, const struct dst_face *face,
+                                     const char *race)
+{
+    if (lineage->race)
+        return;
+    lineage->race = race;
+    lineage->race_tile = (unsigned)(face - lineage->dst) / TILE_FACES;
+}
+
+static inline void lineage_note_width(struct lineage *lineage)
+{
+    lineage->widths_used |= lineage->dst_is_wide ? DST_32_BITS : DST_16_BITS;
+}
+
+static inline void lineage_begin_read(struct lineage *lineage, const struct dst_face *face,
+                                      cycle_t now)
+{
+    lineage_note_width(lineage);
+    if (now < face->written_at)
+        lineage_note_race(lineage, face, "is read before the last write to it has finished");
+}
+
+static inline void lineage_sfpu_load(struct lineage *lineage, unsigned lane, unsigned vector,
+                                     cycle_t now)
+{
+    lineage_begin_read(lineage, &lineage->dst[vector / FACE_VECTORS], now);
+    lineage->lanes[lane] = (struct lane){.origin = 1 + vector};
+    lineage->tally.sfpu_steps++;
+}
+
+static inline void lineage_sfpu_compute(struct lineage *lineage, unsigned opcode, unsigned lane,
+                                        unsigned left, unsigned right)
+{
+    const unsigned origin = lineage->lanes[left].origin;
+
+    lineage->lanes[lane] = (struct lane){origin ? origin : lineage->lanes[right].origin, true};
+    lineage->tally.sfpu_steps++;
+    lineage->tally.sfpu_mix += lineage_mix(opcode, 0);
+}
 
 #endif

@@ -16,32 +16,63 @@ static uint8_t *map_zeroed(size_t size)
     return pages;
 }
 
+static void load(struct machine *machine, const struct program *program, const uint32_t *parameters,
+                 size_t count)
+{
+    const struct arch *arch = machine->arch;
+
+    machine->program = program;
+    memcpy(machine->l1 + TENSIX_MAP_PROGRAM, program->image, program->image_size);
+    for (uint32_t at = 0; at < program->image_size; at += L1_BLOCK_BYTES)
+        l1_to_write(machine, TENSIX_MAP_PROGRAM + at);
+    for (uint32_t i = 0; i < count; i++)
+        bytes_put(l1_to_write(machine, TENSIX_MAP_PARAMETERS + 4 * i), 4, parameters[i]);
+    for (unsigned id = 0; id < arch->cores; id++)
+        core_reset(&machine->cores[id], machine, id);
+    for (unsigned id = arch->cores; id < MAX_CORES; id++)
+        machine->cores[id].state = CORE_HALTED;
+    coprocessor_reset(&machine->coprocessor, arch);
+}
+
+static void unload(struct machine *machine)
+{
+    for (unsigned id = 0; id < machine->arch->cores; id++)
+        core_release(&machine->cores[id]);
+    lineage_free(&machine->coprocessor.lineage);
+}
+
 struct machine *machine_new(const struct arch *arch, const struct program *program,
                             const uint32_t *parameters, size_t count)
 {
     struct machine *machine = heap_alloc(1, sizeof *machine);
 
     machine->arch = arch;
-    machine->program = program;
     machine->l1 = map_zeroed(arch->l1_bytes);
-    memcpy(machine->l1 + TENSIX_MAP_PROGRAM, program->image, program->image_size);
-    for (size_t i = 0; i < count; i++)
-        bytes_put(machine->l1 + TENSIX_MAP_PARAMETERS + 4 * i, 4, parameters[i]);
-    for (unsigned id = 0; id < arch->cores; id++)
-        core_reset(&machine->cores[id], machine, id);
-    for (unsigned id = arch->cores; id < MAX_CORES; id++)
-        machine->cores[id].state = CORE_HALTED;
-    coprocessor_reset(&machine->coprocessor, arch);
+    load(machine, program, parameters, count);
     return machine;
+}
+
+void machine_reload(struct machine *machine, const struct program *program,
+                    const uint32_t *parameters, size_t count)
+{
+    const struct arch *arch = machine->arch;
+    uint8_t *l1 = machine->l1;
+
+    unload(machine);
+    for (size_t block = 0; block < COUNT_OF(machine->l1_written); block++)
+        if (machine->l1_written[block])
+            memset(l1 + block * L1_BLOCK_BYTES, 0, L1_BLOCK_BYTES);
+    memset(machine, 0, sizeof *machine);
+    machine->arch = arch;
+    machine->l1 = l1;
+    load(machine, program, parameters, count);
 }
 
 void machine_free(struct machine *machine)
 {
     if (!machine)
         return;
-    for (unsigned id = 0; id < machine->arch->cores; id++)
-        core_release(&machine->cores[id]);
-    lineage_free(&machine->coprocessor.lineage);
+    unload(machine);
     munmap(machine->l1, machine->arch->l1_bytes);
     free(machine);
 }
@@ -51,8 +82,12 @@ static inline cycle_t core_due(const struct core *core, const struct thread *thr
 {
     if (core->state == CORE_RUNNING)
         return core->time;
+    if (core->state == CORE_AHEAD)
+        return thread->frontend.early > 1 || frontend_full(&thread->frontend)
+                   ? CYCLE_NEVER
+                   : thread->frontend.entry_at;
     if (core->state == CORE_AWAITS_FIFO)
-        return fifo_full(&thread->frontend.pushed) ? CYCLE_NEVER : core->time;
+        return frontend_full(&thread->frontend) ? CYCLE_NEVER : core->time;
     if (core->state == CORE_AWAITS_MOP)
         return thread->frontend.mops_pending > 0 ? CYCLE_NEVER : core->time;
     return core->state == CORE_AWAITS_DRAIN ? thread_drained_at(thread) : CYCLE_NEVER;
@@ -73,8 +108,6 @@ static cycle_t step_cores(struct machine *machine, cycle_t horizon)
 
         if (own <= machine->now && !machine->failed) {
             threads[id].room_awaited = threads[id].drain_awaited = false;
-            core->state = CORE_RUNNING;
-            core->time = machine->now;
             core_run(core, machine, horizon);
             own = core_due(core, &threads[id]);
         }
@@ -109,7 +142,9 @@ int machine_run(struct machine *machine, const struct machine_limits *limits, st
     const cycle_t stride = limits->poll_cycles ? limits->poll_cycles : POLL_CYCLES;
 
     machine->err = err;
-    machine->coprocessor.forbidden = limits->forbidden;
+    coprocessor_forbid(&machine->coprocessor, limits->forbidden);
+    /* The diagnosis at the limit says where each core is, so by then none may be ahead. */
+    machine->early_until = limits->poll_cycles ? 0 : limits->cycles - limits->cycles / 8;
     while (!machine->failed && machine->now < limits->cycles) {
         const cycle_t left = limits->cycles - machine->now;
         const int rc = limits->poll ? limits->poll(limits->context, err) : 0;
@@ -152,7 +187,7 @@ uint32_t machine_text_size(const struct machine *machine, unsigned core)
         const struct program_function *function = &program->functions[i];
         const uint32_t line = (function->address - TENSIX_MAP_PROGRAM) / L1_WORD_BYTES;
 
-        if (machine->cores[core].line_fills[line] != 0)
+        if (machine->cores[core].evicting_fills[line] != 0)
             bytes += function->size;
     }
     return bytes;

@@ -17,8 +17,10 @@ struct machine_limits {
     /* Called every million cycles or so, unless NULL. A failure ends the run and is its result. */
     int (*poll)(void *context, struct error *err);
     void *context;
-    unsigned forbidden;  /* enum activity: an instruction that does one of these is a fault */
-    cycle_t poll_cycles; /* between calls of `poll`, when not 0. It changes no number */
+    unsigned forbidden; /* enum activity: an instruction that does one of these is a fault */
+    /* Between calls of `poll`, when not 0. A poll that looks at the machine needs it, since cores
+     * otherwise run far ahead of the clock. It changes no number. */
+    cycle_t poll_cycles;
 };
 
 struct machine;
@@ -27,9 +29,13 @@ struct machine;
  * TENSIX_MAP_PARAMETER_WORDS. */
 struct machine *machine_new(const struct arch *arch, const struct program *program,
                             const uint32_t *parameters, size_t count);
+/* Makes it as a new one of its chip. That asks the system for no memory, which threads would queue
+ * for. */
+void machine_reload(struct machine *machine, const struct program *program,
+                    const uint32_t *parameters, size_t count);
 void machine_free(struct machine *machine);
 
-/* Once for each machine. Gives ERR_RUN and a diagnosis for a deadlock, an endless loop, a bad
+/* Once for each load. Gives ERR_RUN and a diagnosis for a deadlock, an endless loop, a bad
  * access or instruction, and for dvalids or semaphores that are left over. */
 int machine_run(struct machine *machine, const struct machine_limits *limits, struct error *err);
 

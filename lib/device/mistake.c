@@ -28,12 +28,11 @@ static const struct mistake wrong_count = {
 static bool stalled_on(const struct coprocessor *cop, enum stall stall)
 {
     for (const struct thread *thread = cop->threads; thread < cop->threads + MAX_CORES; thread++) {
-        if (thread->frontend.expanded.count == 0 || thread->stall != stall)
+        if (!frontend_has_next(&thread->frontend) || thread->stall != stall)
             continue;
         if (stall != STALL_SEMAPHORE_EMPTY && stall != STALL_SEMAPHORE_FULL)
             return true;
-        if (instruction_semaphore(fifo_front(&thread->frontend.expanded).word) ==
-            TENSIX_DST_SEMAPHORE)
+        if (instruction_semaphore(frontend_next(&thread->frontend).word) == TENSIX_DST_SEMAPHORE)
             return true;
     }
     return false;

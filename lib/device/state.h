@@ -9,9 +9,13 @@
 
 enum { MAX_DATA_CACHE_LINES = 4 };
 
+/* Every chip's L1 is a whole number of blocks. */
+enum { L1_BLOCK_BYTES = 4096, MAX_L1_BYTES = 1536 * 1024 };
+
 enum core_state {
     CORE_RUNNING,
     CORE_AWAITS_FIFO,
+    CORE_AHEAD, /* it has executed pushes early, and the last has not entered the FIFO */
     CORE_AWAITS_DRAIN,
     CORE_AWAITS_MOP,
     CORE_AWAITS_OTHERS,
@@ -21,10 +25,13 @@ enum core_state {
 struct core {
     unsigned id;
     enum core_state state;
+    struct thread *thread;
     cycle_t time; /* of its next instruction, at the earliest; CYCLE_NEVER at a barrier or halted */
     uint32_t pc;  /* always inside the code */
     uint32_t x[RV_REGISTERS];
     cycle_t ready_at[RV_REGISTERS];
+    cycle_t settled_at; /* from then on no instruction waits for an operand */
+    cycle_t pushed_at;  /* when its last early push issued, had none of them waited */
     uint8_t *local_ram;
     uint32_t local_ram_bytes;
     bool past_barrier; /* it may complete the load at which it waited for the others */
@@ -32,10 +39,13 @@ struct core {
     cycle_t polled_at;                 /* its last read of a semaphore, or 0 */
     uint64_t retired;                  /* instructions */
 
+    bool strayed; /* its instruction goes to no other in the code, but to `stray_target` */
+    uint32_t stray_target;
+
     /* The instruction cache holds the lines filled last. Each line of the code has the number of
-     * the fill that last brought it in, or 0. */
-    uint64_t *line_fills;
-    uint64_t fills;
+     * the fill that evicts it, or 0 if it was never fetched. */
+    uint64_t *evicting_fills;
+    uint64_t fills, icache_lines;
 
     cycle_t last_store_at;
     uint32_t last_store_line;
@@ -54,6 +64,7 @@ struct machine {
     struct core cores[MAX_CORES];
     struct coprocessor coprocessor;
     cycle_t now;
+    cycle_t early_until; /* cores may execute pushes early before this cycle */
     cycle_t halted_at;
     cycle_t ended_at; /* the last cycle in which the cores had a turn */
     uint32_t latched_clock_high;
@@ -61,14 +72,22 @@ struct machine {
     bool failed;   /* and `err` says why */
     struct error *err;
     struct counter_banks counters;
+    bool l1_written[MAX_L1_BYTES / L1_BLOCK_BYTES]; /* the other blocks are still all zeros */
 };
+
+/* For a write that stays within a block. */
+static inline uint8_t *l1_to_write(struct machine *machine, uint32_t address)
+{
+    machine->l1_written[address / L1_BLOCK_BYTES] = true;
+    return machine->l1 + address;
+}
 
 /* core.c */
 
-void core_reset(struct core *core, const struct machine *machine, unsigned id);
+void core_reset(struct core *core, struct machine *machine, unsigned id);
 void core_release(struct core *core);
 /* Runs the core's instruction of cycle `now`, and goes on towards `horizon` for as long as it
- * touches nothing outside the core: no one could tell that from strict lockstep. */
+ * touches nothing outside the core, or only pushes: no one could tell that from strict lockstep. */
 void core_run(struct core *core, struct machine *machine, cycle_t horizon);
 
 /* bus.c: accesses outside local RAM, in cycle `now`, at an aligned address. Each returns false when
@@ -83,9 +102,9 @@ bool bus_load(struct loaded *out, struct machine *machine, struct core *core, ui
 bool bus_store(struct machine *machine, struct core *core, uint32_t address, uint32_t size,
                uint32_t value);
 
-/* For a store that lies ahead of `now`. A push into a full FIFO starts to wait at once, which saves
- * the core a turn. Returns false. */
-bool bus_expect_store(struct machine *machine, struct core *core, uint32_t address, uint32_t size);
+/* For a push that lies ahead of `now`. With a full FIFO the core starts to wait at once, which
+ * saves it a turn. Returns false. */
+bool bus_expect_push(struct core *core);
 
 /* Takes the core out of the running in cycle `now`, as CORE_AWAITS_OTHERS or CORE_HALTED. When it
  * is the last, those at the barrier go on in the next cycle. */

@@ -1,10 +1,24 @@
-/* The coprocessor's execution units, as its threads see them. */
+/* The coprocessor's instructions, and what several kinds of them wait for and do. */
 #ifndef DEVICE_UNITS_H
 #define DEVICE_UNITS_H
 
 #include "device/coprocessor.h"
 
-enum { ALL_SOURCES = TENSIX_SRC_A | TENSIX_SRC_B };
+/* unit_fpu.c */
+attempt_fn attempt_set_dvalid, attempt_clear_dvalid, attempt_compute, attempt_zero;
+/* unit_sfpu.c */
+attempt_fn attempt_vector_load, attempt_vector_store, attempt_vector_multiply,
+    attempt_vector_simple;
+/* unit_transfer.c */
+attempt_fn attempt_unpack, attempt_unpack_to_dst, attempt_pack;
+/* unit_control.c */
+attempt_fn attempt_nop, attempt_stall_wait, attempt_section_done, attempt_write_descriptor,
+    attempt_set_config, attempt_semaphore_wait, attempt_semaphore_change;
+
+/* Records what is wrong with the thread's next instruction, unless there is a fault already.
+ * `problem` follows "pushed 0x42000011, which ". Returns true. */
+__attribute__((cold)) bool unit_fault(struct coprocessor *cop, const struct thread *thread,
+                                      const char *problem);
 
 static inline uint32_t field(uint32_t word, unsigned low, unsigned width)
 {
@@ -16,31 +30,87 @@ static inline bool names_source(uint32_t word, unsigned source)
     return field(word, source, 1) != 0;
 }
 
-/* The register of the SFPU that the word names at bit `low`. */
-static inline uint32_t sfpu_register(uint32_t word, unsigned low)
+/* Each of the held_* functions returns whether it holds the thread, and if so records why. */
+
+/* A hold until CYCLE_NEVER lasts until wake_threads() names its stall. */
+static inline bool held_until(struct thread *thread, enum stall stall, cycle_t until, cycle_t now)
 {
-    return field(word, low, 3);
+    if (now >= until)
+        return false;
+    thread->stall = stall;
+    thread->issue_at = until;
+    return true;
 }
 
-/* The lowest unit that a SECTION_DONE names, or CLIENTS. */
-static inline enum client client_of(uint32_t word)
+static inline bool held_while(struct thread *thread, enum stall stall, bool condition)
 {
-    return (enum client)__builtin_ctz(word | 1U << CLIENTS);
+    return condition && held_until(thread, stall, CYCLE_NEVER, 0);
 }
 
-struct hold {
-    enum stall stall;
-    /* When to ask again. For CYCLE_NEVER, the units reset issue_at when something has changed. */
-    cycle_t until;
-};
+/* By the client's wait mask, from its section of Dst. */
+static inline bool held_from_dst(const struct coprocessor *cop, struct thread *thread,
+                                 enum client client)
+{
+    const uint64_t *done = cop->sections_done;
 
-/* What keeps `word` from issuing in this cycle. Changes nothing. */
-struct hold units_hold(const struct coprocessor *cop, uint32_t word, cycle_t now);
+    for (uint32_t mask = field(cop->config[TENSIX_CFG_UNPACK_WAIT_MASK + client], 0, CLIENTS); mask;
+         mask &= mask - 1) {
+        const int other = __builtin_ctz(mask);
 
-/* Issues an instruction that does not stall. Returns NULL, or what is wrong with it. */
-const char *units_issue(struct coprocessor *cop, unsigned thread, uint32_t word, cycle_t now);
+        if (other == CLIENT_PACK
+                ? held_while(thread, STALL_DST_FREE, done[client] >= done[other] + DST_SECTIONS)
+                : held_while(thread, STALL_DST_VALID, done[client] >= done[other]))
+            return true;
+    }
+    return false;
+}
 
-/* Ends an engine's transfer with this cycle. */
-void units_finish_transfer(struct coprocessor *cop, enum engine_id id, cycle_t now);
+/* Until the unpacker of `source` is idle and has a bank to fill. */
+static inline bool held_from_filling(const struct coprocessor *cop, struct thread *thread,
+                                     unsigned source, cycle_t now)
+{
+    const struct bank *bank = &cop->sources[source].banks[cop->sources[source].sets % SOURCE_BANKS];
+
+    return held_while(thread, STALL_UNPACKER, cop->engines[source].active) ||
+           held_until(thread, source == 0 ? STALL_SRC_A_FREE : STALL_SRC_B_FREE,
+                      bank->valid ? CYCLE_NEVER : bank->owned_at, now);
+}
+
+/* After a change to a bank, an engine or a semaphore: threads that wait for it look again. */
+static inline void wake_threads(struct coprocessor *cop, unsigned stalls)
+{
+#pragma GCC unroll 4
+    for (unsigned i = 0; i < MAX_CORES; i++) {
+        struct thread *thread = &cop->threads[i];
+
+        if (thread->issue_at == CYCLE_NEVER && (stalls >> thread->stall & 1))
+            thread->issue_at = thread->due = 0;
+    }
+}
+
+static inline void set_dvalid(struct coprocessor *cop, unsigned index, cycle_t at, bool mocked)
+{
+    struct source *source = &cop->sources[index];
+
+    source->banks[source->sets++ % SOURCE_BANKS] = (struct bank){true, mocked, at};
+    cop->lineage.tally.dvalids++;
+}
+
+static inline struct bank_faces *filling_bank(struct coprocessor *cop, unsigned index)
+{
+    return &cop->lineage.banks[index][cop->sources[index].sets % SOURCE_BANKS];
+}
+
+static inline void expect_results(struct thread *thread, cycle_t at)
+{
+    thread->results_at = cycle_later(thread->results_at, at);
+}
+
+#define BEYOND_DST "names a tile beyond the end of Dst"
+
+static inline bool is_beyond_dst(const struct coprocessor *cop, uint32_t first, uint32_t tiles)
+{
+    return first + tiles > (cop->config[TENSIX_CFG_DST_32BIT] ? DST_TILES / 2 : DST_TILES);
+}
 
 #endif

@@ -31,21 +31,19 @@ static const char *thread_state(struct arena *arena, const struct machine *machi
 
     if (thread_drained_at(thread) <= machine->now && thread_drained_at(thread) != CYCLE_NEVER)
         return "idle";
-    if (thread->stall == STALL_NONE || thread->frontend.expanded.count == 0)
+    if (thread->stall == STALL_NONE || !frontend_has_next(&thread->frontend))
         return "working";
     diagnose_put_stall(&text, &machine->coprocessor, thread->stall,
-                       fifo_front(&thread->frontend.expanded).word);
+                       frontend_next(&thread->frontend).word);
     return buffer_finish(&text, arena);
 }
 
 struct core_view watch_core(struct arena *arena, const struct machine *machine, unsigned core)
 {
     static const char *const states[] = {
-        [CORE_RUNNING] = "running",
-        [CORE_AWAITS_FIFO] = "FIFO full",
-        [CORE_AWAITS_DRAIN] = "syncing",
-        [CORE_AWAITS_MOP] = "MOP busy",
-        [CORE_AWAITS_OTHERS] = "at a barrier",
+        [CORE_RUNNING] = "running",     [CORE_AWAITS_FIFO] = "FIFO full",
+        [CORE_AHEAD] = "running",       [CORE_AWAITS_DRAIN] = "syncing",
+        [CORE_AWAITS_MOP] = "MOP busy", [CORE_AWAITS_OTHERS] = "at a barrier",
         [CORE_HALTED] = "finished",
     };
     const struct core *seen = &machine->cores[core];

@@ -1,4 +1,4 @@
-/* A look at a running machine, from its poll callback. It changes nothing. */
+/* A look at a running machine, from the poll of a run with poll_cycles. It changes nothing. */
 #ifndef DEVICE_WATCH_H
 #define DEVICE_WATCH_H
 

@@ -101,16 +101,22 @@ const struct program *model_program(const struct model_side *side, size_t varian
         ->programs[(side->speed_of_light ? variant : 0) * side->sweep.run_type_count + run_type];
 }
 
-size_t model_parameters(uint32_t out[static 1 + LIMIT_AXES], const struct model_side *side,
-                        size_t variant, const struct program *program)
+struct machine *model_machine(struct machine *used, const struct arch *arch,
+                              const struct model_side *side, size_t variant, size_t run_type)
 {
-    out[0] = side->sweep.loop_factor;
-    for (size_t i = 0; i < side->sweep.axis_count; i++) {
+    const struct program *program = model_program(side, variant, run_type);
+    const size_t axes = side->sweep.axis_count;
+    uint32_t parameters[1 + LIMIT_AXES] = {side->sweep.loop_factor};
+
+    for (size_t i = 0; i < axes; i++) {
         const size_t serial = sweep_value(&side->sweep, variant, i)->serial;
 
-        out[1 + i] = bytes_get(program->axis_values.bytes + 4 * serial, 4);
+        parameters[1 + i] = bytes_get(program->axis_values.bytes + 4 * serial, 4);
     }
-    return 1 + side->sweep.axis_count;
+    if (!used)
+        return machine_new(arch, program, parameters, 1 + axes);
+    machine_reload(used, program, parameters, 1 + axes);
+    return used;
 }
 
 const char *model_variant_words(struct arena *arena, const struct sweep *sweep, size_t variant,

@@ -3,8 +3,7 @@
 #define DRIVERS_MODEL_BUILD_H
 
 #include "config/sweep.h"
-#include "device/arch.h"
-#include "device/program.h"
+#include "device/machine.h"
 #include "drivers/driver.h"
 
 /* What both sides of a comparison share: the job's recipe.state. */
@@ -37,9 +36,9 @@ void model_side_release(struct model_side *side);
 /* `run_type` indexes side->sweep.run_types. */
 const struct program *model_program(const struct model_side *side, size_t variant, size_t run_type);
 
-/* Fills `out` with what the program reads as perf_parameters, and returns how many words. */
-size_t model_parameters(uint32_t out[static 1 + LIMIT_AXES], const struct model_side *side,
-                        size_t variant, const struct program *program);
+/* A machine with that program and the variant's parameters: `used`, or a new one for NULL. */
+struct machine *model_machine(struct machine *used, const struct arch *arch,
+                              const struct model_side *side, size_t variant, size_t run_type);
 
 /* "MATH_ISOLATE, tile_cnt=8,mathop=Add": the second part serves as a -k filter. */
 const char *model_variant_words(struct arena *arena, const struct sweep *sweep, size_t variant,

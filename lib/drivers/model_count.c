@@ -10,9 +10,9 @@
 
 struct counting {
     const struct arch *arch;
-    const struct program *program;
-    uint32_t parameters[1 + LIMIT_AXES];
-    size_t parameter_count;
+    const struct model_side *side;
+    size_t variant, run_type;
+    struct machine *machine;
     struct profile profiles[STAGES];
     struct counter_mark *marks;
     size_t mark_count;
@@ -35,16 +35,16 @@ static int check_interrupt(void *context, struct error *err)
 static int run_once(struct counting *counting, struct error *err)
 {
     const struct machine_limits limits = {.cycles = UINT32_MAX, .poll = check_interrupt};
-    struct machine *machine = machine_new(counting->arch, counting->program, counting->parameters,
-                                          counting->parameter_count);
+    struct machine *machine = model_machine(counting->machine, counting->arch, counting->side,
+                                            counting->variant, counting->run_type);
 
+    counting->machine = machine;
     if (counting->marks)
         machine_count_at(machine, counting->marks, counting->mark_count);
 
     int rc = machine_run(machine, &limits, err);
     for (unsigned core = 0; rc == 0 && !counting->marks && core < STAGES; core++)
         rc = profile_read(&counting->profiles[core], machine, core, err);
-    machine_free(machine);
     return rc;
 }
 
@@ -176,9 +176,9 @@ int model_count(struct run_counts *out, struct arena *arena, const struct job *j
     struct strlist markers = {0};
 
     counting->arch = plan->arch;
-    counting->program = model_program(side, variant, run_type);
-    counting->parameter_count =
-        model_parameters(counting->parameters, side, variant, counting->program);
+    counting->side = side;
+    counting->variant = variant;
+    counting->run_type = run_type;
 
     int rc = run_once(counting, err);
     if (rc == 0)
@@ -193,6 +193,7 @@ int model_count(struct run_counts *out, struct arena *arena, const struct job *j
         out->count +=
             count_zone(&out->zones[out->count], counting, side->sweep.run_types[run_type]);
     }
+    machine_free(counting->machine);
     free(counting->marks);
     free(counting);
     return rc;

@@ -1,5 +1,6 @@
 #include "drivers/model_run.h"
 
+#include <pthread.h>
 #include <stdlib.h>
 
 #include "base/clock.h"
@@ -28,6 +29,10 @@ struct runner {
     const struct model_side *side;
     struct measurement *measurements;
     double started;
+
+    pthread_mutex_t mutex; /* guards the machines that no thread is using */
+    struct machine **idle;
+    size_t idle_count;
 };
 
 int model_check_time(const struct job *job, double started, struct error *err)
@@ -76,6 +81,24 @@ static int check_pipeline(const struct runner *runner, struct measurement *measu
     return model_check_outputs(lineage, sweep, measurement->variant, err);
 }
 
+static struct machine *take_machine(struct runner *runner, size_t variant, size_t run_type)
+{
+    const struct model_plan *plan = runner->job->recipe.state;
+
+    pthread_mutex_lock(&runner->mutex);
+
+    struct machine *used = runner->idle_count > 0 ? runner->idle[--runner->idle_count] : NULL;
+    pthread_mutex_unlock(&runner->mutex);
+    return model_machine(used, plan->arch, runner->side, variant, run_type);
+}
+
+static void give_machine_back(struct runner *runner, struct machine *machine)
+{
+    pthread_mutex_lock(&runner->mutex);
+    runner->idle[runner->idle_count++] = machine;
+    pthread_mutex_unlock(&runner->mutex);
+}
+
 static int measure_run_type(struct runner *runner, struct measurement *measurement, size_t index,
                             struct error *err)
 {
@@ -84,11 +107,8 @@ static int measure_run_type(struct runner *runner, struct measurement *measureme
     const enum run_type run_type = side->sweep.run_types[index];
     const struct machine_limits limits = {MOST_CYCLES, check_time, runner,
                                           .forbidden = model_forbidden(run_type)};
-    const struct program *program = model_program(side, measurement->variant, index);
     struct outcome *outcome = &measurement->outcomes[index];
-    uint32_t parameters[1 + LIMIT_AXES];
-    const size_t count = model_parameters(parameters, side, measurement->variant, program);
-    struct machine *machine = machine_new(plan->arch, program, parameters, count);
+    struct machine *machine = take_machine(runner, measurement->variant, index);
     const struct lineage *lineage = machine_lineage(machine);
     const struct timed_run run = {machine, plan->arch, run_type,
                                   unpacks_to_dest(&side->sweep, measurement->variant)};
@@ -108,7 +128,7 @@ static int measure_run_type(struct runner *runner, struct measurement *measureme
         rc = model_check_timed(outcome->timings, lineage->tally, err);
     outcome->tally = lineage->tally;
     outcome->work = model_work(run_type, lineage, outcome->timings);
-    machine_free(machine);
+    give_machine_back(runner, machine);
     return rc;
 }
 
@@ -256,8 +276,12 @@ int model_run(struct table **out, const struct job *job, const struct model_side
 {
     const struct model_plan *plan = job->recipe.state;
     const size_t variants = sweep_variants(&side->sweep);
-    struct runner runner = {job, side, heap_alloc(variants, sizeof(struct measurement)),
-                            clock_steady()};
+    struct runner runner = {job,
+                            side,
+                            heap_alloc(variants, sizeof(struct measurement)),
+                            clock_steady(),
+                            PTHREAD_MUTEX_INITIALIZER,
+                            .idle = heap_alloc(variants, sizeof(struct machine *))};
     struct arena arena = {0};
     size_t count = 0;
 
@@ -277,6 +301,9 @@ int model_run(struct table **out, const struct job *job, const struct model_side
             add_rows(*out, &runner, &runner.measurements[i]);
         arena_free(&runner.measurements[i].arena);
     }
+    while (runner.idle_count > 0)
+        machine_free(runner.idle[--runner.idle_count]);
+    free(runner.idle);
     free(runner.measurements);
     arena_free(&arena);
     return rc;

@@ -89,15 +89,6 @@ static int run_traced(struct model_trace *trace, struct tracer *tracer, enum run
     return rc < 0 ? rc : collected;
 }
 
-static struct machine *load_machine(const struct arch *arch, const struct model_side *side)
-{
-    const struct program *program = model_program(side, 0, 0);
-    uint32_t parameters[1 + LIMIT_AXES];
-    const size_t count = model_parameters(parameters, side, 0, program);
-
-    return machine_new(arch, program, parameters, count);
-}
-
 int model_trace_run(struct model_trace *out, const struct job *job, const struct site *site,
                     const struct trace_options *options, struct error *err)
 {
@@ -105,7 +96,7 @@ int model_trace_run(struct model_trace *out, const struct job *job, const struct
     const struct model_side *side = site->state;
     const char *words = model_variant_words(job->arena, &side->sweep, 0, 0);
     const char *filter = strchr(words, ' ');
-    struct tracer tracer = {job, clock_steady(), load_machine(plan->arch, side),
+    struct tracer tracer = {job, clock_steady(), model_machine(NULL, plan->arch, side, 0, 0),
                             .tracks = &out->hardware};
 
     *out = (struct model_trace){.test = job->test->name,
@@ -141,7 +132,7 @@ int model_trace_run_plain(struct model_trace *trace, const struct job *job, cons
 
     int rc = model_build(&side, &plain, site, err);
     if (rc == 0) {
-        tracer.machine = load_machine(plan.arch, &side);
+        tracer.machine = model_machine(NULL, plan.arch, &side, 0, 0);
         rc = machine_run(tracer.machine, &limits, err);
         trace->plain_cycles = rc == 0 ? machine_cycles(tracer.machine) : 0;
     }

@@ -59,15 +59,17 @@ static const char *expansion(struct frontend frontend, uint32_t follower)
 {
     struct buffer text = {0};
 
-    frontend.pushed.capacity = frontend.expanded.capacity = 4;
-    frontend_push(&frontend, (struct pushed){.word = TENSIX_MOP});
-    frontend_push(&frontend, (struct pushed){.word = follower});
+    frontend.room = frontend.capacity = frontend.queue_capacity = 4;
+    frontend_add(&frontend, (struct pushed){.word = TENSIX_MOP}, 0);
+    frontend_add(&frontend, (struct pushed){.word = follower}, 0);
+    while (frontend.early > 0)
+        frontend_enter(&frontend, 0);
     while (frontend_can_step(&frontend)) {
         frontend_step(&frontend);
         buffer_printf(&text, "%c",
-                      frontend.expanded.count ? (int)fifo_front(&frontend.expanded).word : '.');
-        if (frontend.expanded.count)
-            fifo_pop(&frontend.expanded);
+                      frontend_has_next(&frontend) ? (int)frontend_next(&frontend).word : '.');
+        if (frontend_has_next(&frontend))
+            frontend_pop(&frontend);
     }
     return buffer_finish(&text, &test_arena);
 }
