@@ -1,11 +1,28 @@
 /* The model against published figures, and its speed on the bundled sweeps. */
 #include <stdio.h>
-#include <time.h>
+#include <stdlib.h>
 
-#include "base/text.h"
+#include "base/clock.h"
+#include "base/parallel.h"
+#include "drivers/model_run.h"
 #include "support/check.h"
 #include "support/kernel.h"
 #include "support/published.h"
+
+enum { CASES = KERNEL_SWEEPS * KERNEL_ARCHS, ROUNDS = 9 };
+
+static const double LEAST_MILLIONS = 30;
+static const double LEAST_RATIO = 1.8;
+
+/* The last shows what the machine allows: two whole runs at once, which share nothing. */
+enum way { ONE_CORE, TWO_CORES, TWO_APART, WAYS };
+
+struct speed {
+    struct kernel_bench *bench;
+    double cycles;
+    const char *answer;
+    double seconds[WAYS][ROUNDS];
+};
 
 static void print_calibration(void)
 {
@@ -20,44 +37,122 @@ static void print_calibration(void)
     }
 }
 
-/* One run's two L1_CONGESTION times count once. */
-static double cycles_simulated(const struct table *table)
+/* Ticks of the whole device, from reset until the last core halts, over all of the sweep's runs. */
+static double device_cycles(const struct kernel_bench *bench)
 {
+    const struct machine_limits limits = {.cycles = MOST_CYCLES};
+    const struct model_side *side = bench->site.state;
+    struct machine *machine = NULL;
     double cycles = 0;
 
-    for (size_t row = 0; row < table_rows(table); row++)
-        for (size_t i = 0; i < table_metrics(table); i++)
-            if (text_equal(table_cell(table, row, TABLE_MARKER), "KERNEL") &&
-                !table_metric(table, i)->carried &&
-                !text_equal(table_metric(table, i)->name, "L1_CONGESTION[PACK]"))
-                cycles += table_value(table, row, i).number;
+    for (size_t variant = 0; variant < sweep_variants(&side->sweep); variant++) {
+        for (size_t type = 0; type < side->sweep.run_type_count; type++) {
+            machine = model_machine(machine, arch_find(bench->test.arch), side, variant, type);
+            assert_ok(machine_run(machine, &limits, &test_error));
+            cycles += (double)machine_cycles(machine);
+        }
+    }
+    machine_free(machine);
     return cycles;
 }
 
-static void print_speed(const char *test, const char *arch)
+struct runs {
+    struct kernel_bench *bench;
+    struct table *tables[2];
+};
+
+static int run_sweep(void *context, size_t index, struct error *err)
 {
-    struct kernel_bench *bench = kernel_bench_bundled(test);
-    struct table *table = NULL;
+    struct runs *runs = context;
 
-    bench->test.arch = arch;
-    bench->test.workers = 1;
-    assert_ok(kernel_bench_build(bench));
+    return driver_model.run(&runs->tables[index], &runs->bench->job, &runs->bench->site, NULL, err);
+}
 
-    const clock_t start = clock();
-    assert_ok(driver_model.run(&table, &bench->job, &bench->site, NULL, &test_error));
+/* Elapsed seconds for each run of the sweep. */
+static double time_sweep(struct speed *speed, enum way way)
+{
+    const size_t count = way == TWO_APART ? 2 : 1;
+    struct runs runs = {.bench = speed->bench};
 
-    const double seconds = (double)(clock() - start) / CLOCKS_PER_SEC;
-    printf("%-10s %-20s %4zu variants %5.2f s %5.1f million cycles a second\n", arch, test,
-           table_rows(table) / 3, seconds, cycles_simulated(table) / seconds / 1e6);
-    driver_model.leave(&bench->site);
-    table_free(table);
+    speed->bench->test.workers = way == TWO_CORES ? 2 : 1;
+
+    const double start = clock_steady();
+    assert_ok(parallel_for(count, count, run_sweep, &runs, NULL, &test_error));
+
+    const double seconds = clock_steady() - start;
+    for (size_t i = 0; i < count; i++) {
+        const char *answer = kernel_table_text(runs.tables[i]);
+
+        speed->answer = speed->answer ? speed->answer : answer;
+        assert_string_equal(answer, speed->answer);
+        table_free(runs.tables[i]);
+    }
+    return seconds / (double)count;
+}
+
+static int by_size(const void *left, const void *right)
+{
+    const double a = *(const double *)left;
+    const double b = *(const double *)right;
+
+    return (a > b) - (a < b);
+}
+
+static const char *outcome(double figure, double least)
+{
+    return figure >= least ? "holds" : "MISSES";
+}
+
+static void print_speed(struct speed *speed, bool has_two_cores)
+{
+    for (enum way way = 0; way < WAYS; way++)
+        qsort(speed->seconds[way], ROUNDS, sizeof(double), by_size);
+
+    const double *one = speed->seconds[ONE_CORE];
+    const double millions = speed->cycles / 1e6;
+    printf("%-10s %-20s %6.2f %6.1f %6.1f %-6s", speed->bench->test.arch, speed->bench->test.name,
+           millions, millions / one[ROUNDS / 2], millions / one[0],
+           outcome(millions / one[0], LEAST_MILLIONS));
+    if (has_two_cores) {
+        const double ratio = one[0] / speed->seconds[TWO_CORES][0];
+
+        printf(" %9.2f %-6s %9.2f", ratio, outcome(ratio, LEAST_RATIO),
+               one[0] / speed->seconds[TWO_APART][0]);
+    }
+    putchar('\n');
+}
+
+/* Each round goes through all cases, so that a slow spell of the machine falls on every one. */
+static void print_speeds(void)
+{
+    static struct speed speeds[CASES];
+    const bool has_two_cores = parallel_cores() >= 2;
+
+    for (size_t i = 0; i < CASES; i++) {
+        speeds[i].bench = kernel_bench_bundled(kernel_sweeps[i / KERNEL_ARCHS]);
+        speeds[i].bench->test.arch = kernel_archs[i % KERNEL_ARCHS];
+        assert_ok(kernel_bench_build(speeds[i].bench));
+        speeds[i].cycles = device_cycles(speeds[i].bench);
+    }
+    for (size_t round = 0; round < ROUNDS; round++)
+        for (size_t i = 0; i < CASES; i++)
+            for (enum way way = 0; way < (has_two_cores ? WAYS : TWO_CORES); way++)
+                speeds[i].seconds[way][round] = time_sweep(&speeds[i], way);
+
+    printf("\nMillions of device cycles, and of them a second on one core: goal at least %g.\n"
+           "Times as fast on two cores: goal at least %g%s. Goals are for the best of %d rounds.\n",
+           LEAST_MILLIONS, LEAST_RATIO, has_two_cores ? "" : ", not measured on one", ROUNDS);
+    printf("%-10s %-20s %6s %6s %6s %-6s %9s %-6s %9s\n", "arch", "sweep", "cycles", "median",
+           "best", "", "two cores", "", "two apart");
+    for (size_t i = 0; i < CASES; i++) {
+        print_speed(&speeds[i], has_two_cores);
+        driver_model.leave(&speeds[i].bench->site);
+    }
 }
 
 int main(void)
 {
     print_calibration();
-    for (size_t i = 0; i < KERNEL_SWEEPS; i++)
-        for (size_t j = 0; j < KERNEL_ARCHS; j++)
-            print_speed(kernel_sweeps[i], kernel_archs[j]);
+    print_speeds();
     return 0;
 }
