@@ -12,6 +12,8 @@ struct trace_args {
     const char *collect, *inputs, *drain, *without;
 };
 
+static const char *const collect_modes[] = {"all", "summary", NULL};
+
 /* Each list is in the order of its enum's values or bits. */
 static const char *const drains[] = {"during", "dram", "after", NULL};
 static const char *const inputs[] = {"first", "middle", "last", "all", NULL};
@@ -186,21 +188,25 @@ static const struct option_spec record_options[] = {
      .value_name = "MODE",
      .own = true,
      .offset = offsetof(struct trace_args, collect),
+     .choices = collect_modes,
      .help = "software counters' values: all (default), every:N or summary"},
     {.name = "input",
      .value_name = "A,B",
      .own = true,
      .offset = offsetof(struct trace_args, inputs),
+     .choices = inputs,
      .help = "follow these inputs: first, middle (default), last, all"},
     {.name = "drain",
      .value_name = "WHEN",
      .own = true,
      .offset = offsetof(struct trace_args, drain),
+     .choices = drains,
      .help = "empty L1 during the run (default), only into dram, or after it"},
     {.name = "without",
      .value_name = "A,B",
      .own = true,
      .offset = offsetof(struct trace_args, without),
+     .choices = features,
      .help = "leave out zones, software-counters, hardware-counters, dprint"},
     {0},
 };
