@@ -4,6 +4,7 @@
 #include "base/fs.h"
 #include "device/counter_table.h"
 #include "device/machine.h"
+#include "drivers/model_compiler.h"
 #include "drivers/model_count.h"
 #include "drivers/model_counter_report.h"
 #include "drivers/model_run.h"

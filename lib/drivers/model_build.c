@@ -1,99 +1,38 @@
 #include "drivers/model_build.h"
 
-#include <string.h>
-
 #include "base/clock.h"
 #include "base/fs.h"
-#include "base/parallel.h"
-#include "base/process.h"
 #include "base/text.h"
 #include "cache/build_cache.h"
+#include "drivers/model_compiler.h"
 #include "drivers/model_sources.h"
 
-#define COMPILER "riscv64-unknown-elf-gcc"
-
-static const char *const compiler_flags[] = {
-    "-march=rv32im",
-    "-mabi=ilp32",
-    "-std=gnu17",
-    "-O2",
-    "-g1", /* source lines, for a diagnosis */
-    "-ffreestanding",
-    "-nostdlib",
-    "-pipe",
-    /* A function's code and timing must not depend on where the linker puts it. */
-    "-mno-relax",
-    "-ffunction-sections",
-    "-fdata-sections",
-    /* Nor on whether another core happens to run the same code. */
-    "-fno-ipa-icf",
-    /* Or memcpy would be compiled into a call to itself. */
-    "-fno-tree-loop-distribute-patterns",
-    "-Wall",
-    "-Werror=implicit-function-declaration",
-    /* Keeps the first error within the end of the log that a report shows. */
-    "-fmax-errors=2",
-    "-fdiagnostics-color=never",
-    ("-I" MODEL_FIRMWARE),
-    ("-I" MODEL_KERNELS),
-    ("-include" MODEL_FIRMWARE "/parameters.h"),
-    ("-T" MODEL_FIRMWARE "/link.ld"),
-    "-Wl,--gc-sections,--nmagic",
+/* A .c file, with all that it can include, in a folder of its own. */
+struct unit {
+    const char *path;
+    struct model_sources sources;
+    const char *dir;
+    /* The firmware knows no sweep and no axis, so all programs of a run type share its object. */
+    bool is_firmware;
+    bool provided[RUN_TYPE_COUNT];
 };
 
-/* Nothing but the sources may reach the output, and nothing is left outside their folder. */
-static const char *const compiler_environment[] = {
-    "CPATH",           "C_INCLUDE_PATH", "LIBRARY_PATH", "COMPILER_PATH",
-    "GCC_EXEC_PREFIX", "LC_ALL=C",       "TMPDIR=.",     "SOURCE_DATE_EPOCH=0",
-};
-
-/* A program that the cache lacks. */
-struct compilation {
-    size_t index;
-    struct digest key;
-    struct strlist argv;
-    struct buffer output;
-    bool failed;
+struct queue {
+    struct compilation *items;
+    size_t count;
 };
 
 struct builder {
     struct model_side *side;
     const struct job *job;
     struct arena arena;
-    struct model_sources sources;
     const char *dir;
-    struct strlist environment;
-    double started;
-    struct compilation *missing;
-    size_t missing_count;
+    struct unit *units; /* the first is the firmware's */
+    size_t unit_count;
+    struct queue objects, links; /* what the cache lacks */
+    size_t *linked;              /* the index of each link's program */
+    size_t linked_count;
 };
-
-int model_tools_digest(struct digest *out, struct error *err)
-{
-    struct arena arena = {0};
-    struct buffer version = {0};
-    struct model_sources firmware = {0};
-    struct process process = {.argv = (const char *const[]){COMPILER, "--version", NULL},
-                              .output = &version};
-
-    strlist_push(&process.env, &arena, "LC_ALL=C");
-
-    int rc = process_check(NULL, &process, ERR_IO, "cannot run " COMPILER, err);
-    if (rc == ERR_NOT_FOUND)
-        rc = error_set(err, ERR_IO, COMPILER " is not on PATH",
-                       "install it; on Debian and Ubuntu the package is gcc-riscv64-unknown-elf",
-                       "cannot compile kernels for the model");
-    if (rc == 0) {
-        model_sources_add_firmware(&firmware, &arena);
-        *out = firmware.digest;
-        digest_add_text(out, buffer_text(&version));
-        for (size_t i = 0; i < COUNT_OF(compiler_flags); i++)
-            digest_add_text(out, compiler_flags[i]);
-    }
-    buffer_free(&version);
-    arena_free(&arena);
-    return rc;
-}
 
 const struct program *model_program(const struct model_side *side, size_t variant, size_t run_type)
 {
@@ -149,19 +88,41 @@ static void push_axes(struct strlist *argv, struct arena *arena, const struct mo
     }
 }
 
-/* All but the output file. */
-static struct strlist command_for(struct builder *builder, size_t index)
+/* `index` is the program's, here and below. */
+static const char *purpose_of(struct builder *builder, size_t index)
+{
+    const struct sweep *sweep = &builder->side->sweep;
+    const size_t run_type = index % sweep->run_type_count;
+
+    return builder->side->speed_of_light
+               ? model_variant_words(&builder->arena, sweep, index / sweep->run_type_count,
+                                     run_type)
+               : sweep_run_type_name(sweep->run_types[run_type]);
+}
+
+/* Takes the key from the command so far, and then names its product after the key. */
+static struct compilation finish_command(struct builder *builder, const struct unit *unit,
+                                         struct digest sources, struct strlist argv)
+{
+    const struct model_plan *plan = builder->job->recipe.state;
+    struct compilation command = {plan->tools, argv, .dir = unit->dir};
+
+    digest_add_digest(&command.key, sources);
+    digest_add_list(&command.key, &argv);
+    command.product = fs_join(&builder->arena, builder->dir, digest_hex(command.key).text);
+    strlist_pushf(&command.argv, &builder->arena, "-o../%s", fs_base_name(command.product));
+    return command;
+}
+
+static struct compilation compile_command(struct builder *builder, const struct unit *unit,
+                                          size_t index)
 {
     const struct model_plan *plan = builder->job->recipe.state;
     const struct model_side *side = builder->side;
     const size_t run_types = side->sweep.run_type_count;
     struct arena *arena = &builder->arena;
-    struct strlist argv = {0};
+    struct strlist argv = model_compiler_command(arena);
 
-    strlist_push(&argv, arena, COMPILER);
-    for (size_t i = 0; i < COUNT_OF(compiler_flags); i++)
-        strlist_push(&argv, arena, compiler_flags[i]);
-    strlist_pushf(&argv, arena, "-I%s", plan->folder);
     strlist_pushf(&argv, arena, "-DPERF_ARCH=%s", plan->arch->macro);
     strlist_pushf(&argv, arena, "-DPERF_RUN_TYPE=%s",
                   sweep_run_type_name(side->sweep.run_types[index % run_types]));
@@ -169,12 +130,23 @@ static struct strlist command_for(struct builder *builder, size_t index)
     if (builder->job->test->counters)
         strlist_push(&argv, arena, "-DPERF_COUNTERS_COMPILED");
     strlist_extend(&argv, arena, &plan->switches);
-    push_axes(&argv, arena, side, index / run_types);
-    for (size_t i = 0; i < builder->sources.count; i++)
-        if (text_ends_with(builder->sources.files[i].path, ".c"))
-            strlist_push(&argv, arena, builder->sources.files[i].path);
-    strlist_push(&argv, arena, "-lgcc");
-    return argv;
+    if (!unit->is_firmware) {
+        strlist_pushf(&argv, arena, "-I%s", plan->folder);
+        push_axes(&argv, arena, side, index / run_types);
+    }
+    strlist_pushv(&argv, arena, "-c", unit->path, NULL);
+    return finish_command(builder, unit, unit->sources.digest, argv);
+}
+
+/* The objects' names are their keys, and so stand for their content. */
+static struct compilation link_command(struct builder *builder, const struct compilation *objects)
+{
+    struct strlist argv = model_compiler_command(&builder->arena);
+
+    for (size_t i = 0; i < builder->unit_count; i++)
+        strlist_pushf(&argv, &builder->arena, "../%s", fs_base_name(objects[i].product));
+    strlist_push(&argv, &builder->arena, "-lgcc");
+    return finish_command(builder, &builder->units[0], (struct digest){0}, argv);
 }
 
 static int load(struct builder *builder, size_t index, const struct buffer *elf, struct error *err)
@@ -189,137 +161,118 @@ static int load(struct builder *builder, size_t index, const struct buffer *elf,
     return 0;
 }
 
+static void enqueue(struct builder *builder, struct queue *queue, struct compilation command,
+                    size_t index)
+{
+    command.purpose = purpose_of(builder, index);
+    *ARENA_PUSH(&builder->arena, queue->items, queue->count) = command;
+}
+
+/* Takes it from the cache, or else queues its compilation. */
+static int provide_object(struct builder *builder, struct unit *unit, struct compilation object,
+                          size_t index, struct error *err)
+{
+    bool *provided = &unit->provided[index % builder->side->sweep.run_type_count];
+    struct buffer bytes = {0};
+    int rc = 0;
+
+    if (unit->is_firmware && *provided)
+        return 0;
+    *provided = true;
+    if (build_cache_get(&bytes, builder->job->home, object.key))
+        rc = fs_write(object.product, bytes.data, bytes.size, 0, err);
+    else
+        enqueue(builder, &builder->objects, object, index);
+    buffer_free(&bytes);
+    return rc;
+}
+
 static int load_or_queue(struct builder *builder, size_t index, struct error *err)
 {
-    const struct model_plan *plan = builder->job->recipe.state;
-    struct compilation wanted = {index, plan->tools, .argv = command_for(builder, index)};
+    struct compilation *objects =
+        arena_alloc(&builder->arena, builder->unit_count, sizeof *objects);
     struct buffer elf = {0};
     int rc = 0;
 
-    digest_add_digest(&wanted.key, builder->sources.digest);
-    digest_add_list(&wanted.key, &wanted.argv);
-    if (build_cache_get(&elf, builder->job->home, wanted.key)) {
+    for (size_t i = 0; i < builder->unit_count; i++)
+        objects[i] = compile_command(builder, &builder->units[i], index);
+
+    const struct compilation link = link_command(builder, objects);
+    if (build_cache_get(&elf, builder->job->home, link.key)) {
         rc = load(builder, index, &elf, err);
     } else {
-        strlist_pushf(&wanted.argv, &builder->arena, "-o%zu.elf", index);
-        *ARENA_PUSH(&builder->arena, builder->missing, builder->missing_count) = wanted;
+        for (size_t i = 0; rc == 0 && i < builder->unit_count; i++)
+            rc = provide_object(builder, &builder->units[i], objects[i], index, err);
+        enqueue(builder, &builder->links, link, index);
+        *ARENA_PUSH(&builder->arena, builder->linked, builder->linked_count) = index;
     }
     buffer_free(&elf);
     return rc;
 }
 
-static int run_compiler(struct builder *builder, struct compilation *compilation,
-                        struct arena *arena, struct error *err)
+static int make_missing(struct builder *builder, struct model_compiler *compiler, struct error *err)
 {
-    const struct model_side *side = builder->side;
-    const size_t run_types = side->sweep.run_type_count;
-    const double timeout = builder->job->test->timeout;
-    const double left = timeout - (clock_steady() - builder->started);
-    const struct process process = {.argv = compilation->argv.items,
-                                    .dir = builder->dir,
-                                    .env = builder->environment,
-                                    .output = &compilation->output,
-                                    .errors = &compilation->output,
-                                    .timeout = timeout > 0 ? left : 0};
-    struct process_result result = {.timed_out = true};
-    const int rc = timeout > 0 && left <= 0 ? 0 : process_run(&result, &process, err);
+    int rc = 0;
 
-    if (rc < 0 || (result.status == 0 && !result.timed_out))
-        return rc;
-    compilation->failed = true;
-    error_set(err, ERR_BUILD, NULL, "fix the kernel, or choose a commit at which it compiles",
-              "cannot compile %s (%s)", builder->job->test->name,
-              side->speed_of_light
-                  ? model_variant_words(arena, &side->sweep, compilation->index / run_types,
-                                        compilation->index % run_types)
-                  : sweep_run_type_name(side->sweep.run_types[compilation->index]));
-    error_cause(err, COMPILER " exited with status %d", result.status);
-    if (result.timed_out) {
-        error_cause(err, "the build was still running after its timeout of %s, and was stopped",
-                    text_from_seconds(arena, timeout));
-        error_hint(err, "if it needs longer, raise 'timeout' or pass --timeout");
+    for (size_t i = 0; rc == 0 && i < builder->unit_count; i++)
+        rc = model_sources_write(&builder->units[i].sources, builder->units[i].dir, err);
+    if (rc == 0)
+        rc = model_compile(compiler, builder->objects.items, builder->objects.count, err);
+    if (rc == 0)
+        rc = model_compile(compiler, builder->links.items, builder->links.count, err);
+    for (size_t i = 0; rc == 0 && i < builder->links.count; i++) {
+        struct buffer elf = {0};
+
+        rc = fs_read(&elf, builder->links.items[i].product, err);
+        if (rc == 0)
+            rc = load(builder, builder->linked[i], &elf, err);
+        buffer_free(&elf);
     }
-    return ERR_BUILD;
-}
-
-static int compile(void *context, size_t number, struct error *err)
-{
-    struct builder *builder = context;
-    struct compilation *compilation = &builder->missing[number];
-    struct arena arena = {0};
-    struct buffer elf = {0};
-    int rc = run_compiler(builder, compilation, &arena, err);
-
-    if (rc == 0)
-        rc = fs_read(&elf, arena_printf(&arena, "%s/%zu.elf", builder->dir, compilation->index),
-                     err);
-    if (rc == 0)
-        rc = load(builder, compilation->index, &elf, err);
-    if (rc == 0)
-        rc = build_cache_put(builder->job->home, compilation->key, elf.data, elf.size, err);
-    buffer_free(&elf);
-    arena_free(&arena);
     return rc;
 }
 
-/* What the compiler said, in a fixed order and up to the first failure. Run types mostly give the
- * same warnings, so a repeat is left out. Returns whether the log ends with a failure. */
-static bool write_log(const struct builder *builder, const char *path)
+static int find_units(struct builder *builder, const char *tree, struct error *err)
 {
-    struct buffer log = {0};
-    struct error ignored;
-    const char *previous = "";
-    bool failed = false;
+    const struct model_plan *plan = builder->job->recipe.state;
+    const struct sweep *sweep = &builder->side->sweep;
+    struct arena *arena = &builder->arena;
+    struct model_sources all = {0};
 
-    for (size_t i = 0; i < builder->missing_count && !failed; i++) {
-        const char *output = buffer_text(&builder->missing[i].output);
+    model_sources_add_firmware(&all, arena);
 
-        failed = builder->missing[i].failed;
-        if (!text_equal(output, previous))
-            buffer_puts(&log, output);
-        previous = output;
+    const int rc = model_sources_add_sweep(&all, arena, tree, plan->folder, sweep, err);
+    for (size_t i = 0; rc == 0 && i < all.count; i++) {
+        if (!text_ends_with(all.files[i].path, ".c"))
+            continue;
+
+        const struct unit unit = {
+            .path = all.files[i].path,
+            .sources = model_sources_seen_by(&all, arena, i, sweep->file),
+            .dir = arena_printf(arena, "%s/%zu", builder->dir, builder->unit_count),
+            .is_firmware = model_sources_is_firmware(&all.files[i]),
+        };
+        *ARENA_PUSH(arena, builder->units, builder->unit_count) = unit;
     }
-
-    const int rc = fs_write(path, buffer_text(&log), log.size, 0, &ignored);
-    buffer_free(&log);
-    return failed && rc == 0;
-}
-
-static int compile_missing(struct builder *builder, const char *log, struct error *err)
-{
-    int rc = model_sources_write(&builder->sources, builder->dir, err);
-
-    if (rc < 0)
-        return rc;
-    for (size_t i = 0; i < COUNT_OF(compiler_environment); i++)
-        strlist_push(&builder->environment, &builder->arena, compiler_environment[i]);
-    rc = parallel_for(builder->missing_count, builder->job->test->workers, compile, builder,
-                      builder->job->observer, err);
-    if (write_log(builder, log) && rc == ERR_BUILD)
-        error_attach_log(err, log);
-    for (size_t i = 0; i < builder->missing_count; i++)
-        buffer_free(&builder->missing[i].output);
     return rc;
 }
 
 int model_build(struct model_side *side, const struct job *job, const struct site *site,
                 struct error *err)
 {
-    const struct model_plan *plan = job->recipe.state;
-    struct builder builder = {.side = side, .job = job, .started = clock_steady()};
+    struct model_compiler compiler = {job, site->log, .started = clock_steady()};
+    struct builder builder = {.side = side, .job = job};
 
     builder.dir = fs_join(&builder.arena, site->scratch, "sources");
     side->program_count =
         (side->speed_of_light ? sweep_variants(&side->sweep) : 1) * side->sweep.run_type_count;
     side->programs = arena_alloc(site->arena, side->program_count, sizeof *side->programs);
-    model_sources_add_firmware(&builder.sources, &builder.arena);
 
-    int rc = model_sources_add_sweep(&builder.sources, &builder.arena, site->tree, plan->folder,
-                                     &side->sweep, err);
+    int rc = find_units(&builder, site->tree, err);
     for (size_t i = 0; rc == 0 && i < side->program_count; i++)
         rc = load_or_queue(&builder, i, err);
-    if (rc == 0 && builder.missing_count > 0)
-        rc = compile_missing(&builder, site->log, err);
+    if (rc == 0 && builder.links.count > 0)
+        rc = make_missing(&builder, &compiler, err);
+    buffer_free(&compiler.said);
     arena_free(&builder.arena);
     return rc;
 }

@@ -1,4 +1,5 @@
-/* Compiles a sweep's kernel against the embedded firmware, through the build cache. */
+/* Builds a sweep's programs against the embedded firmware. Each .c file is compiled once for each
+ * content of itself, of what it includes and of its flags, whichever commit or sweep has them. */
 #ifndef DRIVERS_MODEL_BUILD_H
 #define DRIVERS_MODEL_BUILD_H
 
@@ -24,9 +25,6 @@ struct model_side {
     struct program **programs; /* by run type; under speed of light, by variant first */
     size_t program_count;
 };
-
-/* Asks the compiler for its version. */
-int model_tools_digest(struct digest *out, struct error *err);
 
 /* Fills in the programs. Free them with model_side_release, after a failure too. */
 int model_build(struct model_side *side, const struct job *job, const struct site *site,

@@ -95,6 +95,89 @@ int model_sources_add_sweep(struct model_sources *sources, struct arena *arena, 
     return rc;
 }
 
+bool model_sources_is_firmware(const struct embedded_file *file)
+{
+    return text_starts_with(file->path, MODEL_FIRMWARE "/");
+}
+
+/* The files that one .c file needs, as far as they are known. */
+struct closure {
+    const struct model_sources *all;
+    bool *needed;
+    size_t *unread; /* those among them that are still to be searched */
+    size_t unread_count;
+};
+
+static void need(struct closure *closure, size_t index)
+{
+    if (!closure->needed[index])
+        closure->unread[closure->unread_count++] = index;
+    closure->needed[index] = true;
+}
+
+/* Every file with that base name, wherever the compiler would look; for NULL, every file. */
+static void need_named(struct closure *closure, const char *name)
+{
+    for (size_t i = 0; i < closure->all->count; i++)
+        if (!name || text_equal(fs_base_name(closure->all->files[i].path), name))
+            need(closure, i);
+}
+
+/* Whether `word` follows the '#' of a directive, perhaps behind a comment or a line break. */
+static bool is_directive(const char *text, const char *word)
+{
+    while (word > text && (word[-1] == ' ' || word[-1] == '\t'))
+        word--;
+    return word > text &&
+           (word[-1] == '#' || (word - text > 1 && (text_starts_with(word - 2, "*/") ||
+                                                    text_starts_with(word - 2, "\\\n"))));
+}
+
+/* The base name between the quotes or brackets at `at`, or NULL when it is not spelled out. */
+static const char *included_name(struct arena *arena, const char *at)
+{
+    at += strspn(at, " \t");
+    if (*at != '"' && *at != '<')
+        return NULL;
+
+    const size_t length = strcspn(at + 1, "\">\\\n");
+    return at[1 + length] == (*at == '<' ? '>' : '"')
+               ? fs_base_name(arena_strndup(arena, at + 1, length))
+               : NULL;
+}
+
+static void need_includes(struct closure *closure, struct arena *arena, const char *text)
+{
+    static const char word[] = "include";
+
+    if (strstr(text, "__has_include") || strstr(text, ".include") || strstr(text, ".incbin"))
+        need_named(closure, NULL);
+    for (const char *at = text; (at = strstr(at, word)); at++)
+        if (is_directive(text, at))
+            need_named(closure, included_name(arena, at + strlen(word)));
+}
+
+struct model_sources model_sources_seen_by(const struct model_sources *all, struct arena *arena,
+                                           size_t index, const char *definition)
+{
+    struct closure closure = {all, arena_alloc(arena, all->count, sizeof(bool)),
+                              .unread = arena_alloc(arena, all->count, sizeof(size_t))};
+    struct model_sources seen = {0};
+
+    for (size_t i = 0; i < all->count; i++)
+        if (i == index || model_sources_is_firmware(&all->files[i]))
+            need(&closure, i);
+    while (closure.unread_count > 0)
+        need_includes(&closure, arena, all->files[closure.unread[--closure.unread_count]].data);
+    for (size_t i = 0; i < all->count; i++) {
+        if (closure.needed[i])
+            add_file(&seen, arena, all->files[i]);
+        else if (text_equal(all->files[i].path, definition))
+            *ARENA_PUSH(arena, seen.files, seen.count) = all->files[i];
+    }
+    return seen;
+}
+
 int model_sources_write(const struct model_sources *sources, const char *dir, struct error *err)
 {
     struct arena arena = {0};

@@ -1,5 +1,6 @@
-/* The files that a kernel is compiled from. The compiler works on a copy of them, so it sees
- * nothing that the digest leaves out, under the same names wherever the worktree is. */
+/* The files that a kernel is compiled from. The compiler works on a copy of them, under the same
+ * names wherever the worktree is. So it sees nothing that the digest leaves out: an #include that
+ * went unnoticed would fail the build, and could not give a stale program. */
 #ifndef DRIVERS_MODEL_SOURCES_H
 #define DRIVERS_MODEL_SOURCES_H
 
@@ -25,6 +26,13 @@ void model_sources_add_firmware(struct model_sources *sources, struct arena *are
  * stands for. */
 int model_sources_add_sweep(struct model_sources *sources, struct arena *arena, const char *tree,
                             const char *folder, const struct sweep *sweep, struct error *err);
+
+bool model_sources_is_firmware(const struct embedded_file *file);
+
+/* The firmware, the file `index` and all that it can include, whatever the conditions around an
+ * #include. `definition`, the sweep.yml, is there for errors to quote, but not in the digest. */
+struct model_sources model_sources_seen_by(const struct model_sources *all, struct arena *arena,
+                                           size_t index, const char *definition);
 
 int model_sources_write(const struct model_sources *sources, const char *dir, struct error *err);
 

@@ -2,6 +2,7 @@
 # Counter reports of the model, and the explanation of a regression.
 
 load helpers
+load compiler
 
 TEST=perf_eltwise_binary
 ONE=formats.input_A=Bfp8_b,dest_acc=No,mathop=Elwadd,broadcast_type=None
@@ -9,6 +10,7 @@ RUN=perf_data/latest/$TEST/$TEST
 
 setup() {
     isolate
+    share_builds
     git init -q
     mkdir sweeps
     cp -r "$SOURCE_DIR"/sweeps/{kernels,$TEST} sweeps

@@ -2,9 +2,11 @@
 # The model driver through the real binary.
 
 load helpers
+load compiler
 
 setup() {
     isolate
+    share_builds
     git init -q
     mkdir -p sweeps/perf_spin
     printf 'run_types: [MATH_ISOLATE]\nloop_factor: 32\naxes:\n  tile_cnt: [8, 16]\n' \
@@ -64,7 +66,8 @@ bundle() {
     bundle
     sed -i '1i /* A remark\n * on two lines. */' sweeps/kernels/*.h sweeps/*/kernel.c
     commit "Remark"
-    expect 0 sweepdiff compare perf_matmul --baseline bundled --threshold 0% --json -k kt_dim=2
+    expect 0 sweepdiff compare perf_matmul --baseline bundled --threshold 0% --json -k kt_dim=2 \
+        --iterations 1
     json '.counts | [.compared, .regressions, .improvements]' '[864,0,0]'
     neither_has "work differs"
 }
@@ -73,10 +76,11 @@ bundle() {
     bundle
     git apply "$SOURCE_DIR/sweeps/demo.patch"
     commit "Reconfigure"
-    expect 1 sweepdiff compare blackhole perf_eltwise_binary --baseline bundled --out-dir out
+    expect 1 sweepdiff compare blackhole perf_eltwise_binary --baseline bundled --out-dir out \
+        --iterations 1
     same "$(tail -n +2 out/regression_report.regressions.csv | cut -d, -f2 | sort -u | xargs)" \
         "L1_CONGESTION[UNPACK] L1_TO_L1 UNPACK_ISOLATE"
-    expect 0 sweepdiff compare blackhole perf_matmul --baseline bundled -k kt_dim=2
+    expect 0 sweepdiff compare blackhole perf_matmul --baseline bundled -k kt_dim=2 --iterations 1
 }
 
 @test "-k, --run-types and --speed-of-light each measure a variant of their own" {
@@ -91,6 +95,32 @@ bundle() {
     json '[.counts.compared, .sweeps.reused]' '[6,0]'
     expect 0 "${compare[@]}" --run-types PACK_ISOLATE --speed-of-light
     json '[.counts.compared, .sweeps.reused]' '[6,0]'
+}
+
+@test "a file is compiled once for each content, whichever commit has it" {
+    rm "$SWEEPDIFF_HOME/builds"
+    watch_compiler "$BATS_TEST_TMPDIR/compiler"
+    mkdir sweeps/kernels
+    echo 'void helper(void) {}' >sweeps/kernels/helper.c
+    commit "Add a library" first
+    echo '#error unused' >sweeps/kernels/unused.h
+    commit "Add a header" second
+    expect 0 sweepdiff compare perf_spin --baseline first
+    same "$(compiler_work)" "1 helper.c, 1 kernel.c, 1 link, 1 start.c"
+
+    slow_down
+    expect 1 sweepdiff compare perf_spin --baseline second
+    same "$(compiler_work)" "1 kernel.c, 1 link"
+
+    git checkout -q first -- sweeps/perf_spin
+    echo '/* another */' >>sweeps/kernels/unused.h
+    commit "Take it back"
+    expect 0 sweepdiff compare perf_spin --baseline second --json
+    json .sweeps.measured 3
+    same "$(compiler_work)" nothing
+
+    expect 0 sweepdiff sweep perf_spin --speed-of-light
+    same "$(compiler_work)" "2 helper.c, 2 kernel.c, 2 link, 1 start.c"
 }
 
 @test "a bad filter is refused even in a dry run" {

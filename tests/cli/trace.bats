@@ -2,9 +2,11 @@
 # `trace` and `sweep --watch` through the real binary.
 
 load helpers
+load compiler
 
 setup() {
     isolate
+    share_builds
     git init -q
     mkdir -p sweeps/perf_spin
     printf 'run_types: [MATH_ISOLATE]\naxes:\n  tile_cnt: [8, 600]\n' >sweeps/perf_spin/sweep.yml

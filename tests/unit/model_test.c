@@ -19,6 +19,12 @@ static struct kernel_bench *spin_bench(void)
     return math_bench(SPIN_SWEEP, "", SPIN);
 }
 
+static struct kernel_bench *with_empty_cache(struct kernel_bench *bench)
+{
+    bench->home = test_dir();
+    return bench;
+}
+
 static int run(struct kernel_bench *bench)
 {
     struct table *table;
@@ -144,7 +150,7 @@ static void a_missing_part_of_a_sweep_is_the_commits_fault(void **state)
 
 static void equal_content_is_compiled_once_wherever_it_is(void **state)
 {
-    struct kernel_bench *first = spin_bench();
+    struct kernel_bench *first = with_empty_cache(spin_bench());
     struct kernel_bench *second = spin_bench();
     const char *expected = measure(first);
 
@@ -160,12 +166,66 @@ static void equal_content_is_compiled_once_wherever_it_is(void **state)
 
     test_write(second->tree, "sweeps/kernels/new.h", "");
     assert_ok(run(second));
-    assert_true(compiled(second));
+    assert_false(compiled(second));
+}
+
+static void a_change_to_a_header_is_seen_however_it_is_included(void **state)
+{
+    static const char *const ways[] = {
+        "#include \"outer.h\"",
+        "  #  include <../kernels/deep/turns.h>",
+        "#define NAME(file) #file\n#include NAME(deep/turns.h)",
+        "# /* the count */ include \\\n\"deep/turns.h\"",
+        "__asm__(\".include \\\"sweeps/kernels/turns.s\\\"\");\n#define TURNS \"turns\"",
+    };
+    struct kernel_bench *bench = spin_bench();
+
+    (void)state;
+    test_write(bench->tree, "sweeps/kernels/outer.h", "#include \"deep/turns.h\"");
+    for (size_t i = 0; i < COUNT_OF(ways); i++) {
+        double times[2];
+
+        test_write(bench->tree, "sweeps/perf_x/kernel.c",
+                   arena_printf(&test_arena, "#include \"perf.h\"\n%s",
+                                kernel_source(ways[i], "",
+                                              "__asm__(\".rept \" TURNS \"; nop; .endr\");", "")));
+        for (int turns = 0; turns < 2; turns++) {
+            test_write(bench->tree, "sweeps/kernels/deep/turns.h",
+                       turns ? "#define TURNS \"9\"" : "#define TURNS \"2\"");
+            test_write(bench->tree, "sweeps/kernels/turns.s",
+                       turns ? ".set turns, 9\n" : ".set turns, 2\n");
+            times[turns] = math_time(kernel_bench_table(bench), "tile_cnt=8");
+        }
+        assert_int_equal(times[1] - times[0], 7);
+    }
+}
+
+static void a_new_header_that_hides_another_is_used(void **state)
+{
+    struct kernel_bench *bench = math_bench(SPIN_SWEEP, "#include \"limit.h\"", "");
+
+    (void)state;
+    test_write(bench->tree, "sweeps/kernels/limit.h", "");
+    assert_ok(run(bench));
+    test_write(bench->tree, "sweeps/perf_x/limit.h", "#error the nearer one");
+    assert_fails(run(bench), ERR_BUILD, "the nearer one");
+}
+
+static void a_variant_finds_nothing_that_an_earlier_one_left_in_l1(void **state)
+{
+    struct kernel_bench *bench =
+        math_bench(SPIN_SWEEP, "static volatile unsigned zeroed[3000], given = 1;",
+                   "if (zeroed[2999]++ || given++ != 1) __builtin_trap();"
+                   "if (TENSIX_REGISTER(PERF_BUFFER_OUT)++) __builtin_trap();");
+
+    (void)state;
+    bench->test.workers = 1;
+    assert_ok(run(bench));
 }
 
 static void a_damaged_cache_entry_is_compiled_again(void **state)
 {
-    struct kernel_bench *bench = spin_bench();
+    struct kernel_bench *bench = with_empty_cache(spin_bench());
     const char *expected = measure(bench);
 
     (void)state;
@@ -217,7 +277,7 @@ static void a_missing_compiler_names_its_package(void **state)
     const char *path = arena_strdup(&test_arena, getenv("PATH"));
 
     (void)state;
-    setenv("PATH", bench->home, 1);
+    setenv("PATH", bench->tree, 1);
 
     const int rc = run(bench);
     setenv("PATH", path, 1);
@@ -226,7 +286,7 @@ static void a_missing_compiler_names_its_package(void **state)
 
 static void the_timeout_bounds_the_build_and_the_run(void **state)
 {
-    struct kernel_bench *bench = spin_bench();
+    struct kernel_bench *bench = with_empty_cache(spin_bench());
 
     (void)state;
     bench->test.timeout = 1e-9;
@@ -265,6 +325,9 @@ int main(void)
         cmocka_unit_test(a_failed_compile_shows_its_log_with_relative_names),
         cmocka_unit_test(a_missing_part_of_a_sweep_is_the_commits_fault),
         cmocka_unit_test(equal_content_is_compiled_once_wherever_it_is),
+        cmocka_unit_test(a_change_to_a_header_is_seen_however_it_is_included),
+        cmocka_unit_test(a_new_header_that_hides_another_is_used),
+        cmocka_unit_test(a_variant_finds_nothing_that_an_earlier_one_left_in_l1),
         cmocka_unit_test(a_damaged_cache_entry_is_compiled_again),
         cmocka_unit_test(the_variant_covers_what_changes_a_run),
         cmocka_unit_test(settings_that_cannot_be_honoured_are_refused),

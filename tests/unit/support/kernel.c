@@ -19,13 +19,24 @@ static void free_tables(void)
         table_free(tables[--table_count]);
 }
 
+static const char *shared_home(void)
+{
+    static const char *home;
+
+    if (!home)
+        home = getenv("SWEEPDIFF_TEST_BUILDS");
+    if (!home)
+        home = test_dir();
+    return home;
+}
+
 static struct kernel_bench *empty_bench(const char *test)
 {
     struct kernel_bench *bench = arena_alloc(&test_arena, 1, sizeof *bench);
 
     bench->test.name = test;
     bench->tree = test_dir();
-    bench->home = test_dir();
+    bench->home = shared_home();
     return bench;
 }
 

@@ -10,7 +10,8 @@ enum { KERNEL_SWEEPS = 4, KERNEL_ARCHS = 3 };
 extern const char *const kernel_sweeps[KERNEL_SWEEPS];
 extern const char *const kernel_archs[KERNEL_ARCHS];
 
-/* A worktree with one model test, and a cache. */
+/* A worktree with one model test. All benches start with one `home`, so that a kernel is compiled
+ * once: $SWEEPDIFF_TEST_BUILDS, through which test programs share it too, or else a new folder. */
 struct kernel_bench {
     struct settings test;
     const char *tree;
