@@ -31,8 +31,8 @@ replays() {
     json '.checked | keys' '["confirming_runs","explanations","nights","records","runs"]'
     expect 0 sweepdiff cache list --json
     json '.tests | map("\(.arch)/\(.test):\(.runs)") | join(" ")' \
-        "board/gbench:2 native/creep:2 native/go:2 native/noisy:10 native/plain:2 native/sweep:2 \
-native/text:4 native/timed:2 wormhole/perf_spin:2"
+        "native/creep:2 board/gbench:2 native/go:2 native/noisy:10 wormhole/perf_spin:2 \
+native/plain:2 native/sweep:2 native/text:4 native/timed:2"
 }
 
 # So low a max_age lets no run be reused but through a record.
