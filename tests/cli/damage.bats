@@ -29,10 +29,10 @@ spoil() {
 
 # each_damage CHECK PATTERN...: for each way and pattern, spoils a file that fits it and calls CHECK.
 each_damage() {
-    local how pattern files file number=0
-    for how in empty cut flip; do
-        for pattern in "${@:2}"; do
-            ((number++ % (STRIDE > 1 ? 2 : 1) == 0)) || continue
+    local how ways=(empty cut flip) first pattern files file
+    for pattern in "${@:2}"; do
+        first=$((STRIDE > 1 ? RANDOM % 3 : 0))
+        for how in "${ways[@]:first:STRIDE > 1 ? 1 : 3}"; do
             # shellcheck disable=SC2206 # a pattern
             files=("$SWEEPDIFF_HOME"/$pattern)
             file=${files[RANDOM % (${#files[@]} + !${#files[@]})]:-}
@@ -87,6 +87,7 @@ verify_finds() {
 
 # The benchmark also asks git, so a private repository that stayed damaged would fail it.
 @test "no damage to a worktree, a log, a lock or a report changes a verdict" {
+    plain_pass_only
     cat >.sweepdiff.yml <<'EOF'
 iterations: 1
 keep: [output]

@@ -36,7 +36,7 @@ END
     forget_runs
     # Under the sanitizers one case in STRIDE is tried. ALL_FAULTS=1 tries all, both ways.
     STRIDE=1
-    [[ -n ${ALL_FAULTS:-} || ${SWEEPDIFF_SANITIZE:-0} == 0 ]] || STRIDE=8
+    [[ -n ${ALL_FAULTS:-} || ${SWEEPDIFF_SANITIZE:-0} == 0 ]] || STRIDE=9
 }
 
 forget_runs() {

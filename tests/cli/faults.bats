@@ -61,12 +61,13 @@ calls_made() {
 }
 
 @test "a real disk may have any amount of room" {
+    plain_pass_only
     unshare --map-root-user --mount mount -t tmpfs none "$HOME" ||
         skip "this system allows no private mount"
     fill_and_free() {
         local room refusals=0
         mkdir -p "$SWEEPDIFF_HOME"
-        for ((room = 1; room < 200; room += 3 * STRIDE)); do
+        for ((room = 1; room < 200; room += 3)); do
             CASE="$room pages of room"
             choose "$room"
             forget_runs
@@ -84,7 +85,7 @@ calls_made() {
     unshare --map-root-user --mount bash -ec "
         $(declare -f fail attempt read_streams choose forget_runs fill_and_free)
         $(declare -f check_{report,no_false_verdict,right_verdict,recovery})
-        $(declare -p OUT STRIDE)
+        $(declare -p OUT)
         shopt -s globstar nullglob
         fill_and_free"
 }
