@@ -18,13 +18,13 @@ static void repeat(struct buffer *text, char c, size_t count)
 }
 
 /* A header and enough rows for several blocks. */
-static struct buffer many_rows(const char *header, char delimiter, const char *line_end)
+static struct buffer many_rows(const char *line_end)
 {
     struct buffer text = {0};
-    buffer_printf(&text, "%s%s", header, line_end);
+    buffer_printf(&text, "f,n,marker,mean(X)%s", line_end);
     for (int row = 0; row < MANY_ROWS; row++)
-        buffer_printf(&text, "Format.Float%d%c%d%cM%d%c%d%s", row / 7, delimiter, row % 7 / 3,
-                      delimiter, row % 7 % 3, delimiter, row, line_end);
+        buffer_printf(&text, "Format.Float%d,%d,M%d,%d%s", row / 7, row % 7 / 3, row % 7 % 3, row,
+                      line_end);
     assert_true(text.size > (size_t)2 * BLOCKS_SIZE);
     return text;
 }
@@ -72,27 +72,41 @@ static void the_end_of_a_large_file_counts_as_much_as_its_start(void **state)
         {"PK\x03\x04,1,M,42\n", "X=42 cycles"},
     };
     for (size_t i = 0; i < COUNT_OF(cases); i++) {
-        struct buffer text = many_rows("f,n,marker,mean(X)", ',', i % 2 ? "\r\n" : "\n");
+        struct buffer text = many_rows(i % 2 ? "\r\n" : "\n");
         buffer_puts(&text, cases[i].ending);
         assert_contains(file_reads_as_its_bytes_do(text, NULL), cases[i].shown);
     }
-    struct buffer damaged = many_rows("f,n,marker,mean(X)", ',', "\n");
+    struct buffer damaged = many_rows("\n");
     repeat(&damaged, '\0', 3);
     assert_contains(file_reads_as_its_bytes_do(damaged, NULL), "NUL bytes");
 
-    struct buffer long_line = many_rows("f,n,marker,mean(X)", ',', "\n");
+    struct buffer long_line = many_rows("\n");
     repeat(&long_line, 'z', BLOCKS_SIZE);
     buffer_puts(&long_line, ",1,M,42\n");
     assert_contains(file_reads_as_its_bytes_do(long_line, NULL), "z n=1: X=42 cycles");
 }
 
-static void large_files_that_take_several_passes_lose_no_row(void **state)
+/* With lines of one length, any block looks like a sound one at the place of another. */
+static struct buffer even_rows(const char *header)
+{
+    enum { LINE_SIZE = 16, LINES_A_BLOCK = BLOCKS_SIZE / LINE_SIZE };
+    const char delimiter = header[1];
+    struct buffer text = {0};
+    buffer_printf(&text, "%s\n", header);
+    for (int line = 1; line < 3 * LINES_A_BLOCK; line++)
+        buffer_printf(&text, "%c%c%05d%c%07d\n", 'a' + line / LINES_A_BLOCK, delimiter, line,
+                      delimiter, line);
+    assert_int_equal(text.size, 3 * BLOCKS_SIZE);
+    return text;
+}
+
+static void no_block_is_taken_for_another(void **state)
 {
     (void)state;
-    assert_contains(file_reads_as_its_bytes_do(many_rows("f;n;marker;mean(X)", ';', "\n"), NULL),
-                    "X=7000 cycles");
-    assert_contains(file_reads_as_its_bytes_do(many_rows("f,n,name,time_ns", ',', "\n"), "time_ns"),
-                    "time_ns=7000 ns");
+    assert_contains(file_reads_as_its_bytes_do(even_rows("f,count,mean(X)"), NULL), "X=7 cycles");
+    assert_contains(file_reads_as_its_bytes_do(even_rows("f;count;mean(X)"), NULL), "X=7 cycles");
+    assert_contains(file_reads_as_its_bytes_do(even_rows("f,count,time_ns"), "time_ns"),
+                    "time_ns=7 ns");
 }
 
 static void a_row_takes_from_the_one_above_only_what_is_the_same(void **state)
@@ -102,8 +116,8 @@ static void a_row_takes_from_the_one_above_only_what_is_the_same(void **state)
                  "a=x b=1: X=1 cycles\na=x b=12: X=2 cycles\na=xy b=1: X=3 cycles\n"
                  "a=x b=7: X=4 cycles\na=xy b=2: X=5 cycles");
     /* Neither a comment nor a row of totals is the row above. */
-    assert_reads("a,marker,mean(X)\np,M,1\n#q,M\n#q,M,2\nTotal,,3\nTotal,M,4\n", NULL,
-                 "M a=p: X=1 cycles\nM a=#q: X=2 cycles\nM a=Total: X=4 cycles");
+    assert_reads("a,marker,mean(X)\nlong,M,1\n#q,M\n#q,M,2\nTotal,,3\nTotal,M,4\n", NULL,
+                 "M a=long: X=1 cycles\nM a=#q: X=2 cycles\nM a=Total: X=4 cycles");
 }
 
 static void cells_end_at_any_place_in_a_long_line(void **state)
@@ -205,7 +219,7 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(the_end_of_a_large_file_counts_as_much_as_its_start),
-        cmocka_unit_test(large_files_that_take_several_passes_lose_no_row),
+        cmocka_unit_test(no_block_is_taken_for_another),
         cmocka_unit_test(a_row_takes_from_the_one_above_only_what_is_the_same),
         cmocka_unit_test(cells_end_at_any_place_in_a_long_line),
         cmocka_unit_test(columns_are_read_up_to_the_limit),
