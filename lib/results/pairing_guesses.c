@@ -172,6 +172,8 @@ static int refuse_rows(struct suspects *suspects, size_t missing, size_t added, 
         strlist_pushf(&changes, arena, "'%s' going from '%.80s' to '%.80s'",
                       pairing->columns.items[column], before, after);
     }
+    if (!names.count)
+        return 0;
     const char *marker = pairing_cell(pairing, added, TABLE_MARKER);
     error_set(err, ERR_INPUT, NULL, advice(arena, &names),
               "cannot tell whether the column '%s' is a setting", names.items[0]);

@@ -129,7 +129,7 @@ static int map_names(size_t **out, const struct names *names, const struct table
     for (size_t i = 0; i < own.count; i++) {
         const char *key = own.items[i] ? key_of(names, own.items[i]) : NULL;
         const size_t known = key ? dictionary_find(&names->keys, key) : TABLE_NONE;
-        if (known == TABLE_NONE)
+        if (known >= names->shown.count)
             continue;
         const size_t at = dictionary_find(&names->order, names->shown.items[known]);
         if (map[at] != TABLE_NONE) {
