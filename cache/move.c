@@ -52,24 +52,10 @@ static int wait_until_after(const char *dir, struct timespec time, struct error 
     return 0;
 }
 
-/* The first file of the plan whose path does not sort before `path`, or NULL. */
-static struct checkout_file *first_from(const struct checkout *checkout, const char *path)
-{
-    size_t low = 0;
-    for (size_t high = checkout->file_count; low < high;) {
-        const size_t middle = low + (high - low) / 2;
-        if (strcmp(checkout->files[middle]->path, path) < 0)
-            low = middle + 1;
-        else
-            high = middle;
-    }
-    return low < checkout->file_count ? checkout->files[low] : NULL;
-}
-
 static bool is_planned_folder(const struct sweep *sweep, const char *path)
 {
     const char *prefix = arena_printf(sweep->arena, "%s/", path);
-    const struct checkout_file *file = first_from(sweep->checkout, prefix);
+    const struct checkout_file *file = checkout_first_from(sweep->checkout, prefix);
     return file && text_starts_with(file->path, prefix);
 }
 
@@ -113,7 +99,7 @@ static int sweep_entry(struct sweep *sweep, int folder, const char *full, struct
     struct stat info;
     if (fstatat(folder, fs_base_name(full), &info, AT_SYMLINK_NOFOLLOW) < 0)
         return error_errno(err, "cannot read '%s'", full);
-    struct checkout_file *file = first_from(sweep->checkout, path);
+    struct checkout_file *file = checkout_first_from(sweep->checkout, path);
     if (file && strcmp(file->path, path) == 0) {
         if (!manifest_vouches(&sweep->manifest, file, &info))
             return fs_remove(full, err);
@@ -166,6 +152,20 @@ static int sweep_tree(struct sweep *sweep, struct error *err)
     return rc < 0 ? rc : fs_make_dirs(tree, err);
 }
 
+/* `*last` becomes the time of the last change. */
+static int take_from_source(struct timespec *last, const struct sweep *sweep, const char *dir,
+                            struct error *err)
+{
+    const struct move *move = sweep->move;
+    struct stat info = {0};
+    int rc = copy_shared_files(sweep->arena, sweep->checkout, move->tree, move->source,
+                               move->workers, err);
+    if (rc == 0)
+        rc = read_clock(&info, dir, err);
+    *last = info.st_ctim;
+    return rc;
+}
+
 /* Marks what git has just written as present, and finds the time of the last change. */
 static int note_written(struct timespec *last, const struct sweep *sweep, struct error *err)
 {
@@ -202,6 +202,8 @@ int move_tree(const struct move *move, const struct checkout *checkout, struct e
         rc = sweep_tree(&sweep, err);
     if (rc == 0 && sweep.kept)
         rc = wait_until_after(dir, sweep.now, err);
+    if (rc == 0 && move->source)
+        rc = take_from_source(&last, &sweep, dir, err);
     if (rc == 0)
         rc = checkout_write(checkout, move->tree, move->workers, move->observer, err);
     if (rc == 0)

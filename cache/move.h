@@ -2,13 +2,14 @@
 #ifndef CACHE_MOVE_H
 #define CACHE_MOVE_H
 
-#include "repo/checkout.h"
+#include "cache/copy.h"
 
 struct move {
     const char *tree;           /* absolute; its parent is ours too, and exists */
     const char *manifest;       /* the file that remembers the tree between moves */
     const struct strlist *keep; /* the paths or globs whose untracked files stay; may be NULL */
-    size_t workers;             /* the cores that it may take */
+    const struct copy_source *source; /* may be NULL */
+    size_t workers;                   /* the cores that it may take */
     const struct observer *observer;
 };
 

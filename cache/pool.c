@@ -207,6 +207,7 @@ struct filling {
     struct worktree_request request;
     struct checkout checkout;
     size_t workers;
+    struct copy_source source; /* its tree is NULL when there is none */
     bool failed;
 };
 
@@ -249,12 +250,31 @@ static int fill_slot(void *fillings, size_t index, struct error *err)
     const struct move move = {.tree = tree->path,
                               .manifest = fs_join(arena, tree->slot, "manifest"),
                               .keep = keep ? request->keep : NULL,
+                              .source = filling->source.tree ? &filling->source : NULL,
                               .workers = filling->workers,
                               .observer = index == 0 ? request->observer : NULL};
     if (rc == 0)
         rc = move_tree(&move, &filling->checkout, err);
     filling->failed = rc < 0;
     return rc;
+}
+
+/* Trees are filled at the same time, unless the last is new: then it is mostly a copy of the first.
+ */
+static int fill_slots(struct filling *fillings, size_t count, struct error *err)
+{
+    struct filling *last = &fillings[count - 1];
+    const bool copies = count > 1 && !last->checkout.filtered &&
+                        !fs_exists(fs_join(&last->tree->arena, last->tree->slot, "manifest"));
+    const size_t together = count - copies;
+    for (size_t i = 0; i < together; i++)
+        fillings[i].workers = (parallel_cores() + together - 1) / together;
+    const int rc = parallel_for(together, 0, fill_slot, fillings, NULL, err);
+    if (rc < 0 || !copies)
+        return rc;
+    last->workers = parallel_cores();
+    last->source = (struct copy_source){fillings[0].tree->path, &fillings[0].checkout};
+    return fill_slot(last, 0, err);
 }
 
 int worktree_lease_all(struct worktree **out, size_t *failed,
@@ -266,11 +286,10 @@ int worktree_lease_all(struct worktree **out, size_t *failed,
     int rc = 0;
     for (size_t i = 0; rc == 0 && i < count; i++) {
         fillings[i].request = requests[i];
-        fillings[i].workers = (parallel_cores() + count - 1) / count;
         rc = start_lease(&fillings[i], err);
     }
     if (rc == 0)
-        rc = parallel_for(count, 0, fill_slot, fillings, NULL, err);
+        rc = fill_slots(fillings, count, err);
     *failed = 0;
     for (size_t i = count; i-- > 0;) {
         *failed = fillings[i].failed ? i : *failed;

@@ -28,7 +28,8 @@ struct worktree;
  * the last lease was of the same repository and stamp and called worktree_mark_built. */
 int worktree_lease(struct worktree **out, const struct worktree_request *request,
                    struct error *err);
-/* Leases `count` trees and fills them at the same time. After a failure none is leased, and
+/* Leases `count` trees, at least one, in less time than one by one. After a failure none is leased,
+ * and
  * `*failed` is the index of the first request at fault. */
 int worktree_lease_all(struct worktree **out, size_t *failed,
                        const struct worktree_request *requests, size_t count, struct error *err);

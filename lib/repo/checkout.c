@@ -163,6 +163,7 @@ static int plan_part(struct planner *planner, struct node *root, const char *pat
     *ARENA_PUSH(planner->arena, checkout->parts, checkout->part_count) = part;
     struct level level = {.part = part, .path = path, .match = match};
     const int rc = private_rules_digest(&level.rules, part->repo, err);
+    checkout->filtered |= settings_have_own_filter(part->repo);
     return rc < 0 ? rc : plan_folder(planner, root, level, err);
 }
 
@@ -170,6 +171,19 @@ static int compare_files(const void *a, const void *b)
 {
     return strcmp((*(struct checkout_file *const *)a)->path,
                   (*(struct checkout_file *const *)b)->path);
+}
+
+struct checkout_file *checkout_first_from(const struct checkout *checkout, const char *path)
+{
+    size_t low = 0;
+    for (size_t high = checkout->file_count; low < high;) {
+        const size_t middle = low + (high - low) / 2;
+        if (strcmp(checkout->files[middle]->path, path) < 0)
+            low = middle + 1;
+        else
+            high = middle;
+    }
+    return low < checkout->file_count ? checkout->files[low] : NULL;
 }
 
 void checkout_free(struct checkout *checkout)

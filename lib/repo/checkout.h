@@ -18,7 +18,8 @@ struct checkout_file {
 struct checkout {
     struct checkout_file **files; /* sorted by path, those of submodules among them */
     size_t file_count;
-    struct digest links;          /* covers every symbolic link and its target */
+    struct digest links; /* covers every symbolic link and its target */
+    bool filtered;       /* a filter of the user's may run, whose output could name the folder */
     struct checkout_part **parts; /* the repository and its submodules */
     size_t part_count;
     struct arena arena;
@@ -28,6 +29,9 @@ struct checkout {
 int checkout_plan(struct checkout *out, struct repo *repo, const char *commit,
                   const struct path_set *set, const struct observer *observer, struct error *err);
 void checkout_free(struct checkout *checkout);
+
+/* The first file of the plan whose path does not sort before `path`, or NULL. */
+struct checkout_file *checkout_first_from(const struct checkout *checkout, const char *path);
 
 /* Writes the files that are not present, whose places must be free, and makes each .git anew.
  * `dir` is absolute, and git takes at most `workers` cores. It leaves the repository as it is, so

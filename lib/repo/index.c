@@ -91,8 +91,10 @@ int index_write(const struct index *index, const char *path, bool sha256, struct
         rc = fs_append(&file, index->bytes.data, index->bytes.size, err);
     if (rc == 0)
         rc = fs_append(&file, zeros, sha256 ? SHA256_SIZE : SHA1_SIZE, err);
-    if (rc == 0)
+    if (rc == 0) {
+        futimens(file.fd, (struct timespec[2]){0});
         rc = fs_commit(&file, 0, err);
+    }
     fs_abandon(&file);
     return rc;
 }

@@ -20,7 +20,8 @@ size_t index_add(struct index *index, const char *path, const char *id, unsigned
 /* Spares git reading a file that is right already. */
 void index_set_stat(struct index *index, size_t place, const struct stat *info);
 
-/* The checksum is left as zeros, which git accepts, and fills in when it next writes the file. */
+/* The checksum is left as zeros, which git accepts, and fills in when it next writes the file.
+ * It is dated 1970, or git would read again every file that is not older by a second. */
 int index_write(const struct index *index, const char *path, bool sha256, struct error *err);
 
 /* The entries of the file at `path`, in any version, from its header alone; 0 if it has none. */

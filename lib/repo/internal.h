@@ -81,9 +81,11 @@ int unborn_resolve_head(struct commit *out, struct arena *arena, struct repo *re
                         struct error *err);
 
 int settings_load(struct repo *repo, struct error *err);
-/* The value in force, or NULL. These two need settings_load. */
+/* The value in force, or NULL. These three need settings_load. */
 const char *settings_get(const struct repo *repo, const char *key);
 bool settings_is_true(const char *value);
+/* Whether any filter but LFS is defined. */
+bool settings_have_own_filter(const struct repo *repo);
 
 /* From here on, objects are also read from the store, and whatever git fetches goes there. */
 int store_use(struct repo *repo, struct error *err);

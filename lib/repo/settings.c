@@ -45,3 +45,12 @@ bool settings_is_true(const char *value)
             return false;
     return value != NULL;
 }
+
+bool settings_have_own_filter(const struct repo *repo)
+{
+    for (size_t i = 0; i < repo->setting_count; i++)
+        if (text_starts_with(repo->settings[i].key, "filter.") &&
+            !text_starts_with(repo->settings[i].key, "filter.lfs."))
+            return true;
+    return false;
+}

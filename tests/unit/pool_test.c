@@ -211,6 +211,37 @@ static void trees_that_are_leased_together_fail_together(void **state)
     test_shell(fixture_pool(), "for lock in */*.lock; do flock -n $lock true; done");
 }
 
+static void a_tree_that_is_copied_from_its_neighbour_is_as_git_would_write_it(void **state)
+{
+    static const char *const scripts[] = {
+        "put a/b/same 1; put tool 1; chmod +x tool; : >empty; ln -s a link; put mode 1\n"
+        "put edited 1; put eol/x 1; put flip/x 1; seq 600 | (cd a; xargs touch); commit one\n"
+        "chmod +x mode; put edited 2; put eol/.gitattributes 'x eol=crlf'; rm -r flip\n"
+        "put flip 2; commit two",
+        "put where 1; put .gitattributes 'where filter=f'; commit one; commit two\n"
+        "git config filter.f.smudge pwd; git config filter.f.clean 'sed s/.*/1/'"};
+    (void)state;
+    for (size_t i = 0; i < COUNT_OF(scripts); i++) {
+        struct worktree_request requests[2] = {request_for(scripts[i])};
+        requests[0].root = test_dir();
+        requests[0].paths = &whole_commit;
+        requests[0].commit = fixture_id(requests[0].repo, "one");
+        requests[1] = requests[0];
+        requests[1].commit = fixture_id(requests[0].repo, "two");
+        requests[1].side = 1;
+        struct worktree *trees[2];
+        size_t failed = 0;
+        assert_ok(worktree_lease_all(trees, &failed, requests, 2, &test_error));
+        const char *copied = fixture_contents(worktree_path(trees[1]));
+        assert_string_equal(test_shell(worktree_path(trees[1]), "git diff-index HEAD"), "");
+        worktree_release(trees[1], true);
+        assert_ok(worktree_lease(&trees[1], &requests[1], &test_error));
+        assert_string_equal(copied, fixture_contents(worktree_path(trees[1])));
+        worktree_release(trees[0], true);
+        worktree_release(trees[1], true);
+    }
+}
+
 static void a_full_pool_reuses_a_tree_of_another_repository(void **state)
 {
     (void)state;
@@ -328,6 +359,7 @@ int main(void)
         FIXTURE_TEST(kept_output_needs_a_finished_build_of_the_same_test),
         FIXTURE_TEST(a_damaged_manifest_lets_no_old_source_pass_for_kept_output),
         FIXTURE_TEST(trees_that_are_leased_together_fail_together),
+        FIXTURE_TEST(a_tree_that_is_copied_from_its_neighbour_is_as_git_would_write_it),
         FIXTURE_TEST(a_full_pool_reuses_a_tree_of_another_repository),
         FIXTURE_TEST(leases_at_once_get_trees_of_their_own_and_the_surplus_goes),
         FIXTURE_TEST(each_side_gets_its_own_tree_back_with_an_empty_scratch_folder),
