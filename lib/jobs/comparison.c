@@ -149,7 +149,9 @@ void comparison_notes(struct strlist *out, struct arena *arena, const struct com
     if (comparison->pairing)
         strlist_extend(out, arena, pairing_notes(comparison->pairing));
     strlist_extend(out, arena, &comparison->verdict.notes);
-    if (comparison->stale && comparison->verdict.counts[POINT_IMPROVEMENT])
+    const bool confirmed =
+        comparison->options.trust == TRUST_NO_CHANGE && !comparison->settings->iterations;
+    if (comparison->stale && !confirmed && comparison->verdict.counts[POINT_IMPROVEMENT])
         strlist_push(out, arena,
                      "the sides were not interleaved: if the machine has become faster, that can "
                      "show as an improvement and hide a regression; --refresh measures both");

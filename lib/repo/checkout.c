@@ -251,6 +251,8 @@ static int write_part(struct checkout_part *part, const char *dir, size_t worker
                      err);
         if (rc == ERR_IO)
             error_wrap(err, rc, "cannot check out %.12s into '%s'", part->commit, top);
+        if (rc == ERR_IO && part->repo->uses_store)
+            error_hint(err, "if an object is damaged, run 'sweepdiff cache verify' and 'git fsck'");
     }
     buffer_free(&paths);
     arena_free(&arena);

@@ -1,6 +1,7 @@
 #include "repo/mirror.h"
 
 #include <inttypes.h>
+#include <stdio.h>
 #include <sys/stat.h>
 
 #include "base/clock.h"
@@ -10,6 +11,7 @@
 #include "repo/selection.h"
 
 #define MIRROR_PREFIX "mirror-"
+#define COPIED_OBJECTS "copied"
 
 enum { ABANDONED_SECONDS = 24 * 60 * 60 };
 
@@ -65,7 +67,7 @@ static int copy_objects(struct mirror *mirror, struct node *root, const struct s
     if (rc == 0)
         rc = git_run(NULL, &repo->site,
                      GIT_ARGS("pack-objects", "--quiet", "--window=0",
-                              fs_join(arena, mirror->git_dir, "objects/pack/pack")),
+                              fs_join(arena, mirror->git_dir, COPIED_OBJECTS "/pack/pack")),
                      &ids, err);
     buffer_free(&ids);
     return rc;
@@ -75,9 +77,8 @@ static void aim_site(struct mirror *mirror, const struct repo *repo)
 {
     struct arena *arena = &mirror->arena;
     struct git_site *site = &mirror->site;
-    strlist_pushf(&site->env, arena, "GIT_OBJECT_DIRECTORY=%s", store_objects(arena, repo));
     strlist_pushf(&site->env, arena, "GIT_ALTERNATE_OBJECT_DIRECTORIES=%s",
-                  git_quote(arena, fs_join(arena, mirror->git_dir, "objects")));
+                  git_quote(arena, fs_join(arena, mirror->git_dir, COPIED_OBJECTS)));
     for (size_t i = 0; i < COUNT_OF(working_tree_keys); i++) {
         const char *value = settings_get(repo, working_tree_keys[i]);
         if (value)
@@ -100,11 +101,8 @@ static void remove_abandoned(struct arena *arena, const char *store)
     }
 }
 
-int mirror_open(struct mirror *out, struct node *root, const struct strlist *paths,
-                struct error *err)
+int mirror_open_empty(struct mirror *out, struct repo *repo, struct error *err)
 {
-    struct repo *repo = root->tree->repo;
-    const char *head = NULL;
     *out = (struct mirror){0};
     out->git_dir =
         arena_printf(&out->arena, "%s/" MIRROR_PREFIX "%s", repo->store, clock_unique_id().text);
@@ -114,16 +112,41 @@ int mirror_open(struct mirror *out, struct node *root, const struct strlist *pat
         rc = settings_load(repo, err);
     if (rc == 0)
         rc = private_create(&out->site, &out->arena, repo, out->git_dir, repo->root, err);
+    if (rc == 0)
+        rc = fs_make_dirs(fs_join(&out->arena, out->git_dir, COPIED_OBJECTS "/pack"), err);
     if (rc < 0)
         return rc;
     aim_site(out, repo);
     /* Without some HEAD, git does not take the folder for a repository. */
-    rc = private_set_head(out->git_dir, "ref: refs/heads/none", err);
+    return private_set_head(out->git_dir, "ref: refs/heads/none", err);
+}
+
+int mirror_open(struct mirror *out, struct node *root, const struct strlist *paths,
+                struct error *err)
+{
+    const char *head = NULL;
+    int rc = mirror_open_empty(out, root->tree->repo, err);
     if (rc == 0)
         rc = copy_objects(out, root, paths, err);
     if (rc == 0)
         rc = mirror_commit(&head, out, root->id, NULL, err);
     return rc < 0 ? rc : private_set_head(out->git_dir, head, err);
+}
+
+int mirror_publish(struct mirror *mirror, const struct repo *repo, struct error *err)
+{
+    struct arena *arena = &mirror->arena;
+    struct strlist names = {0};
+    const char *objects = fs_join(arena, mirror->git_dir, "objects");
+    int rc = fs_list_tree(&names, arena, objects, err);
+    /* Backwards, so that a pack arrives before its index. */
+    for (size_t i = names.count; rc == 0 && i-- > 0;) {
+        const char *to = fs_join(arena, store_objects(arena, repo), names.items[i]);
+        rc = fs_make_dirs(fs_parent(arena, to), err);
+        if (rc == 0 && rename(fs_join(arena, objects, names.items[i]), to) < 0)
+            rc = error_errno(err, "cannot write '%s'", to);
+    }
+    return rc;
 }
 
 void mirror_close(struct mirror *mirror)
@@ -134,11 +157,20 @@ void mirror_close(struct mirror *mirror)
     arena_free(&mirror->arena);
 }
 
+int mirror_write(const char **id, struct mirror *mirror, const char *type,
+                 const struct buffer *content, struct error *err)
+{
+    struct buffer answer = {0};
+    const int rc = git_run(&answer, &mirror->site,
+                           GIT_ARGS("hash-object", "-t", type, "-w", "--stdin"), content, err);
+    *id = text_trim(buffer_finish(&answer, &mirror->arena));
+    return rc;
+}
+
 int mirror_commit(const char **id, struct mirror *mirror, const char *tree,
                   const struct commit *parent, struct error *err)
 {
     struct buffer text = {0};
-    struct buffer answer = {0};
     const int64_t time = parent ? parent->time : 0;
     buffer_printf(&text, "tree %s\n", tree);
     if (parent)
@@ -147,9 +179,7 @@ int mirror_commit(const char **id, struct mirror *mirror, const char *tree,
                   "author sweepdiff <> %" PRId64 " +0000\ncommitter sweepdiff <> %" PRId64
                   " +0000\n\nUncommitted changes\n",
                   time, time);
-    const int rc = git_run(&answer, &mirror->site,
-                           GIT_ARGS("hash-object", "-t", "commit", "-w", "--stdin"), &text, err);
-    *id = text_trim(buffer_finish(&answer, &mirror->arena));
+    const int rc = mirror_write(id, mirror, "commit", &text, err);
     buffer_free(&text);
     return rc;
 }

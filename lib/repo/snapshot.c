@@ -67,6 +67,8 @@ static int commit_edits(struct commit *out, struct arena *arena, struct repo *re
     if (rc == 0 && !text_equal(tree, root->id))
         rc = mirror_commit(&id, &mirror, tree, &edits->head, err);
     if (rc == 0)
+        rc = mirror_publish(&mirror, repo, err);
+    if (rc == 0)
         rc = repo_resolve(out, arena, repo, id, err);
     mirror_close(&mirror);
     return rc == ERR_IO ? error_wrap(err, rc, "cannot record the uncommitted edits") : rc;

@@ -116,7 +116,6 @@ EOF
     EXTRA=(--iterations 1 --refresh)
     heals() {
         verify_finds "${1%/*/*}"
-        sweepdiff cache gc
         rm -rf "$SWEEPDIFF_HOME/worktrees"
         expect "$right" sweepdiff compare --baseline A --dirty "${EXTRA[@]}"
     }
