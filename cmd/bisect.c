@@ -19,9 +19,7 @@ static int report(struct bisection *bisection, const char *stem, struct console 
     const char *markdown = arena_printf(arena, "%s.md", stem);
     const struct outline full = bisect_outline(arena, bisection, MOST_IN_FILES);
     json_t *json = bisect_json(bisection, markdown);
-    int rc = bisect_page_write(arena_printf(arena, "%s.html", stem), bisection, &full, err);
-    if (rc == 0)
-        rc = outline_write(stem, &full, json, err);
+    const int rc = outline_write(stem, &full, json, bisect_page(bisection, &full), err);
     if (rc < 0) {
         json_decref(json);
         return rc;

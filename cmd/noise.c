@@ -13,7 +13,7 @@ static int report(struct noise *noise, const char *stem, struct console *console
     const char *markdown = stem ? arena_printf(arena, "%s.md", stem) : NULL;
     const struct outline full = noise_outline(arena, noise, MOST_IN_FILE);
     json_t *json = noise_json(noise, markdown);
-    if (stem && outline_write(stem, &full, json, err) < 0) {
+    if (stem && outline_write(stem, &full, json, (struct outline_page){0}, err) < 0) {
         json_decref(json);
         return ERR_IO;
     }

@@ -19,8 +19,7 @@ void bisect_notes(struct strlist *out, struct arena *arena, const struct bisecti
 json_t *bisect_json(const struct bisection *bisection, const char *report);
 json_t *bisect_json_dry_run(const struct bisection *bisection);
 
-int bisect_page_write(const char *path, const struct bisection *bisection,
-                      const struct outline *outline, struct error *err);
+struct outline_page bisect_page(const struct bisection *bisection, const struct outline *outline);
 
 /* The readings as regressions among the points of the ends, without their runs. */
 struct verdict bisect_as_verdict(struct arena *arena, const struct bisection *bisection,

@@ -88,8 +88,7 @@ static json_t *commits_of(const struct bisection *bisection)
     return commits;
 }
 
-int bisect_page_write(const char *path, const struct bisection *bisection,
-                      const struct outline *outline, struct error *err)
+struct outline_page bisect_page(const struct bisection *bisection, const struct outline *outline)
 {
     struct arena *arena = outline->arena;
     json_t *data = outline_page_data(outline);
@@ -97,7 +96,5 @@ int bisect_page_write(const char *path, const struct bisection *bisection,
     json_object_set_new(data, "charts", charts_of(arena, bisection));
     json_object_set_new(data, "simulated",
                         json_boolean(bisection->experiment->job.driver->simulated));
-    return html_write(
-        path, arena_printf(arena, "%s %s: %s", outline->word, outline->title, outline->headline),
-        "bisect", data, err);
+    return (struct outline_page){"bisect", data};
 }

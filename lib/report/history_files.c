@@ -1,6 +1,7 @@
 #include "report/history_files.h"
 
 #include "base/fs.h"
+#include "cache/lock.h"
 #include "report/history_text.h"
 #include "report/json.h"
 
@@ -33,7 +34,7 @@ bool history_is_written(struct arena *arena, const char *dir)
     return fs_is_file(path_of(arena, dir, "verdict.json"));
 }
 
-int history_clear(const char *dir, struct error *err)
+static int clear_locked(const char *dir, struct error *err)
 {
     static const char *const endings[] = {"verdict.json", "md", "html"};
     struct arena arena = {0};
@@ -45,6 +46,14 @@ int history_clear(const char *dir, struct error *err)
     return rc;
 }
 
+int history_clear(const char *dir, struct error *err)
+{
+    struct lock lock = lock_folder(dir);
+    const int rc = clear_locked(dir, err);
+    lock_release(&lock);
+    return rc;
+}
+
 int history_write(const char *dir, const struct history *histories, size_t count, struct error *err)
 {
     struct arena arena = {0};
@@ -53,13 +62,17 @@ int history_write(const char *dir, const struct history *histories, size_t count
     const char *report = history_main_file(&arena, dir);
     history_markdown(&markdown, histories, count);
     report_json_dump(&json, history_json(histories, count, report));
-    int rc = history_clear(dir, err);
+    int rc = fs_make_dirs(dir, err);
+    struct lock lock = lock_folder(dir);
+    if (rc == 0)
+        rc = clear_locked(dir, err);
     if (rc == 0)
         rc = fs_write(report, markdown.data, markdown.size, 0, err);
     if (rc == 0)
         rc = history_page_write(path_of(&arena, dir, "html"), histories, count, err);
     if (rc == 0)
         rc = fs_write(path_of(&arena, dir, "verdict.json"), json.data, json.size, 0, err);
+    lock_release(&lock);
     buffer_free(&markdown);
     buffer_free(&json);
     arena_free(&arena);

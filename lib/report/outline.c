@@ -1,6 +1,7 @@
 #include "report/outline.h"
 
 #include "base/fs.h"
+#include "cache/lock.h"
 #include "report/escape.h"
 #include "report/html.h"
 #include "report/json.h"
@@ -112,24 +113,38 @@ int outline_clear(const char *stem, struct error *err)
 {
     static const char *const endings[] = {"json", "md", "html"};
     struct arena arena = {0};
+    struct lock lock = lock_folder(fs_parent(&arena, stem));
     int rc = 0;
     for (size_t i = 0; rc == 0 && i < COUNT_OF(endings); i++) {
         const char *path = arena_printf(&arena, "%s.%s", stem, endings[i]);
         rc = fs_is_file(path) ? fs_remove(path, err) : 0;
     }
+    lock_release(&lock);
     arena_free(&arena);
     return rc;
 }
 
-int outline_write(const char *stem, const struct outline *outline, json_t *json, struct error *err)
+int outline_write(const char *stem, const struct outline *outline, json_t *json,
+                  struct outline_page page, struct error *err)
 {
+    struct arena *arena = outline->arena;
+    struct buffer markdown = {0};
     struct buffer text = {0};
-    outline_markdown(&text, outline);
-    int rc = fs_write(arena_printf(outline->arena, "%s.md", stem), text.data, text.size, 0, err);
-    buffer_clear(&text);
+    outline_markdown(&markdown, outline);
     report_json_dump(&text, json_incref(json));
+    struct lock lock = lock_folder(fs_parent(arena, stem));
+    int rc = 0;
+    if (page.script)
+        rc = html_write(
+            arena_printf(arena, "%s.html", stem),
+            arena_printf(arena, "%s %s: %s", outline->word, outline->title, outline->headline),
+            page.script, page.data, err);
     if (rc == 0)
-        rc = fs_write(arena_printf(outline->arena, "%s.json", stem), text.data, text.size, 0, err);
+        rc = fs_write(arena_printf(arena, "%s.md", stem), markdown.data, markdown.size, 0, err);
+    if (rc == 0)
+        rc = fs_write(arena_printf(arena, "%s.json", stem), text.data, text.size, 0, err);
+    lock_release(&lock);
+    buffer_free(&markdown);
     buffer_free(&text);
     return rc;
 }

@@ -44,7 +44,16 @@ json_t *outline_page_data(const struct outline *outline);
 
 /* Removes <stem>.json, <stem>.md and <stem>.html. */
 int outline_clear(const char *stem, struct error *err);
-/* Writes <stem>.md and, last, <stem>.json. */
-int outline_write(const char *stem, const struct outline *outline, json_t *json, struct error *err);
+
+/* As for html_write; {0} is no page. */
+struct outline_page {
+    const char *script;
+    json_t *data;
+};
+
+/* Writes <stem>.html, <stem>.md and, last, <stem>.json, in a folder that exists. Of two processes
+ * at once, one's files stay. Releases the page's data. */
+int outline_write(const char *stem, const struct outline *outline, json_t *json,
+                  struct outline_page page, struct error *err);
 
 #endif

@@ -101,3 +101,14 @@ setup() {
     expect 0 sweepdiff history --results modelled
     neither_has "not a card's cycles"
 }
+
+@test "reports wait for another invocation that is writing to their folder" {
+    repeat 3 100 | nights archive
+    mkdir out
+    # shellcheck disable=SC2016 # for that shell
+    flock -o out sh -c 'sweepdiff history --results archive --out-dir out >/dev/null 2>&1 3>&- &
+        echo $! >pid; sleep 0.5; ls out >meanwhile'
+    wait_until_gone "$(cat pid)"
+    same "$(cat meanwhile)" ''
+    same "$(jq -r .verdict out/history_report.verdict.json)" pass
+}
