@@ -277,8 +277,8 @@ static int fill_slots(struct filling *fillings, size_t count, struct error *err)
     return fill_slot(last, 0, err);
 }
 
-int worktree_lease_all(struct worktree **out, size_t *failed,
-                       const struct worktree_request *requests, size_t count, struct error *err)
+int worktree_lease(struct worktree **out, size_t *failed, const struct worktree_request *requests,
+                   size_t count, struct error *err)
 {
     struct filling *fillings = heap_alloc(count, sizeof *fillings);
     for (size_t i = 0; i < count; i++)
@@ -301,12 +301,6 @@ int worktree_lease_all(struct worktree **out, size_t *failed,
     }
     free(fillings);
     return rc;
-}
-
-int worktree_lease(struct worktree **out, const struct worktree_request *request, struct error *err)
-{
-    size_t failed = 0;
-    return worktree_lease_all(out, &failed, request, 1, err);
 }
 
 const char *worktree_path(const struct worktree *tree)

@@ -24,15 +24,12 @@ struct worktree_request {
 
 struct worktree;
 
-/* The tree is as a fresh checkout of `paths` would be, but for `keep` paths, which survive only if
- * the last lease was of the same repository and stamp and called worktree_mark_built. */
-int worktree_lease(struct worktree **out, const struct worktree_request *request,
-                   struct error *err);
-/* Leases `count` trees, at least one, in less time than one by one. After a failure none is leased,
- * and
+/* Leases `count` trees, at least one, in less time than one by one. Each is as a fresh checkout of
+ * `paths` would be, but for `keep` paths, which survive only if the last lease was of the same
+ * repository and stamp and called worktree_mark_built. After a failure none is leased, and
  * `*failed` is the index of the first request at fault. */
-int worktree_lease_all(struct worktree **out, size_t *failed,
-                       const struct worktree_request *requests, size_t count, struct error *err);
+int worktree_lease(struct worktree **out, size_t *failed, const struct worktree_request *requests,
+                   size_t count, struct error *err);
 
 const char *worktree_path(const struct worktree *tree);
 /* A folder outside the tree that is private to this lease and empty at its start. */

@@ -164,7 +164,7 @@ int station_prepare_both(struct experiment *experiment, const char *const commit
     struct worktree *trees[SIDE_COUNT];
     size_t at_fault = 0;
     announce(&experiment->job, requests[0].commit);
-    int rc = worktree_lease_all(trees, &at_fault, requests, count, err);
+    int rc = worktree_lease(trees, &at_fault, requests, count, err);
     for (size_t i = 0; rc == 0 && i < count; i++) {
         struct station *station = station_of(experiment, sides[i]);
         station->tree = trees[i];

@@ -94,7 +94,7 @@ static void a_checkout_that_was_killed_heals(void **state)
     if (victim == 0) {
         struct worktree *tree = NULL;
         test_shell(NULL, "echo %d >~/victim", (int)getpid());
-        _exit(worktree_lease(&tree, &request, &test_error) < 0);
+        _exit(worktree_lease(&tree, &(size_t){0}, &request, 1, &test_error) < 0);
     }
     int status = 0;
     assert_int_equal(waitpid(victim, &status, 0), victim);
@@ -126,7 +126,8 @@ static void a_filter_that_fails_is_an_error(void **state)
     request.root = fixture_pool();
     request.paths = &whole_commit;
     request.commit = fixture_id(request.repo, "one");
-    assert_fails(worktree_lease(&tree, &request, &test_error), ERR_IO, "external filter");
+    assert_fails(worktree_lease(&tree, &(size_t){0}, &request, 1, &test_error), ERR_IO,
+                 "external filter");
 }
 
 static void a_tree_follows_a_new_path_set(void **state)
@@ -205,7 +206,7 @@ static void trees_that_are_leased_together_fail_together(void **state)
     requests[1].commit = fixture_id(requests[0].repo, "two");
     struct worktree *trees[2];
     size_t failed = 0;
-    assert_fails(worktree_lease_all(trees, &failed, requests, 2, &test_error), ERR_IO,
+    assert_fails(worktree_lease(trees, &failed, requests, 2, &test_error), ERR_IO,
                  "external filter");
     assert_int_equal(failed, 1);
     test_shell(fixture_pool(), "for lock in */*.lock; do flock -n $lock true; done");
@@ -231,11 +232,11 @@ static void a_tree_that_is_copied_from_its_neighbour_is_as_git_would_write_it(vo
         requests[1].side = 1;
         struct worktree *trees[2];
         size_t failed = 0;
-        assert_ok(worktree_lease_all(trees, &failed, requests, 2, &test_error));
+        assert_ok(worktree_lease(trees, &failed, requests, 2, &test_error));
         const char *copied = fixture_contents(worktree_path(trees[1]));
         assert_string_equal(test_shell(worktree_path(trees[1]), "git diff-index HEAD"), "");
         worktree_release(trees[1], true);
-        assert_ok(worktree_lease(&trees[1], &requests[1], &test_error));
+        assert_ok(worktree_lease(&trees[1], &(size_t){0}, &requests[1], 1, &test_error));
         assert_string_equal(copied, fixture_contents(worktree_path(trees[1])));
         worktree_release(trees[0], true);
         worktree_release(trees[1], true);

@@ -177,13 +177,14 @@ static void a_missing_submodule_revision_is_an_error_only_where_it_is_needed(voi
     struct worktree_request request = {
         .root = fixture_pool(), .repo = fixture_open(dir), .paths = &whole_commit};
     request.commit = fixture_id(request.repo, "c1");
-    assert_fails(worktree_lease(&tree, &request, &test_error), ERR_INPUT,
+    assert_fails(worktree_lease(&tree, &(size_t){0}, &request, 1, &test_error), ERR_INPUT,
                  "git submodule update --init");
     assert_string_equal(checked_out(request.repo, "c1", PATHS("top")), "top");
 
     test_shell(dir, "git clone -q --depth 1 file://$HOME/lib third/lib");
     request.repo = fixture_open(dir);
-    assert_fails(worktree_lease(&tree, &request, &test_error), ERR_INPUT, "lacks revision");
+    assert_fails(worktree_lease(&tree, &(size_t){0}, &request, 1, &test_error), ERR_INPUT,
+                 "lacks revision");
     assert_contains(test_error.what, "third/lib");
 }
 
@@ -214,7 +215,8 @@ static void a_partial_clone_fetches_only_what_the_worktree_holds(void **state)
     request.commit = fixture_id(request.repo, "one");
     fixture_lease(request);
     request.paths = PATHS("big");
-    assert_fails(worktree_lease(&tree, &request, &test_error), ERR_IO, "partial clone");
+    assert_fails(worktree_lease(&tree, &(size_t){0}, &request, 1, &test_error), ERR_IO,
+                 "partial clone");
 }
 
 int main(void)

@@ -107,7 +107,7 @@ struct worktree *fixture_lease(struct worktree_request request)
     request.root = request.root ? request.root : fixture_pool();
     request.paths = request.paths ? request.paths : &whole_commit;
     request.commit = fixture_id(request.repo, request.commit);
-    assert_ok(worktree_lease(&tree, &request, &test_error));
+    assert_ok(worktree_lease(&tree, &(size_t){0}, &request, 1, &test_error));
     *ARENA_PUSH(&test_arena, fixture.trees, fixture.tree_count) = tree;
     return tree;
 }
