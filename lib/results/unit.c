@@ -73,8 +73,8 @@ static const char PER_OPERATION[] = " op ops operation it iter iteration call lo
 
 static bool is_among(const char *names, const char *word, size_t length)
 {
-    for (const char *name = names + 1; *name; name += strcspn(name, " ") + 1)
-        if (strcspn(name, " ") == length && strncasecmp(name, word, length) == 0)
+    for (const char *name = names + 1, *end; (end = strchr(name, ' ')); name = end + 1)
+        if ((size_t)(end - name) == length && strncasecmp(name, word, length) == 0)
             return true;
     return false;
 }
