@@ -1,7 +1,5 @@
 #include "drivers/model_timing.h"
 
-#include <stdlib.h>
-
 #include "base/text.h"
 #include "device/profile.h"
 
@@ -195,9 +193,10 @@ static int time_span(struct timing *timing, struct arena *arena, const struct pr
 int model_timing(struct timing out[static MODEL_METRICS], struct arena *arena,
                  const struct timed_run *run, struct error *err)
 {
-    struct profile *profiles = heap_alloc(MAX_CORES, sizeof *profiles);
+    struct profile profiles[MAX_CORES];
     int rc = 0;
 
+    profiles[CORE_SFPU].count = 0; /* where there is no such core */
     for (unsigned core = 0; rc == 0 && core < run->arch->cores; core++) {
         rc = profile_read(&profiles[core], run->machine, core, err);
         if (rc == 0)
@@ -205,6 +204,5 @@ int model_timing(struct timing out[static MODEL_METRICS], struct arena *arena,
     }
     for (size_t i = 0; rc == 0 && sweep_metric_name(run->run_type, i); i++)
         rc = time_span(&out[i], arena, profiles, run, spans[run->run_type][i], err);
-    free(profiles);
     return rc;
 }

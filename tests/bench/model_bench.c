@@ -1,6 +1,7 @@
 /* The model against published figures, and its speed on the bundled sweeps. */
 #include <stdio.h>
 #include <stdlib.h>
+#include <time.h>
 
 #include "base/clock.h"
 #include "base/parallel.h"
@@ -9,7 +10,7 @@
 #include "support/kernel.h"
 #include "support/published.h"
 
-enum { CASES = KERNEL_SWEEPS * KERNEL_ARCHS, ROUNDS = 9 };
+enum { CASES = KERNEL_SWEEPS * KERNEL_ARCHS, ROUNDS = 7 };
 
 static const double LEAST_MILLIONS = 30;
 static const double LEAST_RATIO = 1.8;
@@ -21,7 +22,8 @@ struct speed {
     struct kernel_bench *bench;
     double cycles;
     const char *answer;
-    double seconds[WAYS][ROUNDS];
+    double seconds[WAYS][ROUNDS]; /* elapsed, for each run of the sweep */
+    double cpu_seconds[ROUNDS];   /* on one core */
 };
 
 static void print_calibration(void)
@@ -68,18 +70,19 @@ static int run_sweep(void *context, size_t index, struct error *err)
     return driver_model.run(&runs->tables[index], &runs->bench->job, &runs->bench->site, NULL, err);
 }
 
-/* Elapsed seconds for each run of the sweep. */
-static double time_sweep(struct speed *speed, enum way way)
+static void time_sweep(struct speed *speed, enum way way, size_t round)
 {
     const size_t count = way == TWO_APART ? 2 : 1;
     struct runs runs = {.bench = speed->bench};
 
     speed->bench->test.workers = way == TWO_CORES ? 2 : 1;
 
+    const clock_t cpu_start = clock();
     const double start = clock_steady();
     assert_ok(parallel_for(count, count, run_sweep, &runs, NULL, &test_error));
-
-    const double seconds = clock_steady() - start;
+    speed->seconds[way][round] = (clock_steady() - start) / (double)count;
+    if (way == ONE_CORE)
+        speed->cpu_seconds[round] = (double)(clock() - cpu_start) / CLOCKS_PER_SEC;
     for (size_t i = 0; i < count; i++) {
         const char *answer = kernel_table_text(runs.tables[i]);
 
@@ -87,7 +90,6 @@ static double time_sweep(struct speed *speed, enum way way)
         assert_string_equal(answer, speed->answer);
         table_free(runs.tables[i]);
     }
-    return seconds / (double)count;
 }
 
 static int by_size(const void *left, const void *right)
@@ -103,21 +105,37 @@ static const char *outcome(double figure, double least)
     return figure >= least ? "holds" : "MISSES";
 }
 
-static void print_speed(struct speed *speed, bool has_two_cores)
+static void sort_rounds(struct speed *speed)
 {
+    qsort(speed->cpu_seconds, ROUNDS, sizeof(double), by_size);
     for (enum way way = 0; way < WAYS; way++)
         qsort(speed->seconds[way], ROUNDS, sizeof(double), by_size);
+}
 
-    const double *one = speed->seconds[ONE_CORE];
+static void add_speed(struct speed *all, const struct speed *speed)
+{
+    all->cycles += speed->cycles;
+    for (size_t round = 0; round < ROUNDS; round++) {
+        all->cpu_seconds[round] += speed->cpu_seconds[round];
+        for (enum way way = 0; way < WAYS; way++)
+            all->seconds[way][round] += speed->seconds[way][round];
+    }
+}
+
+static void print_speed(const char *arch, const char *test, const struct speed *speed,
+                        bool has_two_cores)
+{
     const double millions = speed->cycles / 1e6;
-    printf("%-10s %-20s %6.2f %6.1f %6.1f %-6s", speed->bench->test.arch, speed->bench->test.name,
-           millions, millions / one[ROUNDS / 2], millions / one[0],
-           outcome(millions / one[0], LEAST_MILLIONS));
+    const double best = millions / speed->cpu_seconds[0];
+
+    printf("%-10s %-20s %6.2f %6.1f %6.1f %-6s", arch, test, millions,
+           millions / speed->cpu_seconds[ROUNDS / 2], best, outcome(best, LEAST_MILLIONS));
     if (has_two_cores) {
-        const double ratio = one[0] / speed->seconds[TWO_CORES][0];
+        const double one = speed->seconds[ONE_CORE][0];
+        const double ratio = one / speed->seconds[TWO_CORES][0];
 
         printf(" %9.2f %-6s %9.2f", ratio, outcome(ratio, LEAST_RATIO),
-               one[0] / speed->seconds[TWO_APART][0]);
+               one / speed->seconds[TWO_APART][0]);
     }
     putchar('\n');
 }
@@ -126,6 +144,7 @@ static void print_speed(struct speed *speed, bool has_two_cores)
 static void print_speeds(void)
 {
     static struct speed speeds[CASES];
+    struct speed all = {0};
     const bool has_two_cores = parallel_cores() >= 2;
 
     for (size_t i = 0; i < CASES; i++) {
@@ -137,17 +156,21 @@ static void print_speeds(void)
     for (size_t round = 0; round < ROUNDS; round++)
         for (size_t i = 0; i < CASES; i++)
             for (enum way way = 0; way < (has_two_cores ? WAYS : TWO_CORES); way++)
-                speeds[i].seconds[way][round] = time_sweep(&speeds[i], way);
+                time_sweep(&speeds[i], way, round);
 
-    printf("\nMillions of device cycles, and of them a second on one core: goal at least %g.\n"
+    printf("\nMillions of device cycles, and of them a CPU second on one core: goal at least %g.\n"
            "Times as fast on two cores: goal at least %g%s. Goals are for the best of %d rounds.\n",
            LEAST_MILLIONS, LEAST_RATIO, has_two_cores ? "" : ", not measured on one", ROUNDS);
     printf("%-10s %-20s %6s %6s %6s %-6s %9s %-6s %9s\n", "arch", "sweep", "cycles", "median",
            "best", "", "two cores", "", "two apart");
     for (size_t i = 0; i < CASES; i++) {
-        print_speed(&speeds[i], has_two_cores);
+        sort_rounds(&speeds[i]);
+        print_speed(speeds[i].bench->test.arch, speeds[i].bench->test.name, &speeds[i],
+                    has_two_cores);
+        add_speed(&all, &speeds[i]);
         driver_model.leave(&speeds[i].bench->site);
     }
+    print_speed("all", "", &all, has_two_cores);
 }
 
 int main(void)

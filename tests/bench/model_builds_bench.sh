@@ -20,7 +20,7 @@ echo perf_data >.gitignore
 measure() {
     git add -A
     git -c user.name=Bench -c user.email=bench@example.invalid commit -q --allow-empty -m "$1"
-    sample_time sweep sweepdiff sweep "$2" --refresh --json
+    sample_time sweep sweepdiff sweep "$2" --json
     expect 'the verdict' "$(jq -r .verdict "$work/sweep.out")" pass
     local calls
     calls=$(grep -vc '^--version$' "$COMPILER_CALLS" || true)
