@@ -41,9 +41,13 @@ static struct digest counts_of(const struct machine *machine, const struct count
     return digest;
 }
 
-static struct outcome run(unsigned seed, cycle_t poll_cycles, bool counted)
+static const struct arch *arch_for(unsigned seed)
 {
-    const struct arch *arch = arch_find(kernel_archs[seed % KERNEL_ARCHS]);
+    return arch_find(kernel_archs[seed % KERNEL_ARCHS]);
+}
+
+static struct outcome run(const struct arch *arch, unsigned seed, cycle_t poll_cycles, bool counted)
+{
     const struct machine_limits limits = {LIMIT, .poll_cycles = poll_cycles};
     struct arena arena = {0};
     const struct program program = random_program(&arena, arch, seed);
@@ -70,9 +74,15 @@ static void running_ahead_changes_no_number_and_no_diagnosis(void **state)
 
     (void)state;
     for (unsigned seed = 0; seed < PROGRAMS; seed++) {
-        const struct outcome ahead = run(seed, 0, false);
+        struct arch arch = *arch_for(seed);
+
+        /* Slower results than any chip has are still on their way more often. */
+        arch.local_load_latency += seed % 2 * 3;
+        arch.multiply_latency += seed % 2 * 4;
+
+        const struct outcome ahead = run(&arch, seed, 0, false);
         const bool ends = !*ahead.diagnosis;
-        const struct outcome strict = run(seed, ends ? 1 : LIMIT, false);
+        const struct outcome strict = run(&arch, seed, ends ? 1 : LIMIT, false);
 
         assert_string_equal(ahead.diagnosis, strict.diagnosis);
         assert_true(digest_equal(ahead.numbers, strict.numbers));
@@ -89,13 +99,13 @@ static void the_numbers_are_those_of_this_machine_version(void **state)
 
     (void)state;
     for (unsigned seed = 0; seed < PROGRAMS; seed++) {
-        const struct outcome outcome = run(seed, 0, seed % 2);
+        const struct outcome outcome = run(arch_for(seed), seed, 0, seed % 2);
 
         digest_add_digest(&all, outcome.numbers);
         digest_add_digest(&all, outcome.counts);
     }
     assert_string_equal(arena_printf(&test_arena, "%d %s", MACHINE_VERSION, digest_hex(all).text),
-                        "3 8bbcf8765fa4c2d8d3ba8a1f26db4af4");
+                        "3 e52c521ec30c50647320015a8a12d0d8");
 }
 
 int main(void)

@@ -231,6 +231,23 @@ static void mix_mops(struct author *author)
              draw(&author->own, 2) ? TENSIX_MOP : harmless_word(&author->own));
 }
 
+/* A result is on its way while the core pushes into a full FIFO. */
+static void load_under_pressure(struct author *author)
+{
+    const uint32_t noise = author->noise;
+
+    author->noise = 0;
+    repeat(author, author->core, TENSIX_WRCFG(1, 0, 0), draw(&author->own, 120));
+    emit(author, RV_LW, 1, 0, 0, draw(&author->own, 2) ? SHARED_WORDS : TENSIX_MAP_LOCAL_RAM);
+    repeat(author, author->core, TENSIX_NOP, draw(&author->own, 5));
+    emit(author, RV_MUL, 2, draw(&author->own, 2) ? 1 : 3, HASH, 0);
+    emit(author, RV_LW, 3, 0, 0, TENSIX_MAP_CLOCK_LOW);
+    emit(author, RV_ADD, HASH, 2, 0, 1);
+    emit(author, RV_LW, 4, 0, 0, TENSIX_MAP_CLOCK_LOW);
+    emit(author, RV_ADD, HASH, HASH, 4, 0);
+    author->noise = noise;
+}
+
 static void meet(struct author *author)
 {
     const uint32_t bank = draw(&author->plan, 4 * PERF_BANKS);
@@ -267,8 +284,10 @@ static void make_mistake(struct author *author)
 static void write_core(struct author *author)
 {
     void (*const steps[])(struct author *) = {
-        unpack_and_compute, unpack_and_compute, unpack_and_compute, move_tiles, move_tiles,
-        use_sfpu,           hand_over,          mix_mops,           meet};
+        unpack_and_compute, unpack_and_compute, unpack_and_compute,
+        move_tiles,         move_tiles,         use_sfpu,
+        hand_over,          mix_mops,           meet,
+        load_under_pressure};
 
     for (uint32_t unit = 0; unit < 3; unit++) {
         push(author, unit, TENSIX_SETCFG(2 * unit, 1 + draw(&author->plan, TENSIX_UINT16)));
@@ -277,7 +296,7 @@ static void write_core(struct author *author)
     push(author, CORE_PACK, TENSIX_SETCFG(TENSIX_CFG_PACK_WAIT_MASK, 0));
     emit(author, RV_LW, HASH, 0, 0, TENSIX_MAP_WAIT_DRAINED);
     emit(author, RV_LW, HASH, 0, 0, TENSIX_MAP_BARRIER);
-    emit(author, RV_ADD, ROUNDS, 0, 0, 1 + draw(&author->plan, 16));
+    emit(author, RV_ADD, ROUNDS, 0, 0, draw(&author->plan, 16)); /* 0 has no end */
 
     const uint32_t loop = here(author);
     for (uint32_t left = 1 + draw(&author->plan, 10); left > 0; left--) {
