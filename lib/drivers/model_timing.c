@@ -196,7 +196,8 @@ int model_timing(struct timing out[static MODEL_METRICS], struct arena *arena,
     struct profile profiles[MAX_CORES];
     int rc = 0;
 
-    profiles[CORE_SFPU].count = 0; /* where there is no such core */
+    for (unsigned core = 0; core < MAX_CORES; core++)
+        profiles[core].count = 0;
     for (unsigned core = 0; rc == 0 && core < run->arch->cores; core++) {
         rc = profile_read(&profiles[core], run->machine, core, err);
         if (rc == 0)
