@@ -216,6 +216,20 @@ resume() {
     ls "${theirs[@]}"
 }
 
+@test "gc knows every file that any command leaves" {
+    plain_pass_only
+    expect 1 sweepdiff bisect bench --good A --bad C
+    expect 1 sweepdiff history bench --range A..C
+    expect 0 sweepdiff noise bench --iterations 2
+    add_slower_sweep
+    expect 1 sweepdiff "${ON_MODEL[@]}"
+    expect 0 sweepdiff trace perf_eltwise_binary "${ON_MODEL[@]: -2}"
+    printf 'size,marker,mean(X)\n1,LOOP,10\n2,LOOP,20\n' >../sweep.csv
+    expect 0 sweepdiff impact ../sweep.csv
+    expect 0 sweepdiff cache gc --runs --all --reports
+    same "$(find "$SWEEPDIFF_HOME" -type f ! -name '*.lock' -printf '%P\n')" locks/in-use
+}
+
 @test "gc leaves a linked pool alone" {
     WORK_ROOT=$PWD/../elsewhere between 0 A B
     ln -s ../elsewhere/worktrees "$SWEEPDIFF_HOME/worktrees"

@@ -29,10 +29,10 @@ spoil() {
 
 # each_damage CHECK PATTERN...: for each way and pattern, spoils a file that fits it and calls CHECK.
 each_damage() {
-    local how ways=(empty cut flip) first pattern files file
+    local how ways=(empty cut flip) from pattern files file
     for pattern in "${@:2}"; do
-        first=$((STRIDE > 1 ? RANDOM % 3 : 0))
-        for how in "${ways[@]:first:STRIDE > 1 ? 1 : 3}"; do
+        from=$((STRIDE > 1 ? RANDOM % 3 : 0))
+        for how in "${ways[@]:from:STRIDE > 1 ? 1 : 3}"; do
             # shellcheck disable=SC2206 # a pattern
             files=("$SWEEPDIFF_HOME"/$pattern)
             file=${files[RANDOM % (${#files[@]} + !${#files[@]})]:-}
@@ -154,27 +154,25 @@ EOF
 }
 
 @test "a damaged kernel or explanation is found, and made again" {
-    mkdir sweeps
-    cp -r "$SOURCE_DIR"/sweeps/{kernels,perf_eltwise_binary} sweeps
-    git rm -q .sweepdiff.yml
-    commit "Add a sweep" base
-    sed -i '/^static inline void math_tile(/,/^{/s/^{/{ __asm__ volatile(".rept 80; nop; .endr");/' \
-        sweeps/kernels/fpu.h
-    commit "Slow it down"
+    add_slower_sweep
     compare() {
-        expect 1 sweepdiff compare perf_eltwise_binary --baseline base --iterations 1 --json \
-            -k formats.input_A=Bfp8_b,dest_acc=No,mathop=Elwadd,broadcast_type=None \
-            --run-types L1_TO_L1 "$@"
+        expect 1 sweepdiff "${ON_MODEL[@]}" --json "$@"
         jq -c '[.counts, .regressions, .explanations]' <<<"$output"
     }
     first=$(compare)
     [[ $first == *"80 more instructions"* ]]
     heals() {
-        local again=()
         verify_finds "$1"
-        [[ $1 != */builds/* ]] || again=(--refresh)
-        same "$(compare "${again[@]}")" "$first"
+        same "$(compare)" "$first"
         expect 0 sweepdiff cache verify
     }
-    quickly each_damage heals 'builds/v1/*/*' 'store/v1/explanations/*'
+    quickly each_damage heals 'store/v1/explanations/*'
+
+    # All at once, since a sound entry can spare others from being read.
+    builds=("$SWEEPDIFF_HOME"/builds/v1/*/*) ways=(empty cut flip)
+    for i in "${!builds[@]}"; do spoil "${builds[i]}" "${ways[i % 3]}"; done
+    expect 1 sweepdiff cache verify
+    stdout_has " ${#builds[@]} damaged"
+    same "$(compare --refresh)" "$first"
+    expect 0 sweepdiff cache verify
 }

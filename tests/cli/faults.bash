@@ -16,6 +16,10 @@ shimmed() {
 # to need confirming.
 new_faulty_project() {
     isolate
+    # Thousands of syncs are slow on a disk, and only a power cut could tell the difference.
+    if IN_MEMORY=$(mktemp -d /dev/shm/sweepdiff-test-XXXXXX 2>/dev/null); then
+        SWEEPDIFF_HOME=$(realpath "$IN_MEMORY")/home
+    fi
     shopt -s globstar nullglob
     export FINISHED=$BATS_TEST_TMPDIR/finished
     OUT=$BATS_TEST_TMPDIR/out
@@ -37,6 +41,24 @@ END
     # Under the sanitizers one case in STRIDE is tried. ALL_FAULTS=1 tries all, both ways.
     STRIDE=1
     [[ -n ${ALL_FAULTS:-} || ${SWEEPDIFF_SANITIZE:-0} == 0 ]] || STRIDE=9
+}
+
+teardown() {
+    [[ -z ${IN_MEMORY:-} ]] || rm -rf "$IN_MEMORY"
+}
+
+# Commits a sweep and a slowdown of it, which the arguments $ON_MODEL find.
+# shellcheck disable=SC2034,SC2054
+add_slower_sweep() {
+    mkdir sweeps
+    cp -r "$SOURCE_DIR"/sweeps/{kernels,perf_eltwise_binary} sweeps
+    git rm -q .sweepdiff.yml
+    commit "Add a sweep" base
+    sed -i '/^static inline void math_tile(/,/^{/s/^{/{ __asm__ volatile(".rept 80; nop; .endr");/' \
+        sweeps/kernels/fpu.h
+    commit "Slow it down"
+    ON_MODEL=(compare perf_eltwise_binary --baseline base --iterations 1 --run-types L1_TO_L1
+        -k formats.input_A=Bfp8_b,dest_acc=No,mathop=Elwadd,broadcast_type=None)
 }
 
 forget_runs() {

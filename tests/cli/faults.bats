@@ -43,6 +43,39 @@ calls_made() {
     quickly each_fault EIO "$OUT/*" "create write rename" replay_after_the_other no_stale_file
 }
 
+@test "a night that fails or dies while it is recorded does not lose its verdict" {
+    export EARLY=0
+    next_night() {
+        rm -rf "$SWEEPDIFF_HOME/nights" "$OUT"
+        ARGUMENTS=(history --range "A..$CURRENT" --since-last --iterations 1 --out-dir "$OUT")
+    }
+    is_repeated() {
+        ((status == RIGHT || status == 2 || status == 137)) || fail "$CASE: exit $status"
+        attempt sweepdiff
+        ((status == RIGHT)) || fail "$CASE: then exit $status"
+        [[ -s $OUT/history_report.verdict.json ]] || fail "$CASE: then no report"
+    }
+    for kind in EIO KILL; do
+        quickly each_fault $kind "@($SWEEPDIFF_HOME/nights/v1/*/*/*|$OUT/)*" "fsync rename" next_night is_repeated
+    done
+}
+
+@test "every write of an explanation or a kernel may fail" {
+    plain_pass_only
+    add_slower_sweep
+    export FAULT_KIND=EIO FAULT_CALLS="write fsync rename"
+    expect 1 sweepdiff "${ON_MODEL[@]}"
+    for case in store/v1/explanations:{1..4} builds:{1,2}; do
+        folder=$SWEEPDIFF_HOME/${case%:*} at=${case#*:}
+        rm -r "$folder"
+        FAULT_AT=$at FAULT_PATHS="$folder*" FAULT_LOG=$OUT.calls run shimmed "${ON_MODEL[@]}" --refresh
+        (((status == 1 || status == 2) && $(wc -l <"$OUT.calls") >= at))
+        expect 1 sweepdiff "${ON_MODEL[@]}"
+        stdout_has "80 more instructions"
+    done
+    expect 0 sweepdiff cache verify
+}
+
 @test "the disk may fill at any point" {
     EXTRA=(--iterations 1)
     export EARLY=0
