@@ -22,7 +22,7 @@ new_faulty_project() {
     fi
     shopt -s globstar nullglob
     export FINISHED=$BATS_TEST_TMPDIR/finished
-    OUT=$BATS_TEST_TMPDIR/out
+    OUT=${SWEEPDIFF_HOME%/*}/out
     git init -q
     cat >.sweepdiff.yml <<'END'
 max_iterations: 4
