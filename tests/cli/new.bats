@@ -2,11 +2,13 @@
 # Writing a sweep: the command new, and the note on work that differs.
 
 load helpers
+load compiler
 
 ONE=formats.input_A=Float16_b,formats.output=Float16_b,mathop=Elwadd,broadcast_type=None
 
 setup() {
     isolate
+    share_builds
     git init -q
 }
 

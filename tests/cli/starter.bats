@@ -2,9 +2,11 @@
 # The first minutes of a new user: demo, init, list and help.
 
 load helpers
+load compiler
 
 setup() {
     isolate
+    share_builds
 }
 
 @test "the demo catches its slowdown, and its repository can be played with" {

@@ -3,11 +3,13 @@
 # shellcheck disable=SC2016,SC2030,SC2031 # commands expand their own variables; each test is a process
 
 load project
+load compiler
 
 RAW=perf_data/latest/bench/bench.csv
 
 setup() {
     new_project
+    share_builds
     unset PERF_RUN_TAG PERF_KEEP_RUNS
 }
 
