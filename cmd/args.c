@@ -153,7 +153,9 @@ bool args_given(const struct args *args, const struct option_spec *option)
 {
     if (option->setting)
         return args_overrides(args, option->setting);
-    const void *field = (const char *)args + option->offset;
+    const void *field = (const char *)(option->own ? args->own : args) + option->offset;
+    if (option->repeats)
+        return ((const struct strlist *)field)->count > 0;
     return option->value_name ? *(const char *const *)field != NULL : *(const bool *)field;
 }
 

@@ -153,13 +153,9 @@ static const struct action {
 static const struct option_spec *first_given(const struct args *args,
                                              const struct option_spec *options)
 {
-    for (const struct option_spec *option = options; option && option->name; option++) {
-        const void *field = (const char *)(option->own ? args->own : args) + option->offset;
-        if (option->repeats      ? ((const struct strlist *)field)->count > 0
-            : option->value_name ? *(const char *const *)field != NULL
-                                 : *(const bool *)field)
+    for (const struct option_spec *option = options; option && option->name; option++)
+        if (args_given(args, option))
             return option;
-    }
     return NULL;
 }
 

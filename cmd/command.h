@@ -106,7 +106,7 @@ int args_parse(struct args *args, const struct command *command, char *const *ar
 /* Lays the flags over `settings`. */
 int args_apply(struct args *args, struct settings *settings, struct error *err);
 bool args_overrides(const struct args *args, const char *setting);
-/* Whether one of the shared groups' flags was used. */
+/* Whether one of the command's flags was used. */
 bool args_given(const struct args *args, const struct option_spec *option);
 /* For results that need no repository: the shared settings of --config, or of the repository that
  * we are in if any, with the flags laid over them. */
