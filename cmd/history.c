@@ -181,6 +181,22 @@ static bool is_idle(const struct call *call)
     return true;
 }
 
+/* A failure may come after some of the night is on record. The same command would then pass over
+ * that part, so a regression is not held back for it. */
+static int record_night(struct call *call, const char *dir, struct error *err)
+{
+    int rc = 0;
+    for (size_t i = 0; rc == 0 && call->vigils && i < call->count; i++)
+        rc = span_finish_night(&call->vigils[i], &call->ranges[i],
+                               history_verdict(&call->histories[i], 1),
+                               history_main_file(&call->args->arena, dir), err);
+    if (rc == 0 || !text_equal(history_verdict(call->histories, call->count), "regression"))
+        return rc;
+    observer_note(&call->console->observer, "%s: %s; the next night may report this again",
+                  err->what, err->cause);
+    return 0;
+}
+
 static int walk_commits(struct call *call, struct error *err)
 {
     struct args *args = call->args;
@@ -203,10 +219,8 @@ static int walk_commits(struct call *call, struct error *err)
         rc = history_write(dir, call->histories, call->count, err);
     if (rc == 0)
         show(call->histories, call->count, dir, args, call->console);
-    for (size_t i = 0; rc == 0 && call->vigils && i < call->count; i++)
-        rc = span_finish_night(&call->vigils[i], &call->ranges[i],
-                               history_verdict(&call->histories[i], 1),
-                               history_main_file(&args->arena, dir), err);
+    if (rc == 0)
+        rc = record_night(call, dir, err);
     return rc < 0 ? rc : conclude(call->histories, call->count, dir, args, call->console);
 }
 

@@ -37,7 +37,7 @@ each_damage() {
             files=("$SWEEPDIFF_HOME"/$pattern)
             file=${files[RANDOM % (${#files[@]} + !${#files[@]})]:-}
             [[ -f $file ]] || fail "no file is like $pattern"
-            spoil "$file" $how
+            spoil "$file" "$how"
             "$1" "$file"
         done
     done

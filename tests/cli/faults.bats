@@ -49,14 +49,19 @@ calls_made() {
         rm -rf "$SWEEPDIFF_HOME/nights" "$OUT"
         ARGUMENTS=(history --range "A..$CURRENT" --since-last --iterations 1 --out-dir "$OUT")
     }
-    is_repeated() {
-        ((status == RIGHT || status == 2 || status == 137)) || fail "$CASE: exit $status"
+    # Once a night is on record, the same command has nothing new to measure.
+    is_told() {
+        ((status != RIGHT)) || return 0
+        ((status == 2 || status == 137)) || fail "$CASE: exit $status"
+        local killed=$((status == 137))
         attempt sweepdiff
-        ((status == RIGHT)) || fail "$CASE: then exit $status"
+        ((status == RIGHT)) || [[ $killed == 1 && $output == *"verdict was 'regression'"* ]] ||
+            fail "$CASE: then exit $status"
         [[ -s $OUT/history_report.verdict.json ]] || fail "$CASE: then no report"
     }
     for kind in EIO KILL; do
-        quickly each_fault $kind "@($SWEEPDIFF_HOME/nights/v1/*/*/*|$OUT/)*" "fsync rename" next_night is_repeated
+        ALL_FAULTS=1 quickly each_fault $kind "@($SWEEPDIFF_HOME/nights/v1/*/*/*|$OUT/)*" \
+            "fsync rename" next_night is_told
     done
 }
 
