@@ -5,6 +5,8 @@ set -euo pipefail
 source "$(dirname "$0")/bench.bash"
 export GIT_CONFIG_GLOBAL=/dev/null GIT_CONFIG_NOSYSTEM=1
 unset WORK_ROOT
+# Deleting a file can wait for the disk, and this makes 270,000 of them.
+trap 'find "$work" -name "module*" -prune -print0 | xargs -0 -n 4 -P 32 rm -rf; rm -rf "$work"' EXIT
 
 # Five folders of 10,000 files of 2 kB, and a branch whose commits each change 32 files of part0.
 # A commit's benchmark prints the number in its part0/cost, so a wrong tree gives a wrong answer.
@@ -26,19 +28,19 @@ make_repository() {
             for (i = 0; i < 400; i++) lines[i] = sprintf("int v%d = %d; /* %d */", i, rand() * 1e9, rand() * 1e9)
             commit("main", 0)
             for (i = 1; i < 50000; i++) file(i, 0)
-            for (number = 1; number <= 7; number++) {
+            for (number = 1; number <= 9; number++) {
                 commit("topic", number)
                 for (i = 0; i < 32; i++) file(1 + int(rand() * 9999), number)
             }
         }' | git -c core.compression=1 fast-import --quiet --depth=0
-    git -c checkout.workers=0 checkout -q main
+    git -c checkout.workers=0 checkout -q topic
     git clone -q --bare --shared . "$work/peer"
     git -C "$work/peer" config --unset core.bare
     git -C "$work/peer" config extensions.worktreeConfig true
 }
 
 nth() {
-    git rev-parse "topic~$((7 - $1))"
+    git rev-parse "topic~$((9 - $1))"
 }
 
 compare=(sweepdiff compare --run 'cat part0/cost' --paths part0 --json)
@@ -83,8 +85,6 @@ new_commits() {
     done
     diff -r "$work/new/at_once3/b/part0" "$SWEEPDIFF_HOME/worktrees/sweepdiff-001/tree/part0" ||
         fail "a pooled tree differs from git's"
-    # Files are quickest to delete before they reach the disk.
-    rm -rf "$work/new"
 
     local peer
     peer=$( (seconds in_turn && seconds at_once) | sort -g | head -1)
@@ -97,17 +97,19 @@ new_commits() {
 }
 
 fully_cached() {
-    local refs=(--baseline "$(nth 6)" --current "$(nth 7)") name
+    local refs=(--baseline "$(nth 8)" --current "$(nth 9)") name
     "${compare[@]}" >/dev/null 2>&1
-    rm -rf "$SWEEPDIFF_HOME/worktrees"
+    "${compare[@]}" "${refs[@]}" >/dev/null 2>&1
+    mv "$SWEEPDIFF_HOME/worktrees" "$work/set-aside"
     for _ in $(seq 41); do
         sample_time rev-parse git rev-parse HEAD
         sample_time default "${compare[@]}"
         sample_time named "${compare[@]}" "${refs[@]}"
     done
-    answers default 0 7 0
-    answers named 6 7 0
+    answers default 0 9 0
+    answers named 8 9 0
     [[ ! -e $SWEEPDIFF_HOME/worktrees ]] || fail "a cached comparison made a worktree"
+    mv "$work/set-aside" "$SWEEPDIFF_HOME/worktrees"
     figure 'git rev-parse' "$(cost rev-parse)"
     for name in default named; do
         figure "fully cached, $name refs" "$(cost "$name")"
@@ -131,7 +133,7 @@ cost_of_a_run() {
 
 # Every run of 500 points is read and judged, in a home folder that holds just those.
 many_cached_runs() {
-    local runs many=(sweepdiff compare --paths part0/cost --json
+    local runs many=(sweepdiff compare --paths part0/cost --json --current "$(nth 8)"
         --run 'seq -f "Benchmark%g 1 100 ns/op" 500')
     for runs in 40 400; do
         SWEEPDIFF_HOME=$work/runs$runs "${many[@]}" --iterations "$runs" >/dev/null 2>&1
@@ -150,8 +152,8 @@ many_cached_runs() {
 }
 
 make_repository
-new_commits
 fully_cached
 cost_of_a_run read --run 'echo BenchmarkCost 1 1000 ns/op'
 cost_of_a_run timed --run : --time --threshold 1000%
 many_cached_runs
+new_commits
