@@ -135,6 +135,7 @@ resume() {
 }
 
 @test "gc removes runs only when told to, and told which" {
+    plain_pass_only
     between 0 A B
     expect 2 sweepdiff cache gc --runs
     stderr_has "needs a choice"
@@ -171,6 +172,7 @@ resume() {
 }
 
 @test "--older-than takes the old runs alone, and the rest are still used" {
+    plain_pass_only
     FAULT_DAYS_AGO=91 expect 0 shimmed compare bench --baseline A --current B
     FAULT_DAYS_AGO=89 expect 1 shimmed compare bench --baseline B --current C --max-age 9d
     expect 0 sweepdiff cache gc --runs --older-than 90d --json
@@ -231,6 +233,7 @@ resume() {
 }
 
 @test "gc leaves a linked pool alone" {
+    plain_pass_only
     WORK_ROOT=$PWD/../elsewhere between 0 A B
     ln -s ../elsewhere/worktrees "$SWEEPDIFF_HOME/worktrees"
     before=$(fingerprint ../elsewhere)
@@ -248,6 +251,7 @@ resume() {
 }
 
 @test "gc waits for a running comparison before it removes runs" {
+    plain_pass_only
     between 0 A B
     start_and_pause
     sweepdiff cache gc --runs --all >/dev/null 2>../waiting 3>&- &

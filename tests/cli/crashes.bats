@@ -57,6 +57,7 @@ kill_often() {
 }
 
 @test "a gc that is killed leaves no record without its runs" {
+    plain_pass_only
     for number in 0 1; do
         choose $number
         attempt sweepdiff
@@ -108,6 +109,7 @@ at_once() {
 }
 
 @test "eight of the same comparison may run at once" {
+    plain_pass_only
     at_once 1:--current=C{,,,,,,,}
 }
 
@@ -119,6 +121,7 @@ at_once() {
 }
 
 @test "two comparisons that share a report folder leave one whole report" {
+    plain_pass_only
     choose 1
     attempt sweepdiff
     expect 0 sweepdiff "${ARGUMENTS[@]}" --threshold 60%

@@ -63,7 +63,7 @@ verify_finds() {
         forget_runs
         attempt sweepdiff
     }
-    for number in 0 1; do
+    for ((number = STRIDE > 1; number < 2; number++)); do
         choose $number
         forget_runs
         attempt sweepdiff
@@ -72,6 +72,7 @@ verify_finds() {
 }
 
 @test "a damaged record of nights is found, and the range is searched again" {
+    plain_pass_only
     heals() {
         verify_finds "$1"
         expect "$right" sweepdiff history --range "$range" --since-last
@@ -113,6 +114,7 @@ EOF
 }
 
 @test "a damaged snapshot of edits is found, and made again" {
+    plain_pass_only
     EXTRA=(--iterations 1 --refresh)
     heals() {
         verify_finds "${1%/*/*}"

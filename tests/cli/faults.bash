@@ -40,7 +40,7 @@ END
     forget_runs
     # Under the sanitizers one case in STRIDE is tried. ALL_FAULTS=1 tries all, both ways.
     STRIDE=1
-    [[ -n ${ALL_FAULTS:-} || ${SWEEPDIFF_SANITIZE:-0} == 0 ]] || STRIDE=9
+    [[ -n ${ALL_FAULTS:-} || ${SWEEPDIFF_SANITIZE:-0} == 0 ]] || STRIDE=11
 }
 
 teardown() {

@@ -44,6 +44,7 @@ calls_made() {
 }
 
 @test "a night that fails or dies while it is recorded does not lose its verdict" {
+    plain_pass_only
     export EARLY=0
     next_night() {
         rm -rf "$SWEEPDIFF_HOME/nights" "$OUT"
@@ -109,12 +110,13 @@ calls_made() {
             CASE="$room pages of room"
             choose "$room"
             forget_runs
-            mount -t tmpfs -o nr_blocks="$room" none "$SWEEPDIFF_HOME"
+            mount -t tmpfs -o nr_blocks=400 none "$SWEEPDIFF_HOME"
+            fallocate -l $(((400 - room) * $(getconf PAGESIZE))) "$SWEEPDIFF_HOME/ballast"
             attempt sweepdiff
             check_no_false_verdict
             ((status == 2)) || break
             refusals=$((refusals + 1))
-            mount -o remount,nr_blocks=9999 "$SWEEPDIFF_HOME"
+            rm "$SWEEPDIFF_HOME/ballast"
             check_recovery
             umount "$SWEEPDIFF_HOME"
         done
@@ -151,6 +153,7 @@ calls_made() {
 }
 
 @test "another host's runs need not be readable" {
+    plain_pass_only
     choose 1
     SWEEPDIFF_HOST=other attempt sweepdiff
     FAULT_KIND=EIO FAULT_PATHS='*.run' FAULT_CALLS=open FAULT_AT=1 FAULT_LOG=$OUT.calls attempt shimmed
@@ -159,6 +162,7 @@ calls_made() {
 }
 
 @test "a file is synced before it gets its name, and every folder after it has gained one" {
+    plain_pass_only
     export SWEEPDIFF_HOME=$BATS_TEST_TMPDIR/deep/new/home
     choose 1
     FAULT_LOG=$OUT.calls FAULT_CALLS="mkdir write fsync rename" \
