@@ -237,22 +237,29 @@ static struct steps gather(struct arena *arena, struct marks marks)
     return steps;
 }
 
-/* The stretches around the steps of each point whose steps do not add up to its whole change. */
-static struct steps find_gaps(struct search *search, struct readings worse)
+/* The marks that were added after the first `before`. */
+static struct marks marks_since(const struct search *search, size_t before)
+{
+    const size_t added = search->found.count - before;
+    return (struct marks){added ? search->found.items + before : NULL, added};
+}
+
+/* The stretches around the steps of each point whose steps do not add up to its change over
+ * `stretch`. `found` lie within that, and are sorted by point. */
+static struct steps find_gaps(struct search *search, struct marks found, struct step stretch)
 {
     struct marks gaps = {0};
-    sort_marks(search->found, by_point);
-    for (size_t i = 0; i < worse.count; i++) {
-        const struct reading *whole = &worse.items[i];
-        const struct marks own = marks_of(search->found, whole->id);
+    for (size_t i = 0; i < stretch.readings.count; i++) {
+        const struct reading *whole = &stretch.readings.items[i];
+        const struct marks own = marks_of(found, whole->id);
         double level = whole->from;
         for (size_t j = 0; j < own.count; j++)
             level = reading_apply(&own.items[j].reading, level);
         if (own.count && !confirm_exceeds(level, whole->to, whole->limits))
             continue;
         for (size_t j = 0; j <= own.count; j++) {
-            const size_t from = j ? own.items[j - 1].to : 0;
-            const size_t to = j < own.count ? own.items[j].from : search->line->count - 1;
+            const size_t from = j ? own.items[j - 1].to : stretch.from;
+            const size_t to = j < own.count ? own.items[j].from : stretch.to;
             if (from < to)
                 add_mark(&gaps, search->arena, from, to, STEP_CREEP, *whole);
         }
@@ -260,13 +267,25 @@ static struct steps find_gaps(struct search *search, struct readings worse)
     return gather(search->arena, gaps);
 }
 
-/* Only a full return clears a commit: of two slowdowns, a partial recovery may undo either. */
+/* Noise in two large steps easily leaves half the threshold between them. */
+static bool is_back(const struct reading *whole, double peak, double level)
+{
+    return !exceeds_half(whole->from, level, whole->limits) ||
+           (!confirm_exceeds(whole->from, level, whole->limits) &&
+            peak - level >= LEADING_SHARE * (peak - whole->from));
+}
+
+/* Only a full return clears a commit: of two slowdowns, a partial recovery may undo either. A
+ * creep is many commits' work, which no one recovery is taken to undo. */
 static void clear_undone(struct marks own, const struct reading *whole)
 {
     double level = whole->from;
     for (size_t i = 0; i < own.count; i++) {
+        if (own.items[i].kind == STEP_CREEP)
+            continue;
+        const double peak = level;
         level = reading_apply(&own.items[i].reading, level);
-        if (own.items[i].kind != STEP_RECOVERY || exceeds_half(whole->from, level, whole->limits))
+        if (own.items[i].kind != STEP_RECOVERY || !is_back(whole, peak, level))
             continue;
         for (size_t j = 0; j < i; j++)
             if (own.items[j].kind == STEP_CULPRIT)
@@ -282,33 +301,60 @@ static bool has_kind(struct marks marks, enum step_kind kind)
     return false;
 }
 
-/* A change in the machine's speed can hide a step from cached runs, so a stretch that really is
- * worse is searched again before it is called a creep: on fresh runs where it moves, and finely. */
-static int review(struct search *search, const struct step *gap, struct error *err)
+static int find_worse(struct readings *out, struct search *search, const struct step *gap,
+                      struct error *err)
 {
     struct readings points = gap->readings;
     const struct question question = {gap->from, gap->to, SEARCH_NO_PROBE, true};
     const bool is_whole_line = gap->to - gap->from + 1 == search->line->count;
-    int rc = is_whole_line ? 0 : ask(&points, search, gap->readings, question, err);
-    points = readings_that_got_worse(search->arena, points);
+    const int rc = is_whole_line ? 0 : ask(&points, search, gap->readings, question, err);
+    *out = readings_that_got_worse(search->arena, points);
+    return rc;
+}
 
+/* For gaps that have been searched closely already. */
+static int add_creeps(struct search *search, struct steps gaps, struct error *err)
+{
+    int rc = 0;
+    for (size_t i = 0; rc == 0 && i < gaps.count; i++) {
+        const struct step *gap = &gaps.items[i];
+        struct readings points;
+        rc = find_worse(&points, search, gap, err);
+        for (size_t j = 0; j < points.count; j++)
+            add_mark(&search->found, search->arena, gap->from, gap->to, STEP_CREEP,
+                     points.items[j]);
+    }
+    return rc;
+}
+
+/* A change in the machine's speed can hide a step from cached runs, so a stretch that really is
+ * worse is searched again before it is called a creep: on fresh runs where it moves, and finely. */
+static int review(struct search *search, const struct step *gap, struct error *err)
+{
     const size_t before = search->found.count;
     if (search->line->confirms)
         search->finest = (gap->to - gap->from + SEARCH_PIECES - 1) / SEARCH_PIECES;
+    struct readings points;
+    int rc = find_worse(&points, search, gap, err);
     if (rc == 0)
         rc = split(search, gap->from, gap->to, points, err);
-    const size_t added = search->found.count - before;
-    if (added)
-        sort_marks((struct marks){search->found.items + before, added}, by_point);
-    for (size_t i = 0; rc == 0 && i < points.count; i++) {
-        const struct marks news = {added ? search->found.items + before : NULL, added};
+    if (rc < 0)
+        return rc;
+
+    const struct marks news = marks_since(search, before);
+    sort_marks(news, by_point);
+    struct readings creeping = {0};
+    struct step blamed = {.from = gap->from, .to = gap->to};
+    for (size_t i = 0; i < points.count; i++) {
         const struct marks own = marks_of(news, points.items[i].id);
         clear_undone(own, &points.items[i]);
-        if (!has_kind(own, STEP_CULPRIT))
-            add_mark(&search->found, search->arena, gap->from, gap->to, STEP_CREEP,
-                     points.items[i]);
+        struct readings *kind = has_kind(own, STEP_CULPRIT) ? &blamed.readings : &creeping;
+        *ARENA_PUSH(search->arena, kind->items, kind->count) = points.items[i];
     }
-    return rc;
+    const struct steps rest = find_gaps(search, news, blamed);
+    for (size_t i = 0; i < creeping.count; i++)
+        add_mark(&search->found, search->arena, gap->from, gap->to, STEP_CREEP, creeping.items[i]);
+    return add_creeps(search, rest, err);
 }
 
 int search_line(struct steps *out, struct arena *arena, const struct line *line,
@@ -320,7 +366,9 @@ int search_line(struct steps *out, struct arena *arena, const struct line *line,
         return rc;
 
     search.careful = true;
-    const struct steps gaps = find_gaps(&search, worse);
+    sort_marks(search.found, by_point);
+    const struct steps gaps =
+        find_gaps(&search, search.found, (struct step){.to = line->count - 1, .readings = worse});
     for (size_t i = 0; rc == 0 && i < gaps.count; i++)
         rc = review(&search, &gaps.items[i], err);
     if (rc < 0)

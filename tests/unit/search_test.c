@@ -99,6 +99,27 @@ static void a_creep_outlasts_a_slowdown_that_was_taken_back(void **state)
                  .slowdowns = {{10, 0, 1.2}, {40, 0, 0.85}, {50, 0, 1.04}});
 }
 
+static void a_slowdown_that_was_taken_back_after_a_creep_is_no_culprit(void **state)
+{
+    (void)state;
+    assert_finds("creep 0-29 (1), undone 29-30 (1), recovery 33-34 (1), creep 34-64 (1)",
+                 .creep = 0.002, .slowdowns = {{30, 0, 1.2}, {34, 0, 1 / 1.2}});
+}
+
+static void a_large_slowdown_need_not_be_taken_back_exactly(void **state)
+{
+    (void)state;
+    assert_finds("undone 9-10 (1), recovery 39-40 (1), culprit 49-50 (1)",
+                 .slowdowns = {{10, 0, 1.5}, {40, 0, 1.04 / 1.5}, {50, 0, 1.2}});
+}
+
+static void a_step_found_within_a_creep_does_not_hide_the_creep(void **state)
+{
+    (void)state;
+    assert_finds("recovery 9-10 (1), culprit 13-14 (1), creep 14-64 (1)", .creep = 0.002,
+                 .slowdowns = {{10, 0, 0.8}, {14, 0, 1.25}});
+}
+
 static void broken_commits_widen_only_a_step_among_them(void **state)
 {
     (void)state;
@@ -143,6 +164,9 @@ int main(void)
         cmocka_unit_test(a_small_gain_beside_a_culprit_does_not_hide_it),
         cmocka_unit_test(a_step_beside_an_improvement_is_no_creep),
         cmocka_unit_test(a_creep_outlasts_a_slowdown_that_was_taken_back),
+        cmocka_unit_test(a_slowdown_that_was_taken_back_after_a_creep_is_no_culprit),
+        cmocka_unit_test(a_large_slowdown_need_not_be_taken_back_exactly),
+        cmocka_unit_test(a_step_found_within_a_creep_does_not_hide_the_creep),
         cmocka_unit_test(broken_commits_widen_only_a_step_among_them),
         cmocka_unit_test(a_change_of_the_machine_at_any_time_moves_no_blame),
         cmocka_unit_test(a_culprit_is_named_on_a_shared_machine),
