@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "base/text.h"
+#include "results/keys.h"
 #include "results/validate_loops.h"
 
 /* Moving or multiplying a tile takes at most about 128 cycles, and powers of two up to there are
@@ -96,22 +97,44 @@ static double shared_timeout(const struct table *table, const struct rows *rows,
     return power;
 }
 
-/* Whether the loops of one metric hold work of very different sizes. */
-static bool sizes_differ(const struct loops *loops, size_t metric)
+/* The settings that are no numbers, such as formats. They decide what one tile costs. */
+static struct digest kind_of_work(const struct table *table, size_t row)
 {
-    double least = INFINITY;
-    double most = 0;
-    for (size_t n = 0; n < loops->rows.count; n++) {
-        if (!isnan(loops_cost(loops, n, metric))) {
-            least = fmin(least, loops->tiles[n]);
-            most = fmax(most, loops->tiles[n]);
-        }
+    struct digest kind = {0};
+    for (size_t column = TABLE_FIRST_AXIS; column < table_columns(table); column++) {
+        const char *cell = table_cell(table, row, column);
+        double number = 0;
+        digest_add_text(&kind, text_to_number(&number, cell) ? "" : cell);
     }
-    return most >= 2 * least;
+    return kind;
 }
 
-/* One total of 2048 is 32 healthy tiles. The same total whatever the work is one wait that ran out.
- */
+/* Whether two loops of one metric hold very different numbers of tiles; with `alike`, two of one
+ * kind of work. */
+static bool sizes_differ(const struct loops *loops, size_t metric, bool alike)
+{
+    struct key_set kinds = {0};
+    struct {
+        double least;
+        double most;
+    } *tiles = arena_alloc(&loops->exam->scratch, loops->rows.count, sizeof *tiles);
+    bool differ = false;
+    for (size_t n = 0; !differ && n < loops->rows.count; n++) {
+        if (isnan(loops_cost(loops, n, metric)))
+            continue;
+        const size_t kind =
+            alike ? key_set_add(&kinds, kind_of_work(loops->exam->table, loops->rows.items[n])) : 0;
+        const double own = loops->tiles[n];
+        tiles[kind].least = tiles[kind].most == 0 ? own : fmin(tiles[kind].least, own);
+        tiles[kind].most = fmax(tiles[kind].most, own);
+        differ = tiles[kind].most >= 2 * tiles[kind].least;
+    }
+    key_set_free(&kinds);
+    return differ;
+}
+
+/* A total of 2048 is 32 healthy tiles of Float16, or 16 of Float32. The same total whatever the
+ * work is one wait that ran out. */
 void loops_check_totals(const struct loops *loops, size_t metric, bool per_tile)
 {
     enum { ENOUGH_ALIKE = 3 };
@@ -126,9 +149,10 @@ void loops_check_totals(const struct loops *loops, size_t metric, bool per_tile)
     const char *sign = NULL;
     if (shared_timeout(exam->table, &setup, metric) == power)
         sign = "for INIT too";
-    else if (sizes_differ(loops, metric))
+    else if (sizes_differ(loops, metric, true))
         sign = "whatever the number of tiles";
-    if (!sign && (per_tile || loops->rows.count < ENOUGH_ALIKE))
+    const bool many_unsized = !per_tile && loops->rows.count >= ENOUGH_ALIKE;
+    if (!sign && !many_unsized && !sizes_differ(loops, metric, false))
         return;
     struct flaw flaw =
         exam_implausible(sign ? "the zone ends when one wait times out, not when its work is done"

@@ -144,6 +144,8 @@ define() {
     drop_column 3,4
     finds 0 'plausibility warning'
     sed '/^Int32/s/,4,8,/,4,16,/' alike >"$REPORT"
+    finds 0 'plausibility warning'
+    sed -i 's/^Int32/Float32/' "$REPORT"
     finds 1 'plausibility error'
     stdout_has "whatever the number of tiles"
 }
