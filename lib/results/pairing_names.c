@@ -9,8 +9,8 @@
 struct names {
     struct arena *arena;
     const struct strlist *aliases;
-    struct dictionary
-        case_counts; /* folded names that one table has in two cases, such as n and N */
+    /* Folded names that one table has in two cases, such as n and N. */
+    struct dictionary case_counts;
     struct dictionary keys;
     struct strlist shown;    /* the first spelling of each key */
     struct dictionary order; /* the shown names as the pairing numbers them */
