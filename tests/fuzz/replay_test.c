@@ -30,25 +30,19 @@ static size_t replay(const char *root, size_t target, bool must_accept)
     return names.count;
 }
 
-static void each_target_has_seeds_and_accepts_them(void **state)
+static void each_target_accepts_its_seeds_and_survives_past_findings(void **state)
 {
     (void)state;
-    for (size_t i = 0; i < COUNT_OF(targets); i++)
+    for (size_t i = 0; i < COUNT_OF(targets); i++) {
         assert_true(replay(SOURCE_DIR "/tests/fuzz/seeds", i, true) + replay(BUILT_SEEDS, i, true));
-}
-
-static void no_past_finding_returns(void **state)
-{
-    (void)state;
-    for (size_t i = 0; i < COUNT_OF(targets); i++)
         replay(SOURCE_DIR "/tests/fuzz/findings", i, false);
+    }
 }
 
 int main(void)
 {
     const struct CMUnitTest tests[] = {
-        cmocka_unit_test(each_target_has_seeds_and_accepts_them),
-        cmocka_unit_test(no_past_finding_returns),
+        cmocka_unit_test(each_target_accepts_its_seeds_and_survives_past_findings),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
