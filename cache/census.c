@@ -1,10 +1,8 @@
 #include "cache/census.h"
 
-#include <errno.h>
 #include <math.h>
 #include <stdlib.h>
 #include <string.h>
-#include <unistd.h>
 
 #include "base/fs.h"
 #include "base/text.h"
@@ -24,9 +22,10 @@ static void add_record(struct taking *taking, const struct item *item)
     struct sealed file;
     struct strlist names = {0};
     struct error ignored;
-    if (sealed_read(&file, &scratch, item->path, STORE_RECORD, &ignored) == 0)
-        for (enum side side = 0; side < SIDE_COUNT; side++)
-            sealed_texts(&names, &scratch, &file, side_name(side));
+    const int rc = sealed_read(&file, &scratch, item->path, STORE_RECORD, &ignored);
+    for (enum side side = 0; rc == 0 && side < SIDE_COUNT; side++)
+        sealed_texts(&names, &scratch, &file, side_name(side));
+    taking->out->partial |= rc < 0 && rc != ERR_DAMAGED && rc != ERR_NOT_FOUND;
     struct census_record record = {.item = item};
     for (size_t i = 0; i < names.count; i++)
         strlist_push(&record.runs, taking->arena,
@@ -94,15 +93,16 @@ static void mark_unused(struct taking *taking)
             latest = run;
         const enum item_kind kind = run->item->kind;
         const bool hidden = kind == ITEM_CONFIRMING_RUN || run->generation < latest->generation;
-        run->unused = kind == ITEM_RUN_ASIDE ||
-                      (hidden && !strlist_sorted_has(&taking->recorded, run->item->path));
+        const bool recorded =
+            census->partial || strlist_sorted_has(&taking->recorded, run->item->path);
+        run->unused = kind == ITEM_RUN_ASIDE || (hidden && !recorded);
     }
 }
 
 void census_take(struct census *out, struct arena *arena, const struct home *home,
                  const struct inventory *inventory)
 {
-    *out = (struct census){0};
+    *out = (struct census){.partial = inventory->incomplete};
     struct taking taking = {
         .out = out, .arena = arena, .store = store_open(arena, home, (struct host){0}, NULL)};
     for (size_t i = 0; i < inventory->count; i++)
@@ -128,7 +128,7 @@ void census_take(struct census *out, struct arena *arena, const struct home *hom
 const char *census_lost_run(const struct census_record *record)
 {
     for (size_t i = 0; i < record->runs.count; i++)
-        if (access(record->runs.items[i], F_OK) < 0 && errno == ENOENT)
+        if (fs_is_gone(record->runs.items[i]))
             return record->runs.items[i];
     return NULL;
 }

@@ -26,6 +26,7 @@ struct census {
     size_t run_count;
     struct census_record *records;
     size_t record_count;
+    bool partial; /* some record could not be read, and it may need any run */
 };
 
 void census_take(struct census *out, struct arena *arena, const struct home *home,

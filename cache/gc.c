@@ -119,16 +119,21 @@ static bool names_doomed_run(const struct collection *gc, const struct census_re
     return false;
 }
 
-/* Records go before their runs, and runs oldest first, so a gc that is killed leaves a sound store.
- */
+/* Records go before their runs, and runs oldest first, so a killed gc leaves a sound store. */
 static void collect_store(struct collection *gc)
 {
     const struct census *census = &gc->census;
-    const size_t failures = gc->out->failures;
     struct strlist confirming = {0};
     const struct run_filter *filter = gc->request->runs;
     /* A record that has lost a run is of no test, host or age that could be asked for. */
     const bool wide = !filter->tests.count && !filter->arch && !filter->host && filter->before == 0;
+    if (filter->unused && census->partial) {
+        strlist_push(&gc->out->notes, gc->arena,
+                     "hidden runs are kept, since a record that may need them cannot be read; "
+                     "'sweepdiff cache verify' names it");
+        gc->out->failures++;
+    }
+    const size_t failures = gc->out->failures;
     choose_runs(gc);
     for (size_t i = 0; i < census->record_count; i++) {
         const struct census_record *record = &census->records[i];
@@ -160,7 +165,7 @@ static bool leads_nowhere(const struct collection *gc, const struct item *pair)
                              ? store_record_path(&arena, &store, key)
                              : NULL;
     const bool gone =
-        record && (!fs_exists(record) || strlist_sorted_has(&gc->doomed_records, record));
+        record && (fs_is_gone(record) || strlist_sorted_has(&gc->doomed_records, record));
     arena_free(&arena);
     return gone;
 }

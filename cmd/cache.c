@@ -179,17 +179,28 @@ static int find_action(const struct action **out, const struct args *args, struc
                  : 0;
 }
 
+/* Here "30" is far more likely to mean days than seconds, and "6m" months than minutes. */
+static int read_age(double *out, const char *text, struct error *err)
+{
+    double number = 0;
+    if (text_to_number(&number, text) || !text_to_seconds(out, text))
+        return usage_error(err, &cmd_cache,
+                           "--older-than needs a time with a unit, such as 90d or 12h, not '%s'",
+                           text);
+    if (text_ends_with(text, "m"))
+        return usage_error(err, &cmd_cache,
+                           "'%s' could mean months or minutes; write days, such as 180d, or %sin",
+                           text, text);
+    return 0;
+}
+
 static int read_filter(struct call *call, struct error *err)
 {
     const struct cache_args *own = call->own;
     double age = 0;
-    double number = 0;
-    /* "30" is far more likely to mean days than the seconds that it would be taken for. */
-    if (own->older_than &&
-        (text_to_number(&number, own->older_than) || !text_to_seconds(&age, own->older_than)))
-        return usage_error(err, &cmd_cache,
-                           "--older-than needs a time with a unit, such as 90d or 12h, not '%s'",
-                           own->older_than);
+    const int rc = own->older_than ? read_age(&age, own->older_than, err) : 0;
+    if (rc < 0)
+        return rc;
     call->filter = (struct run_filter){.tests = own->tests,
                                        .arch = own->arch,
                                        .host = own->host,

@@ -21,6 +21,11 @@ bool fs_exists(const char *path)
     return lstat(path, &info) == 0;
 }
 
+bool fs_is_gone(const char *path)
+{
+    return !fs_exists(path) && errno == ENOENT;
+}
+
 bool fs_is_dir(const char *path)
 {
     struct stat info;

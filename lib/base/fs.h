@@ -13,6 +13,8 @@ bool fs_exists(const char *path);
 /* These two follow links. */
 bool fs_is_dir(const char *path);
 bool fs_is_file(const char *path);
+/* Unlike !fs_exists, false when the system refuses to say. */
+bool fs_is_gone(const char *path);
 
 char *fs_join(struct arena *arena, const char *dir, const char *name);
 /* `path` from the working directory, without resolving links. It need not exist. */

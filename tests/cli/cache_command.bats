@@ -143,13 +143,15 @@ resume() {
     stderr_has "only with --runs"
     expect 2 sweepdiff cache gc --runs --older-than 30
     stderr_has "with a unit"
+    expect 2 sweepdiff cache gc --runs --older-than 6m
+    stderr_has "months or minutes" 6min
     expect 2 sweepdiff cache gc --runs --all --test bench
     expect 2 sweepdiff cache gc bench --runs --all
     expect 2 sweepdiff cache list --runs --all
     expect 2 sweepdiff cache verify --test bench
     expect 2 sweepdiff cache --json
     json .verdict error
-    for choice in --older-than=1h --test=other --arch=other --host=other --unused; do
+    for choice in --older-than={1h,6min} --test=other --arch=other --host=other --unused; do
         expect 0 sweepdiff cache gc --runs "$choice"
         stderr_has "no run fits"
     done
@@ -193,6 +195,20 @@ resume() {
     expect 0 sweepdiff cache gc --runs --unused
     between 0 A B --iterations 1 --threshold 7% --json
     json .sweeps.reused 0
+}
+
+@test "--unused keeps what a record may need when it, or its folder, cannot be read" {
+    confirmed_regression
+    between 1 A C --iterations 1 --refresh
+    before=$(in_home store)
+    export FAULT_KIND=EIO FAULT_AT=1
+    FAULT_CALLS=list FAULT_PATHS='*/comparisons' expect 2 shimmed cache gc --runs --unused
+    same "$(in_home store)" "$before"
+    for FAULT_AT in 1 2; do
+        FAULT_CALLS=read FAULT_PATHS='*/record' expect 2 shimmed cache gc --runs --unused
+        stderr_has "hidden runs are kept"
+        same "$(in_home store)" "$before"
+    done
 }
 
 @test "gc leaves what is not sweepdiff's, and follows no link" {
