@@ -11,17 +11,18 @@ setup() {
     new_faulty_project
 }
 
-survived() {
-    check_no_false_verdict
-    check_recovery
-}
-
 calls_made() {
     cut -d ' ' -f 1 "$OUT.calls" | sort -u | paste -sd ' '
 }
 
 @test "every write, sync and rename of the store may fail" {
-    quickly each_fault EIO "$SWEEPDIFF_HOME/store*" "$WRITING" forget_runs survived
+    # A run that may not be on the disk must not pass for stored.
+    refused() {
+        [[ $status == 2 || $CASE == *", mkdir "* ]] || fail "$CASE: it goes unreported"
+        check_no_false_verdict
+        check_recovery
+    }
+    quickly each_fault EIO "$SWEEPDIFF_HOME/store*" "$WRITING" forget_runs refused
     same "$(calls_made)" "close create fsync mkdir rename write"
     grep -q '^rename .*/comparisons/.*\.run$' "$OUT.calls"
 }
