@@ -144,8 +144,8 @@ static void announce(const struct job *job, const char *commit)
     observer_step(job->observer, -1, "%s: building %.12s", job->test->name, commit);
 }
 
-int station_prepare_both(struct experiment *experiment, const char *const commits[SIDE_COUNT],
-                         bool failed[SIDE_COUNT], struct error *err)
+static int prepare_together(struct experiment *experiment, const char *const commits[SIDE_COUNT],
+                            bool failed[SIDE_COUNT], struct error *err)
 {
     enum side sides[SIDE_COUNT];
     struct worktree_request requests[SIDE_COUNT];
@@ -189,7 +189,23 @@ int station_prepare(struct experiment *experiment, enum side side, const char *c
     const char *commits[SIDE_COUNT] = {0};
     bool failed[SIDE_COUNT];
     commits[side] = commit;
-    return station_prepare_both(experiment, commits, failed, err);
+    return prepare_together(experiment, commits, failed, err);
+}
+
+/* Make judges by dates. If it keeps output outside the tree, sources that were checked out before
+ * the other side's build would look built already, and both sides would run one program. */
+int station_prepare_both(struct experiment *experiment, const char *const commits[SIDE_COUNT],
+                         bool failed[SIDE_COUNT], struct error *err)
+{
+    if (!experiment->job.test->build && !experiment->job.test->warmup)
+        return prepare_together(experiment, commits, failed, err);
+    int rc = 0;
+    for (enum side side = 0; side < SIDE_COUNT; side++) {
+        const bool wanted = rc == 0 && commits[side];
+        rc = wanted ? station_prepare(experiment, side, commits[side], err) : rc;
+        failed[side] = wanted && rc < 0;
+    }
+    return rc;
 }
 
 int station_run(struct run *out, struct experiment *experiment, enum side side,

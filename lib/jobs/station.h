@@ -10,8 +10,8 @@ void station_assign(struct experiment *experiment, const char *baseline, const c
 /* Checks `commit` out, builds it and warms it up, unless the side's station holds it already. */
 int station_prepare(struct experiment *experiment, enum side side, const char *commit,
                     struct error *err);
-/* The same for each side whose commit is not NULL. The trees are checked out at the same time, and
- * built one after the other. After a failure, `failed` is true for the side at fault. */
+/* The same for each side whose commit is not NULL. Without a build or warm-up, the trees are
+ * checked out at the same time. After a failure, `failed` is true for the side at fault. */
 int station_prepare_both(struct experiment *experiment, const char *const commits[SIDE_COUNT],
                          bool failed[SIDE_COUNT], struct error *err);
 

@@ -141,3 +141,14 @@ EOF
     between 0 A B --overlay bench/cycles
     stderr_has "the overlay hides a change" "bench/cycles"
 }
+
+@test "a make that keeps its objects outside the tree builds each side's own" {
+    export OBJECT=$PWD/../object
+    # shellcheck disable=SC2016 # for make
+    printf '%s\n' 'program: $(OBJECT); cp $< $@' '$(OBJECT): cost; cp $< $@' >Makefile
+    for cost in 1000 1500; do
+        printf 'marker,mean(L1_TO_L1)\nTILE_LOOP,%s\n' $cost >cost
+        commit "Cost $cost"
+    done
+    expect 1 sweepdiff compare --baseline HEAD~ --build 'make; sleep 0.02' --run 'cat program'
+}
