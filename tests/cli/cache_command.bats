@@ -211,6 +211,21 @@ resume() {
     done
 }
 
+@test "a Slurm outcome goes only when its record is known to be gone" {
+    plain_pass_only
+    key=0123456789abcdef0123456789abcdef
+    mkdir -p "$SWEEPDIFF_HOME"/{slurm/v1/pairs,store/v1}
+    cd "$SWEEPDIFF_HOME"
+    printf 'record %s\n\n' $key >slurm/v1/pairs/$key
+    # A loop stands for a folder that cannot be searched, since root can search any.
+    ln -s comparisons store/v1/comparisons
+    expect 0 sweepdiff cache gc
+    [ -e slurm/v1/pairs/$key ]
+    rm store/v1/comparisons
+    expect 0 sweepdiff cache gc
+    [ ! -e slurm/v1/pairs/$key ]
+}
+
 @test "gc leaves what is not sweepdiff's, and follows no link" {
     export WORK_ROOT=$SWEEPDIFF_HOME
     between 0 A B
