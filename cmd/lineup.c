@@ -11,12 +11,6 @@ struct chooser {
     const char *arch; /* the positional one, or NULL */
 };
 
-static bool changes_command(const struct args *args)
-{
-    return args_overrides(args, "run") || args_overrides(args, "build") ||
-           args_overrides(args, "paths") || args_overrides(args, "time") || args->rest.count;
-}
-
 static int add_test(struct chooser *chooser, struct catalog_entry entry, struct error *err)
 {
     struct lineup *lineup = chooser->lineup;
@@ -33,8 +27,6 @@ static int add_test(struct chooser *chooser, struct catalog_entry entry, struct 
     struct experiment *experiment = NULL;
     if (rc == 0)
         rc = experiment_open(&experiment, chooser->workspace, &entry, chooser->commits, err);
-    if (rc == 0 && changes_command(chooser->args))
-        experiment_name_apart(experiment);
     if (rc == 0)
         *ARENA_PUSH(&chooser->workspace->arena, lineup->experiments, lineup->count) = experiment;
     return rc;

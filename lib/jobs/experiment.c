@@ -92,17 +92,9 @@ int experiment_open(struct experiment **out, struct workspace *workspace,
     if (rc < 0)
         return rc;
     experiment->variant = whole_variant(experiment);
-    experiment->report_label = experiment->variant_label = variant_label(arena, experiment);
+    experiment->variant_label = variant_label(arena, experiment);
     *out = experiment;
     return 0;
-}
-
-void experiment_name_apart(struct experiment *experiment)
-{
-    struct digest digest = experiment->variant;
-    digest_add_list(&digest, &experiment->job.recipe.inputs.paths);
-    experiment->report_label = arena_printf(experiment->job.arena, "%s-c%.6s",
-                                            experiment->variant_label, digest_hex(digest).text);
 }
 
 int experiment_inputs(struct inputs *out, struct arena *arena, const struct experiment *experiment,

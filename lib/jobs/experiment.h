@@ -19,7 +19,6 @@ struct experiment {
     struct job job;
     struct digest variant;     /* the recipe's, and what is common to all drivers */
     const char *variant_label; /* "runtime" or "sol", and a short digest when narrowed */
-    const char *report_label;  /* the same, unless experiment_name_apart was called */
     struct strlist overlay;
     struct digest overlay_digest;
     double max_age;
@@ -31,10 +30,6 @@ struct experiment {
 int experiment_open(struct experiment **out, struct workspace *workspace,
                     const struct catalog_entry *test, const struct strlist *commits,
                     struct error *err);
-
-/* For a test that the command line defines or changes, whose name may stand for many others: gives
- * its reports a folder of their own. */
-void experiment_name_apart(struct experiment *experiment);
 
 /* The input digest at `commit`; ERR_NOT_FOUND when the test does not exist there. */
 int experiment_inputs(struct inputs *out, struct arena *arena, const struct experiment *experiment,

@@ -34,7 +34,7 @@ const char *report_default_dir(struct arena *arena, const struct comparison *com
         arena, "%s/reports/%s/%s/%.12s_vs_%.12s_%s", experiment->workspace->home.dir,
         fs_safe_name(arena, experiment->job.recipe.arch),
         fs_safe_name(arena, experiment->settings.name), comparison->sides[SIDE_BASELINE].commit.id,
-        comparison->sides[SIDE_CURRENT].commit.id, experiment->report_label);
+        comparison->sides[SIDE_CURRENT].commit.id, experiment->variant_label);
 }
 
 const char *report_main_file(struct arena *arena, const char *dir)

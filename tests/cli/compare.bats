@@ -97,19 +97,13 @@ setup() {
     stderr_has "uncommitted edits are left out (bench/cycles)"
 }
 
-@test "each command has a report folder of its own, and keeps it" {
+@test "a command's default report folder is named by the commits and the variant" {
     version B 1000 1200
-    local first
-    expect 1 sweepdiff compare --run bench/run --baseline A --json
-    first=$(jq -r .report <<<"$output")
+    local pair
+    pair=$(git rev-parse --short=12 A)_vs_$(git rev-parse --short=12 B)
+    expect 1 sweepdiff compare --run bench/run --paths bench --baseline A --json
     json .variant runtime
-    expect 0 sweepdiff compare --run 'bench/run | sed 3d' --baseline A
-    expect 1 sweepdiff compare --run bench/run --paths bench --baseline A
-    expect 1 sweepdiff compare --run bench/run --baseline A -- argument
-    grep -q TILE_LOOP "$first"
-    expect 1 sweepdiff compare --run bench/run --baseline A --json
-    json .report "$first"
-    same "$(find "$SWEEPDIFF_HOME"/reports/native/command/*_vs_*_runtime-c* -name '*.md' | wc -l)" 4
+    json .report "$SWEEPDIFF_HOME/reports/native/command/${pair}_runtime/regression_report.md"
 }
 
 @test "--dirty measures the edits against HEAD" {
