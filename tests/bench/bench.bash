@@ -33,7 +33,7 @@ expect() {
 
 # sample [--status N] NAME COMMAND...: runs a program, which must exit with N (default 0), and keeps
 # its elapsed time and peak memory. Its stdout is left in $work/NAME.out. GNU time stands between,
-# which adds about a millisecond: use sample_time for anything that short.
+# which adds about a millisecond: use sample_brief for anything that short.
 sample() {
     local wanted=0
     [[ $1 != --status ]] || { wanted=$2 && shift 2; }
@@ -52,6 +52,15 @@ sample_time() {
         fail "'${*:2}' exited with $status, not $wanted"
     fi
     echo $((${end/./} - ${start/./})) >>"$work/samples/$1.us"
+}
+
+# sample_brief NAME COMMAND...: twenty samples of a program that takes milliseconds. A shell's own
+# fork would be half of such a time, so hyperfine starts it.
+sample_brief() {
+    local words=("${@:2}")
+    hyperfine -N --warmup 2 --runs 20 --style none --output "$work/$1.out" \
+        --export-json "$work/$1.times" "${words[*]@Q}" 2>"$work/$1.err" || fail "'${words[*]}' failed"
+    jq '.results[0].times[] * 1e6' "$work/$1.times" >>"$work/samples/$1.us"
 }
 
 # median FILE DIVISOR: of a file with one number a line.

@@ -53,20 +53,37 @@ answers() {
         "[\"pass\",$4] $((1000 + $3)),$((1000 + $2))"
 }
 
-# sparse_worktree FOLDER COMMIT: with a sparse index and a worker on every core.
-sparse_worktree() {
-    git -C "$1" sparse-checkout set --cone --sparse-index part0
-    git -C "$1" -c checkout.workers=0 checkout -q --detach "$2"
+# plain_git FOLDER COMMIT COMMIT: one after the other, with git's default settings.
+plain_git() {
+    local commit
+    for commit in "$2" "$3"; do
+        git -C "$work/peer" worktree add -q --no-checkout --detach "$1/$commit" "$commit"
+        git -C "$1/$commit" sparse-checkout set --cone part0
+        git -C "$1/$commit" checkout -q --detach "$commit"
+    done
 }
 
-# two_worktrees in_turn|at_once FOLDER COMMIT COMMIT
-two_worktrees() {
-    git -C "$work/peer" worktree add -q --no-checkout --detach "$2/a" "$3"
-    git -C "$work/peer" worktree add -q --no-checkout --detach "$2/b" "$4"
-    sparse_worktree "$2/a" "$3" &
-    [[ $1 == at_once ]] || wait $!
-    sparse_worktree "$2/b" "$4"
-    wait $!
+# tuned_git FOLDER COMMIT COMMIT: both at once, with a sparse index and a worker on every core.
+tuned_git() {
+    local commit job jobs=()
+    for commit in "$2" "$3"; do
+        git -C "$work/peer" worktree add -q --no-checkout --detach "$1/$commit" "$commit"
+    done
+    for commit in "$2" "$3"; do
+        git -C "$1/$commit" sparse-checkout set --cone --sparse-index part0 &&
+            git -C "$1/$commit" -c checkout.workers=0 checkout -q --detach "$commit" &
+        jobs+=($!)
+    done
+    for job in "${jobs[@]}"; do wait "$job" || return; done
+}
+
+# against_git WHAT NAME BOUND
+against_git() {
+    local way
+    figure "$1" "$(cost "$2")"
+    for way in plain tuned; do
+        goal "  times as fast as $way git" "$(ratio "$(seconds "$way")" "$(seconds "$2")")" least "$3"
+    done
 }
 
 new_commits() {
@@ -75,25 +92,25 @@ new_commits() {
     for round in 1 2 3; do
         old=$(nth $((2 * round))) new=$(nth $((2 * round + 1)))
         git checkout -q --detach "$new"
-        for way in in_turn at_once; do
-            sample_time "$way" two_worktrees "$way" "$work/new/$way$round" "$old" "$new"
+        # Each starts with nothing of the one before waiting for the disk.
+        for way in plain tuned; do
+            sync
+            sample_time "$way" "${way}_git" "$work/new/$way$round" "$old" "$new"
         done
+        sync
         SWEEPDIFF_HOME=$work/new/cold$round sample_time cold "${compare[@]}" --baseline "$old"
         answers cold $((2 * round)) $((2 * round + 1)) 6
+        sync
         sample_time warm "${compare[@]}" --baseline "$old"
         answers warm $((2 * round)) $((2 * round + 1)) 6
     done
-    diff -r "$work/new/at_once3/b/part0" "$SWEEPDIFF_HOME/worktrees/sweepdiff-001/tree/part0" ||
-        fail "a pooled tree differs from git's"
-
-    local peer
-    peer=$( (seconds in_turn && seconds at_once) | sort -g | head -1)
-    figure 'git: two sparse worktrees, one after the other' "$(cost in_turn)"
-    figure 'git: two sparse worktrees at once' "$(cost at_once)"
-    figure 'two new commits, 10,000 of 50,000 files, pool warm' "$(cost warm)"
-    goal '  times as fast as the faster of those' "$(ratio "$peer" "$(seconds warm)")" least 3
-    figure 'the same, pool cold' "$(cost cold)"
-    goal '  times as fast as the faster of those' "$(ratio "$peer" "$(seconds cold)")" least 1
+    for way in plain tuned; do
+        diff -r "$work/new/${way}3/$new/part0" "$SWEEPDIFF_HOME/worktrees/sweepdiff-001/tree/part0" ||
+            fail "a pooled tree differs from that of $way git"
+        figure "two sparse worktrees by $way git" "$(cost "$way")"
+    done
+    against_git 'two new commits, 10,000 of 50,000 files, pool warm' warm 3
+    against_git 'the same, pool cold' cold 1
 }
 
 fully_cached() {
@@ -101,10 +118,10 @@ fully_cached() {
     "${compare[@]}" >/dev/null 2>&1
     "${compare[@]}" "${refs[@]}" >/dev/null 2>&1
     mv "$SWEEPDIFF_HOME/worktrees" "$work/set-aside"
-    for _ in $(seq 41); do
-        sample_time rev-parse git rev-parse HEAD
-        sample_time default "${compare[@]}"
-        sample_time named "${compare[@]}" "${refs[@]}"
+    for _ in 1 2 3; do
+        sample_brief rev-parse git rev-parse HEAD
+        sample_brief default "${compare[@]}"
+        sample_brief named "${compare[@]}" "${refs[@]}"
     done
     answers default 0 9 0
     answers named 8 9 0
@@ -117,16 +134,18 @@ fully_cached() {
     done
 }
 
-# The slope from 2 runs to 102. It includes the shell that runs the command, and the fsyncs.
+# The slope from 2 runs to 102. It includes the fsyncs, but not the shell that is the command.
 cost_of_a_run() {
     local name=$1 each
     for _ in 1 2 3; do
         sample_time "$name-few" sweepdiff compare --paths part0 --refresh --iterations 1 "${@:2}"
         sample_time "$name-many" sweepdiff compare --paths part0 --refresh --iterations 51 "${@:2}"
-        for _ in $(seq 9); do sample_time "$name-peer" git rev-parse HEAD; done
+        sample_brief "$name-peer" git rev-parse HEAD
+        sample_brief "$name-shell" bash -eo pipefail -c :
     done
     grep -q '102 measured' "$work/$name-many.out" || fail "not 102 runs"
-    each=$(awk "BEGIN { print ($(seconds "$name-many") - $(seconds "$name-few")) / 100 }")
+    each=$(awk -v many="$(seconds "$name-many")" -v few="$(seconds "$name-few")" \
+        -v shell="$(seconds "$name-shell")" 'BEGIN { print (many - few) / 100 - shell }')
     figure "one more run of a command that is $name" "$(printf '%.1f ms' "$(ratio "$each" 0.001)")"
     goal '  times one git rev-parse' "$(ratio "$each" "$(seconds "$name-peer")")" most 6
 }
