@@ -22,13 +22,14 @@ kill_within() {
 }
 
 # The moments are seeded, as shares of a span that follows how long a comparison takes just now.
+# Which stage a kill hits still depends on the load, so it goes on until it has seen four.
 kill_often() {
     local span=50000 killed=0 tries=0 stored
     local -A stages=()
     mkfifo ../silent
     exec {SILENT}<>../silent
     RANDOM=1
-    while ((killed < $1)); do
+    while ((killed < $1 || (${#stages[@]} < 4 && killed < $1 + 200))); do
         # Most are short, so that many kills come during a checkout.
         export EARLY=$((tries / 2 % 4 ? 0 : 2))
         ((EARLY)) && EXTRA=() || EXTRA=(--iterations 1)
