@@ -33,7 +33,7 @@ set(STRICT_WARNINGS -Wconversion -Wshadow -Wstrict-prototypes -Wmissing-prototyp
                     -Wwrite-strings -Wformat-security -Wundef)
 
 file(GLOB_RECURSE EMBEDDED CONFIGURE_DEPENDS RELATIVE "${PROJECT_SOURCE_DIR}" sweeps/*
-     lib/drivers/*.py lib/report/web/* cmd/packaging/sweepdiff.*)
+     lib/*.py lib/*.js lib/*.css lib/*.html cmd/packaging/sweepdiff.*)
 string(REPLACE ";" "," EMBEDDED_ARGUMENT "${EMBEDDED}")
 add_custom_command(
   OUTPUT embedded_files.c

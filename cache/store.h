@@ -13,7 +13,7 @@
 #include "base/digest.h"
 #include "base/observer.h"
 #include "cache/home.h"
-#include "results/pairing.h"
+#include "results/pairing/pairing.h"
 
 /* The kinds of its files, for cache/sealed.h. */
 #define STORE_RUN "run"

@@ -1,9 +1,9 @@
-#include "report/bisect.h"
 #include "base/fs.h"
 #include "cmd/lineup.h"
-#include "report/files.h"
-#include "report/step_summary.h"
-#include "report/wording.h"
+#include "jobs/bisect/report/report.h"
+#include "report/comparison/files.h"
+#include "report/comparison/wording.h"
+#include "report/publish/step_summary.h"
 
 enum { MOST_ON_TERMINAL = 5, MOST_IN_FILES = 25 };
 

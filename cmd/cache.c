@@ -1,8 +1,8 @@
-#include "report/cache.h"
 #include "base/clock.h"
 #include "base/text.h"
 #include "cmd/command.h"
-#include "report/json.h"
+#include "jobs/cache/report.h"
+#include "report/comparison/json.h"
 
 struct cache_args {
     struct strlist tests;

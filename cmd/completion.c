@@ -4,7 +4,7 @@
 
 #include "base/text.h"
 #include "cmd/grammar.h"
-#include "jobs/catalog.h"
+#include "measure/catalog.h"
 
 static const char *arch_words(struct arena *arena)
 {

@@ -10,10 +10,10 @@
 
 #include "base/clock.h"
 #include "base/text.h"
-#include "report/escape.h"
-#include "report/grid.h"
-#include "report/json.h"
-#include "report/terminal.h"
+#include "report/comparison/json.h"
+#include "report/comparison/terminal.h"
+#include "report/draw/escape.h"
+#include "report/draw/grid.h"
 
 /* A redraw takes processor time from the benchmark, so the clock moves only once a second. */
 static const double REDRAW_SECONDS = 1;

@@ -7,10 +7,10 @@
 #include "base/text.h"
 #include "cache/home.h"
 #include "cmd/compare.h"
-#include "jobs/catalog.h"
-#include "jobs/starter.h"
-#include "report/escape.h"
-#include "report/json.h"
+#include "jobs/starter/starter.h"
+#include "measure/catalog.h"
+#include "report/comparison/json.h"
+#include "report/draw/escape.h"
 
 /* The way to call us again: a build that is not installed is not on the PATH. */
 static const char *own_name(struct arena *arena)

@@ -1,10 +1,10 @@
 #include "base/fs.h"
 #include "cmd/command.h"
-#include "jobs/sweep_review.h"
-#include "report/files.h"
-#include "report/json.h"
-#include "report/step_summary.h"
-#include "report/terminal.h"
+#include "jobs/sweep/review.h"
+#include "report/comparison/files.h"
+#include "report/comparison/json.h"
+#include "report/comparison/terminal.h"
+#include "report/publish/step_summary.h"
 
 static void show(const struct comparison *comparison, const char *report, struct args *args,
                  struct console *console)

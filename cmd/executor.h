@@ -3,7 +3,7 @@
 #define CMD_EXECUTOR_H
 
 #include "cmd/command.h"
-#include "jobs/slurm.h"
+#include "measure/slurm/slurm.h"
 
 extern const struct option_group options_executor;
 

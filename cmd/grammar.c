@@ -3,9 +3,9 @@
 #include <string.h>
 
 #include "base/text.h"
-#include "config/sweep.h"
-#include "jobs/catalog.h"
-#include "jobs/starter.h"
+#include "config/sweep/sweep.h"
+#include "jobs/starter/starter.h"
+#include "measure/catalog.h"
 
 #define LOWER_CASE "abcdefghijklmnopqrstuvwxyz-"
 

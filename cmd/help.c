@@ -1,6 +1,6 @@
 /* Help text, drawn from the command and option tables. */
 #include "cmd/command.h"
-#include "report/grid.h"
+#include "report/draw/grid.h"
 
 static struct grid two_columns(struct arena *arena)
 {

@@ -4,12 +4,12 @@
 #include "base/text.h"
 #include "cmd/executor.h"
 #include "cmd/lineup.h"
-#include "jobs/history_archive.h"
-#include "jobs/history_span.h"
-#include "report/history_files.h"
-#include "report/history_text.h"
-#include "report/history_wording.h"
-#include "report/step_summary.h"
+#include "jobs/history/archive.h"
+#include "jobs/history/report/files.h"
+#include "jobs/history/report/text.h"
+#include "jobs/history/report/wording.h"
+#include "jobs/history/span.h"
+#include "report/publish/step_summary.h"
 
 struct history_args {
     const char *range;

@@ -1,6 +1,6 @@
-#include "jobs/impact.h"
+#include "jobs/impact/impact.h"
 #include "cmd/command.h"
-#include "report/impact.h"
+#include "jobs/impact/report/report.h"
 
 static int run_impact(struct args *args, struct console *console, struct error *err)
 {

@@ -1,10 +1,10 @@
 #include "cmd/init.h"
 
 #include "base/fs.h"
-#include "jobs/starter.h"
-#include "jobs/workspace.h"
-#include "report/escape.h"
-#include "report/json.h"
+#include "jobs/starter/starter.h"
+#include "measure/workspace.h"
+#include "report/comparison/json.h"
+#include "report/draw/escape.h"
 
 void init_show_written(struct buffer *text, json_t *json, struct arena *arena, const char *root,
                        const struct strlist *written)

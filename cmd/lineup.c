@@ -1,7 +1,7 @@
 #include "cmd/lineup.h"
 
 #include "base/text.h"
-#include "jobs/station.h"
+#include "measure/station.h"
 
 struct chooser {
     struct lineup *lineup;

@@ -3,7 +3,7 @@
 #define CMD_LINEUP_H
 
 #include "cmd/command.h"
-#include "jobs/experiment.h"
+#include "measure/experiment.h"
 
 struct lineup {
     struct experiment **experiments; /* at least one, in the workspace's arena */

@@ -2,11 +2,11 @@
 
 #include "base/fs.h"
 #include "cmd/command.h"
-#include "config/sweep.h"
-#include "jobs/catalog.h"
-#include "report/escape.h"
-#include "report/grid.h"
-#include "report/json.h"
+#include "config/sweep/sweep.h"
+#include "measure/catalog.h"
+#include "report/comparison/json.h"
+#include "report/draw/escape.h"
+#include "report/draw/grid.h"
 
 struct list_options {
     bool names;

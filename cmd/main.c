@@ -5,8 +5,8 @@
 #include "base/process.h"
 #include "base/text.h"
 #include "cmd/command.h"
-#include "jobs/catalog.h"
-#include "report/json.h"
+#include "measure/catalog.h"
+#include "report/comparison/json.h"
 
 const struct command *const all_commands[] = {
     &cmd_compare,  &cmd_diff,   &cmd_bisect, &cmd_history,  &cmd_noise, &cmd_sweep,

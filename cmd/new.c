@@ -1,6 +1,6 @@
 #include "cmd/init.h"
-#include "jobs/starter.h"
-#include "report/json.h"
+#include "jobs/starter/starter.h"
+#include "report/comparison/json.h"
 
 #define DEFAULT_ORIGIN "perf_eltwise_binary"
 

@@ -1,8 +1,8 @@
-#include "report/noise.h"
 #include "base/fs.h"
 #include "cmd/lineup.h"
-#include "report/files.h"
-#include "report/wording.h"
+#include "jobs/noise/report/report.h"
+#include "report/comparison/files.h"
+#include "report/comparison/wording.h"
 
 enum { MOST_ON_TERMINAL = 10, MOST_IN_FILE = 100 };
 

@@ -1,10 +1,10 @@
-#include "report/sweep.h"
 #include "base/fs.h"
 #include "base/text.h"
 #include "cmd/lineup.h"
 #include "cmd/watch.h"
-#include "jobs/sweep_review.h"
-#include "jobs/sweep_run.h"
+#include "jobs/sweep/report/run.h"
+#include "jobs/sweep/review.h"
+#include "jobs/sweep/run.h"
 
 enum { MOST_WORKERS = 1024 };
 

@@ -1,12 +1,12 @@
-#include "jobs/trace.h"
+#include "jobs/trace/trace.h"
 
 #include <string.h>
 
 #include "base/fs.h"
 #include "base/text.h"
 #include "cmd/lineup.h"
-#include "jobs/sweep_run.h"
-#include "report/trace.h"
+#include "jobs/sweep/run.h"
+#include "jobs/trace/report/report.h"
 
 struct trace_args {
     const char *collect, *inputs, *drain, *without;

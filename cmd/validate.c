@@ -1,9 +1,9 @@
 #include "cmd/command.h"
-#include "jobs/definition.h"
-#include "jobs/sweep_review.h"
-#include "report/audit.h"
-#include "report/json.h"
-#include "report/validation.h"
+#include "jobs/sweep/definition.h"
+#include "jobs/sweep/report/audit.h"
+#include "jobs/sweep/report/validation.h"
+#include "jobs/sweep/review.h"
+#include "report/comparison/json.h"
 
 struct validate_args {
     const char *definition;

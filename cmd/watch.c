@@ -1,7 +1,7 @@
 #include "cmd/watch.h"
 
 #include "base/text.h"
-#include "report/watch.h"
+#include "jobs/sweep/report/watch.h"
 
 static void show(void *context, const struct model_view *view)
 {

@@ -3,7 +3,7 @@
 #define CMD_WATCH_H
 
 #include "cmd/command.h"
-#include "jobs/experiment.h"
+#include "measure/experiment.h"
 
 /* Has the experiment's runs shown on stderr. `every` is the text of --watch-every, or NULL. */
 int watch_attach(struct experiment *experiment, const char *every, struct console *console,

@@ -1,11 +1,11 @@
 /* What a Slurm job runs: it opens the tests as the submitter's command line did, and measures the
  * pairs of its order. */
+#include "measure/slurm/worker.h"
 #include "base/clock.h"
 #include "base/fs.h"
 #include "base/text.h"
 #include "cmd/lineup.h"
-#include "jobs/slurm_worker.h"
-#include "jobs/station.h"
+#include "measure/station.h"
 
 static int do_tasks(const struct slurm_order *order, const struct lineup *lineup, bool refresh,
                     struct error *err)

@@ -12,22 +12,23 @@ if(HAVE_GOLD)
   target_link_options(test_support INTERFACE -fuse-ld=gold)
 endif()
 
-file(GLOB UNIT_TESTS CONFIGURE_DEPENDS unit/*_test.c)
+file(GLOB_RECURSE UNIT_TESTS CONFIGURE_DEPENDS RELATIVE "${CMAKE_CURRENT_SOURCE_DIR}" unit/*_test.c)
 foreach(source IN LISTS UNIT_TESTS)
   get_filename_component(name "${source}" NAME_WE)
   add_executable(${name} "${source}")
   target_link_libraries(${name} PRIVATE test_support)
-  add_test(NAME unit/${name} COMMAND ${name})
-  set_tests_properties(unit/${name} PROPERTIES TIMEOUT 600)
+  get_filename_component(folder "${source}" DIRECTORY)
+  add_test(NAME ${folder}/${name} COMMAND ${name})
+  set_tests_properties(${folder}/${name} PROPERTIES TIMEOUT 600)
 endforeach()
 
 # The suites in services/ need Slurm or a browser, and run under './dev test --all'.
-file(GLOB CLI_TESTS CONFIGURE_DEPENDS cli/*.bats services/*.bats)
+file(GLOB_RECURSE CLI_TESTS CONFIGURE_DEPENDS RELATIVE "${CMAKE_CURRENT_SOURCE_DIR}" cli/*.bats services/*.bats)
 foreach(source IN LISTS CLI_TESTS)
   get_filename_component(name "${source}" NAME_WE)
   get_filename_component(folder "${source}" DIRECTORY)
-  get_filename_component(folder "${folder}" NAME)
-  add_test(NAME ${folder}/${name} COMMAND bats --print-output-on-failure "${source}")
+  add_test(NAME ${folder}/${name} COMMAND bats --print-output-on-failure
+                                          "${CMAKE_CURRENT_SOURCE_DIR}/${source}")
   set_tests_properties(${folder}/${name} PROPERTIES TIMEOUT 600 ENVIRONMENT
                        "SWEEPDIFF_BUILD=${PROJECT_BINARY_DIR};SWEEPDIFF_SANITIZE=$<BOOL:${SWEEPDIFF_SANITIZE}>")
   # These mostly wait, so they start first, while other tests can use the cores.

@@ -4,7 +4,7 @@
 #define CONFIG_SETTINGS_H
 
 #include "config/node.h"
-#include "results/read.h"
+#include "results/read/read.h"
 #include "stats/rule.h"
 
 struct settings {

@@ -5,11 +5,11 @@
 #include <string.h>
 #include <yaml.h>
 
+#include "base/decode.h"
 #include "base/limits.h"
 #include "base/text.h"
-#include "results/decode.h"
+#include "base/utf8.h"
 #include "results/keys.h"
-#include "results/utf8.h"
 
 static const char SYNTAX_HINT[] = "indent with spaces, not tabs, and quote a value that holds ': ' "
                                   "or starts with one of * & ! % @ { [";

@@ -5,7 +5,7 @@
 
 #include <stddef.h>
 
-#include "device/counter_signals.h"
+#include "device/counters/signals.h"
 #include "sweeps/firmware/counter_map.h"
 
 struct counter {

@@ -6,8 +6,8 @@
 
 #include "device/activity.h"
 #include "device/arch.h"
-#include "device/lineage.h"
-#include "device/program.h"
+#include "device/coprocessor/lineage.h"
+#include "device/core/program.h"
 
 /* Raise this with any change that can move a number: stored runs are kept per version. */
 enum { MACHINE_VERSION = 3 };

@@ -2,7 +2,7 @@
 #ifndef DEVICE_MISTAKE_H
 #define DEVICE_MISTAKE_H
 
-#include "device/coprocessor.h"
+#include "device/coprocessor/coprocessor.h"
 
 struct mistake {
     const char *name; /* NULL when the state points to none in particular */

@@ -2,8 +2,8 @@
 #ifndef DEVICE_STATE_H
 #define DEVICE_STATE_H
 
-#include "device/coprocessor.h"
-#include "device/counter_banks.h"
+#include "device/coprocessor/coprocessor.h"
+#include "device/counters/banks.h"
 #include "device/machine.h"
 #include "sweeps/firmware/memory_map.h"
 

@@ -1,7 +1,7 @@
 #include "device/watch.h"
 
-#include "device/profile.h"
 #include "device/state.h"
+#include "device/tracing/profile.h"
 
 cycle_t watch_cycle(const struct machine *machine)
 {

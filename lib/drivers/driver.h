@@ -78,7 +78,7 @@ struct driver {
                const struct table *only, struct error *err);
 
     /* Measures the one point of `point` again, with counters, for each of the STAGES of
-     * drivers/stage_counts.h. May be NULL. */
+     * drivers/model/stage_counts.h. May be NULL. */
     int (*count_stages)(struct stage_counts *out, const struct job *job, struct site *site,
                         const struct table *point, struct error *err);
 

@@ -3,7 +3,7 @@
 #include <math.h>
 #include <string.h>
 
-#include "results/utf8.h"
+#include "base/utf8.h"
 
 static const char MAGIC[] = "SDT1";
 

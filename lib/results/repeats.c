@@ -3,8 +3,8 @@
 #include <stdlib.h>
 
 #include "base/buffer.h"
+#include "base/groups.h"
 #include "base/text.h"
-#include "results/groups.h"
 #include "results/keys.h"
 
 enum { MOST_NOTES = 5, MOST_LINES = 6 };

@@ -3,8 +3,8 @@
 #include <math.h>
 #include <stdlib.h>
 
+#include "base/utf8.h"
 #include "results/spelling.h"
-#include "results/utf8.h"
 
 enum { FIRST_CAPACITY = 16 };
 

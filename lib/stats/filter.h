@@ -6,7 +6,7 @@
 #ifndef STATS_FILTER_H
 #define STATS_FILTER_H
 
-#include "results/pairing.h"
+#include "results/pairing/pairing.h"
 
 struct filter;
 

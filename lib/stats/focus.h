@@ -3,7 +3,7 @@
 #define STATS_FOCUS_H
 
 #include "base/digest.h"
-#include "results/pairing.h"
+#include "results/pairing/pairing.h"
 
 #define FOCUS_ABSENT SIZE_MAX
 

@@ -2,7 +2,7 @@
 #ifndef STATS_MEDIAN_H
 #define STATS_MEDIAN_H
 
-#include "results/pairing.h"
+#include "results/pairing/pairing.h"
 
 struct median {
     double value;   /* NaN when no run gave a number */

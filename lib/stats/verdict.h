@@ -2,7 +2,7 @@
 #ifndef STATS_VERDICT_H
 #define STATS_VERDICT_H
 
-#include "results/pairing.h"
+#include "results/pairing/pairing.h"
 #include "stats/rule.h"
 #include "stats/sample.h"
 

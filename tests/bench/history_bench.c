@@ -1,7 +1,7 @@
 /* The error rates on an archive, in docs/history.md. */
 #include <stdio.h>
 
-#include "stats/changepoint.h"
+#include "jobs/history/series/changepoint.h"
 #include "support/simulation.h"
 
 enum { NIGHTS = 365, TRIALS = 2000, NEAR = 2, RECENT = 14 };

@@ -4,8 +4,8 @@ set -euo pipefail
 
 # shellcheck source=bench.bash
 source "$(dirname "$0")/bench.bash"
-# shellcheck source=../cli/impact.bash
-source "$(dirname "$0")/../cli/impact.bash"
+# shellcheck source=../cli/support/impact.bash
+source "$(dirname "$0")/../cli/support/impact.bash"
 planted_report 1042 0.03 | awk '!/,INIT,/ && rows++ <= 100000' >"$work/report.csv"
 
 for _ in 1 2 3; do

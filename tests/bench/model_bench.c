@@ -5,7 +5,7 @@
 
 #include "base/clock.h"
 #include "base/parallel.h"
-#include "drivers/model_run.h"
+#include "drivers/model/run.h"
 #include "support/check.h"
 #include "support/kernel.h"
 #include "support/published.h"

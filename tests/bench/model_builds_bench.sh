@@ -6,8 +6,8 @@ set -euo pipefail
 root=$(cd "$(dirname "$0")/../.." && pwd)
 # shellcheck source=bench.bash
 source "$root/tests/bench/bench.bash"
-# shellcheck source=../cli/compiler.bash
-source "$root/tests/cli/compiler.bash"
+# shellcheck source=../cli/support/compiler.bash
+source "$root/tests/cli/support/compiler.bash"
 
 watch_compiler "$work/compiler"
 git init -q "$work/project"

@@ -3,7 +3,7 @@
 
 #include "config/acceptance.h"
 #include "config/config.h"
-#include "config/sweep.h"
+#include "config/sweep/sweep.h"
 #include "fuzz.h"
 #include "repo/pattern.h"
 

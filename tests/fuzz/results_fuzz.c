@@ -4,10 +4,10 @@
 
 #include "base/fs.h"
 #include "fuzz.h"
-#include "results/blocks.h"
+#include "jobs/sweep/checks/validate.h"
 #include "results/codec.h"
+#include "results/read/blocks.h"
 #include "results/sweep_csv.h"
-#include "results/validate.h"
 
 static struct table *read_part(struct fuzz_input part, const struct read_options *options)
 {

@@ -5,8 +5,8 @@
 #include "cache/nights.h"
 #include "cache/store.h"
 #include "fuzz.h"
-#include "jobs/provenance.h"
-#include "jobs/slurm_files.h"
+#include "jobs/sweep/provenance.h"
+#include "measure/slurm/files.h"
 #include "results/codec.h"
 
 bool fuzz_codec(struct arena *arena, struct fuzz_input input)

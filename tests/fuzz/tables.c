@@ -1,13 +1,13 @@
 /* What must hold for any table that a reader gives. */
 #include <string.h>
 
+#include "base/utf8.h"
 #include "fuzz.h"
-#include "report/json.h"
-#include "report/junit.h"
-#include "report/markdown.h"
-#include "report/terminal.h"
+#include "report/comparison/json.h"
+#include "report/comparison/junit.h"
+#include "report/comparison/markdown.h"
+#include "report/comparison/terminal.h"
 #include "results/codec.h"
-#include "results/utf8.h"
 
 static void check_round_trip(const struct table *table)
 {

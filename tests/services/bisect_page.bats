@@ -1,7 +1,7 @@
 #!/usr/bin/env bats
 # The page of a bisection, in a browser.
 
-load ../cli/helpers
+load ../cli/support/helpers
 load browser
 
 @test "the page marks the culprit, shades a broken commit, and shows subjects as text" {

@@ -2,7 +2,7 @@
 # The history's page, in Chromium.
 # shellcheck disable=SC2016 # $() in single quotes is JavaScript's
 
-load ../cli/history
+load ../cli/support/history
 load browser
 
 @test "a trend marks its steps and gaps, and names the commit on hover and by keyboard" {

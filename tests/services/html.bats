@@ -2,7 +2,7 @@
 # The kit and the comparison's page, in Chromium.
 # shellcheck disable=SC2016 # $() in single quotes is JavaScript's
 
-load ../cli/project
+load ../cli/support/project
 load browser
 
 setup() {
@@ -40,11 +40,11 @@ sweep() {
 }
 
 @test "every part of the kit gives exact values to keys and pointer, and fits a phone" {
-    local web=$SOURCE_DIR/lib/report/web
+    local web=$SOURCE_DIR/lib/report/draw/web
     {
-        echo '<!DOCTYPE html><meta charset="utf-8"><style>' && cat "$web/kit.css"
+        echo '<!DOCTYPE html><meta charset="utf-8"><style>' && cat "$web/main.css"
         echo '</style><main></main><script>'
-        cat "$web"/kit*.js "$SOURCE_DIR/tests/services/kit_page.js" && echo '</script>'
+        cat "$web"/*.js "$SOURCE_DIR/tests/services/kit_page.js" && echo '</script>'
     } >kit.html
     browse kit.html \
         text '#trend .axis-title, #bars .axis-title' \

@@ -1,8 +1,8 @@
 #!/usr/bin/env bats
 # The page of `sweepdiff impact` in Chromium. ../cli/impact.bash says what is planted.
 
-load ../cli/helpers
-load ../cli/impact
+load ../cli/support/helpers
+load ../cli/support/impact
 load browser
 
 setup() {

@@ -1,7 +1,7 @@
 #!/usr/bin/env bats
 # The recipes of docs/ci.md, as they are written there.
 
-load ../cli/project
+load ../cli/support/project
 
 setup() {
     # Before HOME is replaced, so that micromamba has the user's settings and package cache.

@@ -1,7 +1,7 @@
 #!/usr/bin/env bats
 # --executor slurm, on a real cluster.
 
-load ../cli/history
+load ../cli/support/history
 load cluster
 
 setup_file() {

@@ -2,7 +2,7 @@
 #ifndef SUPPORT_RESULTS_H
 #define SUPPORT_RESULTS_H
 
-#include "results/read.h"
+#include "results/read/read.h"
 
 /* Reads `text` as the source "in", which must succeed. `metrics` is comma-separated, or NULL. */
 struct table *results_from(const char *text, const char *metrics);

@@ -3,8 +3,8 @@
 #ifndef SUPPORT_SIMULATION_H
 #define SUPPORT_SIMULATION_H
 
-#include "jobs/comparison.h"
-#include "stats/search.h"
+#include "jobs/bisect/search.h"
+#include "measure/comparison.h"
 
 /* docs/verdicts.md defines these. */
 enum profile { PROFILE_EXACT, PROFILE_SILICON, PROFILE_SHARED_CI, PROFILE_COUNT };

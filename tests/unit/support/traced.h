@@ -2,7 +2,7 @@
 #ifndef SUPPORT_TRACED_H
 #define SUPPORT_TRACED_H
 
-#include "drivers/model_trace.h"
+#include "drivers/model/trace.h"
 #include "support/kernel.h"
 
 /* An L1_TO_L1 kernel of these statements, which may use NOPS(count), REPEAT(count) with its `i`,

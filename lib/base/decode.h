@@ -1,0 +1,20 @@
+/* From the bytes that were saved or printed to plain lines of text. */
+#ifndef BASE_DECODE_H
+#define BASE_DECODE_H
+
+#include <stdbool.h>
+
+#include "base/buffer.h"
+
+/* Turns UTF-16 into UTF-8 and each CRLF or lone CR into LF, and removes byte-order marks and
+ * terminal escapes. Latin-1 is left to the table, which repairs each text that it keeps.
+ * Returns NULL, or why the bytes are not text. */
+const char *decode_text(struct buffer *bytes);
+
+/* Both tell from the first DECODE_SNIFF_SIZE bytes of a file, or more. */
+enum { DECODE_SNIFF_SIZE = 256 };
+bool decode_is_utf16(const struct buffer *start);
+/* True when decode_text will refuse the file, whatever follows. */
+bool decode_is_binary(const struct buffer *start);
+
+#endif

@@ -1,0 +1,229 @@
+/* The command driver: the test's own `build` and `run` lines, through bash. */
+#include <stdlib.h>
+#include <string.h>
+
+#include "base/fs.h"
+#include "base/process.h"
+#include "base/text.h"
+#include "drivers/command/paths.h"
+#include "drivers/command/shared_output.h"
+#include "drivers/driver.h"
+#include "results/points.h"
+#include "results/read/read.h"
+
+enum { DAY = 24 * 60 * 60, NOT_EXECUTABLE = 126, NOT_FOUND = 127 };
+
+/* These change so many builds that they identify a run without being listed in `env`. */
+static const char *const build_variables[] = {
+    "CC",        "CXX",    "CFLAGS", "CXXFLAGS", "CPPFLAGS", "LDFLAGS", "CMAKE_BUILD_TYPE",
+    "RUSTFLAGS", "GOFLAGS"};
+
+static int plan(struct job *job, const struct strlist *commits, struct error *err)
+{
+    (void)commits;
+    const struct settings *test = job->test;
+    if (!test->run)
+        return error_set(err, ERR_INPUT, "it has no 'run' command",
+                         "add one to .sweepdiff.yml, or pass --run", "cannot measure '%s'",
+                         test->name);
+    if (test->filter)
+        return error_set(err, ERR_INPUT, "-k narrows only model and llk tests",
+                         "hand the benchmark its own filter after '--'", "cannot narrow '%s'",
+                         test->name);
+    if (read_check_options(&test->read, err) < 0)
+        return ERR_INPUT;
+
+    struct recipe *recipe = &job->recipe;
+    recipe->arch = test->arch ? test->arch : "native";
+    if (!strlist_has(&test->paths, "."))
+        recipe->inputs.paths = test->paths;
+    recipe->state = shared_output_new(job);
+    command_paths_warn(job);
+    recipe->build_line = test->build;
+    recipe->run_line = test->run;
+
+    struct digest *variant = &recipe->variant;
+    digest_add_text(variant, test->build);
+    digest_add_text(variant, test->run);
+    digest_add_list(variant, &test->args);
+    digest_add_number(variant, test->speed_of_light);
+    digest_add_number(variant, test->time);
+    digest_add_list(variant, &test->read.metrics);
+    digest_add_text(variant, test->read.parse);
+    for (size_t i = 0; i < COUNT_OF(build_variables); i++)
+        digest_add_text(variant, getenv(build_variables[i]));
+    return 0;
+}
+
+/* Nothing here may tell the commit or the side: commits with equal inputs share their runs. */
+static struct process shell(const struct job *job, const struct site *site, const char *script,
+                            const struct strlist *args)
+{
+    struct arena *arena = site->arena;
+    struct process process = {.argv = process_shell(arena, script, args),
+                              .dir = site->tree,
+                              .log = site->log,
+                              .timeout = job->test->timeout,
+                              .observer = job->observer};
+    struct strlist *env = &process.env;
+    strlist_pushv(env, arena, "SWEEPDIFF_OUT", "SWEEPDIFF_ONLY", "OLDPWD", NULL);
+    strlist_pushf(env, arena, "SWEEPDIFF_ARCH=%s", job->recipe.arch);
+    strlist_push(env, arena,
+                 job->test->speed_of_light ? "SWEEPDIFF_SPEED_OF_LIGHT=1"
+                                           : "SWEEPDIFF_SPEED_OF_LIGHT");
+    strlist_push(env, arena,
+                 job->test->workers
+                     ? arena_printf(arena, "SWEEPDIFF_WORKERS=%u", job->test->workers)
+                     : "SWEEPDIFF_WORKERS");
+    strlist_pushf(env, arena, "SWEEPDIFF_BUILD_DIR=%s/build", site->scratch);
+    strlist_pushf(env, arena, "TMPDIR=%s/tmp", site->scratch);
+    /* Folders that the user's environment would have both sides build in. */
+    if (getenv("RUNNER_TEMP"))
+        strlist_pushf(env, arena, "RUNNER_TEMP=%s/tmp", site->scratch);
+    const char *cargo = getenv("CARGO_TARGET_DIR");
+    if (cargo && cargo[0] == '/')
+        strlist_pushf(env, arena, "CARGO_TARGET_DIR=%s/build", site->scratch);
+    command_paths_redirect(env, job, site);
+    return process;
+}
+
+static int run_shell(struct process_result *out, const struct job *job, const struct site *site,
+                     const struct process *process, int code, struct error *err)
+{
+    const char *step = code == ERR_BUILD ? "build" : "run";
+    const char *what = arena_printf(site->arena, "the %s of '%s' failed at %.12s", step,
+                                    job->test->name, site->commit);
+    const int rc = process_check(out, process, code, what, err);
+    if (rc != code || out->timed_out || out->flooded)
+        return rc;
+    if (out->status == NOT_FOUND || out->status == NOT_EXECUTABLE)
+        error_hint(err,
+                   "a command is missing or not executable; '%s' starts at the top of a clean "
+                   "checkout of %s, without your uncommitted files",
+                   step, job->recipe.inputs.paths.count ? "'paths' alone" : "the commit");
+    else
+        error_hint(err, "make '%s' work in a clean checkout of that commit%s, or pick another",
+                   step, job->recipe.inputs.paths.count ? ", which holds only 'paths'" : "");
+    return rc;
+}
+
+static int run_build(const struct job *job, struct site *site, struct error *err)
+{
+    const struct process process = shell(job, site, job->test->build, NULL);
+    struct process_result result;
+    shared_output_before_build(job->recipe.state);
+    const int rc = run_shell(&result, job, site, &process, ERR_BUILD, err);
+    return rc < 0 ? rc : shared_output_after_build(job->recipe.state, site, err);
+}
+
+static int build(const struct job *job, struct site *site, struct error *err)
+{
+    int rc = fs_make_dirs(fs_join(site->arena, site->scratch, "build"), err);
+    if (rc == 0)
+        rc = fs_make_dirs(fs_join(site->arena, site->scratch, "tmp"), err);
+    return rc == 0 && job->test->build ? run_build(job, site, err) : rc;
+}
+
+/* Arguments go to the end of the command unless it places them itself. */
+static const char *run_script(struct arena *arena, const struct settings *test)
+{
+    if (!test->args.count || strstr(test->run, "$@") || strstr(test->run, "${@"))
+        return test->run;
+    return arena_printf(arena, "%s \"$@\"", text_trim(arena_strdup(arena, test->run)));
+}
+
+static void add_timing(struct table *table, const char *marker, const struct process_result *result)
+{
+    const struct {
+        struct metric metric;
+        double value;
+    } measured[] = {
+        {{.name = "wall_time", .unit = "ns"}, (double)(int64_t)(result->wall_seconds * 1e9)},
+        {{.name = "cpu_time", .unit = "ns"}, (double)(int64_t)(result->cpu_seconds * 1e9)},
+        {{.name = "peak_memory", .unit = "B"}, (double)result->peak_bytes},
+    };
+    const size_t row = table_add_row(table, 0);
+    table_set_cell(table, row, TABLE_MARKER, marker);
+    for (size_t i = 0; i < COUNT_OF(measured); i++)
+        table_set_value(table, row, table_add_metric(table, &measured[i].metric),
+                        (struct value){VALUE_NUMBER, measured[i].value});
+}
+
+/* The result is the file if the run wrote it, else what it printed. */
+static int read_result(struct table **out, const struct job *job, const struct site *site,
+                       const struct table *only, const char *file, struct buffer *printed,
+                       struct error *err)
+{
+    struct read_options options = job->test->read;
+    options.keyed_like = only;
+    const bool wrote_file = fs_exists(file);
+    if (wrote_file) {
+        buffer_clear(printed);
+        if (fs_read(printed, file, err) < 0)
+            return ERR_IO;
+    }
+    command_paths_blur(printed, site);
+    const char *name = job->test->name;
+    const char *source = arena_printf(site->arena, "%s at %.12s",
+                                      wrote_file ? "$SWEEPDIFF_OUT" : "the output", site->commit);
+    if (strspn(buffer_text(printed), " \t\r\n") == printed->size)
+        error_set(
+            err, ERR_RUN,
+            wrote_file ? "the file $SWEEPDIFF_OUT is empty"
+                       : "it printed nothing to stdout and did not write $SWEEPDIFF_OUT",
+            "check that its filter matches something; if it has no results to print, pass --time",
+            "the run of '%s' at %.12s gave no result", name, site->commit);
+    else if (read_bytes(out, printed->data, printed->size, source, &options, err) < 0)
+        error_wrap(err, ERR_RUN, "the run of '%s' gave no usable result", name);
+    else
+        return 0;
+    error_attach_log(err, site->log);
+    return ERR_RUN;
+}
+
+static int write_open_points(struct process *process, const struct site *site,
+                             const struct table *only, struct error *err)
+{
+    const char *path = fs_join(site->arena, site->scratch, "only.csv");
+    strlist_pushf(&process->env, site->arena, "SWEEPDIFF_ONLY=%s", path);
+    struct buffer csv = {0};
+    points_write_csv(&csv, only);
+    const int rc = fs_write(path, csv.data, csv.size, 0, err);
+    buffer_free(&csv);
+    return rc;
+}
+
+static int run(struct table **out, const struct job *job, struct site *site,
+               const struct table *only, struct error *err)
+{
+    const struct settings *test = job->test;
+    const bool reads = !test->time || test->read.parse || test->read.metrics.count;
+    const char *file = fs_join(site->arena, site->scratch, "result");
+    struct buffer printed = {0};
+    struct process process = shell(job, site, run_script(site->arena, test), &test->args);
+    strlist_pushf(&process.env, site->arena, "SWEEPDIFF_OUT=%s", file);
+    process.output = reads ? &printed : NULL;
+    process.errors = test->read.parse ? &printed : NULL;
+    process.measure_memory = test->time;
+
+    int rc = shared_output_is_ours(job->recipe.state, site) ? 0 : run_build(job, site, err);
+    if (rc == 0)
+        rc = fs_remove(file, err);
+    /* A timed command that ran only some of its points would be a different measurement. */
+    if (rc == 0 && only && !test->time)
+        rc = write_open_points(&process, site, only, err);
+    struct process_result result;
+    if (rc == 0)
+        rc = run_shell(&result, job, site, &process, ERR_RUN, err);
+    if (rc == 0 && reads)
+        rc = read_result(out, job, site, only, file, &printed, err);
+    else if (rc == 0)
+        *out = table_new(test->name);
+    if (rc == 0 && test->time)
+        add_timing(*out, test->name, &result);
+    buffer_free(&printed);
+    return rc;
+}
+
+const struct driver driver_command = {
+    .name = "command", .max_age = DAY, .plan = plan, .build = build, .run = run};

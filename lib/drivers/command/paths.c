@@ -1,0 +1,132 @@
+#include "drivers/command/paths.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+#include "base/fs.h"
+#include "base/text.h"
+
+/* NULL unless `word` is, or expands to, an absolute path. */
+static const char *absolute_path(struct arena *arena, const char *word)
+{
+    const char *slash = strchr(word, '/');
+    if (!slash || slash == word)
+        return slash;
+    char *name = arena_strndup(arena, word, (size_t)(slash - word));
+    name[strcspn(name, "}")] = '\0';
+    const char *value = NULL;
+    if (text_equal(name, "~"))
+        value = getenv("HOME");
+    else if (name[0] == '$' && !text_ends_with(name, "PWD"))
+        value = getenv(name + strspn(name, "${"));
+    return value && value[0] == '/' ? arena_printf(arena, "%s%s", value, slash) : NULL;
+}
+
+/* Splits as a shell would, leaving out the files that are only written to. */
+static void split_words(struct strlist *out, struct arena *arena, const char *script)
+{
+    struct buffer word = {0};
+    char quote = 0;
+    bool written = false;
+    for (const char *c = script;; c++) {
+        if (*c && (quote ? *c == quote : *c == '\'' || *c == '"')) {
+            quote = (char)(quote ? 0 : *c);
+        } else if (*c && (quote || !strchr(" \t\n;|&()<>=", *c))) {
+            c += *c == '\\' && quote != '\'' && c[1];
+            buffer_putc(&word, *c);
+        } else {
+            if (word.size && !written)
+                strlist_push(out, arena, arena_strdup(arena, word.data));
+            written = *c == '>' || (written && !word.size);
+            buffer_clear(&word);
+        }
+        if (!*c)
+            break;
+    }
+    buffer_free(&word);
+}
+
+void command_paths_named(struct strlist *out, struct arena *arena, const char *script)
+{
+    struct strlist words = {0};
+    split_words(&words, arena, script);
+    /* A quoted word may be a command line itself, as hyperfine's are. */
+    for (size_t i = 0, count = words.count; i < count; i++)
+        if (strchr(words.items[i], ' '))
+            split_words(&words, arena, words.items[i]);
+    for (size_t i = 0; i < words.count; i++) {
+        const char *path = absolute_path(arena, words.items[i]);
+        if (path && !text_starts_with(path, "/dev/") && !text_starts_with(path, "/proc/"))
+            strlist_add(out, arena, path);
+    }
+}
+
+void command_paths_warn(const struct job *job)
+{
+    const struct settings *test = job->test;
+    const char *root = repo_root(job->repo);
+    struct strlist paths = {0};
+    command_paths_named(&paths, job->arena, test->run);
+    command_paths_named(&paths, job->arena, test->build ? test->build : "");
+    strlist_extend(&paths, job->arena, &test->args);
+    for (size_t i = 0; root && i < paths.count; i++)
+        if (paths.items[i][0] == '/' && fs_below(job->arena, root, paths.items[i]))
+            observer_note(job->observer,
+                          "'%s' is in your checkout, so both sides get that copy and not their own "
+                          "commit's; a relative path would give each its own",
+                          paths.items[i]);
+}
+
+void command_paths_redirect(struct strlist *env, const struct job *job, const struct site *site)
+{
+    static const char *const variables[] = {"PATH",      "PYTHONPATH", "LD_LIBRARY_PATH",
+                                            "NODE_PATH", "PERL5LIB",   "RUBYLIB",
+                                            "CLASSPATH", "CPATH",      "LIBRARY_PATH"};
+    const char *root = repo_root(job->repo);
+    for (size_t i = 0; root && i < COUNT_OF(variables); i++) {
+        const char *value = getenv(variables[i]);
+        struct strlist entries = {0};
+        struct strlist own = {0};
+        strlist_split(&entries, site->arena, value ? value : "", ":");
+        for (size_t j = 0; j < entries.count; j++) {
+            const char *entry = entries.items[j];
+            const char *inside = entry[0] == '/' ? fs_below(site->arena, root, entry) : NULL;
+            if (inside)
+                strlist_push(&own, site->arena, fs_join(site->arena, site->tree, inside));
+        }
+        if (own.count)
+            strlist_pushf(env, site->arena, "%s=%s:%s", variables[i],
+                          strlist_join(&own, site->arena, ":"), value);
+    }
+}
+
+static void replace_all(struct buffer *text, const char *old, const char *new)
+{
+    const size_t length = strlen(old);
+    struct buffer changed = {0};
+    const char *rest = buffer_text(text);
+    const char *end = rest + text->size;
+    for (const char *found; (found = memmem(rest, (size_t)(end - rest), old, length));) {
+        buffer_append(&changed, rest, (size_t)(found - rest));
+        buffer_puts(&changed, new);
+        rest = found + length;
+    }
+    if (!changed.data)
+        return;
+    buffer_append(&changed, rest, (size_t)(end - rest));
+    buffer_free(text);
+    *text = changed;
+}
+
+void command_paths_blur(struct buffer *result, const struct site *site)
+{
+    const char *const folders[][2] = {
+        {site->tree, "$PWD"},
+        {fs_join(site->arena, site->scratch, "build"), "$SWEEPDIFF_BUILD_DIR"},
+        {fs_join(site->arena, site->scratch, "tmp"), "$TMPDIR"},
+    };
+    for (size_t i = 0; i < COUNT_OF(folders); i++) {
+        replace_all(result, fs_resolve(site->arena, folders[i][0]), folders[i][1]);
+        replace_all(result, folders[i][0], folders[i][1]);
+    }
+}

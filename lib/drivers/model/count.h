@@ -1,0 +1,38 @@
+/* Counts a run's events, zone by zone. The run is made twice: once to learn in which cycles its
+ * zones open and close, and again to read the counters in just those. So the counts are of the very
+ * cycles that a timing report shows. */
+#ifndef DRIVERS_MODEL_COUNT_H
+#define DRIVERS_MODEL_COUNT_H
+
+#include "drivers/model/build.h"
+#include "drivers/model/stage_counts.h"
+
+struct zone_counts {
+    const char *marker; /* the program's */
+    /* Over the cycles that the run type times; means, for a zone that opens more than once. */
+    double cycles;
+    double signals[SIGNALS];
+    struct stage_counts stages[STAGES];
+};
+
+struct run_counts {
+    struct zone_counts *zones;
+    size_t count;
+};
+
+/* For a run that is known to end, on a chip with counters. `run_type` indexes the sweep's. */
+int model_count(struct run_counts *out, struct arena *arena, const struct job *job,
+                const struct model_side *side, size_t variant, size_t run_type, struct error *err);
+
+/* NULL when the run type does not time that marker. */
+const struct zone_counts *model_count_find(const struct run_counts *counts, const char *marker);
+
+/* The first variant, from `from` on, that has the row's configuration; else sweep_variants(). */
+size_t model_count_variant(const struct sweep *sweep, size_t from, const struct table *table,
+                           size_t row);
+
+/* The driver's count_stages. */
+int model_count_stages(struct stage_counts out[static STAGES], const struct job *job,
+                       struct site *site, const struct table *point, struct error *err);
+
+#endif

@@ -1,0 +1,216 @@
+/* The model driver: sweeps/<test>/ of the measured commit, run on the bundled device model. */
+#include <math.h>
+
+#include "base/fs.h"
+#include "device/counter_table.h"
+#include "device/machine.h"
+#include "drivers/model/compiler.h"
+#include "drivers/model/count.h"
+#include "drivers/model/counter_report.h"
+#include "drivers/model/run.h"
+#include "drivers/model/sources.h"
+#include "drivers/model/trace.h"
+
+static int discover(struct strlist *out, struct arena *arena, struct repo *repo, const char *commit,
+                    struct error *err)
+{
+    struct strlist names = {0};
+    int rc = repo_list_dir(&names, arena, repo, commit, "sweeps", err);
+
+    if (rc == ERR_NOT_FOUND)
+        return 0;
+    for (size_t i = 0; rc == 0 && i < names.count; i++) {
+        bool is_sweep = false;
+
+        rc = repo_has_path(&is_sweep, repo, commit,
+                           arena_printf(arena, "sweeps/%s/sweep.yml", names.items[i]), err);
+        if (is_sweep)
+            strlist_push(out, arena, names.items[i]);
+    }
+    return rc;
+}
+
+static bool is_selected(const struct settings *test, enum run_type type)
+{
+    bool selected = false;
+
+    for (size_t i = 0; sweep_metric_name(type, i); i++)
+        selected |= rule_selects(&test->rule.run_types, sweep_metric_name(type, i));
+    return selected;
+}
+
+static int check_can_run(const struct sweep *sweep, struct error *err)
+{
+    if (sweep->operation == OPERATION_NONE)
+        return error_set(err, ERR_INPUT, "it names no operation",
+                         "add 'operation:' with datacopy, eltwise_binary, matmul or sfpu_unary",
+                         "cannot check '%s'", sweep->file);
+    for (size_t i = 0; i < sweep->run_type_count; i++)
+        if (sweep->run_types[i] == RUN_L1_TO_L1)
+            return 0;
+    return error_set(err, ERR_INPUT, "only L1_TO_L1 produces the output, and it is not run",
+                     "add it to the run types", "cannot check '%s'", sweep->file);
+}
+
+/* Applies the arch, -k, --check and the rule's run types. */
+static int narrow(struct sweep *sweep, struct arena *arena, const struct job *job,
+                  struct error *err)
+{
+    const struct settings *test = job->test;
+    const struct sweep_scope scope = {job->recipe.arch, test->filter, test->check};
+    struct strlist listed = {0};
+    size_t kept = 0;
+
+    for (size_t i = 0; i < sweep->run_type_count; i++) {
+        strlist_push(&listed, arena, sweep_run_type_name(sweep->run_types[i]));
+        if (is_selected(test, sweep->run_types[i]))
+            sweep->run_types[kept++] = sweep->run_types[i];
+    }
+    if (kept == 0)
+        return error_set(
+            err, ERR_INPUT, arena_printf(arena, "%s has no such run type", sweep->file),
+            arena_printf(arena, "choose from %s", strlist_join(&listed, arena, ", ")),
+            "cannot measure only %s", strlist_join(&test->rule.run_types, arena, ", "));
+    sweep->run_type_count = kept;
+    if (test->check && check_can_run(sweep, err) < 0)
+        return ERR_INPUT;
+    return sweep_select(sweep, arena, scope, err);
+}
+
+/* Refuses a bad filter before anything is checked out. A sweep.yml that cannot be read is left for
+ * the build to report, as the fault of its commit. */
+static int check_narrowing(const struct job *job, const char *commit, struct error *err)
+{
+    const char *file = job->recipe.definition;
+    struct buffer text = {0};
+    struct sweep sweep;
+    int rc = 0;
+
+    if (repo_read_file(&text, job->repo, commit, file, err) == 0 &&
+        sweep_parse(&sweep, job->arena, text.data, text.size,
+                    arena_printf(job->arena, "%s at %.12s", file, commit), err) == 0)
+        rc = narrow(&sweep, job->arena, job, err);
+    buffer_free(&text);
+    return rc;
+}
+
+static int check_settings(const struct settings *test, const char *arch, struct error *err)
+{
+    if (!arch_find(arch))
+        return error_set(err, ERR_INPUT, "the model has no such architecture",
+                         "choose wormhole, blackhole or quasar", "cannot measure '%s' on '%s'",
+                         test->name, arch);
+    if (test->args.count > 0)
+        return error_set(err, ERR_INPUT, "a model sweep takes no arguments",
+                         "narrow it with -k axis=value", "cannot pass '%s' to '%s'",
+                         test->args.items[0], test->name);
+    if (test->time || test->run)
+        return error_set(err, ERR_INPUT, "a model sweep runs no command",
+                         "leave it out, or use the command driver", "cannot use '%s' with '%s'",
+                         test->time ? "time" : "run", test->name);
+    return 0;
+}
+
+static struct digest variant_of(const struct job *job, const struct model_plan *model)
+{
+    struct digest variant = model->tools;
+    struct strlist terms = {0};
+
+    digest_add_text(&variant, driver_model.name);
+    digest_add_number(&variant, MACHINE_VERSION);
+    digest_add_digest(&variant, arch_digest(model->arch));
+    digest_add_number(&variant, job->test->speed_of_light);
+    digest_add_number(&variant, job->test->check);
+    digest_add_number(&variant, job->test->counters);
+    for (enum run_type type = 0; type < RUN_TYPE_COUNT; type++)
+        if (is_selected(job->test, type))
+            digest_add_text(&variant, sweep_run_type_name(type));
+    strlist_split(&terms, job->arena, job->test->filter ? job->test->filter : "", ",");
+    strlist_sort(&terms);
+    digest_add_list(&variant, &terms);
+    return variant;
+}
+
+static int plan(struct job *job, const struct strlist *commits, struct error *err)
+{
+    const struct settings *test = job->test;
+    struct model_plan *model = arena_alloc(job->arena, 1, sizeof *model);
+    struct recipe *recipe = &job->recipe;
+
+    *recipe = (struct recipe){.arch = test->arch ? test->arch : "wormhole", .state = model};
+
+    int rc = check_settings(test, recipe->arch, err);
+    if (test->build || test->paths.count)
+        observer_note(job->observer, "'build' and 'paths' have no effect on the model sweep '%s'",
+                      test->name);
+    if (rc == 0)
+        rc = model_tools_digest(&model->tools, err);
+    if (rc < 0)
+        return rc;
+    model->arch = arch_find(recipe->arch);
+    recipe->has_counters = counter_table_of(model->arch) != NULL;
+    model->folder = fs_join(job->arena, "sweeps", test->name);
+    recipe->definition = fs_join(job->arena, model->folder, "sweep.yml");
+    recipe->variant = variant_of(job, model);
+    strlist_pushv(&recipe->inputs.paths, job->arena, model->folder, MODEL_KERNELS, NULL);
+    strlist_push(&recipe->optional, job->arena, MODEL_KERNELS);
+    if (test->filter || test->rule.run_types.count > 0)
+        for (size_t i = 0; rc == 0 && i < commits->count; i++)
+            rc = check_narrowing(job, commits->items[i], err);
+    return rc;
+}
+
+static int build(const struct job *job, struct site *site, struct error *err)
+{
+    const char *file = job->recipe.definition;
+    struct model_side *side = arena_alloc(site->arena, 1, sizeof *side);
+    struct buffer text = {0};
+    int rc = fs_read(&text, fs_join(site->arena, site->tree, file), err);
+
+    site->state = side;
+    if (rc == 0 && sweep_parse(&side->sweep, site->arena, text.data, text.size, file, err) < 0)
+        rc = ERR_BUILD;
+    buffer_free(&text);
+    if (rc < 0)
+        return rc;
+    side->speed_of_light = job->test->speed_of_light;
+    rc = narrow(&side->sweep, site->arena, job, err);
+    if (rc == 0 && ((const struct model_plan *)job->recipe.state)->traced)
+        model_trace_narrow(&side->sweep, job);
+    return rc < 0 ? rc : model_build(side, job, site, err);
+}
+
+static int run(struct table **out, const struct job *job, struct site *site,
+               const struct table *only, struct error *err)
+{
+    if (!job->test->counters)
+        return model_run(out, job, site->state, only, job->test->workers, err);
+
+    struct table *timed = NULL;
+    int rc = model_run(&timed, job, site->state, only, job->test->workers, err);
+    if (rc == 0)
+        rc = model_counter_report(out, job->test->dump_counters ? &site->raw_counters : NULL, job,
+                                  site->state, timed, err);
+    table_free(timed);
+    return rc;
+}
+
+static void leave(struct site *site)
+{
+    if (site->state)
+        model_side_release(site->state);
+    site->state = NULL;
+}
+
+const struct driver driver_model = {
+    .name = "model",
+    .deterministic = true,
+    .simulated = true,
+    .max_age = INFINITY,
+    .discover = discover,
+    .plan = plan,
+    .build = build,
+    .run = run,
+    .count_stages = model_count_stages,
+    .leave = leave,
+};

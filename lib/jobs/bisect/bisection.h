@@ -1,0 +1,77 @@
+/* Which commits made a test slower between a good commit and a bad one. */
+#ifndef JOBS_BISECT_BISECTION_H
+#define JOBS_BISECT_BISECTION_H
+
+#include "jobs/bisect/route.h"
+#include "jobs/bisect/search.h"
+#include "measure/comparison.h"
+
+struct culprit {
+    /* The commits that it could be, oldest first: one, unless some had to be stepped over. */
+    struct commit *candidates;
+    size_t candidate_count;
+    struct commit commit; /* the last of them, which was seen to be slow */
+    const char *parent;   /* of the first; the step is measured from its inputs */
+    const char *merge;    /* that brought it onto the main route, or NULL */
+    bool is_merge;        /* and no commit that it merged accounts for the step */
+    struct strlist files; /* the test's inputs that changed */
+    struct readings readings;
+};
+
+struct culprits {
+    struct culprit *items; /* oldest first */
+    size_t count;
+};
+
+struct creep {
+    struct commit from;
+    struct commit to;
+    size_t changes; /* commits in it that change the inputs */
+    struct readings readings;
+};
+
+/* A commit on the main route, or on a merged branch that was searched. */
+struct landmark {
+    const struct stop *stop;
+    bool on_branch;
+};
+
+struct bisection {
+    struct experiment *experiment;
+    struct comparison ends;
+    struct versions versions;
+    struct route route;
+    double refresh_since;
+
+    struct readings regressed; /* between the ends; a version's medians are in this order */
+    struct culprits culprits;
+    struct creep *creeps;
+    size_t creep_count;
+    struct landmark *landmarks; /* oldest first */
+    size_t landmark_count;
+
+    size_t measured;     /* runs made now */
+    struct key_set runs; /* every run that was used, by the digest of its name */
+    struct strlist notes;
+    struct arena arena;
+};
+
+/* Resolves the two ends. When `good` is not an ancestor of `bad`, their merge-base takes its place,
+ * with a remark. */
+int bisection_ends(struct subject out[SIDE_COUNT], struct workspace *workspace, const char *good,
+                   const char *bad, struct error *err);
+
+/* Finds the route and plans the comparison of the ends; measures nothing. The bisection must stay
+ * where it is. Call bisection_free whatever this returns. */
+int bisection_plan(struct bisection *out, struct experiment *experiment,
+                   const struct subject ends[SIDE_COUNT], bool refresh, struct error *err);
+
+/* Each comparison is in the store as it goes, so a second call on the same ends replays them. */
+int bisection_run(struct bisection *bisection, struct error *err);
+
+/* How many different inputs have runs that were used. */
+size_t bisection_commits_measured(const struct bisection *bisection);
+
+void bisection_free(struct bisection *bisection);
+
+#endif

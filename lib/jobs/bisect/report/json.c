@@ -1,0 +1,111 @@
+/* The JSON of jobs/bisect/report/report.h. */
+#include "report/comparison/json.h"
+#include "jobs/bisect/report/report.h"
+
+enum { MOST_LISTED_POINTS = 100 };
+
+static void set_count(json_t *object, const char *key, size_t count)
+{
+    json_object_set_new(object, key, report_json_number((double)count));
+}
+
+static void set_points(json_t *object, const struct bisection *bisection, struct readings readings)
+{
+    struct arena arena = {0};
+    const struct verdict verdict = bisect_as_verdict(&arena, bisection, readings);
+    json_t *points = json_array();
+    for (size_t i = 0; i < verdict.count && i < MOST_LISTED_POINTS; i++) {
+        json_t *point = report_json_point(&verdict, &verdict.points[i]);
+        json_object_del(point, "baseline_runs");
+        json_object_del(point, "current_runs");
+        set_count(point, "runs", readings.items[i].runs);
+        json_array_append_new(points, point);
+    }
+    set_count(object, "points", readings.count);
+    json_object_set(object, "delta_pct", json_object_get(json_array_get(points, 0), "delta_pct"));
+    json_object_set_new(object, "worst_points", points);
+    arena_free(&arena);
+}
+
+static json_t *culprit_json(const struct bisection *bisection, const struct culprit *culprit)
+{
+    json_t *candidates = json_array();
+    for (size_t i = 0; i < culprit->candidate_count; i++)
+        json_array_append_new(candidates, report_json_text(culprit->candidates[i].id));
+    json_t *object = json_pack("{ss so so so ss ss? so}", "commit", culprit->commit.id, "author",
+                               report_json_text(culprit->commit.author), "subject",
+                               report_json_text(culprit->commit.subject), "candidates", candidates,
+                               "parent", culprit->parent, "merged_by", culprit->merge, "files",
+                               report_json_texts(&culprit->files));
+    set_points(object, bisection, culprit->readings);
+    return object;
+}
+
+static void rename_member(json_t *object, const char *old, const char *new)
+{
+    json_object_set(object, new, json_object_get(object, old));
+    json_object_del(object, old);
+}
+
+/* What a comparison of the ends says of the test, the commits and the rule. */
+json_t *bisect_json_dry_run(const struct bisection *bisection)
+{
+    struct arena arena = {0};
+    struct strlist notes = {0};
+    bisect_notes(&notes, &arena, bisection);
+    json_t *object = report_json_dry_run(&bisection->ends);
+    rename_member(object, "baseline", "good");
+    rename_member(object, "current", "bad");
+    json_object_set_new(object, "notes", report_json_texts(&notes));
+    json_t *commits = json_object();
+    set_count(commits, "in_range", bisection->route.commits);
+    set_count(commits, "changing_inputs", bisection->route.count - 1);
+    set_count(commits, "measured", bisection_commits_measured(bisection));
+    json_object_set_new(object, "commits", commits);
+    arena_free(&arena);
+    return object;
+}
+
+static json_t *stepped_over_json(const struct bisection *bisection)
+{
+    json_t *list = json_array();
+    for (size_t i = 0; i < bisection->versions.count; i++) {
+        const struct version *version = bisection->versions.items[i];
+        if (version->stepped_over)
+            json_array_append_new(list, json_pack("{ss so so}", "commit", version->commit.id,
+                                                  "reason", report_json_text(version->trouble),
+                                                  "log", report_json_text(version->log)));
+    }
+    return list;
+}
+
+json_t *bisect_json(const struct bisection *bisection, const char *report)
+{
+    static const char *const verdicts[] = {[BISECT_PASS] = "pass",
+                                           [BISECT_CULPRIT] = "regression",
+                                           [BISECT_CREEP] = "creep",
+                                           [BISECT_UNCONFIRMED] = "unconfirmed"};
+    json_t *object = bisect_json_dry_run(bisection);
+    json_object_set_new(object, "verdict", json_string(verdicts[bisect_outcome(bisection)]));
+    json_t *sweeps = json_object_get(object, "sweeps");
+    json_object_del(sweeps, "planned");
+    set_count(sweeps, "measured", bisection->measured);
+    set_count(sweeps, "reused", bisection->runs.count - bisection->measured);
+    set_count(object, "points", bisection->regressed.count);
+
+    json_t *culprits = json_array();
+    for (size_t i = 0; i < bisection->culprits.count; i++)
+        json_array_append_new(culprits, culprit_json(bisection, &bisection->culprits.items[i]));
+    json_t *creeps = json_array();
+    for (size_t i = 0; i < bisection->creep_count; i++) {
+        const struct creep *creep = &bisection->creeps[i];
+        json_t *entry = json_pack("{ss ss}", "from", creep->from.id, "to", creep->to.id);
+        set_points(entry, bisection, creep->readings);
+        json_array_append_new(creeps, entry);
+    }
+    json_object_set_new(object, "culprits", culprits);
+    json_object_set_new(object, "creeps", creeps);
+    json_object_set_new(object, "skipped", stepped_over_json(bisection));
+    json_object_set_new(object, "report", report_json_text(report));
+    return object;
+}

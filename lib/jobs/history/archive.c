@@ -1,0 +1,311 @@
+#include "jobs/history/archive.h"
+
+#include <math.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "base/fs.h"
+#include "base/parallel.h"
+#include "base/text.h"
+#include "jobs/history/link.h"
+#include "jobs/history/series/changepoint.h"
+#include "jobs/history/steps.h"
+#include "jobs/sweep/review.h"
+#include "stats/median.h"
+
+enum { NIGHTS_A_BATCH = 4, MOST_STRAYS_NAMED = 5 };
+
+struct night {
+    const char *name;
+    const char *path;
+    struct table_list tables;
+    struct pairing *pairing; /* NULL when it cannot be read, or paired */
+    int rc;                  /* of reading it */
+    struct error err;        /* why not */
+};
+
+struct archive {
+    struct history *history;
+    struct night batch[NIGHTS_A_BATCH];
+    struct table_list previous; /* of the last night that could be read */
+    size_t *held_until;         /* by series: the last entry that holds it, with a number or not */
+    size_t held_count;
+    size_t first; /* the first and last entries that are not gaps */
+    size_t last;
+    struct strlist strays;
+};
+
+/* A link such as "latest" would count its night twice. */
+static bool names_another_entry(struct arena *arena, const char *dir, const char *name)
+{
+    const char *target = fs_resolve(arena, fs_join(arena, dir, name));
+    return text_equal(fs_parent(arena, target), fs_resolve(arena, dir)) &&
+           !text_equal(fs_base_name(target), name) && fs_base_name(target)[0] != '.';
+}
+
+static int compare_names(const void *a, const void *b)
+{
+    return strverscmp(*(const char *const *)a, *(const char *const *)b);
+}
+
+static int list_nights(struct strlist *out, struct archive *archive, struct error *err)
+{
+    struct arena *arena = &archive->history->arena;
+    const char *dir = archive->history->label;
+    if (fs_is_file(dir))
+        return error_set(err, ERR_INPUT, "it is a file",
+                         "give a folder that has one file or folder of results for each night",
+                         "cannot read the archive '%s'", dir);
+    struct strlist names = {0};
+    const int rc = fs_list(&names, arena, dir, err);
+    for (size_t i = 0; i < names.count; i++) {
+        const char *name = names.items[i];
+        const char *path = fs_join(arena, dir, name);
+        if (name[0] == '.' || text_starts_with(name, "history_report."))
+            continue;
+        const bool special = !fs_is_dir(path) && (!fs_is_file(path) || read_passes_over(name));
+        strlist_push(special || names_another_entry(arena, dir, name) ? &archive->strays : out,
+                     arena, name);
+    }
+    if (out->count)
+        qsort((void *)out->items, out->count, sizeof *out->items, compare_names);
+    return rc;
+}
+
+static int read_night(void *context, size_t index, struct error *err)
+{
+    struct archive *archive = context;
+    struct night *night = &archive->batch[index];
+    struct read_options options = archive->history->settings->read;
+    options.skip_carried = true;
+    night->rc = read_all(&night->tables, night->path, &options, &night->err);
+    *err = night->err;
+    return night->rc == ERR_INTERRUPTED ? night->rc : 0;
+}
+
+static struct run_set runs_of(const struct table_list *list)
+{
+    return (struct run_set){(const struct table *const *)list->items, list->count, list->count};
+}
+
+/* Each night is paired with the one before, so that it is checked and joined as `diff` would. */
+static int pair_night(void *context, size_t index, struct error *err)
+{
+    (void)err;
+    struct archive *archive = context;
+    struct night *night = &archive->batch[index];
+    if (night->rc < 0)
+        return 0;
+    const struct table_list *before = archive->previous.count ? &archive->previous : &night->tables;
+    for (size_t i = 0; i < index; i++)
+        before = archive->batch[i].rc == 0 ? &archive->batch[i].tables : before;
+    const struct run_set sides[SIDE_COUNT] = {runs_of(before), runs_of(&night->tables)};
+    if (pairing_build(&night->pairing, sides, &archive->history->settings->aliases, &night->err) <
+        0)
+        night->pairing = NULL;
+    return 0;
+}
+
+static void take_values(struct archive *archive, const struct pairing *pairing, size_t entry)
+{
+    struct history *history = archive->history;
+    struct history_link link;
+    struct history_values values = {0};
+    history_link_open(&link, history, pairing);
+    for (uint32_t row = 0; row < pairing_rows(pairing); row++) {
+        for (uint32_t metric = 0; metric < pairing_metrics(pairing); metric++) {
+            const struct point_id point = {row, metric};
+            const struct median median = median_of_point(pairing, point, SIDE_CURRENT);
+            if (link.metrics[metric] == KEY_NONE || !median.samples)
+                continue;
+            const uint32_t series = history_link_series(&link, point);
+            if (series == archive->held_count)
+                ARENA_PUSH(&history->arena, archive->held_until, archive->held_count);
+            archive->held_until[series] = entry;
+            history_values_set(&values, series, median.value);
+        }
+    }
+    history_values_keep(history, entry, &values);
+    free(values.items);
+    history_link_close(&link);
+}
+
+/* An unreadable file is a lost night if it is named like a result, or like the night before it. */
+static bool is_lost_night(const struct history *history, const struct night *night)
+{
+    static const char *const kinds[] = {".csv", ".tsv", ".json"};
+    bool lost = fs_is_dir(night->path);
+    const char *extension = strrchr(night->name, '.');
+    for (size_t i = 0; i < COUNT_OF(kinds); i++)
+        lost = lost || text_equal(extension, kinds[i]);
+    if (lost || !history->entry_count)
+        return lost;
+    const char *before = history->entries[history->entry_count - 1].commit.id;
+    return before[0] == night->name[0] && text_equal(extension, strrchr(before, '.'));
+}
+
+static int add_night(struct archive *archive, const struct night *night, struct error *err)
+{
+    struct history *history = archive->history;
+    struct arena *arena = &history->arena;
+    if (night->rc < 0 && !is_lost_night(history, night)) {
+        strlist_push(&archive->strays, arena, night->name);
+        return 0;
+    }
+    const size_t index = history->entry_count;
+    struct history_entry *entry = ARENA_PUSH(arena, history->entries, history->entry_count);
+    *entry = (struct history_entry){.commit.id = night->name};
+    if (night->rc < 0) {
+        entry->gap = arena_strdup(arena, night->err.cause[0] ? night->err.cause : night->err.what);
+        return 0;
+    }
+
+    if (!night->pairing) {
+        *err = night->err;
+        return error_wrap(err, ERR_INPUT, "cannot add the night '%s' to those before it",
+                          night->name);
+    }
+    take_values(archive, night->pairing, index);
+    for (size_t i = 0; i < night->tables.count; i++)
+        history->has_model_files |= sweep_review_is_model(night->tables.items[i]);
+    history_add_notes(history, pairing_notes(night->pairing));
+    archive->first = history->distinct++ ? archive->first : index;
+    archive->last = index;
+    return 0;
+}
+
+/* Keeps only the tables that the next night is paired with. */
+static void clear_batch(struct archive *archive, size_t count)
+{
+    for (struct night *night = archive->batch; night < archive->batch + count; night++)
+        if (night->pairing)
+            pairing_free(night->pairing);
+    for (struct night *night = archive->batch; night < archive->batch + count; night++) {
+        if (night->rc < 0) {
+            table_list_free(&night->tables);
+        } else {
+            table_list_free(&archive->previous);
+            archive->previous = night->tables;
+        }
+    }
+}
+
+static int read_nights(struct archive *archive, const struct strlist *names, struct error *err)
+{
+    struct history *history = archive->history;
+    struct error first_failure = {0};
+    int rc = 0;
+    for (size_t done = 0; rc == 0 && done < names->count; done += NIGHTS_A_BATCH) {
+        const size_t left = names->count - done;
+        const size_t count = left < NIGHTS_A_BATCH ? left : NIGHTS_A_BATCH;
+        for (size_t i = 0; i < count; i++)
+            archive->batch[i] = (struct night){
+                .name = names->items[done + i],
+                .path = fs_join(&history->arena, history->label, names->items[done + i])};
+        rc = parallel_for(count, 0, read_night, archive, NULL, err);
+        if (rc == 0)
+            rc = parallel_for(count, 0, pair_night, archive, NULL, err);
+        for (size_t i = 0; i < count; i++) {
+            if (archive->batch[i].rc < 0 && !first_failure.what[0])
+                first_failure = archive->batch[i].err;
+            rc = rc < 0 ? rc : add_night(archive, &archive->batch[i], err);
+        }
+        clear_batch(archive, count);
+    }
+    table_list_free(&archive->previous);
+    if (rc < 0 || history->distinct >= 2)
+        return rc;
+    if (!first_failure.what[0])
+        return error_set(err, ERR_INPUT, history->distinct ? "it has one" : "it has none",
+                         "each file or folder in it is one night, in the order of their names",
+                         "the archive '%s' needs at least two nights", history->label);
+    *err = first_failure;
+    return error_wrap(err, ERR_INPUT, "the archive '%s' has fewer than two nights that can be read",
+                      history->label);
+}
+
+static size_t skip_gaps(const struct history *history, size_t entry, bool forwards)
+{
+    while (history->entries[entry].gap)
+        entry = forwards ? entry + 1 : entry - 1;
+    return entry;
+}
+
+/* A point that misses some nights and comes back has neither vanished nor appeared. Returns whether
+ * the series has two numbers. */
+static bool add_ends(struct archive *archive, uint32_t series)
+{
+    struct history *history = archive->history;
+    size_t first = archive->first;
+    size_t last = archive->last;
+    while (first <= last && isnan(history_value(history, first, series)))
+        first++;
+    if (first > last || history->series[series].ignored)
+        return false;
+    while (isnan(history_value(history, last, series)))
+        last--;
+    if (first > archive->first)
+        history_add_move(
+            history,
+            (struct change){.kind = CHANGE_APPEARED,
+                            .at = first,
+                            .from =
+                                history->entries[skip_gaps(history, first - 1, false)].commit.id},
+            (struct move){series, NAN, history_value(history, first, series)});
+    const bool still_held = archive->held_until[series] == archive->last;
+    if (last < archive->last)
+        history_add_move(history,
+                         (struct change){.kind = still_held ? CHANGE_FAILED : CHANGE_VANISHED,
+                                         .at = skip_gaps(history, last + 1, true),
+                                         .from = history->entries[last].commit.id},
+                         (struct move){series, history_value(history, last, series), NAN});
+    return first < last || (still_held && last < archive->last);
+}
+
+static void add_notes(struct archive *archive)
+{
+    struct history *history = archive->history;
+    struct arena *arena = &history->arena;
+    struct strlist named = archive->strays;
+    named.count = named.count < MOST_STRAYS_NAMED ? named.count : MOST_STRAYS_NAMED;
+    const size_t more = archive->strays.count - named.count;
+    if (named.count)
+        strlist_pushf(&history->notes, arena, "left out, as not a night of results: %s%s",
+                      strlist_join(&named, arena, ", "),
+                      more ? arena_printf(arena, " and %zu more", more) : "");
+    if (history->distinct < CHANGEPOINT_FEWEST_VALUES)
+        strlist_pushf(&history->notes, arena,
+                      "with fewer than %d nights a step can only be suspected; 'sweepdiff diff' "
+                      "judges two of them by the plain rule",
+                      CHANGEPOINT_FEWEST_VALUES);
+}
+
+int history_of_archive(struct history *out, const struct settings *settings, const char *dir,
+                       const struct observer *observer, struct error *err)
+{
+    *out = (struct history){.settings = settings, .label = dir};
+    struct archive *archive = arena_alloc(&out->arena, 1, sizeof *archive);
+    struct strlist names = {0};
+    archive->history = out;
+    int rc = read_check_options(&settings->read, err);
+    if (rc == 0)
+        rc = list_nights(&names, archive, err);
+    if (rc == 0)
+        rc = read_nights(archive, &names, err);
+    if (rc == 0)
+        rc = history_find_steps(out, observer, err);
+    if (rc < 0)
+        return rc;
+
+    size_t judged = 0;
+    for (uint32_t series = 0; series < out->series_count; series++)
+        judged += add_ends(archive, series);
+    if (!judged)
+        return error_set(err, ERR_INPUT, "no point that the rule covers has a number in two nights",
+                         "check --run-types and --ignore; if a column such as a date changes "
+                         "every night, leave it out with --metric COLUMN:ignore",
+                         "the nights of '%s' have no point in common", dir);
+    add_notes(archive);
+    history_finish(out);
+    return 0;
+}

@@ -1,0 +1,180 @@
+/* scatter_advise. A point passes under either the threshold or its unit's floor, so lowering one
+ * raises the other. The pair is chosen that lets the gate see the smallest slowdowns on average. */
+#include <math.h>
+
+#include "base/text.h"
+#include "jobs/noise/scatter.h"
+
+/* A threshold goes on fitting when a benchmark's size changes, so a floor must do this much better
+ * to take its place. */
+static const double FLOOR_ADVANTAGE = 1.1;
+/* Less than the rule's own allowance for rounding. */
+static const double SLACK = 1 - 1e-14;
+
+enum { STEPS_IN_WHOLE = 1000, FLOOR_DIGITS = 3, MOST_TRIALS = 200 };
+
+struct entry {
+    const struct scatter *scatter;
+    const struct metric *metric;
+    const char *module;
+    size_t unit;
+    bool has_own; /* a threshold for its module or metric applies, not the general one */
+};
+
+struct unit_floor {
+    const char *name;
+    bool possible;
+    double floor;
+};
+
+struct adviser {
+    struct entry *entries;
+    size_t count;
+    struct unit_floor *units;
+    size_t unit_count;
+};
+
+static double round_threshold(double threshold)
+{
+    return ceil(threshold * SLACK * STEPS_IN_WHOLE) / STEPS_IN_WHOLE;
+}
+
+static double round_floor(double floor)
+{
+    const double step = pow(10, ceil(log10(floor)) - FLOOR_DIGITS);
+    return fmax(floor, ceil(floor * SLACK / step) * step);
+}
+
+static bool has_threshold(struct rule rule, const struct entry *entry)
+{
+    rule.threshold = NAN;
+    return !isnan(rule_limits(&rule, entry->module, entry->metric->name, "").threshold);
+}
+
+static bool needs_floor(const struct entry *entry, double threshold)
+{
+    const double swing = entry->scatter->relative_swing;
+    return isinf(swing) || (!entry->has_own && swing * SLACK > threshold);
+}
+
+/* Sets the least floors that go with `threshold`, and returns the sum over all points of the
+ * smallest change that the gate then sees. Infinite when no floors will do. */
+static double try_threshold(struct adviser *adviser, double threshold)
+{
+    for (size_t i = 0; i < adviser->unit_count; i++)
+        adviser->units[i].floor = 0;
+    for (size_t i = 0; i < adviser->count; i++) {
+        const struct entry *entry = &adviser->entries[i];
+        struct unit_floor *unit = &adviser->units[entry->unit];
+        if (!needs_floor(entry, threshold))
+            continue;
+        if (!unit->possible)
+            return INFINITY;
+        unit->floor = fmax(unit->floor, entry->scatter->swing);
+    }
+    double sum = 0;
+    for (size_t i = 0; i < adviser->count; i++) {
+        const struct entry *entry = &adviser->entries[i];
+        if (entry->scatter->median != 0)
+            sum +=
+                fmax(threshold, adviser->units[entry->unit].floor / fabs(entry->scatter->median));
+    }
+    return sum;
+}
+
+/* The thresholds worth trying, in rising order. */
+static struct numbers list_trials(struct arena *arena, const struct adviser *adviser)
+{
+    struct numbers all = {arena_alloc(arena, adviser->count + 1, sizeof(double)), 1};
+    for (size_t i = 0; i < adviser->count; i++)
+        if (isfinite(adviser->entries[i].scatter->relative_swing))
+            all.items[all.count++] = round_threshold(adviser->entries[i].scatter->relative_swing);
+    sample_sort(all);
+    size_t distinct = 1;
+    for (size_t i = 1; i < all.count; i++)
+        if (all.items[i] > all.items[distinct - 1])
+            all.items[distinct++] = all.items[i];
+
+    all.count = distinct < MOST_TRIALS ? distinct : MOST_TRIALS;
+    for (size_t i = 1; i < all.count; i++)
+        all.items[i] = all.items[i * (distinct - 1) / (all.count - 1)];
+    return all;
+}
+
+static void choose_floors(struct adviser *adviser, struct arena *arena)
+{
+    const struct numbers trials = list_trials(arena, adviser);
+    double least = INFINITY;
+    size_t chosen = 0;
+    for (size_t i = 0; i < trials.count; i++) {
+        const double cost = try_threshold(adviser, trials.items[i]);
+        least = fmin(least, cost);
+        chosen = cost <= least * FLOOR_ADVANTAGE ? i : chosen;
+    }
+    try_threshold(adviser, trials.items[chosen]);
+    for (size_t i = 0; i < adviser->unit_count; i++)
+        if (adviser->units[i].floor > 0)
+            adviser->units[i].floor = round_floor(adviser->units[i].floor);
+}
+
+/* For the points that `only` has a threshold for, or with NULL for those that have none. */
+static double least_threshold(const struct adviser *adviser, const struct rule *only)
+{
+    double threshold = 0;
+    for (size_t i = 0; i < adviser->count; i++) {
+        const struct entry *entry = &adviser->entries[i];
+        if (entry->scatter->swing * SLACK > adviser->units[entry->unit].floor &&
+            (only ? has_threshold(*only, entry) : !entry->has_own))
+            threshold = fmax(threshold, entry->scatter->relative_swing);
+    }
+    return round_threshold(threshold);
+}
+
+static void add_entry(struct adviser *adviser, struct advice *advice, struct arena *arena,
+                      struct entry entry, bool (*takes_floor)(const char *unit))
+{
+    while (entry.unit < adviser->unit_count &&
+           !text_equal(adviser->units[entry.unit].name, entry.metric->unit))
+        entry.unit++;
+    if (entry.unit == adviser->unit_count)
+        *ARENA_PUSH(arena, adviser->units, adviser->unit_count) = (struct unit_floor){
+            .name = entry.metric->unit, .possible = takes_floor(entry.metric->unit)};
+    if (entry.scatter->flaky ||
+        (isinf(entry.scatter->relative_swing) && !adviser->units[entry.unit].possible))
+        *ARENA_PUSH(arena, advice->hopeless, advice->hopeless_count) = entry.scatter->point->id;
+    else
+        *ARENA_PUSH(arena, adviser->entries, adviser->count) = entry;
+}
+
+struct advice scatter_advise(struct arena *arena, const struct scatters *scatters,
+                             const struct rule *rule, bool (*takes_floor)(const char *unit))
+{
+    struct adviser adviser = {0};
+    struct advice advice = {0};
+    for (size_t i = 0; i < scatters->count; i++) {
+        const struct point_id id = scatters->items[i].point->id;
+        struct entry entry = {.scatter = &scatters->items[i],
+                              .metric = pairing_metric(scatters->pairing, id.metric),
+                              .module = pairing_cell(scatters->pairing, id.row, TABLE_MODULE)};
+        entry.has_own = has_threshold(*rule, &entry);
+        add_entry(&adviser, &advice, arena, entry, takes_floor);
+    }
+
+    choose_floors(&adviser, arena);
+    advice.rule.threshold = least_threshold(&adviser, NULL);
+    for (size_t i = 0; i < adviser.unit_count; i++)
+        if (adviser.units[i].possible)
+            named_numbers_set(&advice.rule.floors, arena, adviser.units[i].name,
+                              adviser.units[i].floor);
+    for (size_t i = 0; i < rule->module_thresholds.count; i++) {
+        const struct rule only = {.module_thresholds = {&rule->module_thresholds.items[i], 1}};
+        named_numbers_set(&advice.rule.module_thresholds, arena, only.module_thresholds.items->name,
+                          least_threshold(&adviser, &only));
+    }
+    for (size_t i = 0; i < rule->metric_thresholds.count; i++) {
+        const struct rule only = {.metric_thresholds = {&rule->metric_thresholds.items[i], 1}};
+        named_numbers_set(&advice.rule.metric_thresholds, arena, only.metric_thresholds.items->name,
+                          least_threshold(&adviser, &only));
+    }
+    return advice;
+}

@@ -1,0 +1,163 @@
+#include "jobs/starter/starter.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+#include "base/embedded.h"
+#include "base/fs.h"
+#include "base/process.h"
+#include "base/text.h"
+#include "config/config.h"
+#include "measure/catalog.h"
+
+#define LIBRARY "sweeps/kernels/"
+#define LETTERS "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz"
+
+/* Where an embedded file goes in a user's repository; NULL for one that stays in the binary. */
+static const char *destination(const char *path)
+{
+    if (text_equal(path, "sweeps/starter.yml"))
+        return CONFIG_FILE_NAME;
+    const bool wanted = text_starts_with(path, LIBRARY) || text_starts_with(path, "sweeps/perf_");
+    return wanted ? path : NULL;
+}
+
+static int write_new(struct starter_files *files, struct arena *arena, const char *root,
+                     const char *name, const struct embedded_file *file, struct error *err)
+{
+    strlist_push(&files->written, arena, name);
+    return fs_write(fs_join(arena, root, name), file->data, file->size, FS_EXCLUSIVE, err);
+}
+
+int starter_write(struct starter_files *out, struct arena *arena, const char *root,
+                  struct error *err)
+{
+    *out = (struct starter_files){0};
+    for (const struct embedded_file *file = embedded_files; file->path; file++) {
+        const char *name = destination(file->path);
+        if (!name)
+            continue;
+        if (fs_exists(fs_join(arena, root, name)))
+            strlist_push(&out->kept, arena, name);
+        else if (write_new(out, arena, root, name, file, err) < 0)
+            return ERR_IO;
+    }
+    return 0;
+}
+
+struct strlist starter_sweep_names(struct arena *arena)
+{
+    struct strlist names = {0};
+    for (const struct embedded_file *file = embedded_files; file->path; file++)
+        if (text_ends_with(file->path, "/sweep.yml"))
+            strlist_push(&names, arena, fs_base_name(fs_parent(arena, file->path)));
+    return names;
+}
+
+int starter_check_sweep(const struct starter_sweep *sweep, struct arena *arena, struct error *err)
+{
+    const char *name = sweep->name;
+    const char *fault = NULL;
+    if (!strspn(name, LETTERS) || name[strspn(name, LETTERS "0123456789_-")])
+        fault = "a name is a letter, then letters, digits, '_' and '-'";
+    else if (text_equal(name, "kernels") || text_equal(name, "firmware") || catalog_is_arch(name))
+        fault = "that name has another meaning";
+    if (fault)
+        return error_set(err, ERR_INPUT, fault, "try one such as perf_reduce",
+                         "cannot name a sweep '%s'", name);
+
+    const struct strlist bundled = starter_sweep_names(arena);
+    if (strlist_has(&bundled, sweep->origin))
+        return 0;
+    return error_set(err, ERR_INPUT, "no bundled sweep has that name",
+                     arena_printf(arena, "choose from %s", strlist_join(&bundled, arena, ", ")),
+                     "cannot start from '%s'", sweep->origin);
+}
+
+static int complete_library(struct starter_files *files, struct arena *arena, const char *root,
+                            struct error *err)
+{
+    int rc = 0;
+    for (const struct embedded_file *file = embedded_files; rc == 0 && file->path; file++) {
+        if (!text_starts_with(file->path, LIBRARY))
+            continue;
+        const char *path = fs_join(arena, root, file->path);
+        struct buffer theirs = {0};
+        if (!fs_exists(path))
+            rc = write_new(files, arena, root, file->path, file, err);
+        else if (fs_read(&theirs, path, err) < 0 || !text_equal(buffer_text(&theirs), file->data))
+            strlist_push(&files->kept, arena, file->path);
+        buffer_free(&theirs);
+    }
+    return rc;
+}
+
+int starter_write_sweep(struct starter_files *out, struct arena *arena, const char *root,
+                        const struct starter_sweep *sweep, struct error *err)
+{
+    static const char *const files[] = {"kernel.c", "sweep.yml"};
+    const char *paths[COUNT_OF(files)];
+    for (size_t i = 0; i < COUNT_OF(files); i++) {
+        paths[i] = arena_printf(arena, "sweeps/%s/%s", sweep->name, files[i]);
+        if (fs_exists(fs_join(arena, root, paths[i])))
+            return error_set(err, ERR_INPUT, arena_printf(arena, "%s exists", paths[i]),
+                             "choose another name, or edit that sweep", "cannot make '%s'",
+                             sweep->name);
+    }
+
+    *out = (struct starter_files){0};
+    int rc = complete_library(out, arena, root, err);
+    for (size_t i = 0; rc == 0 && i < COUNT_OF(files); i++) {
+        const char *origin = arena_printf(arena, "sweeps/%s/%s", sweep->origin, files[i]);
+        rc = write_new(out, arena, root, paths[i], embedded_find(origin), err);
+    }
+    return rc;
+}
+
+/* Runs git without the user's configuration, whose hooks or signing have no place here. */
+static int git(struct arena *arena, const char *dir, const char *const *argv, const char *input,
+               struct error *err)
+{
+    struct buffer errors = {0};
+    struct process process = {.argv = argv,
+                              .dir = dir,
+                              .input = input,
+                              .input_size = input ? strlen(input) : 0,
+                              .errors = &errors};
+    strlist_pushv(&process.env, arena, "GIT_CONFIG_GLOBAL=/dev/null", "GIT_CONFIG_NOSYSTEM=1",
+                  "GIT_CONFIG_COUNT", "GIT_CONFIG_PARAMETERS", "GIT_AUTHOR_NAME=sweepdiff demo",
+                  "GIT_COMMITTER_NAME=sweepdiff demo", "GIT_AUTHOR_EMAIL=demo@example.invalid",
+                  "GIT_COMMITTER_EMAIL=demo@example.invalid", NULL);
+    const int rc = process_check(NULL, &process, ERR_IO, "cannot make the demo's repository", err);
+    buffer_free(&errors);
+    return rc;
+}
+
+int starter_make_demo(const char **dir, struct arena *arena, struct error *err)
+{
+    const char *temporary = getenv("TMPDIR");
+    temporary = fs_absolute(arena, temporary && *temporary ? temporary : "/tmp");
+    *dir = mkdtemp(fs_join(arena, temporary, "sweepdiff-demo-XXXXXX"));
+    if (!*dir)
+        return error_errno(err, "cannot make a folder in '%s'", temporary);
+
+    /* The patch starts with its commit's subject. */
+    const char *patch = embedded_find("sweeps/demo.patch")->data;
+    const char *subject = arena_strndup(arena, patch, strcspn(patch, "\n"));
+    const struct {
+        const char *argv[6];
+        const char *input;
+    } steps[] = {
+        {.argv = {"git", "init", "-q", "--template=", "--initial-branch=main"}},
+        {.argv = {"git", "add", "--all", "--force"}},
+        {.argv = {"git", "commit", "-qm", "Add the kernels and their sweeps"}},
+        {.argv = {"git", "checkout", "-qb", "feature"}},
+        {.argv = {"git", "apply", "--index"}, .input = patch},
+        {.argv = {"git", "commit", "-qm", subject}},
+    };
+    struct starter_files files;
+    int rc = starter_write(&files, arena, *dir, err);
+    for (size_t i = 0; rc == 0 && i < COUNT_OF(steps); i++)
+        rc = git(arena, *dir, steps[i].argv, steps[i].input, err);
+    return rc;
+}

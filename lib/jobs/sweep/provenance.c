@@ -1,0 +1,147 @@
+#include "jobs/sweep/provenance.h"
+
+#include <time.h>
+
+#include "base/fs.h"
+#include "base/text.h"
+#include "base/utf8.h"
+#include "jobs/sweep/checks/validate.h"
+
+enum { SCHEMA_VERSION = 1 };
+
+static json_t *text_of(struct arena *arena, const char *text)
+{
+    return text ? json_string(utf8_repair(arena, text)) : json_null();
+}
+
+static json_t *texts_of(struct arena *arena, const struct strlist *texts)
+{
+    json_t *array = json_array();
+    for (size_t i = 0; i < texts->count; i++)
+        json_array_append_new(array, text_of(arena, texts->items[i]));
+    return array;
+}
+
+static void add_origin(json_t *object, struct arena *arena, const struct sweep_run *run)
+{
+    const struct job *job = &run->experiment->job;
+    json_object_set_new(object, "test", text_of(arena, job->test->name));
+    json_object_set_new(object, "arch", text_of(arena, job->recipe.arch));
+    json_object_set_new(object, "driver", text_of(arena, job->driver->name));
+    json_object_set_new(object, "simulated", json_boolean(job->driver->simulated));
+    json_object_set_new(object, "commit", text_of(arena, run->head));
+    json_object_set_new(object, "dirty", json_boolean(run->edits.count));
+    json_object_set_new(object, "dirty_files", texts_of(arena, &run->edits));
+    json_object_set_new(object, "inputs",
+                        json_pack("{s:o,s:b,s:s}", "paths",
+                                  texts_of(arena, &job->recipe.inputs.paths), "cone",
+                                  job->recipe.inputs.cone, "digest", digest_hex(run->inputs).text));
+}
+
+static void add_invocation(json_t *object, struct arena *arena, const struct sweep_run *run)
+{
+    const struct job *job = &run->experiment->job;
+    const struct settings *test = job->test;
+    json_object_set_new(object, "command", text_of(arena, run->command));
+    json_object_set_new(object, "producer", text_of(arena, job->recipe.build_line));
+    json_object_set_new(object, "consumer", text_of(arena, job->recipe.run_line));
+    json_object_set_new(object, "workers",
+                        test->workers ? json_integer(test->workers) : json_null());
+    json_object_set_new(object, "speed_of_light", json_boolean(test->speed_of_light));
+    json_object_set_new(object, "perf_counters", json_boolean(test->counters));
+    json_object_set_new(object, "narrowed", json_boolean(run->narrowed));
+    json_object_set_new(object, "filter", text_of(arena, test->filter));
+    json_object_set_new(object, "chosen_run_types", texts_of(arena, &test->rule.run_types));
+
+    char date[32];
+    struct tm utc;
+    const time_t ended = (time_t)run->result.time;
+    const struct host *host = &run->experiment->workspace->store.host;
+    strftime(date, sizeof date, "%Y-%m-%dT%H:%M:%SZ", gmtime_r(&ended, &utc));
+    json_object_set_new(object, "time", json_string(date));
+    json_object_set_new(object, "host", text_of(arena, host->name));
+    json_object_set_new(object, "version", json_string(SWEEPDIFF_VERSION));
+}
+
+static void add_contents(json_t *object, struct arena *arena, const struct table *table)
+{
+    const struct strlist run_types = validate_run_types(arena, table);
+    struct strlist markers = {0};
+    for (size_t code = 1; code < table_codes(table, TABLE_MARKER); code++)
+        strlist_push(&markers, arena, table_code_text(table, TABLE_MARKER, code));
+    strlist_sort(&markers);
+    json_object_set_new(object, "run_types", texts_of(arena, &run_types));
+    json_object_set_new(object, "markers", texts_of(arena, &markers));
+    json_object_set_new(object, "rows", json_integer((json_int_t)table_rows(table)));
+    json_object_set_new(object, "notes", texts_of(arena, table_notes(table)));
+}
+
+json_t *provenance_of(const struct sweep_run *run, const struct perf_data_file *files, size_t count)
+{
+    struct arena arena = {0};
+    json_t *object = json_pack("{s:i}", "schema_version", SCHEMA_VERSION);
+    add_origin(object, &arena, run);
+    add_invocation(object, &arena, run);
+    add_contents(object, &arena, run->result.table);
+    json_t *checksums = json_object();
+    for (size_t i = 0; i < count; i++) {
+        const struct digest sum = digest_of(files[i].content.data, files[i].content.size);
+        json_object_set_new(checksums, files[i].name, json_string(digest_hex(sum).text));
+    }
+    json_object_set_new(object, "files", checksums);
+    arena_free(&arena);
+    return object;
+}
+
+static const char *read_text(struct arena *arena, const json_t *object, const char *key)
+{
+    const char *text = json_string_value(json_object_get(object, key));
+    return text ? arena_strdup(arena, text) : NULL;
+}
+
+static struct strlist read_texts(struct arena *arena, const json_t *object, const char *key)
+{
+    const json_t *array = json_object_get(object, key);
+    struct strlist texts = {0};
+    for (size_t i = 0; i < json_array_size(array); i++)
+        if (json_is_string(json_array_get(array, i)))
+            strlist_push(&texts, arena,
+                         arena_strdup(arena, json_string_value(json_array_get(array, i))));
+    return texts;
+}
+
+int provenance_read(struct provenance *out, struct arena *arena, const char *report,
+                    struct error *err)
+{
+    const char *path =
+        fs_join(arena, fs_parent(arena, fs_absolute(arena, report)), PROVENANCE_FILE);
+    if (!fs_is_file(path))
+        return error_set(err, ERR_NOT_FOUND, NULL, NULL, "there is no '%s'", path);
+    json_error_t fault;
+    json_t *object = json_load_file(path, 0, &fault);
+    if (!object)
+        return error_set(err, ERR_DAMAGED, fault.text, NULL, "cannot read '%s'", path);
+
+    const json_t *inputs = json_object_get(object, "inputs");
+    const json_int_t rows = json_integer_value(json_object_get(object, "rows"));
+    const struct provenance read = {
+        .test = read_text(arena, object, "test"),
+        .arch = read_text(arena, object, "arch"),
+        .driver = read_text(arena, object, "driver"),
+        .simulated = json_is_true(json_object_get(object, "simulated")),
+        .notes = read_texts(arena, object, "notes"),
+        .run_types = read_texts(arena, object, "run_types"),
+        .rows = rows > 0 ? (size_t)rows : 0,
+        .narrowed = json_is_true(json_object_get(object, "narrowed")),
+        .filter = read_text(arena, object, "filter"),
+        .chosen_run_types = read_texts(arena, object, "chosen_run_types"),
+        .inputs = {.paths = read_texts(arena, inputs, "paths"),
+                   .cone = json_is_true(json_object_get(inputs, "cone"))},
+        .inputs_digest = read_text(arena, inputs, "digest"),
+        .checksum = read_text(arena, json_object_get(object, "files"), fs_base_name(report))};
+    json_decref(object);
+    if (!read.test || !read.driver || !read.checksum)
+        return error_set(err, ERR_NOT_FOUND, NULL, NULL, "'%s' is not about that report", path);
+    *out = read;
+    return 0;
+}

@@ -1,0 +1,58 @@
+#include "jobs/trace/trace.h"
+
+#include <string.h>
+
+#include "base/fs.h"
+#include "jobs/sweep/run.h"
+#include "measure/station.h"
+
+/* Traces that differ do not replace each other. */
+static const char *usual_dir(const struct sweep_run *run, const struct trace_options *options)
+{
+    const struct experiment *experiment = run->experiment;
+    const struct job *job = &experiment->job;
+    const struct model_plan *plan = job->recipe.state;
+    struct digest digest = experiment->variant;
+
+    digest_add_digest(&digest, run->inputs);
+    digest_add_list(&digest, &plan->switches);
+    digest_add_number(&digest, options->without);
+    digest_add_number(&digest, options->collector.drain);
+    return arena_printf(job->arena, "%s/reports/%s/%s/trace_%.12s", experiment->workspace->home.dir,
+                        job->recipe.arch, fs_safe_name(job->arena, job->test->name),
+                        digest_hex(digest).text);
+}
+
+int trace_record(struct model_trace *out, const char **path, struct experiment *experiment,
+                 const struct trace_options *options, const char *out_dir, struct error *err)
+{
+    struct job *job = &experiment->job;
+    const struct site *site = &experiment->stations[SIDE_CURRENT].site;
+    struct sweep_run run;
+
+    if (job->driver != &driver_model)
+        return error_set(err, ERR_INPUT, "only the model records zones and counters as it runs",
+                         "name a folder of sweeps/; 'sweepdiff list' shows each test's driver",
+                         "cannot trace '%s'", job->test->name);
+    model_trace_plan(job, options);
+    experiment->settings.warmup = 0;
+
+    int rc = sweep_run_plan(&run, experiment, "", err);
+    if (rc == 0)
+        rc = station_prepare(experiment, SIDE_CURRENT, run.snapshot, err);
+    if (rc == ERR_BUILD && strstr(err->hint, "commit"))
+        error_hint(err, "mend it and trace again; it gets a copy of the working tree, without the "
+                        "files that git ignores");
+    if (rc == 0) {
+        observer_step(job->observer, -1, "%s: tracing %.12s", job->test->name, run.snapshot);
+        rc = model_trace_run(out, job, site, options, err);
+    }
+    if (rc == 0)
+        rc = model_trace_run_plain(out, job, site, err);
+    if (rc == 0)
+        *path = arena_printf(job->arena, "%s/%s.trace.json",
+                             out_dir ? fs_absolute(job->arena, out_dir) : usual_dir(&run, options),
+                             fs_safe_name(job->arena, job->test->name));
+    sweep_run_free(&run);
+    return rc;
+}

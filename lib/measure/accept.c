@@ -1,0 +1,125 @@
+#include "measure/accept.h"
+
+#include "base/text.h"
+#include "config/acceptance.h"
+#include "repo/messages.h"
+#include "stats/confirm.h"
+#include "stats/filter.h"
+
+struct excuse {
+    const struct filter *filter; /* NULL for every point */
+    double limit;
+};
+
+/* False when the acceptance is for another test. */
+static bool make_excuse(struct excuse *out, struct comparison *comparison,
+                        struct acceptance acceptance)
+{
+    *out = (struct excuse){.limit = acceptance.limit};
+    if (!rule_name_matches(acceptance.test, comparison->settings->name))
+        return false;
+    if (acceptance.filter)
+        out->filter = filter_compile(&comparison->arena, comparison->pairing, acceptance.filter);
+    return true;
+}
+
+static bool names(const struct excuse *excuse, const struct point *point)
+{
+    return !excuse->filter || filter_matches(excuse->filter, point->id);
+}
+
+static bool is_within(const struct excuse *excuse, const struct point *point)
+{
+    return !confirm_exceeds(1, 1 + point->worse, (struct limits){.threshold = excuse->limit});
+}
+
+static int find_trailers(struct trailers *out, struct comparison *comparison, struct error *err)
+{
+    return messages_find(out, &comparison->arena, comparison->experiment->job.repo,
+                         comparison->sides[SIDE_BASELINE].commit.id,
+                         comparison->sides[SIDE_CURRENT].commit.id, ACCEPT_TRAILER, err);
+}
+
+/* `source` says where `text` was written. */
+static void apply(struct comparison *comparison, const char *text, const char *source)
+{
+    struct arena *arena = &comparison->arena;
+    struct verdict *verdict = &comparison->verdict;
+    struct acceptance acceptance;
+    struct error err;
+    if (acceptance_parse(&acceptance, arena, text, &err) < 0) {
+        strlist_pushf(&comparison->notes, arena, "%s accepts nothing: %s; %s", source, err.cause,
+                      err.hint);
+        return;
+    }
+    struct excuse excuse;
+    if (!make_excuse(&excuse, comparison, acceptance))
+        return;
+
+    size_t accepted = 0;
+    size_t beyond = 0;
+    for (struct point *point = verdict->points; point < verdict->points + verdict->count; point++) {
+        if (point->status != POINT_REGRESSION || !names(&excuse, point))
+            continue;
+        if (!is_within(&excuse, point)) {
+            beyond++;
+        } else {
+            point->status = POINT_ACCEPTED;
+            accepted++;
+        }
+    }
+    strlist_pushf(&comparison->notes, arena, "%s (%s) accepts %zu regression%s%s", source, text,
+                  accepted, text_plural(accepted),
+                  beyond ? arena_printf(arena, ", but not %zu over its limit", beyond) : "");
+}
+
+int accept_apply(struct comparison *comparison, struct error *err)
+{
+    if (!comparison->verdict.counts[POINT_REGRESSION])
+        return 0;
+    struct arena *arena = &comparison->arena;
+    struct trailers trailers;
+    const int rc = find_trailers(&trailers, comparison, err);
+    if (rc < 0)
+        return rc;
+    accept_apply_settings(comparison);
+    for (size_t i = 0; i < trailers.count; i++)
+        apply(comparison, trailers.items[i].value,
+              arena_printf(arena, ACCEPT_TRAILER " in %.12s", trailers.items[i].commit));
+    verdict_conclude(&comparison->verdict, &comparison->settings->rule);
+    return 0;
+}
+
+void accept_apply_settings(struct comparison *comparison)
+{
+    if (!comparison->verdict.counts[POINT_REGRESSION])
+        return;
+    for (size_t i = 0; i < comparison->settings->accept.count; i++)
+        apply(comparison, comparison->settings->accept.items[i], "--accept");
+    verdict_conclude(&comparison->verdict, &comparison->settings->rule);
+}
+
+int accept_find_excuses(struct excuses *out, struct comparison *comparison, struct error *err)
+{
+    struct arena *arena = &comparison->arena;
+    struct trailers trailers;
+    const int rc = find_trailers(&trailers, comparison, err);
+    *out = (struct excuses){0};
+    for (size_t i = 0; rc == 0 && i < trailers.count; i++) {
+        struct acceptance acceptance;
+        struct excuse excuse;
+        struct error malformed;
+        if (acceptance_parse(&acceptance, arena, trailers.items[i].value, &malformed) == 0 &&
+            make_excuse(&excuse, comparison, acceptance))
+            *ARENA_PUSH(arena, out->items, out->count) = excuse;
+    }
+    return rc;
+}
+
+bool accept_is_excused(const struct excuses *excuses, const struct point *point)
+{
+    for (size_t i = 0; point->worse > 0 && i < excuses->count; i++)
+        if (names(&excuses->items[i], point) && is_within(&excuses->items[i], point))
+            return true;
+    return false;
+}

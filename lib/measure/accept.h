@@ -1,0 +1,26 @@
+/* Intended slowdowns: --accept, and the trailer "Perf-Accept: <test> [filter] <max%>". */
+#ifndef MEASURE_ACCEPT_H
+#define MEASURE_ACCEPT_H
+
+#include "measure/comparison.h"
+
+#define ACCEPT_TRAILER "Perf-Accept"
+
+/* Call after comparison_measure. Each regression that the settings, or a commit that only the
+ * current side has, accept becomes POINT_ACCEPTED, with a note. Limits do not add up: the largest
+ * holds. */
+int accept_apply(struct comparison *comparison, struct error *err);
+/* The same without any trailer. */
+void accept_apply_settings(struct comparison *comparison);
+
+/* What the trailers of the current side's own commits accept. */
+struct excuses {
+    struct excuse *items;
+    size_t count;
+};
+
+/* For slowdowns that are too small to be regressions, but may add up to one. */
+int accept_find_excuses(struct excuses *out, struct comparison *comparison, struct error *err);
+bool accept_is_excused(const struct excuses *excuses, const struct point *point);
+
+#endif

@@ -1,0 +1,196 @@
+#include "measure/catalog.h"
+
+#include <string.h>
+
+#include "base/fs.h"
+#include "base/text.h"
+
+enum { MOST_NAMES_LISTED = 12 };
+
+static const struct driver *const drivers[] = {&driver_command, &driver_model, &driver_llk};
+
+bool catalog_is_arch(const char *word)
+{
+    return text_equal(word, "wormhole") || text_equal(word, "blackhole") ||
+           text_equal(word, "quasar");
+}
+
+static const struct driver *stated_driver(const struct settings *settings)
+{
+    for (size_t i = 0; i < COUNT_OF(drivers); i++)
+        if (text_equal(drivers[i]->name, settings->driver))
+            return drivers[i];
+    return settings->run ? &driver_command : NULL;
+}
+
+static struct catalog_entry shared_entry(const struct config *config, const char *name,
+                                         const struct driver *driver)
+{
+    struct catalog_entry entry = {.settings = config->shared, .driver = driver};
+    entry.settings.name = name;
+    return entry;
+}
+
+struct catalog_entry catalog_command(const struct config *config, const char *name)
+{
+    struct catalog_entry entry = shared_entry(config, name, &driver_command);
+    if (config_find(config, name))
+        entry.settings = *config_find(config, name);
+    return entry;
+}
+
+static struct catalog_entry *lookup(const struct catalog *catalog, const char *name)
+{
+    for (size_t i = 0; i < catalog->count; i++)
+        if (text_equal(catalog->entries[i].settings.name, name))
+            return &catalog->entries[i];
+    return NULL;
+}
+
+static int add_discovered(struct catalog *catalog, const struct driver *driver,
+                          const struct strlist *commits, struct error *err)
+{
+    struct arena *arena = &catalog->workspace->arena;
+    struct strlist *found = arena_alloc(arena, commits->count, sizeof *found);
+    struct strlist names = {0};
+    for (size_t i = 0; i < commits->count; i++) {
+        const int rc =
+            driver->discover(&found[i], arena, catalog->workspace->repo, commits->items[i], err);
+        if (rc < 0)
+            return rc;
+        for (size_t j = 0; j < found[i].count; j++)
+            strlist_add(&names, arena, found[i].items[j]);
+    }
+    strlist_sort(&names);
+
+    for (size_t j = 0; j < names.count; j++) {
+        struct catalog_entry *entry = lookup(catalog, names.items[j]);
+        if (!entry) {
+            entry = ARENA_PUSH(arena, catalog->entries, catalog->count);
+            *entry = shared_entry(catalog->config, names.items[j], driver);
+        }
+        entry->driver = entry->driver ? entry->driver : driver;
+        for (size_t i = 0; entry->driver == driver && i < commits->count; i++)
+            if (!strlist_has(&found[i], names.items[j]))
+                entry->absent_at = commits->items[i];
+    }
+    return 0;
+}
+
+/* A command's test is absent where none of its paths is. Paths that are nowhere are a typo, which
+ * planning reports. */
+static int find_absence(struct catalog_entry *entry, struct workspace *workspace,
+                        const struct strlist *commits, struct error *err)
+{
+    const struct path_set set = {.paths = entry->settings.paths};
+    if (entry->driver != &driver_command || !set.paths.count || strlist_has(&set.paths, "."))
+        return 0;
+    const char *absent_at = NULL;
+    bool exists = false;
+    for (size_t i = 0; i < commits->count; i++) {
+        struct inputs inputs = {0};
+        const int rc =
+            repo_inputs(&inputs, &workspace->arena, workspace->repo, commits->items[i], &set, err);
+        if (rc < 0)
+            return rc;
+        if (inputs.absent.count < set.paths.count)
+            exists = true;
+        else
+            absent_at = commits->items[i];
+    }
+    entry->absent_at = exists ? absent_at : NULL;
+    return 0;
+}
+
+int catalog_mark_absent(struct catalog *catalog, const struct strlist *commits, struct error *err)
+{
+    int rc = 0;
+    for (size_t i = 0; rc == 0 && i < catalog->count; i++)
+        rc = find_absence(&catalog->entries[i], catalog->workspace, commits, err);
+    return rc;
+}
+
+int catalog_build(struct catalog *out, struct workspace *workspace, const struct config *config,
+                  const struct strlist *commits, struct error *err)
+{
+    struct arena *arena = &workspace->arena;
+    *out = (struct catalog){.config = config, .workspace = workspace};
+    for (size_t i = 0; i < config->count; i++)
+        *ARENA_PUSH(arena, out->entries, out->count) = (struct catalog_entry){
+            .settings = config->tests[i], .driver = stated_driver(&config->tests[i])};
+    if (config->shared.run && !config->count)
+        *ARENA_PUSH(arena, out->entries, out->count) = catalog_command(config, UNNAMED_TEST);
+
+    int rc = 0;
+    for (size_t i = 0; rc == 0 && i < COUNT_OF(drivers); i++)
+        if (drivers[i]->discover)
+            rc = add_discovered(out, drivers[i], commits, err);
+    return rc;
+}
+
+static struct strlist names_of(const struct catalog *catalog)
+{
+    struct strlist names = {0};
+    for (size_t i = 0; i < catalog->count; i++)
+        strlist_push(&names, &catalog->workspace->arena, catalog->entries[i].settings.name);
+    return names;
+}
+
+const char *catalog_summary(const struct catalog *catalog)
+{
+    struct arena *arena = &catalog->workspace->arena;
+    const struct strlist names = names_of(catalog);
+    if (!names.count)
+        return "this repository defines no tests";
+    if (names.count > MOST_NAMES_LISTED)
+        return arena_printf(arena, "there are %zu tests, such as %s", names.count, names.items[0]);
+    return arena_printf(arena, "the tests are %s", strlist_join(&names, arena, ", "));
+}
+
+static int unknown_test(const struct catalog *catalog, const char *name, struct error *err)
+{
+    struct arena *arena = &catalog->workspace->arena;
+    const char *root = repo_root(catalog->workspace->repo);
+    if (root && fs_exists(arena_printf(arena, "%s/sweeps/%s/sweep.yml", root, name)))
+        return error_set(err, ERR_NOT_FOUND,
+                         "it is in your working tree, but in neither of the commits",
+                         "commit it, then compare two commits that both have it",
+                         "the test '%s' does not exist at these commits", name);
+    if (lookup(catalog, name))
+        return error_set(
+            err, ERR_NOT_FOUND,
+            arena_printf(arena, "it has no 'run' command, and there is no sweeps/%s/sweep.yml",
+                         name),
+            "give it a 'run' in " CONFIG_FILE_NAME, "cannot measure '%s'", name);
+
+    const struct strlist names = names_of(catalog);
+    const char *closest = strlist_closest(&names, name);
+    const char *hint = names.count ? "'sweepdiff list' shows them"
+                                   : "run 'sweepdiff init', or measure any command with --run";
+    return error_set(err, ERR_NOT_FOUND, catalog_summary(catalog),
+                     closest ? arena_printf(arena, "did you mean '%s'?", closest) : hint,
+                     "unknown test '%s'", name);
+}
+
+int catalog_find(struct catalog_entry *out, const struct catalog *catalog, const char *name,
+                 struct error *err)
+{
+    struct arena *arena = &catalog->workspace->arena;
+    const struct catalog_entry *entry = lookup(catalog, name);
+    if (!entry && *name) {
+        const char *base = fs_base_name(fs_absolute(arena, name));
+        name = arena_strndup(arena, base,
+                             strlen(base) - (text_ends_with(base, ".py") ? strlen(".py") : 0));
+        entry = lookup(catalog, name);
+    }
+    if (entry && entry->driver) {
+        *out = *entry;
+        return 0;
+    }
+    /* With a driver stated for all tests, that driver says whether the name is one. */
+    const struct driver *driver = stated_driver(&catalog->config->shared);
+    if (!driver || !driver->discover)
+        return unknown_test(catalog, name, err);
+    *out = shared_entry(catalog->config, name, driver);
+    return 0;
+}

@@ -1,0 +1,105 @@
+/* Two sides and the verdict on them: of two commits, or of results that were measured elsewhere. */
+#ifndef MEASURE_COMPARISON_H
+#define MEASURE_COMPARISON_H
+
+#include "measure/experiment.h"
+#include "stats/focus.h"
+#include "stats/verdict.h"
+
+/* One side, as the user named it. */
+struct subject {
+    const char *label;    /* the ref or path that was typed, or how the default was found */
+    struct commit commit; /* its id is NULL for results read from files */
+    const char *remark;   /* more about a default, or NULL */
+    bool simulated;       /* its files hold the model's cycles */
+};
+
+/* How far full runs are believed when they were not interleaved. */
+enum trust {
+    TRUST_A_PASS,    /* a point fails only on fresh runs */
+    TRUST_ALL,       /* for a hint of where to look; only undecided points get fresh runs */
+    TRUST_NONE,      /* every point is judged on fresh runs */
+    TRUST_NO_CHANGE, /* a point fails or improves only on fresh runs */
+};
+
+struct comparison_options {
+    bool refresh;       /* use no cached run */
+    bool allow_foreign; /* rather than measure a side, show another host's runs of it */
+    /* When not 0: as `refresh`, but runs made from this time on are used. */
+    double refresh_since;
+    /* Measure both sides afresh though their inputs are equal, and keep no record. */
+    bool against_itself;
+    /* Judge and confirm these points alone. It must outlive the comparison. The test's paths are
+     * taken to have been checked by the comparison that the points come from. */
+    const struct focus *focus;
+    enum trust trust;
+};
+
+/* Why a point regressed. */
+struct explanation {
+    const struct point *point;
+    const char *stage; /* "unpack", "math", "pack", or "" when no one stage is at fault */
+    const char *text;
+};
+
+struct comparison {
+    struct experiment *experiment; /* NULL for results read from files */
+    const struct settings *settings;
+    struct subject sides[SIDE_COUNT];
+
+    struct digest key;
+    struct record record; /* the runs so far */
+    const char *invocation;
+    struct comparison_options options;
+    bool identical; /* both commits have the same inputs, so nothing runs and there are no points */
+    bool stale;     /* the full runs of a noisy driver were not interleaved */
+    bool foreign;   /* a side's runs are another host's, so the verdict is not valid */
+    size_t reused;
+    size_t planned; /* full runs that the cache lacked */
+    size_t measured;
+    bool failed[SIDE_COUNT]; /* the error came from checking out, building or running that side */
+
+    struct pairing *pairing;
+    const bool *wanted; /* the focus, by focus_index in `pairing` */
+    struct verdict verdict;
+    struct explanation *explanations; /* of the worst findings, from measure/explain.h */
+    size_t explanation_count;
+    struct strlist notes;
+    struct arena arena;
+};
+
+/* Checks the two commits and looks in the store; measures nothing. Call comparison_free whatever
+ * this or comparison_of_files returns. */
+int comparison_plan(struct comparison *out, struct experiment *experiment,
+                    const struct subject sides[SIDE_COUNT], struct comparison_options options,
+                    struct error *err);
+
+/* The one measuring loop: makes the runs that are lacking, interleaved, confirms suspects, and
+ * leaves the verdict. Every finished run is in the store before the next one starts. */
+int comparison_measure(struct comparison *comparison, struct error *err);
+
+/* The plain rule on two files, folders or globs. */
+int comparison_of_files(struct comparison *out, const struct settings *settings,
+                        const char *const where[SIDE_COUNT], struct error *err);
+
+/* The loop's decisions, which need no worktree or store. The procedure is for a record that has its
+ * full runs; choosing it sets `stale`. */
+struct procedure comparison_procedure(struct comparison *comparison);
+/* Whether the verdict on cached runs alone suggests that the machine has changed in a way that
+ * hides a regression. If so, the runs are dropped, to be made again. */
+bool comparison_drop_doubted(struct comparison *comparison, struct procedure procedure);
+/* The points that the verdict leaves open. */
+struct focus comparison_open_points(struct comparison *comparison);
+/* The side that makes run `round`, from 0, at its `turn`, 0 or 1. */
+enum side comparison_turn(const struct comparison *comparison, size_t round, size_t turn);
+
+/* Makes the verdict on the runs so far, in place of any earlier one. */
+int comparison_judge(struct comparison *comparison, struct procedure procedure, struct error *err);
+
+/* Appends what the reader should know besides the verdict. */
+void comparison_notes(struct strlist *out, struct arena *arena,
+                      const struct comparison *comparison);
+
+void comparison_free(struct comparison *comparison);
+
+#endif

@@ -1,0 +1,124 @@
+#include "measure/experiment.h"
+
+#include <math.h>
+#include <stdlib.h>
+
+#include "base/process.h"
+#include "measure/overlay.h"
+
+/* Starting a process jitters by about this much, whatever it goes on to do. */
+static const double TIMED_FLOOR_NANOSECONDS = 1e6;
+static const double TIMED_FLOOR_BYTES = 1 << 20;
+
+static void add_timing_floors(struct rule *rule, struct arena *arena)
+{
+    if (isnan(rule_floor(rule, "ns")))
+        named_numbers_set(&rule->floors, arena, "ns", TIMED_FLOOR_NANOSECONDS);
+    if (isnan(rule_floor(rule, "B")))
+        named_numbers_set(&rule->floors, arena, "B", TIMED_FLOOR_BYTES);
+}
+
+static int add_fingerprint(struct job *job, struct error *err)
+{
+    const struct settings *test = job->test;
+    struct buffer output = {0};
+    const struct process process = {.argv = process_shell(job->arena, test->fingerprint, NULL),
+                                    .dir = repo_root(job->repo),
+                                    .output = &output,
+                                    .errors = &output,
+                                    .timeout = test->timeout};
+    const char *what =
+        arena_printf(job->arena, "the fingerprint command of '%s' failed", test->name);
+    const int rc = process_check(NULL, &process, ERR_INPUT, what, err);
+    if (rc == ERR_INPUT)
+        error_hint(err, "make '%s' work, or remove 'fingerprint'", test->fingerprint);
+    digest_add(&job->recipe.variant, buffer_text(&output), output.size);
+    buffer_free(&output);
+    return rc;
+}
+
+static struct digest whole_variant(const struct experiment *experiment)
+{
+    const struct settings *test = &experiment->settings;
+    struct digest variant = experiment->job.recipe.variant;
+    digest_add_text(&variant, experiment->job.driver->name);
+    digest_add_digest(&variant, experiment->overlay_digest);
+    digest_add_number(&variant, test->warmup);
+    for (size_t i = 0; i < test->env.count; i++) {
+        digest_add_text(&variant, test->env.items[i]);
+        digest_add_text(&variant, getenv(test->env.items[i]));
+    }
+    return variant;
+}
+
+/* A narrowed comparison must not write over the full one's report. */
+static const char *variant_label(struct arena *arena, const struct experiment *experiment)
+{
+    const char *mode = experiment->settings.speed_of_light ? "sol" : "runtime";
+    if (!experiment->settings.filter)
+        return mode;
+    return arena_printf(arena, "%s-k%.6s", mode, digest_hex(experiment->variant).text);
+}
+
+int experiment_open(struct experiment **out, struct workspace *workspace,
+                    const struct catalog_entry *test, const struct strlist *commits,
+                    struct error *err)
+{
+    struct arena *arena = &workspace->arena;
+    struct experiment *experiment = arena_alloc(arena, 1, sizeof *experiment);
+    struct settings *settings = &experiment->settings;
+    experiment->workspace = workspace;
+    *settings = test->settings;
+    /* A floor holds for every metric of its unit, and would hide a benchmark's own short times. */
+    if (settings->time && !settings->read.parse && !settings->read.metrics.count)
+        add_timing_floors(&settings->rule, arena);
+    experiment->max_age = settings->max_age < 0 ? test->driver->max_age : settings->max_age;
+    experiment->job = (struct job){.test = settings,
+                                   .driver = test->driver,
+                                   .repo = workspace->repo,
+                                   .home = workspace->home.dir,
+                                   .observer = workspace->observer,
+                                   .arena = arena};
+    int rc = test->driver->plan(&experiment->job, commits, err);
+    if (rc == 0 && settings->fingerprint)
+        rc = add_fingerprint(&experiment->job, err);
+    if (rc < 0)
+        return rc;
+
+    strlist_extend(&experiment->overlay, arena, &experiment->job.recipe.overlay);
+    strlist_extend(&experiment->overlay, arena, &settings->overlay);
+    rc = overlay_apply(&experiment->overlay_digest, repo_root(workspace->repo),
+                       &experiment->overlay, NULL, err);
+    if (rc < 0)
+        return rc;
+    experiment->variant = whole_variant(experiment);
+    experiment->variant_label = variant_label(arena, experiment);
+    *out = experiment;
+    return 0;
+}
+
+int experiment_inputs(struct inputs *out, struct arena *arena, const struct experiment *experiment,
+                      const char *commit, struct error *err)
+{
+    const struct job *job = &experiment->job;
+    const char *definition = job->recipe.definition;
+    bool exists = true;
+    const int rc = definition ? repo_has_path(&exists, job->repo, commit, definition, err) : 0;
+    if (rc < 0)
+        return rc;
+    if (!exists)
+        return error_set(err, ERR_NOT_FOUND,
+                         arena_printf(arena, "that commit has no %s", definition),
+                         "pick two commits that both have the test",
+                         "the test '%s' does not exist at %.12s", job->test->name, commit);
+    *out = (struct inputs){0};
+    return repo_inputs(out, arena, job->repo, commit, &job->recipe.inputs, err);
+}
+
+struct run_key experiment_key(const struct experiment *experiment, struct digest inputs)
+{
+    return (struct run_key){.arch = experiment->job.recipe.arch,
+                            .test = experiment->settings.name,
+                            .variant = experiment->variant,
+                            .inputs = inputs};
+}

@@ -1,0 +1,40 @@
+/* One test with everything resolved but the commits: its driver's recipe, its variant, and the two
+ * worktrees in which it is built and run. */
+#ifndef MEASURE_EXPERIMENT_H
+#define MEASURE_EXPERIMENT_H
+
+#include "cache/pool.h"
+#include "measure/catalog.h"
+
+/* A leased worktree with a commit built in it. */
+struct station {
+    struct worktree *tree; /* NULL while there is none */
+    struct site site;
+    struct arena arena;
+};
+
+struct experiment {
+    struct workspace *workspace;
+    struct settings settings;
+    struct job job;
+    struct digest variant;     /* the recipe's, and what is common to all drivers */
+    const char *variant_label; /* "runtime" or "sol", and a short digest when narrowed */
+    struct strlist overlay;
+    struct digest overlay_digest;
+    double max_age;
+    struct station stations[SIDE_COUNT];
+    bool swapped; /* the baseline is in the second station */
+};
+
+/* Lives in the workspace's arena. Checks out and runs nothing, but for the test's `fingerprint`. */
+int experiment_open(struct experiment **out, struct workspace *workspace,
+                    const struct catalog_entry *test, const struct strlist *commits,
+                    struct error *err);
+
+/* The input digest at `commit`; ERR_NOT_FOUND when the test does not exist there. */
+int experiment_inputs(struct inputs *out, struct arena *arena, const struct experiment *experiment,
+                      const char *commit, struct error *err);
+
+struct run_key experiment_key(const struct experiment *experiment, struct digest inputs);
+
+#endif

@@ -1,0 +1,26 @@
+/* Slurm's own programs, for batch.c. All jobs of one invocation bear one name, so that a job
+ * can be cancelled even if Ctrl-C came before sbatch gave its id. */
+#ifndef MEASURE_SLURM_QUEUE_H
+#define MEASURE_SLURM_QUEUE_H
+
+#include "measure/slurm/slurm.h"
+
+struct slurm_queue {
+    const struct slurm_options *options;
+    struct workspace *workspace;
+    const char *name;
+};
+
+/* Has this program run `order` on an exclusive node, in our working directory. That node is not
+ * `avoided`, which may be NULL. */
+int slurm_queue_submit(const char **id, struct arena *arena, const struct slurm_queue *queue,
+                       const char *order, const char *log, const char *avoided, struct error *err);
+
+/* Appends the ids of the jobs that have not ended. `reason` is why one waits, or NULL. */
+int slurm_queue_list(struct strlist *ids, const char **reason, struct arena *arena,
+                     const struct slurm_queue *queue, struct error *err);
+
+/* Works after Ctrl-C too. The observer hears of a failure. */
+void slurm_queue_cancel(const struct slurm_queue *queue);
+
+#endif

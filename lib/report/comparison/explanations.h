@@ -1,0 +1,22 @@
+/* A comparison's explanations, as every report shows them. */
+#ifndef REPORT_COMPARISON_EXPLANATIONS_H
+#define REPORT_COMPARISON_EXPLANATIONS_H
+
+#include <jansson.h>
+
+#include "measure/comparison.h"
+#include "report/draw/grid.h"
+
+#define EXPLANATIONS_TITLE "Why, by the model's counters"
+
+/* A row for each: the point's change and name, and the reason. */
+struct grid explanations_facts(struct arena *arena, const struct comparison *comparison);
+
+/* These two append nothing when there are none. */
+void explanations_terminal(struct buffer *out, const struct comparison *comparison, bool colour);
+void explanations_markdown(struct buffer *out, const struct comparison *comparison);
+
+/* A new array: each point as report_json_point gives it, with `stage` and `explanation`. */
+json_t *explanations_json(const struct comparison *comparison);
+
+#endif

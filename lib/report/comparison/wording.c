@@ -1,0 +1,276 @@
+#include "report/comparison/wording.h"
+
+#include <math.h>
+#include <string.h>
+
+#include "base/text.h"
+#include "report/draw/outline.h"
+#include "results/unit.h"
+
+const char *wording_verdict(const struct comparison *comparison)
+{
+    if (comparison->foreign)
+        return "error";
+    return comparison->verdict.fails ? "regression" : "pass";
+}
+
+const char *wording_banner(enum tone *tone, const struct comparison *comparison)
+{
+    if (comparison->foreign) {
+        *tone = TONE_DOUBT;
+        return "NOT VALID";
+    }
+    *tone = comparison->verdict.fails ? TONE_BAD : TONE_GOOD;
+    return comparison->verdict.fails ? "REGRESSION" : "PASS";
+}
+
+const char *wording_title(struct arena *arena, const struct comparison *comparison)
+{
+    if (!comparison->experiment)
+        return NULL;
+    const struct job *job = &comparison->experiment->job;
+    const struct settings *test = job->test;
+    struct strlist remarks = {0};
+    if (job->driver->simulated)
+        strlist_push(&remarks, arena, "model");
+    if (test->speed_of_light)
+        strlist_push(&remarks, arena, "speed of light");
+    if (test->filter)
+        strlist_pushf(&remarks, arena, "-k %s", test->filter);
+    const char *title = text_equal(job->recipe.arch, "native")
+                            ? test->name
+                            : arena_printf(arena, "%s on %s", test->name, job->recipe.arch);
+    return remarks.count
+               ? arena_printf(arena, "%s (%s)", title, strlist_join(&remarks, arena, ", "))
+               : title;
+}
+
+const char *wording_headline(struct arena *arena, const struct comparison *comparison)
+{
+    if (comparison->identical)
+        return "the inputs are identical at both commits, so nothing was run";
+    const struct verdict *verdict = &comparison->verdict;
+    const size_t *counts = verdict->counts;
+    const unsigned fail_on = comparison->settings->rule.fail_on;
+    struct strlist parts = {0};
+    if (comparison->foreign)
+        strlist_push(&parts, arena, "the runs are from another host");
+    if (counts[POINT_FAILED])
+        strlist_pushf(&parts, arena, "%zu point%s newly failed", counts[POINT_FAILED],
+                      text_plural(counts[POINT_FAILED]));
+    if (counts[POINT_REGRESSION])
+        strlist_pushf(&parts, arena, "%zu of %zu point%s regressed", counts[POINT_REGRESSION],
+                      verdict->compared, text_plural(verdict->compared));
+    if (fail_on & FAIL_ON_NOISY && counts[POINT_NOISY])
+        strlist_pushf(&parts, arena, "%zu noisy (--fail-on noisy)", counts[POINT_NOISY]);
+    if (fail_on & FAIL_ON_MISSING && counts[POINT_MISSING])
+        strlist_pushf(&parts, arena, "%zu missing (--fail-on missing)", counts[POINT_MISSING]);
+    if (counts[POINT_ACCEPTED])
+        strlist_pushf(&parts, arena, "%zu of %zu accepted as slower", counts[POINT_ACCEPTED],
+                      verdict->compared);
+    else if (!verdict->fails)
+        strlist_pushf(&parts, arena, "no regression in %zu point%s", verdict->compared,
+                      text_plural(verdict->compared));
+    return strlist_join(&parts, arena, "; ");
+}
+
+const char *wording_counts(struct arena *arena, const struct verdict *verdict)
+{
+    struct strlist parts = {0};
+    strlist_pushf(&parts, arena, "%zu compared", verdict->compared);
+    for (enum point_status status = 0; status < POINT_STATUS_COUNT; status++) {
+        const size_t count = verdict->counts[status];
+        const bool noun = status == POINT_REGRESSION || status == POINT_IMPROVEMENT;
+        if (noun || (count && status != POINT_UNCHANGED))
+            strlist_pushf(&parts, arena, "%zu %s%s", count, verdict_status_name(status),
+                          noun ? text_plural(count) : "");
+    }
+    return strlist_join(&parts, arena, ", ");
+}
+
+const char *wording_side(struct arena *arena, const struct comparison *comparison, enum side side)
+{
+    const struct subject *subject = &comparison->sides[side];
+    const struct commit *commit = &subject->commit;
+    const size_t files = comparison->record.runs[side].count;
+    if (!commit->id && files == 1)
+        return subject->simulated ? arena_printf(arena, "%s (model)", subject->label)
+                                  : subject->label;
+    if (!commit->id)
+        return arena_printf(arena, "%s (%s%zu files)", subject->label,
+                            subject->simulated ? "model, " : "", files);
+    if (text_starts_with(commit->id, subject->label))
+        return arena_printf(arena, "%.12s %s", commit->id, commit->subject);
+    return arena_printf(arena, "%.12s %s (%s)", commit->id, commit->subject, subject->label);
+}
+
+const char *wording_percent(struct arena *arena, double fraction)
+{
+    return arena_printf(arena, "%.10g%%", fraction * 100);
+}
+
+const char *wording_number(struct arena *arena, double number)
+{
+    if (isnan(number))
+        return "";
+    if (fabs(number) < 1000 || fabs(number) >= 1e15)
+        return arena_printf(arena, "%.4g", number);
+    /* The median of an even number of whole counts may end in a half. */
+    return arena_printf(arena, fmod(fabs(number), 1) == 0.5 ? "%.1f" : "%.0f", number);
+}
+
+const char *wording_amount(struct arena *arena, double amount, const char *base_unit)
+{
+    double scale = 1;
+    const char *unit = unit_for_display(&scale, base_unit, amount);
+    return arena_printf(arena, "%s%s%s", wording_number(arena, amount / scale), *unit ? " " : "",
+                        unit);
+}
+
+const char *wording_change(struct arena *arena, double baseline, double current)
+{
+    const double change = current - baseline;
+    if (isnan(change))
+        return "";
+    if (baseline == 0)
+        return arena_printf(arena, "%s%s", change >= 0 ? "+" : "", wording_number(arena, change));
+    return arena_printf(arena, "%+.2f%%", 100 * change / fabs(baseline));
+}
+
+static void add_thresholds(struct strlist *parts, struct arena *arena,
+                           const struct named_numbers *thresholds)
+{
+    for (size_t i = 0; i < thresholds->count; i++)
+        strlist_pushf(parts, arena, "%s for %s",
+                      wording_percent(arena, thresholds->items[i].number),
+                      thresholds->items[i].name);
+}
+
+const char *wording_rule(struct arena *arena, const struct rule *rule)
+{
+    struct buffer text = {0};
+    buffer_printf(&text, "a median worse by more than %s", wording_percent(arena, rule->threshold));
+    struct strlist exceptions = {0};
+    add_thresholds(&exceptions, arena, &rule->module_thresholds);
+    add_thresholds(&exceptions, arena, &rule->metric_thresholds);
+    if (exceptions.count)
+        buffer_printf(&text, " (%s)", strlist_join(&exceptions, arena, ", "));
+
+    struct strlist floors = {0};
+    for (size_t i = 0; i < rule->floors.count; i++)
+        if (rule->floors.items[i].number > 0)
+            strlist_push(
+                &floors, arena,
+                wording_amount(arena, rule->floors.items[i].number, rule->floors.items[i].name));
+    if (floors.count)
+        buffer_printf(&text, " and by more than %s", strlist_join(&floors, arena, " or "));
+    if (rule->run_types.count)
+        buffer_printf(&text, "; only %s", strlist_join(&rule->run_types, arena, ", "));
+    if (rule->ignore.count)
+        buffer_printf(&text, "; ignoring %s", strlist_join(&rule->ignore, arena, " and "));
+    if (rule->fail_on & FAIL_ON_NOISY)
+        buffer_puts(&text, "; noisy points fail");
+    if (rule->fail_on & FAIL_ON_MISSING)
+        buffer_puts(&text, "; missing points fail");
+    return buffer_finish(&text, arena);
+}
+
+static const char *planned_runs(struct arena *arena, const struct comparison *comparison)
+{
+    const struct settings *settings = comparison->settings;
+    const struct record *record = &comparison->record;
+    if (record->finished)
+        return arena_printf(arena, "0 to measure: this comparison's %zu runs are cached",
+                            comparison->reused);
+    const bool confirms = !settings->iterations && settings->max_iterations > record->full;
+    return arena_printf(arena, "%zu a side%s; %zu cached, %zu to measure", record->full,
+                        confirms ? arena_printf(arena, ", and up to %u to confirm a suspect",
+                                                settings->max_iterations)
+                                 : "",
+                        comparison->reused, comparison->planned);
+}
+
+static const char *finished_runs(struct arena *arena, const struct comparison *comparison)
+{
+    const struct record *record = &comparison->record;
+    const size_t confirming = record->runs[SIDE_CURRENT].count - record->full;
+    struct buffer text = {0};
+    buffer_printf(&text, "%zu a side", record->full);
+    if (comparison->stale)
+        buffer_puts(&text, ", not interleaved");
+    if (confirming)
+        buffer_printf(&text, ", then %zu %s for suspects", confirming,
+                      comparison->stale ? "fresh interleaved" : "more");
+    buffer_printf(&text, "; %zu measured, %zu reused", comparison->measured, comparison->reused);
+    if (!comparison->measured && !comparison->experiment->job.driver->deterministic)
+        buffer_puts(&text, " (--refresh measures again)");
+    return buffer_finish(&text, arena);
+}
+
+void wording_add_fact(struct grid *grid, const char *name, const char *text)
+{
+    grid_add_row(grid, TONE_FAINT);
+    grid_add_cell(grid, name);
+    grid_add_cell(grid, text);
+}
+
+bool wording_is_simulated(const struct experiment *experiment)
+{
+    return experiment && experiment->job.driver->simulated;
+}
+
+bool wording_in_model_cycles(const struct comparison *comparison)
+{
+    return wording_is_simulated(comparison->experiment) ||
+           (comparison->sides[SIDE_BASELINE].simulated &&
+            comparison->sides[SIDE_CURRENT].simulated);
+}
+
+void wording_add_model(struct grid *grid)
+{
+    wording_add_fact(grid, "device", "sweepdiff's timing model; these are not a card's cycles");
+}
+
+void wording_add_source(struct grid *grid, const struct comparison *comparison)
+{
+    if (wording_in_model_cycles(comparison))
+        wording_add_model(grid);
+    else
+        wording_add_machine(grid, comparison->experiment, NULL);
+}
+
+void wording_add_machine(struct grid *grid, const struct experiment *experiment, const char *hosts)
+{
+    if (wording_is_simulated(experiment)) {
+        wording_add_model(grid);
+        return;
+    }
+    if (!hosts && experiment) {
+        const struct host *host = &experiment->workspace->store.host;
+        hosts = arena_printf(grid->arena, "%s (%s)", host->name, host->hardware);
+    }
+    if (hosts && *hosts)
+        wording_add_fact(grid, "host", hosts);
+}
+
+struct grid wording_facts(struct arena *arena, const struct comparison *comparison, bool planned)
+{
+    struct grid grid = outline_facts(arena);
+    wording_add_fact(&grid, "baseline", wording_side(arena, comparison, SIDE_BASELINE));
+    if (planned && comparison->sides[SIDE_BASELINE].remark)
+        wording_add_fact(&grid, "", comparison->sides[SIDE_BASELINE].remark);
+    wording_add_fact(&grid, "current", wording_side(arena, comparison, SIDE_CURRENT));
+    if (comparison->identical) {
+        if (planned)
+            wording_add_fact(&grid, "runs",
+                             "0 to measure: the inputs are identical at both commits");
+        return grid;
+    }
+    wording_add_fact(&grid, "rule", wording_rule(arena, &comparison->settings->rule));
+    if (comparison->experiment)
+        wording_add_fact(&grid, "runs",
+                         (planned ? planned_runs : finished_runs)(arena, comparison));
+    if (!planned)
+        wording_add_fact(&grid, "points", wording_counts(arena, &comparison->verdict));
+    return grid;
+}

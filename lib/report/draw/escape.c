@@ -1,0 +1,126 @@
+#include "report/draw/escape.h"
+
+#include <ctype.h>
+#include <locale.h>
+#include <pthread.h>
+#include <stdint.h>
+#include <string.h>
+#include <wchar.h>
+
+#include "base/text.h"
+#include "base/utf8.h"
+#include "results/points.h"
+
+static bool is_control(uint32_t code)
+{
+    return code < 0x20 || (code >= 0x7F && code < 0xA0) || (code >= 0x2028 && code <= 0x202E) ||
+           (code >= 0x2066 && code <= 0x2069) || code == 0xFFFE || code == 0xFFFF;
+}
+
+static const char *spell_out(struct arena *arena, const char *text, bool controls)
+{
+    struct buffer clean = {0};
+    const char *copied = text;
+    for (const char *c = text; *c;) {
+        uint32_t code = 0;
+        const size_t length = utf8_decode(&code, c);
+        if (length && !(controls && is_control(code))) {
+            c += length;
+            continue;
+        }
+        buffer_append(&clean, copied, (size_t)(c - copied));
+        if (code == '\t' || code == '\n')
+            buffer_putc(&clean, ' ');
+        else if (length > 1)
+            buffer_printf(&clean, "\\u%04x", (unsigned)code);
+        else
+            buffer_printf(&clean, "\\x%02x", (unsigned)(unsigned char)*c);
+        copied = c += length ? length : 1;
+    }
+    if (copied == text)
+        return text;
+    buffer_puts(&clean, copied);
+    return buffer_finish(&clean, arena);
+}
+
+const char *escape_plain(struct arena *arena, const char *text)
+{
+    return spell_out(arena, text, true);
+}
+
+const char *escape_utf8(struct arena *arena, const char *text)
+{
+    return spell_out(arena, text, false);
+}
+
+const char *escape_markdown(struct arena *arena, const char *text)
+{
+    const char *plain = escape_plain(arena, text);
+    struct buffer out = {0};
+    for (const char *c = plain; *c; c++) {
+        const bool after_word = c > plain && isalnum((unsigned char)c[-1]);
+        /* An underscore inside a word is no markup, and names are full of them. */
+        const bool inert = *c == '_' && after_word && isalnum((unsigned char)c[1]);
+        if (*c == '<' || *c == '>' || *c == '&') {
+            buffer_puts(&out, *c == '&' ? "&amp;" : *c == '<' ? "&lt;" : "&gt;");
+            continue;
+        }
+        if ((strchr("\\`*_[]|~$", *c) && !inert) || (c == plain && *c == '#'))
+            buffer_putc(&out, '\\');
+        buffer_putc(&out, *c);
+        /* A word joiner keeps a forge from notifying whoever has that name. */
+        if (*c == '@' && !after_word)
+            buffer_puts(&out, "&#8288;");
+    }
+    return buffer_finish(&out, arena);
+}
+
+const char *escape_xml(struct arena *arena, const char *text)
+{
+    struct buffer out = {0};
+    for (const char *c = escape_plain(arena, text); *c; c++) {
+        if (strchr("<>&\"'", *c))
+            buffer_printf(&out, "&#%d;", *c);
+        else
+            buffer_putc(&out, *c);
+    }
+    return buffer_finish(&out, arena);
+}
+
+void escape_csv_cell(struct buffer *out, const char *text)
+{
+    double number = 0;
+    if (!*text || !strchr("=+-@\t\r", *text) || !text[1] || text_to_number(&number, text)) {
+        points_put_csv_cell(out, text);
+        return;
+    }
+    struct arena arena = {0};
+    points_put_csv_cell(out, arena_printf(&arena, "'%s", text));
+    arena_free(&arena);
+}
+
+/* Made once and kept: widths must not depend on the user's own locale. */
+static locale_t unicode;
+
+static void load_unicode(void)
+{
+    unicode = newlocale(LC_CTYPE_MASK, "C.UTF-8", (locale_t)0);
+}
+
+size_t escape_width(const char *text)
+{
+    static pthread_once_t once = PTHREAD_ONCE_INIT;
+    size_t width = 0;
+    for (size_t length = 0; *text; text += length ? length : 1) {
+        uint32_t code = 0;
+        length = utf8_decode(&code, text);
+        int columns = 1;
+        if (length > 1 && pthread_once(&once, load_unicode) == 0 && unicode) {
+            const locale_t before = uselocale(unicode);
+            columns = wcwidth((wchar_t)code);
+            uselocale(before);
+        }
+        width += columns < 0 ? 1 : (size_t)columns;
+    }
+    return width;
+}

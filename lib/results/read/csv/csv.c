@@ -1,0 +1,192 @@
+/* Sweep reports, and any other CSV whose metrics the user names. */
+#include <string.h>
+
+#include "base/text.h"
+#include "results/heading.h"
+#include "results/read/csv/survey.h"
+#include "results/read/formats/gbench_runs.h"
+
+/* Where one field's cells go. */
+struct target {
+    size_t index; /* of the table's column, or of a sweep's metric */
+    struct unit unit;
+};
+
+struct loader {
+    struct reader *reader;
+    const struct sheet *sheet;
+    struct layout layout;
+    struct sheet_style style;
+    struct target *targets;
+    size_t marker;  /* the column of that name, or TABLE_NONE */
+    bool after_sum; /* the row before is not in the table */
+};
+
+static void load_cell(const struct loader *loader, size_t row, size_t column, const char *text)
+{
+    char respelled[NUMBER_ROOM];
+    const struct sheet_style style = loader->style;
+    /* Unless the file is known to group its digits, "64,128" is a pair and "1.500" a fraction. */
+    if (column >= TABLE_FIRST_AXIS &&
+        (style.grouped || (style.marks == MARK_COMMA && !strchr(text, '.'))) &&
+        number_respell(respelled, text, style.marks == MARK_COMMA ? MARK_COMMA : MARK_POINT))
+        text = respelled;
+    table_set_cell(loader->reader->table, row, column, text);
+}
+
+static int read_value(struct value *out, const char **unit, const struct loader *loader,
+                      size_t column, const char *text, size_t line)
+{
+    if (loader->layout.fields[column].role == FIELD_COMPARED)
+        return reader_number(out, unit, loader->reader, line, loader->sheet->header.items[column],
+                             text, loader->style.marks);
+    const char *rest = NULL;
+    if (number_read(out, &rest, text, loader->style.marks) != NUMBER_OK || *rest)
+        *out = (struct value){.state = VALUE_INVALID};
+    return 0;
+}
+
+static int load_sweep_value(const struct loader *loader, size_t row, size_t column,
+                            const char *text, size_t line)
+{
+    const struct target *target = &loader->targets[column];
+    struct value value = {.state = VALUE_NUMBER};
+    if (target->unit.scale == 1 && number_read_simple(&value.number, text, loader->style.marks)) {
+        table_set_value(loader->reader->table, row, target->index, value);
+        return 0;
+    }
+    const int rc = read_value(&value, NULL, loader, column, text, line);
+    if (rc == 0)
+        table_set_value(loader->reader->table, row, target->index,
+                        reader_convert(value, target->unit));
+    return rc;
+}
+
+static int load_plain_value(const struct loader *loader, size_t row, size_t column,
+                            const char *const *cells, size_t line)
+{
+    struct reader *reader = loader->reader;
+    const struct field *field = &loader->layout.fields[column];
+    const char *in_cell = "";
+    struct value value;
+    int rc = read_value(&value, &in_cell, loader, column, cells[column], line);
+    if (rc < 0 || (field->role == FIELD_CARRIED && value.state != VALUE_NUMBER))
+        return rc;
+    const struct unit unit = layout_unit(&loader->layout, column, cells, in_cell);
+    /* "0x1F" and "1m30s" are not a number and a unit. */
+    if (!unit.known && strpbrk(in_cell, "0123456789"))
+        return reader_number(&value, NULL, reader, line, field->name, cells[column], MARK_POINT);
+
+    /* A metric has one unit, so a column of several kinds makes several; time keeps the name. */
+    struct arena scratch = {0};
+    const char *name =
+        field->mixed && !text_equal(unit.base, "ns")
+            ? arena_printf(&scratch, "%s (%s)", field->name, *unit.base ? unit.base : "no unit")
+            : field->name;
+    rc = reader_put(reader, row, name, unit,
+                    field->role == FIELD_COMPARED ? READER_COMPARED : READER_CARRIED, value);
+    arena_free(&scratch);
+    return rc;
+}
+
+/* What a spreadsheet's user adds below the data: it says "Total", and has no marker. */
+static bool is_sum(const struct loader *loader, const char *const *cells)
+{
+    if (loader->marker == TABLE_NONE || *cells[loader->marker])
+        return false;
+    for (size_t column = 0; column < loader->sheet->header.count; column++)
+        if (heading_is(cells[column], "total") || heading_is(cells[column], "grand total"))
+            return true;
+    return false;
+}
+
+static int load_row(void *context, const struct sheet_row *from)
+{
+    struct loader *loader = context;
+    struct table *table = loader->reader->table;
+    const char *const *cells = from->cells;
+    const size_t line = from->line;
+    const size_t same = loader->after_sum ? 0 : from->same;
+    loader->after_sum = loader->layout.is_sweep && is_sum(loader, cells);
+    if (loader->after_sum) {
+        table_add_note(table, "%s: line %zu is left out as a row of totals", table_source(table),
+                       line);
+        return 0;
+    }
+    const size_t row = table_add_row(table, line);
+    int rc = 0;
+    for (size_t column = 0; rc == 0 && column < loader->sheet->header.count; column++) {
+        const enum field_role role = loader->layout.fields[column].role;
+        if (role == FIELD_SKIPPED || !*cells[column])
+            continue;
+        if (role == FIELD_NAMELESS)
+            rc =
+                reader_fail(loader->reader, line, "name the column in the header, or remove it",
+                            "column %zu holds '%.80s', but has no name", column + 1, cells[column]);
+        else if (role == FIELD_CELL && column < same)
+            table_repeat_cell(table, row, loader->targets[column].index);
+        else if (role == FIELD_CELL)
+            load_cell(loader, row, loader->targets[column].index, cells[column]);
+        else if (loader->layout.is_sweep)
+            rc = load_sweep_value(loader, row, column, cells[column], line);
+        else
+            rc = load_plain_value(loader, row, column, cells, line);
+    }
+    return rc;
+}
+
+static void aim_fields(struct loader *loader)
+{
+    struct reader *reader = loader->reader;
+    const size_t count = loader->sheet->header.count;
+    loader->targets = arena_alloc(&reader->arena, count, sizeof *loader->targets);
+    for (size_t column = 0; column < count; column++) {
+        struct field *field = &loader->layout.fields[column];
+        struct target *target = &loader->targets[column];
+        target->unit = unit_lookup(field->unit);
+        if (field->role == FIELD_CELL)
+            target->index = table_add_column(reader->table, field->name);
+        else if (field->role > FIELD_CELL && loader->layout.is_sweep)
+            target->index = table_add_metric(
+                reader->table, &(struct metric){.name = field->name,
+                                                .unit = target->unit.base,
+                                                .higher_is_better = field->higher_is_better,
+                                                .carried = field->role == FIELD_CARRIED});
+        if (field->role == FIELD_CARRIED && reader->options->skip_carried)
+            field->role = FIELD_SKIPPED;
+    }
+}
+
+static bool is_header(struct reader *reader, const struct strlist *cells)
+{
+    return gbench_is_header(cells) || layout_is_header(reader, cells);
+}
+
+int reader_csv(struct reader *reader)
+{
+    struct sheet sheet;
+    int rc = sheet_find(&sheet, reader, is_header);
+    if (rc < 0)
+        return rc;
+    if (gbench_is_header(&sheet.header))
+        return reader->blocks ? ERR_NOT_FOUND : gbench_read_csv(&sheet);
+    struct loader loader = {
+        .reader = reader, .sheet = &sheet, .marker = sheet_column(&sheet.header, "marker")};
+    rc = layout_plan(&loader.layout, &sheet);
+    if (rc < 0)
+        return rc;
+    /* Any other takes more than one pass over its rows. */
+    if (reader->blocks && (!loader.layout.is_sweep || sheet.delimiter != ','))
+        return ERR_NOT_FOUND;
+
+    bool *measured = arena_alloc(&reader->arena, sheet.header.count, sizeof *measured);
+    for (size_t column = 0; column < sheet.header.count; column++)
+        measured[column] = loader.layout.fields[column].role > FIELD_CELL;
+    rc = sheet_find_style(&loader.style, &sheet, measured);
+    if (rc == 0 && !loader.layout.is_sweep)
+        rc = survey_columns(&loader.layout, &sheet, loader.style.marks);
+    if (rc < 0)
+        return rc;
+    aim_fields(&loader);
+    return sheet_each_row(&sheet, load_row, &loader);
+}

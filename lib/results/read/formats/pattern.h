@@ -1,0 +1,33 @@
+/* The user's `parse`: a PCRE2 regular expression that finds results in free text. */
+#ifndef RESULTS_READ_FORMATS_PATTERN_H
+#define RESULTS_READ_FORMATS_PATTERN_H
+
+#include "base/strlist.h"
+
+struct pattern;
+
+/* Fails unless a group captures the value. Without names, the groups are name, value and unit,
+ * or a single one the value. */
+int pattern_compile(struct pattern **out, const char *text, struct error *err);
+void pattern_free(struct pattern *pattern);
+
+/* The names of the groups, given or implied. */
+const struct strlist *pattern_groups(const struct pattern *pattern);
+/* True when the expression asks for a line end, and so must see more than one line at a time. */
+bool pattern_spans_lines(const struct pattern *pattern);
+
+struct span {
+    size_t start;
+    size_t end;
+};
+
+/* Searches valid UTF-8 from `from`. Returns 1 for a match, which is never empty, 0 for none, and
+ * ERR_INPUT when the search would take too long. */
+int pattern_search(struct span *out, struct pattern *pattern, const char *text, size_t size,
+                   size_t from);
+/* Where a group of the last match lies, less spaces; empty when it took no part. */
+struct span pattern_span(const struct pattern *pattern, const char *name);
+/* What a group of the last match holds, trimmed; "" when it took no part or does not exist. */
+const char *pattern_group(const struct pattern *pattern, struct arena *arena, const char *name);
+
+#endif

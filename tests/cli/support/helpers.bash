@@ -1,0 +1,97 @@
+# Shared by every .bats file: the binary under test, a private home, and small git repositories.
+
+bats_require_minimum_version 1.5.0
+
+SOURCE_DIR=$(cd "${BASH_SOURCE[0]%/*}/../../.." && pwd)
+SHARED_DATA=$SOURCE_DIR/../shared/data
+BUILD_DIR=${SWEEPDIFF_BUILD:-$SOURCE_DIR/build}
+PATH=$BUILD_DIR:$PATH
+
+# Leaves the test in an empty folder, cut off from the user's cache and git configuration.
+isolate() {
+    export HOME=$BATS_TEST_TMPDIR/user SWEEPDIFF_HOME=$BATS_TEST_TMPDIR/home
+    export TMPDIR=$BATS_TEST_TMPDIR/tmp GIT_CONFIG_NOSYSTEM=1
+    # A sanitizer's report must not look like one of our exit codes.
+    export ASAN_OPTIONS=exitcode=99 UBSAN_OPTIONS=exitcode=99
+    unset SWEEPDIFF_HOST PERF_COMPARE_HOME WORK_ROOT NO_COLOR XDG_CACHE_HOME XDG_CONFIG_HOME \
+        GITHUB_STEP_SUMMARY GIT_DIR GIT_INDEX_FILE GIT_WORK_TREE
+    mkdir -p "$HOME" "$TMPDIR" "$BATS_TEST_TMPDIR/work"
+    printf '[user]\nname = Test\nemail = test@example.invalid\n[init]\ndefaultBranch = main\n' \
+        >"$HOME/.gitconfig"
+    cd "$BATS_TEST_TMPDIR/work" || return
+}
+
+# Ends the test here in the sanitized pass. For what runs none of our C, or only repeats other tests'.
+plain_pass_only() {
+    [[ ${SWEEPDIFF_SANITIZE:-0} == 0 ]] || skip "the plain pass checks the rest"
+}
+
+need_shared_data() {
+    [[ -d $SHARED_DATA ]] || skip "../shared/data is absent"
+}
+
+# The commands that the help lists, one a line.
+commands() {
+    sweepdiff --help | sed -n 's/^  \([a-z]\+\)  .*/\1/p'
+}
+
+# commit MESSAGE [TAG]: commits everything.
+commit() {
+    git add -A
+    git commit -q --allow-empty -m "$1"
+    [[ -z ${2:-} ]] || git tag "$2"
+}
+
+# expect STATUS COMMAND...: runs it, leaving its streams in $output and $stderr.
+expect() {
+    run --separate-stderr "${@:2}"
+    # shellcheck disable=SC2154 # set by run
+    [[ $status == "$1" ]] || fail "exit $status, not $1, from: ${*:2}"
+}
+
+fail() {
+    printf '%s\n--- stdout\n%s\n--- stderr\n%s\n' "$1" "${output:-}" "${stderr:-}" >&2
+    return 1
+}
+
+# Each takes texts that must all be, or must all not be, in a stream of the last command.
+stdout_has() {
+    local text
+    for text in "$@"; do [[ ${output:-} == *"$text"* ]] || fail "stdout lacks: $text" || return; done
+}
+
+stderr_has() {
+    local text
+    for text in "$@"; do [[ ${stderr:-} == *"$text"* ]] || fail "stderr lacks: $text" || return; done
+}
+
+neither_has() {
+    local text
+    for text in "$@"; do
+        [[ ${output:-}${stderr:-} != *"$text"* ]] || fail "unexpected: $text" || return
+    done
+}
+
+# same ACTUAL EXPECTED
+same() {
+    [[ $1 == "$2" ]] || fail "got '$1', not '$2'"
+}
+
+# json FILTER EXPECTED: holds the last command's stdout against a jq filter.
+json() {
+    same "$(jq -rc "$1" <<<"${output:-}")" "$2"
+}
+
+# Every name, mode, change time and byte below a folder.
+fingerprint() {
+    (cd "$1" && find . -printf '%p %m %y %l %C@\n' | sort && find . -type f -exec sha256sum {} + | sort)
+}
+
+# Waits until the process is gone, or is a zombie that nobody reaps.
+wait_until_gone() {
+    for _ in $(seq 600); do
+        grep -qs '^State:.[^Z]' "/proc/$1/status" || return 0
+        sleep 0.05
+    done
+    fail "process $1 is still running"
+}
