@@ -1,5 +1,5 @@
 #include "base/fs.h"
-#include "cmd/lineup.h"
+#include "cmd/chosen_tests.h"
 #include "jobs/bisect/report/report.h"
 #include "report/comparison/files.h"
 #include "report/comparison/wording.h"
@@ -72,7 +72,7 @@ static int search(struct bisection *bisection, const struct args *args, struct c
         rc = outline_clear(report_stem(arena, dir), err);
     if (rc == 0)
         rc = bisection_run(bisection, err);
-    lineup_release(bisection->experiment, args);
+    chosen_tests_release(bisection->experiment, args);
     if (rc < 0)
         return rc;
     show_notes(&shown, bisection, console);
@@ -90,7 +90,7 @@ static int bisect_in(struct workspace *workspace, struct args *args, struct cons
     struct experiment *experiment = NULL;
     strlist_pushv(&commits, &workspace->arena, ends[SIDE_BASELINE].commit.id,
                   ends[SIDE_CURRENT].commit.id, NULL);
-    if ((rc = lineup_one(&experiment, workspace, &cmd_bisect, args, &commits, err)) < 0)
+    if ((rc = chosen_tests_open_one(&experiment, workspace, &cmd_bisect, args, &commits, err)) < 0)
         return rc;
 
     struct bisection bisection;

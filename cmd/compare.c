@@ -5,8 +5,8 @@
 #include "base/fs.h"
 #include "base/process.h"
 #include "base/text.h"
+#include "cmd/chosen_tests.h"
 #include "cmd/executor.h"
-#include "cmd/lineup.h"
 #include "jobs/sweep/review.h"
 #include "measure/accept.h"
 #include "measure/caveats.h"
@@ -104,7 +104,7 @@ static int measure_test(struct call *call, struct comparison *comparison, struct
         rc = accept_apply(comparison, err);
     if (rc == 0 && !call->args->bisect_run)
         explain_regressions(comparison);
-    lineup_release(comparison->experiment, call->args);
+    chosen_tests_release(comparison->experiment, call->args);
     if (rc == 0)
         sweep_review_comparison(comparison);
     if (rc == 0)
@@ -159,7 +159,7 @@ static int compare_tests(struct call *call, struct error *err)
     struct args *args = call->args;
     struct workspace *workspace = &call->workspace;
     struct strlist commits = {0};
-    struct lineup lineup = {0};
+    struct chosen_tests chosen = {0};
     int rc = refs_resolve(call->sides, workspace, args->baseline, args->current, err);
     if (rc == 0) {
         strlist_pushv(&commits, &workspace->arena, call->sides[SIDE_BASELINE].commit.id,
@@ -169,21 +169,21 @@ static int compare_tests(struct call *call, struct error *err)
     if (rc == 0 && args->out_dir)
         rc = workspace_overlook(workspace, args->out_dir, commits.items[SIDE_CURRENT], err);
     if (rc == 0)
-        rc = lineup_make(&lineup, workspace, &cmd_compare, args, &commits, err);
-    call->several = args->all || lineup.count > 1;
+        rc = chosen_tests_open(&chosen, workspace, &cmd_compare, args, &commits, err);
+    call->several = args->all || chosen.count > 1;
 
     /* Every test is checked before any is measured. */
     struct comparison *comparisons =
-        arena_alloc(&workspace->arena, lineup.count, sizeof *comparisons);
-    for (size_t i = 0; rc == 0 && i < lineup.count; i++)
-        rc = plan_test(&comparisons[i], call, lineup.experiments[i], err);
-    for (size_t i = 0; rc == 0 && !args->dry_run && i < lineup.count; i++)
+        arena_alloc(&workspace->arena, chosen.count, sizeof *comparisons);
+    for (size_t i = 0; rc == 0 && i < chosen.count; i++)
+        rc = plan_test(&comparisons[i], call, chosen.experiments[i], err);
+    for (size_t i = 0; rc == 0 && !args->dry_run && i < chosen.count; i++)
         rc = report_clear(report_dir(call, &comparisons[i]), err);
     if (rc == 0 && call->slurm && !args->dry_run)
         rc = slurm_run(call->slurm, err);
     if (rc == 0)
-        rc = finish_tests(call, comparisons, lineup.count, err);
-    for (size_t i = 0; i < lineup.count; i++)
+        rc = finish_tests(call, comparisons, chosen.count, err);
+    for (size_t i = 0; i < chosen.count; i++)
         comparison_free(&comparisons[i]);
     return rc;
 }

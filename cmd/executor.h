@@ -7,7 +7,7 @@
 
 extern const struct option_group options_executor;
 
-/* `*out` is NULL for the local executor. `commits` are those that lineup_make was given. */
+/* `*out` is NULL for the local executor. `commits` are those that chosen_tests_open was given. */
 int executor_open(struct slurm **out, struct workspace *workspace, const struct command *command,
                   const struct args *args, const struct strlist *commits, struct error *err);
 

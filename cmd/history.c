@@ -2,8 +2,8 @@
 #include "base/fs.h"
 #include "base/process.h"
 #include "base/text.h"
+#include "cmd/chosen_tests.h"
 #include "cmd/executor.h"
-#include "cmd/lineup.h"
 #include "jobs/history/archive.h"
 #include "jobs/history/report/files.h"
 #include "jobs/history/report/text.h"
@@ -26,7 +26,7 @@ struct call {
     struct slurm *slurm;
     struct history *histories;
     struct range *ranges;
-    struct vigil *vigils; /* NULL without --since-last */
+    struct nightly_run *nightly_runs; /* NULL without --since-last */
     size_t count;
 };
 
@@ -100,7 +100,7 @@ static int open_ranges(struct call *call, struct error *err)
     struct arena *arena = &workspace->arena;
     struct strlist commits = {0};
     struct strlist ends = {0};
-    struct lineup lineup;
+    struct chosen_tests chosen;
     int rc = span_parse(&call->span, workspace, own->range, err);
     if (rc == 0 && !own->since_last)
         rc = span_commits(&commits, &call->span, workspace, false, err);
@@ -112,23 +112,24 @@ static int open_ranges(struct call *call, struct error *err)
         strlist_push(&ends, arena, commits.items[0]);
     strlist_push(&ends, arena, call->span.tip.id);
     if ((rc = executor_open(&call->slurm, workspace, &cmd_history, call->args, &ends, err)) < 0 ||
-        (rc = lineup_make(&lineup, workspace, &cmd_history, call->args, &ends, err)) < 0)
+        (rc = chosen_tests_open(&chosen, workspace, &cmd_history, call->args, &ends, err)) < 0)
         return rc;
 
-    call->count = lineup.count;
-    call->histories = arena_alloc(arena, lineup.count, sizeof *call->histories);
-    call->ranges = arena_alloc(arena, lineup.count, sizeof *call->ranges);
-    call->vigils = own->since_last ? arena_alloc(arena, lineup.count, sizeof *call->vigils) : NULL;
-    for (size_t i = 0; rc == 0 && i < lineup.count; i++) {
+    call->count = chosen.count;
+    call->histories = arena_alloc(arena, chosen.count, sizeof *call->histories);
+    call->ranges = arena_alloc(arena, chosen.count, sizeof *call->ranges);
+    call->nightly_runs =
+        own->since_last ? arena_alloc(arena, chosen.count, sizeof *call->nightly_runs) : NULL;
+    for (size_t i = 0; rc == 0 && i < chosen.count; i++) {
         struct range *range = &call->ranges[i];
-        *range = (struct range){.experiment = lineup.experiments[i],
+        *range = (struct range){.experiment = chosen.experiments[i],
                                 .slurm = call->slurm,
                                 .refresh_since = call->args->refresh ? clock_wall() : 0};
-        if (call->vigils) {
-            rc = span_since_last(&call->vigils[i], &call->span, range->experiment,
+        if (call->nightly_runs) {
+            rc = span_since_last(&call->nightly_runs[i], &call->span, range->experiment,
                                  typed_kind(call->args, &range->experiment->settings), err);
-            commits = call->vigils[i].commits;
-            range->earlier = call->vigils[i].earlier;
+            commits = call->nightly_runs[i].commits;
+            range->earlier = call->nightly_runs[i].earlier;
         }
         if (rc == 0)
             rc = range_open(range, &call->histories[i], &commits, err);
@@ -161,8 +162,9 @@ static int measure_ranges(struct call *call, struct error *err)
     int rc = call->slurm ? range_submit(call->ranges, call->count, err) : 0;
     for (size_t i = 0; rc == 0 && i < call->count; i++) {
         struct history *history = &call->histories[i];
-        rc = span_measure(&call->ranges[i], call->vigils ? &call->vigils[i] : NULL, err);
-        lineup_release(history->experiment, call->args);
+        rc =
+            span_measure(&call->ranges[i], call->nightly_runs ? &call->nightly_runs[i] : NULL, err);
+        chosen_tests_release(history->experiment, call->args);
         if (rc < 0 && call->count > 1 && !process_interrupted()) {
             console_error(call->console, err);
             history->no_verdict = arena_strdup(&history->arena, err->what);
@@ -176,7 +178,7 @@ static int measure_ranges(struct call *call, struct error *err)
 static bool is_idle(const struct call *call)
 {
     for (size_t i = 0; i < call->count; i++)
-        if (!call->vigils || !call->vigils[i].idle)
+        if (!call->nightly_runs || !call->nightly_runs[i].idle)
             return false;
     return true;
 }
@@ -186,8 +188,8 @@ static bool is_idle(const struct call *call)
 static int record_night(struct call *call, const char *dir, struct error *err)
 {
     int rc = 0;
-    for (size_t i = 0; rc == 0 && call->vigils && i < call->count; i++)
-        rc = span_finish_night(&call->vigils[i], &call->ranges[i],
+    for (size_t i = 0; rc == 0 && call->nightly_runs && i < call->count; i++)
+        rc = span_finish_night(&call->nightly_runs[i], &call->ranges[i],
                                history_verdict(&call->histories[i], 1),
                                history_main_file(&call->args->arena, dir), err);
     if (rc == 0 || !text_equal(history_verdict(call->histories, call->count), "regression"))

@@ -1,5 +1,5 @@
 #include "base/fs.h"
-#include "cmd/lineup.h"
+#include "cmd/chosen_tests.h"
 #include "jobs/noise/report/report.h"
 #include "report/comparison/files.h"
 #include "report/comparison/wording.h"
@@ -40,12 +40,12 @@ static int noise_in(struct workspace *workspace, const char *stem, struct args *
         return rc;
     const struct strlist commits = {&subject.commit.id, 1};
     struct experiment *experiment = NULL;
-    if ((rc = lineup_one(&experiment, workspace, &cmd_noise, args, &commits, err)) < 0)
+    if ((rc = chosen_tests_open_one(&experiment, workspace, &cmd_noise, args, &commits, err)) < 0)
         return rc;
 
     struct noise noise;
     rc = noise_measure(&noise, experiment, subject, args->refresh, err);
-    lineup_release(experiment, args);
+    chosen_tests_release(experiment, args);
     if (rc == 0)
         rc = report(&noise, stem, console, err);
     noise_free(&noise);

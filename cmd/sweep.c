@@ -1,6 +1,6 @@
 #include "base/fs.h"
 #include "base/text.h"
-#include "cmd/lineup.h"
+#include "cmd/chosen_tests.h"
 #include "cmd/watch.h"
 #include "jobs/sweep/report/run.h"
 #include "jobs/sweep/review.h"
@@ -59,20 +59,20 @@ static int open_test(struct experiment **out, struct workspace *workspace, struc
                      struct error *err)
 {
     struct strlist commits = {0};
-    struct lineup lineup;
+    struct chosen_tests chosen;
     const char *commit = NULL;
     int rc = sweep_run_definitions(&commit, workspace, err);
     if (rc < 0)
         return rc;
     strlist_push(&commits, &workspace->arena, commit);
-    rc = lineup_make(&lineup, workspace, &cmd_sweep, args, &commits, err);
+    rc = chosen_tests_open(&chosen, workspace, &cmd_sweep, args, &commits, err);
     if (rc == ERR_NOT_FOUND && text_ends_with(err->what, "at these commits"))
         return error_set(err, rc, "git ignores its sweep.yml, so it is no part of the working tree",
                          "take it out of .gitignore, or add it with 'git add -f'",
                          "cannot sweep '%s'", args->words.items[args->words.count - 1]);
     if (rc != 0)
         return rc;
-    *out = lineup.experiments[0];
+    *out = chosen.experiments[0];
     if ((*out)->job.driver == &driver_command && args_overrides(args, "run_types"))
         return error_set(err, ERR_INPUT, "--run-types narrows only model and llk tests",
                          "hand the benchmark its own filter after '--'", "cannot narrow '%s'",
@@ -135,7 +135,7 @@ static int sweep_in(struct workspace *workspace, struct args *args, struct conso
         rc = sweep_run_plan(&run, experiment, typed_command(args), err);
     if (rc == 0) {
         rc = sweep_run_measure(&run, err);
-        lineup_release(experiment, args);
+        chosen_tests_release(experiment, args);
     }
     if (rc == 0) {
         console_notes(console, table_notes(run.result.table));

@@ -4,7 +4,7 @@
 
 #include "base/fs.h"
 #include "base/text.h"
-#include "cmd/lineup.h"
+#include "cmd/chosen_tests.h"
 #include "jobs/sweep/run.h"
 #include "jobs/trace/report/report.h"
 
@@ -123,7 +123,7 @@ static int open_test(struct experiment **out, struct workspace *workspace, struc
     if (rc < 0)
         return rc;
     strlist_push(&commits, &workspace->arena, commit);
-    return lineup_one(out, workspace, &cmd_trace, args, &commits, err);
+    return chosen_tests_open_one(out, workspace, &cmd_trace, args, &commits, err);
 }
 
 static int trace_in(struct workspace *workspace, struct args *args,
@@ -138,7 +138,7 @@ static int trace_in(struct workspace *workspace, struct args *args,
     struct strlist notes = {0};
     const char *path = NULL;
     rc = trace_record(&trace, &path, experiment, options, args->out_dir, err);
-    lineup_release(experiment, args);
+    chosen_tests_release(experiment, args);
     if (trace.caveat)
         strlist_push(&notes, &args->arena, trace.caveat);
     trace_losses(&notes, &args->arena, &trace);

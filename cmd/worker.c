@@ -4,11 +4,11 @@
 #include "base/clock.h"
 #include "base/fs.h"
 #include "base/text.h"
-#include "cmd/lineup.h"
-#include "measure/station.h"
+#include "cmd/chosen_tests.h"
+#include "measure/worktrees.h"
 
-static int do_tasks(const struct slurm_order *order, const struct lineup *lineup, bool refresh,
-                    struct error *err)
+static int do_tasks(const struct slurm_order *order, const struct chosen_tests *chosen,
+                    bool refresh, struct error *err)
 {
     const double refresh_since = refresh ? clock_wall() : 0;
     struct experiment *open = NULL;
@@ -16,11 +16,11 @@ static int do_tasks(const struct slurm_order *order, const struct lineup *lineup
     for (const struct slurm_task *task = order->tasks;
          rc == 0 && task < order->tasks + order->count; task++) {
         struct experiment *wanted = NULL;
-        for (size_t i = 0; i < lineup->count; i++)
-            if (text_equal(lineup->experiments[i]->settings.name, task->test))
-                wanted = lineup->experiments[i];
+        for (size_t i = 0; i < chosen->count; i++)
+            if (text_equal(chosen->experiments[i]->settings.name, task->test))
+                wanted = chosen->experiments[i];
         if (open && open != wanted)
-            station_release_all(open, true);
+            worktrees_release_all(open, true);
         open = wanted;
         rc = open ? slurm_worker_do(order, task, open, refresh_since, err)
                   : error_set(err, ERR_INPUT, "the configuration or the arch differs on this node",
@@ -28,7 +28,7 @@ static int do_tasks(const struct slurm_order *order, const struct lineup *lineup
                               "cannot find the test '%s'", task->test);
     }
     if (open)
-        station_release_all(open, true);
+        worktrees_release_all(open, true);
     return rc;
 }
 
@@ -42,15 +42,15 @@ static int work(const struct slurm_order *order, struct args *args, struct conso
         return rc;
 
     struct workspace workspace;
-    struct lineup lineup;
+    struct chosen_tests chosen;
     const char *scratch = NULL;
     rc = workspace_open(&workspace, ".", &console->observer, err);
     if (rc == 0)
         rc = slurm_worker_move_in(&scratch, &workspace, err);
     if (rc == 0)
-        rc = lineup_make(&lineup, &workspace, command, args, &order->commits, err);
+        rc = chosen_tests_open(&chosen, &workspace, command, args, &order->commits, err);
     if (rc == 0)
-        rc = do_tasks(order, &lineup, args->refresh, err);
+        rc = do_tasks(order, &chosen, args->refresh, err);
     struct error ignored;
     if (scratch)
         fs_remove(scratch, &ignored);

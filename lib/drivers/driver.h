@@ -41,12 +41,12 @@ struct job {
 };
 
 /* One side's checkout, from its build to its last run. */
-struct site {
+struct driver_side {
     const char *commit;
     const char *tree;    /* the worktree's root */
     const char *scratch; /* a folder private to this side, empty before the build */
     const char *log;     /* where the output of this build or run goes; its folder exists */
-    struct arena *arena; /* lives as long as the site */
+    struct arena *arena; /* lives as long as the side */
     void *state;         /* the driver's own */
     /* Left by a run under the setting dump_counters, for its caller to take and free. */
     struct table *raw_counters;
@@ -70,20 +70,20 @@ struct driver {
     int (*plan)(struct job *job, const struct strlist *commits, struct error *err);
 
     /* ERR_BUILD when the commit is at fault. May be NULL. */
-    int (*build)(const struct job *job, struct site *site, struct error *err);
+    int (*build)(const struct job *job, struct driver_side *side, struct error *err);
 
     /* ERR_RUN when the commit is at fault. When `only` is not NULL, just its points are needed: the
      * driver may measure those, more, or all. */
-    int (*run)(struct table **out, const struct job *job, struct site *site,
+    int (*run)(struct table **out, const struct job *job, struct driver_side *side,
                const struct table *only, struct error *err);
 
     /* Measures the one point of `point` again, with counters, for each of the STAGES of
      * drivers/model/stage_counts.h. May be NULL. */
-    int (*count_stages)(struct stage_counts *out, const struct job *job, struct site *site,
+    int (*count_stages)(struct stage_counts *out, const struct job *job, struct driver_side *side,
                         const struct table *point, struct error *err);
 
-    /* Frees site->state, even after a failed build. May be NULL. */
-    void (*leave)(struct site *site);
+    /* Frees side->state, even after a failed build. May be NULL. */
+    void (*leave)(struct driver_side *side);
 };
 
 extern const struct driver driver_command;

@@ -7,9 +7,9 @@
 #include "measure/catalog.h"
 
 /* A leased worktree with a commit built in it. */
-struct station {
+struct built_worktree {
     struct worktree *tree; /* NULL while there is none */
-    struct site site;
+    struct driver_side driver_side;
     struct arena arena;
 };
 
@@ -22,8 +22,8 @@ struct experiment {
     struct strlist overlay;
     struct digest overlay_digest;
     double max_age;
-    struct station stations[SIDE_COUNT];
-    bool swapped; /* the baseline is in the second station */
+    struct built_worktree worktrees[SIDE_COUNT];
+    bool swapped; /* the baseline is in the second worktree */
 };
 
 /* Lives in the workspace's arena. Checks out and runs nothing, but for the test's `fingerprint`. */

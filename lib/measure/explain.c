@@ -2,7 +2,7 @@
 
 #include "base/text.h"
 #include "drivers/model/explain_wording.h"
-#include "measure/station.h"
+#include "measure/worktrees.h"
 #include "results/per_tile.h"
 
 enum { MOST_EXPLAINED = 3, MOST_CONSIDERED = 1000 };
@@ -61,14 +61,14 @@ static int measure(struct explanation *explanation, struct comparison *compariso
     struct slowdown slowdown = {.cycles =
                                     point->values[SIDE_CURRENT] - point->values[SIDE_BASELINE]};
     int rc = 0;
-    station_assign(experiment, sides[SIDE_BASELINE].commit.id, sides[SIDE_CURRENT].commit.id);
+    worktrees_assign(experiment, sides[SIDE_BASELINE].commit.id, sides[SIDE_CURRENT].commit.id);
     for (enum side side = 0; rc == 0 && side < SIDE_COUNT; side++) {
         struct table *only = pairing_select(comparison->pairing, side, &point->id, 1);
         slowdown.tiles = tiles_of(only);
-        rc = station_prepare(experiment, side, sides[side].commit.id, err);
+        rc = worktrees_prepare(experiment, side, sides[side].commit.id, err);
         if (rc == 0)
             rc = experiment->job.driver->count_stages(slowdown.stages[side], &experiment->job,
-                                                      station_site(experiment, side), only, err);
+                                                      worktrees_side(experiment, side), only, err);
         table_free(only);
     }
     if (rc == 0)

@@ -1,7 +1,7 @@
 /* comparison_measure: the one measuring loop. */
 #include "base/text.h"
 #include "measure/comparison.h"
-#include "measure/station.h"
+#include "measure/worktrees.h"
 #include "results/points.h"
 
 /* How long it will take to bring both sides to `target` runs; negative while no run has shown. */
@@ -23,12 +23,12 @@ static double seconds_left(const struct record *record, size_t target)
 static int prepare_sides(struct comparison *comparison, size_t target, struct error *err)
 {
     const struct subject *sides = comparison->sides;
-    station_assign(comparison->experiment, sides[SIDE_BASELINE].commit.id,
-                   sides[SIDE_CURRENT].commit.id);
+    worktrees_assign(comparison->experiment, sides[SIDE_BASELINE].commit.id,
+                     sides[SIDE_CURRENT].commit.id);
     const char *commits[SIDE_COUNT];
     for (enum side side = 0; side < SIDE_COUNT; side++)
         commits[side] = comparison->record.runs[side].count < target ? sides[side].commit.id : NULL;
-    return station_prepare_both(comparison->experiment, commits, comparison->failed, err);
+    return worktrees_prepare_both(comparison->experiment, commits, comparison->failed, err);
 }
 
 /* Fails when a column or unit that changes between two runs of one side keeps them apart. */
@@ -120,7 +120,7 @@ static int add_run(struct comparison *comparison, enum side side, const struct t
     struct run_list *runs = &comparison->record.runs[side];
     struct run run = {.commit = comparison->sides[side].commit.id,
                       .invocation = comparison->invocation};
-    int rc = station_run(&run, experiment, side, only, err);
+    int rc = worktrees_run(&run, experiment, side, only, err);
     comparison->failed[side] = rc < 0;
     if (rc < 0)
         return rc;

@@ -41,8 +41,8 @@ struct level {
     struct digest rules; /* covers the attributes in force here */
 };
 
-static int plan_part(struct planner *planner, struct node *root, const char *path, enum match match,
-                     struct error *err);
+static int plan_part(struct planner *planner, struct tree_entry *root, const char *path,
+                     enum match match, struct error *err);
 
 /* Git refuses these when it reads a tree, but trusts an index. */
 static bool is_forbidden(const char *name)
@@ -51,7 +51,7 @@ static bool is_forbidden(const char *name)
            strcasecmp(name, ".git") == 0;
 }
 
-static const struct checkout_file *plan_file(struct planner *planner, const struct node *node,
+static const struct checkout_file *plan_file(struct planner *planner, const struct tree_entry *node,
                                              const char *path, struct digest rules)
 {
     struct checkout *checkout = planner->checkout;
@@ -67,7 +67,8 @@ static const struct checkout_file *plan_file(struct planner *planner, const stru
     return file;
 }
 
-static void note_blob(struct planner *planner, struct checkout_part *part, const struct node *node)
+static void note_blob(struct planner *planner, struct checkout_part *part,
+                      const struct tree_entry *node)
 {
     if (part->repo->promisors.count)
         strlist_push(&part->blobs, planner->arena, arena_strdup(planner->arena, node->id));
@@ -80,7 +81,7 @@ static void drop_parts(struct checkout *checkout, size_t kept)
 }
 
 /* `at` describes the file or submodule itself. */
-static int plan_entry(struct planner *planner, struct node *node, const struct level *at,
+static int plan_entry(struct planner *planner, struct tree_entry *node, const struct level *at,
                       struct error *err)
 {
     struct checkout_part *part = at->part;
@@ -94,7 +95,7 @@ static int plan_entry(struct planner *planner, struct node *node, const struct l
         struct checkout *checkout = planner->checkout;
         const size_t files = checkout->file_count;
         const size_t parts = checkout->part_count;
-        struct node *inner = NULL;
+        struct tree_entry *inner = NULL;
         rc = submodule_enter(&inner, node, entry.path, err);
         if (rc == 0 && inner)
             rc = plan_part(planner, inner, at->path, at->match, err);
@@ -108,10 +109,11 @@ static int plan_entry(struct planner *planner, struct node *node, const struct l
     return rc;
 }
 
-static void note_rules(struct planner *planner, const struct node *folder, struct level *level)
+static void note_rules(struct planner *planner, const struct tree_entry *folder,
+                       struct level *level)
 {
-    const struct node *attributes = tree_child(folder, ATTRIBUTES_FILE);
-    const struct node *lfs =
+    const struct tree_entry *attributes = tree_child(folder, ATTRIBUTES_FILE);
+    const struct tree_entry *lfs =
         folder == &folder->tree->root ? tree_child(folder, ".lfsconfig") : NULL;
     if (attributes) {
         digest_add_text(&level->rules, level->path);
@@ -122,12 +124,12 @@ static void note_rules(struct planner *planner, const struct node *folder, struc
         note_blob(planner, level->part, lfs);
 }
 
-static int plan_folder(struct planner *planner, struct node *folder, struct level level,
+static int plan_folder(struct planner *planner, struct tree_entry *folder, struct level level,
                        struct error *err)
 {
     /* Most folders are outside the set. Only their entries in the index are kept. */
     struct tree passing = {.repo = folder->tree->repo, .commit = folder->tree->commit};
-    struct node copy = *folder;
+    struct tree_entry copy = *folder;
     copy.tree = &passing;
     const bool outside = level.match == MATCH_NONE;
     folder = outside ? &copy : folder;
@@ -136,7 +138,7 @@ static int plan_folder(struct planner *planner, struct node *folder, struct leve
     if (!outside)
         note_rules(planner, folder, &level);
     for (size_t i = 0; rc == 0 && i < folder->count; i++) {
-        struct node *node = &folder->children[i];
+        struct tree_entry *node = &folder->children[i];
         struct level at = level;
         at.path = fs_join(outside ? &passing.arena : planner->arena, level.path, node->name);
         if (level.match == MATCH_BELOW)
@@ -152,8 +154,8 @@ static int plan_folder(struct planner *planner, struct node *folder, struct leve
     return rc;
 }
 
-static int plan_part(struct planner *planner, struct node *root, const char *path, enum match match,
-                     struct error *err)
+static int plan_part(struct planner *planner, struct tree_entry *root, const char *path,
+                     enum match match, struct error *err)
 {
     struct checkout *checkout = planner->checkout;
     struct checkout_part *part = arena_alloc(planner->arena, 1, sizeof *part);
@@ -163,7 +165,7 @@ static int plan_part(struct planner *planner, struct node *root, const char *pat
     *ARENA_PUSH(planner->arena, checkout->parts, checkout->part_count) = part;
     struct level level = {.part = part, .path = path, .match = match};
     const int rc = private_rules_digest(&level.rules, part->repo, err);
-    checkout->filtered |= settings_have_own_filter(part->repo);
+    checkout->filtered |= repo_config_has_own_filter(part->repo);
     return rc < 0 ? rc : plan_folder(planner, root, level, err);
 }
 
@@ -197,7 +199,7 @@ int checkout_plan(struct checkout *out, struct repo *repo, const char *commit,
 {
     *out = (struct checkout){0};
     struct planner planner = {.checkout = out, .arena = &out->arena};
-    struct node *root = NULL;
+    struct tree_entry *root = NULL;
     int rc = tree_open(&root, repo, commit, err);
     if (rc == 0)
         rc = selection_make(&planner.selection, planner.arena, root, set, err);
@@ -205,7 +207,7 @@ int checkout_plan(struct checkout *out, struct repo *repo, const char *commit,
         rc = plan_part(&planner, root, "", MATCH_BELOW, err);
     for (size_t i = 0; rc == 0 && i < out->part_count; i++) {
         const struct checkout_part *part = out->parts[i];
-        rc = store_fetch(part->repo, part->commit, &part->blobs, observer, err);
+        rc = own_objects_fetch(part->repo, part->commit, &part->blobs, observer, err);
         if (rc == 0)
             rc = private_prepare(part->repo, err);
     }
@@ -232,12 +234,12 @@ static int write_part(struct checkout_part *part, const char *dir, size_t worker
 {
     struct arena arena = {0};
     struct buffer paths = {0};
-    struct git_site site;
+    struct git_location location;
     const char *top = *part->path ? fs_join(&arena, dir, part->path) : dir;
     const char *git_dir = fs_join(&arena, top, ".git");
     list_work(&paths, &arena, part, top);
 
-    int rc = private_create(&site, &arena, part->repo, git_dir, top, err);
+    int rc = private_create(&location, &arena, part->repo, git_dir, top, err);
     if (rc == 0)
         rc = private_borrow(part->repo, git_dir, err);
     if (rc == 0)
@@ -245,10 +247,10 @@ static int write_part(struct checkout_part *part, const char *dir, size_t worker
     if (rc == 0)
         rc = index_write(&part->index, fs_join(&arena, git_dir, "index"), part->repo->sha256, err);
     if (rc == 0) {
-        site.observer = observer;
-        strlist_pushf(&site.settings, &arena, "checkout.workers=%zu", workers);
-        rc = git_run(NULL, &site, GIT_ARGS("checkout-index", "--index", "-z", "--stdin"), &paths,
-                     err);
+        location.observer = observer;
+        strlist_pushf(&location.settings, &arena, "checkout.workers=%zu", workers);
+        rc = git_run(NULL, &location, GIT_ARGS("checkout-index", "--index", "-z", "--stdin"),
+                     &paths, err);
         if (rc == ERR_IO)
             error_wrap(err, rc, "cannot check out %.12s into '%s'", part->commit, top);
         if (rc == ERR_IO && part->repo->uses_store)

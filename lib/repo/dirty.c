@@ -65,12 +65,12 @@ static int needs_mirror(bool *out, struct strlist *shared, struct arena *arena, 
         if (text_starts_with(names.items[i], "sharedindex."))
             strlist_push(shared, arena, names.items[i]);
     if (rc == 0 && fs_exists(fs_join(arena, repo->git_dir, "info/sparse-checkout")))
-        rc = settings_load(repo, err);
-    *out = shared->count || settings_is_true(settings_get(repo, "index.sparse"));
+        rc = repo_config_load(repo, err);
+    *out = shared->count || repo_config_is_true(repo_config_get(repo, "index.sparse"));
     return rc;
 }
 
-static int run_status(struct buffer *out, struct arena *arena, struct node *root,
+static int run_status(struct buffer *out, struct arena *arena, struct tree_entry *root,
                       const char *const *args, struct error *err)
 {
     struct repo *repo = root->tree->repo;
@@ -80,18 +80,18 @@ static int run_status(struct buffer *out, struct arena *arena, struct node *root
     if (rc < 0)
         return rc;
     if (!mirrored) {
-        struct git_site site = git_site_copy(arena, &repo->site);
-        strlist_pushf(&site.settings, arena, "lfs.storage=%s", store_lfs(arena, repo));
-        return git_run(out, &site, args, NULL, err);
+        struct git_location location = git_site_copy(arena, &repo->location);
+        strlist_pushf(&location.settings, arena, "lfs.storage=%s", own_objects_lfs(arena, repo));
+        return git_run(out, &location, args, NULL, err);
     }
     struct mirror mirror;
     rc = mirror_open(&mirror, root, &(struct strlist){0}, err);
     if (rc == 0)
         rc = copy_index(&mirror, arena, repo, &shared, err);
-    strlist_pushf(&mirror.site.env, &mirror.arena, "GIT_INDEX_FILE=%s/%s", mirror.git_dir,
+    strlist_pushf(&mirror.location.env, &mirror.arena, "GIT_INDEX_FILE=%s/%s", mirror.git_dir,
                   fs_base_name(repo->index_file));
     if (rc == 0)
-        rc = git_run(out, &mirror.site, args, NULL, err);
+        rc = git_run(out, &mirror.location, args, NULL, err);
     mirror_close(&mirror);
     return rc;
 }
@@ -122,7 +122,7 @@ static bool starts_with_any(const char *text, const struct strlist *starts)
 }
 
 /* Appends the paths that git reports, sorted, from the top of `root`'s repository. */
-static int list_status(struct strlist *out, const struct scan *scan, struct node *root,
+static int list_status(struct strlist *out, const struct scan *scan, struct tree_entry *root,
                        bool outermost, struct error *err)
 {
     struct arena *arena = scan->arena;
@@ -169,7 +169,7 @@ static int list_submodules(struct strlist *out, struct arena *arena, const struc
     struct buffer text = {0};
     struct strlist entries = {0};
     const int status =
-        git_try(&text, &repo->site,
+        git_try(&text, &repo->location,
                 GIT_ARGS("config", "-z", "--file", file, "--get-regexp", "^submodule\\..*\\.path$"),
                 NULL, err);
     git_split(&entries, arena, &text, '\0');
@@ -188,7 +188,7 @@ static bool is_checked_out(struct arena *arena, const struct repo *repo, const c
            fs_exists(fs_join(arena, root, ".git"));
 }
 
-static int scan_repository(const struct scan *scan, struct node *root, const char *prefix,
+static int scan_repository(const struct scan *scan, struct tree_entry *root, const char *prefix,
                            struct error *err);
 
 static int scan_submodule(const struct scan *scan, struct repo *parent, const char *prefix,
@@ -200,7 +200,7 @@ static int scan_submodule(const struct scan *scan, struct repo *parent, const ch
         return 0;
     const char *dir = fs_join(arena, parent->root, path);
     struct repo *repo = NULL;
-    struct node *root = NULL;
+    struct tree_entry *root = NULL;
     struct commit head;
     int rc = repo_open_nested(&repo, parent, fs_join(arena, dir, ".git"), dir, err);
     if (rc == 0)
@@ -215,7 +215,7 @@ static int scan_submodule(const struct scan *scan, struct repo *parent, const ch
     return rc != 0 ? rc : scan_repository(scan, root, full, err);
 }
 
-static int scan_repository(const struct scan *scan, struct node *root, const char *prefix,
+static int scan_repository(const struct scan *scan, struct tree_entry *root, const char *prefix,
                            struct error *err)
 {
     struct arena *arena = scan->arena;
@@ -244,7 +244,7 @@ int dirty_find(struct edits *out, struct arena *arena, struct repo *repo,
                const struct path_set *set, struct error *err)
 {
     struct scan scan = {.edits = out, .arena = arena};
-    struct node *root = NULL;
+    struct tree_entry *root = NULL;
     *out = (struct edits){0};
     int rc = unborn_resolve_head(&out->head, arena, repo, err);
     if (rc == 0)

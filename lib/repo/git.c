@@ -16,36 +16,36 @@ static const char *const plain_environment[] = {
     "GIT_GLOB_PATHSPECS", "GIT_NOGLOB_PATHSPECS", "GIT_ICASE_PATHSPECS",
 };
 
-static const char *const *command_line(struct arena *arena, const struct git_site *site,
+static const char *const *command_line(struct arena *arena, const struct git_location *location,
                                        const char *const *args)
 {
     struct strlist argv = {0};
     strlist_push(&argv, arena, "git");
     for (size_t i = 0; i < COUNT_OF(quiet_settings); i++)
         strlist_pushv(&argv, arena, "-c", quiet_settings[i], NULL);
-    for (size_t i = 0; i < site->settings.count; i++)
-        strlist_pushv(&argv, arena, "-c", site->settings.items[i], NULL);
+    for (size_t i = 0; i < location->settings.count; i++)
+        strlist_pushv(&argv, arena, "-c", location->settings.items[i], NULL);
     for (; *args; args++)
         strlist_push(&argv, arena, *args);
     return argv.items;
 }
 
-int git_try(struct buffer *out, const struct git_site *site, const char *const *args,
+int git_try(struct buffer *out, const struct git_location *location, const char *const *args,
             const struct buffer *input, struct error *err)
 {
     struct arena arena = {0};
     struct buffer errors = {0};
-    struct process process = {.argv = command_line(&arena, site, args),
-                              .dir = site->dir,
-                              .keep_git_env = site->keep_git_env,
+    struct process process = {.argv = command_line(&arena, location, args),
+                              .dir = location->dir,
+                              .keep_git_env = location->keep_git_env,
                               .input = input ? buffer_text(input) : NULL,
                               .input_size = input ? input->size : 0,
                               .output = out,
                               .errors = &errors,
-                              .observer = site->observer};
+                              .observer = location->observer};
     for (size_t i = 0; i < COUNT_OF(plain_environment); i++)
         strlist_push(&process.env, &arena, plain_environment[i]);
-    strlist_extend(&process.env, &arena, &site->env);
+    strlist_extend(&process.env, &arena, &location->env);
 
     struct process_result result = {0};
     int rc = process_run(&result, &process, err);
@@ -64,30 +64,30 @@ int git_try(struct buffer *out, const struct git_site *site, const char *const *
     return rc;
 }
 
-int git_run(struct buffer *out, const struct git_site *site, const char *const *args,
+int git_run(struct buffer *out, const struct git_location *location, const char *const *args,
             const struct buffer *input, struct error *err)
 {
-    const int rc = git_try(out, site, args, input, err);
+    const int rc = git_try(out, location, args, input, err);
     return rc > 0 ? ERR_IO : rc;
 }
 
-int git_lines(struct strlist *out, struct arena *arena, const struct git_site *site,
+int git_lines(struct strlist *out, struct arena *arena, const struct git_location *location,
               const char *const *args, const struct buffer *input, struct error *err)
 {
     struct buffer text = {0};
-    const int rc = git_run(&text, site, args, input, err);
+    const int rc = git_run(&text, location, args, input, err);
     if (rc == 0)
         git_split(out, arena, &text, '\n');
     buffer_free(&text);
     return rc;
 }
 
-struct git_site git_site_copy(struct arena *arena, const struct git_site *site)
+struct git_location git_site_copy(struct arena *arena, const struct git_location *location)
 {
-    struct git_site copy = *site;
+    struct git_location copy = *location;
     copy.env = copy.settings = (struct strlist){0};
-    strlist_extend(&copy.env, arena, &site->env);
-    strlist_extend(&copy.settings, arena, &site->settings);
+    strlist_extend(&copy.env, arena, &location->env);
+    strlist_extend(&copy.settings, arena, &location->settings);
     return copy;
 }
 

@@ -9,7 +9,7 @@
 #define GIT_ARGS(...) ((const char *const[]){__VA_ARGS__, NULL})
 
 /* Where git runs, and so which repository it finds. */
-struct git_site {
+struct git_location {
     const char *dir;
     struct strlist env;      /* as in struct process */
     struct strlist settings; /* "key=value", for settings that hold no secret */
@@ -19,17 +19,17 @@ struct git_site {
 
 /* Appends git's stdout to `out`. Both `out` and `input` may be NULL. Returns git's exit status, or
  * a negative code when it did not run; unless that is 0, `err` holds what it said. */
-int git_try(struct buffer *out, const struct git_site *site, const char *const *args,
+int git_try(struct buffer *out, const struct git_location *location, const char *const *args,
             const struct buffer *input, struct error *err);
 /* As git_try, but any failure of git is ERR_IO. */
-int git_run(struct buffer *out, const struct git_site *site, const char *const *args,
+int git_run(struct buffer *out, const struct git_location *location, const char *const *args,
             const struct buffer *input, struct error *err);
 /* As git_run, for output of one item a line. */
-int git_lines(struct strlist *out, struct arena *arena, const struct git_site *site,
+int git_lines(struct strlist *out, struct arena *arena, const struct git_location *location,
               const char *const *args, const struct buffer *input, struct error *err);
 
 /* A copy whose lists can grow without changing the original's. */
-struct git_site git_site_copy(struct arena *arena, const struct git_site *site);
+struct git_location git_site_copy(struct arena *arena, const struct git_location *location);
 
 /* Appends the non-empty pieces of `text` that end in `terminator`. */
 void git_split(struct strlist *out, struct arena *arena, const struct buffer *text,

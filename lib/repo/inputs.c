@@ -10,7 +10,7 @@
 static int list_at(struct selected_list *out, struct arena *arena, struct repo *repo,
                    const char *commit, const struct path_set *set, bool expand, struct error *err)
 {
-    struct node *root = NULL;
+    struct tree_entry *root = NULL;
     struct selection selection;
     int rc = tree_open(&root, repo, commit, err);
     if (rc == 0)

@@ -21,7 +21,7 @@ struct backend {
     int (*tree_id)(const char **id, struct arena *arena, struct repo *repo, const char *commit,
                    struct error *err);
     /* Fills in the children of a folder, and perhaps theirs. */
-    int (*load_folder)(struct node *folder, struct error *err);
+    int (*load_folder)(struct tree_entry *folder, struct error *err);
     int (*read_blob)(struct buffer *out, struct repo *repo, const char *id, struct error *err);
 };
 
@@ -38,7 +38,7 @@ struct repo {
     struct arena arena;
     const struct backend *backend;
     struct git_repository *library; /* NULL with backend_program */
-    struct git_site site;
+    struct git_location location;
 
     const char *root;
     const char *git_dir;
@@ -80,21 +80,21 @@ int repo_open_nested(struct repo **out, struct repo *parent, const char *git_dir
 int unborn_resolve_head(struct commit *out, struct arena *arena, struct repo *repo,
                         struct error *err);
 
-int settings_load(struct repo *repo, struct error *err);
-/* The value in force, or NULL. These three need settings_load. */
-const char *settings_get(const struct repo *repo, const char *key);
-bool settings_is_true(const char *value);
+int repo_config_load(struct repo *repo, struct error *err);
+/* The value in force, or NULL. These three need repo_config_load. */
+const char *repo_config_get(const struct repo *repo, const char *key);
+bool repo_config_is_true(const char *value);
 /* Whether any filter but LFS is defined. */
-bool settings_have_own_filter(const struct repo *repo);
+bool repo_config_has_own_filter(const struct repo *repo);
 
 /* From here on, objects are also read from the store, and whatever git fetches goes there. */
-int store_use(struct repo *repo, struct error *err);
-const char *store_objects(struct arena *arena, const struct repo *repo);
-const char *store_lfs(struct arena *arena, const struct repo *repo);
+int own_objects_use(struct repo *repo, struct error *err);
+const char *own_objects_dir(struct arena *arena, const struct repo *repo);
+const char *own_objects_lfs(struct arena *arena, const struct repo *repo);
 /* Fetches in one go those of the blobs `ids`, all from `commit`, that a partial clone lacks. */
-int store_fetch(struct repo *repo, const char *commit, const struct strlist *ids,
-                const struct observer *observer, struct error *err);
+int own_objects_fetch(struct repo *repo, const char *commit, const struct strlist *ids,
+                      const struct observer *observer, struct error *err);
 /* Makes the user's LFS objects readable through the store. */
-int store_link_lfs(struct repo *repo, struct error *err);
+int own_objects_link_lfs(struct repo *repo, struct error *err);
 
 #endif

@@ -12,7 +12,7 @@ int messages_find(struct trailers *out, struct arena *arena, struct repo *repo, 
     *out = (struct trailers){0};
     struct strlist lines = {0};
     /* A line of a message cannot pass for the "commit <id>" line before it: each is indented. */
-    const int rc = git_lines(&lines, arena, &repo->site,
+    const int rc = git_lines(&lines, arena, &repo->location,
                              GIT_ARGS("rev-list", "--format=%w(0,1,1)%B", "--regexp-ignore-case",
                                       "--fixed-strings", arena_printf(arena, "--grep=%s:", key), to,
                                       arena_printf(arena, "^%s", from), "--"),

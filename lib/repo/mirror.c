@@ -30,7 +30,7 @@ struct needs {
 /* Git reads links to compare them, attributes that a sparse checkout leaves out, and a file's old
  * version to decide how its line ends are stored. `prefix` is NULL within a folder that the working
  * tree lacks. */
-static int list_needs(struct needs *needs, struct node *folder, const char *prefix,
+static int list_needs(struct needs *needs, struct tree_entry *folder, const char *prefix,
                       struct error *err)
 {
     struct arena *arena = needs->arena;
@@ -38,7 +38,7 @@ static int list_needs(struct needs *needs, struct node *folder, const char *pref
     int rc = tree_load(folder, err);
     strlist_push(&needs->folders, arena, folder->id);
     for (size_t i = 0; rc == 0 && i < folder->count; i++) {
-        struct node *node = &folder->children[i];
+        struct tree_entry *node = &folder->children[i];
         const char *path = prefix ? fs_join(arena, prefix, node->name) : NULL;
         if (node->mode == MODE_FOLDER)
             rc = list_needs(needs, node,
@@ -51,7 +51,7 @@ static int list_needs(struct needs *needs, struct node *folder, const char *pref
     return rc;
 }
 
-static int copy_objects(struct mirror *mirror, struct node *root, const struct strlist *paths,
+static int copy_objects(struct mirror *mirror, struct tree_entry *root, const struct strlist *paths,
                         struct error *err)
 {
     struct arena *arena = &mirror->arena;
@@ -59,13 +59,13 @@ static int copy_objects(struct mirror *mirror, struct node *root, const struct s
     struct needs needs = {.arena = arena, .paths = paths};
     int rc = list_needs(&needs, root, "", err);
     if (rc == 0)
-        rc = store_fetch(repo, root->tree->commit, &needs.blobs, NULL, err);
+        rc = own_objects_fetch(repo, root->tree->commit, &needs.blobs, NULL, err);
 
     struct buffer ids = {0};
     strlist_extend(&needs.folders, arena, &needs.blobs);
     buffer_printf(&ids, "%s\n", strlist_join(&needs.folders, arena, "\n"));
     if (rc == 0)
-        rc = git_run(NULL, &repo->site,
+        rc = git_run(NULL, &repo->location,
                      GIT_ARGS("pack-objects", "--quiet", "--window=0",
                               fs_join(arena, mirror->git_dir, COPIED_OBJECTS "/pack/pack")),
                      &ids, err);
@@ -73,16 +73,16 @@ static int copy_objects(struct mirror *mirror, struct node *root, const struct s
     return rc;
 }
 
-static void aim_site(struct mirror *mirror, const struct repo *repo)
+static void aim_location(struct mirror *mirror, const struct repo *repo)
 {
     struct arena *arena = &mirror->arena;
-    struct git_site *site = &mirror->site;
-    strlist_pushf(&site->env, arena, "GIT_ALTERNATE_OBJECT_DIRECTORIES=%s",
+    struct git_location *location = &mirror->location;
+    strlist_pushf(&location->env, arena, "GIT_ALTERNATE_OBJECT_DIRECTORIES=%s",
                   git_quote(arena, fs_join(arena, mirror->git_dir, COPIED_OBJECTS)));
     for (size_t i = 0; i < COUNT_OF(working_tree_keys); i++) {
-        const char *value = settings_get(repo, working_tree_keys[i]);
+        const char *value = repo_config_get(repo, working_tree_keys[i]);
         if (value)
-            strlist_pushf(&site->settings, arena, "%s=%s", working_tree_keys[i], value);
+            strlist_pushf(&location->settings, arena, "%s=%s", working_tree_keys[i], value);
     }
 }
 
@@ -107,21 +107,21 @@ int mirror_open_empty(struct mirror *out, struct repo *repo, struct error *err)
     out->git_dir =
         arena_printf(&out->arena, "%s/" MIRROR_PREFIX "%s", repo->store, clock_unique_id().text);
     remove_abandoned(&out->arena, repo->store);
-    int rc = store_use(repo, err);
+    int rc = own_objects_use(repo, err);
     if (rc == 0)
-        rc = settings_load(repo, err);
+        rc = repo_config_load(repo, err);
     if (rc == 0)
-        rc = private_create(&out->site, &out->arena, repo, out->git_dir, repo->root, err);
+        rc = private_create(&out->location, &out->arena, repo, out->git_dir, repo->root, err);
     if (rc == 0)
         rc = fs_make_dirs(fs_join(&out->arena, out->git_dir, COPIED_OBJECTS "/pack"), err);
     if (rc < 0)
         return rc;
-    aim_site(out, repo);
+    aim_location(out, repo);
     /* Without some HEAD, git does not take the folder for a repository. */
     return private_set_head(out->git_dir, "ref: refs/heads/none", err);
 }
 
-int mirror_open(struct mirror *out, struct node *root, const struct strlist *paths,
+int mirror_open(struct mirror *out, struct tree_entry *root, const struct strlist *paths,
                 struct error *err)
 {
     const char *head = NULL;
@@ -141,7 +141,7 @@ int mirror_publish(struct mirror *mirror, const struct repo *repo, struct error 
     int rc = fs_list_tree(&names, arena, objects, err);
     /* Backwards, so that a pack arrives before its index. */
     for (size_t i = names.count; rc == 0 && i-- > 0;) {
-        const char *to = fs_join(arena, store_objects(arena, repo), names.items[i]);
+        const char *to = fs_join(arena, own_objects_dir(arena, repo), names.items[i]);
         rc = fs_make_dirs(fs_parent(arena, to), err);
         if (rc == 0 && rename(fs_join(arena, objects, names.items[i]), to) < 0)
             rc = error_errno(err, "cannot write '%s'", to);
@@ -161,7 +161,7 @@ int mirror_write(const char **id, struct mirror *mirror, const char *type,
                  const struct buffer *content, struct error *err)
 {
     struct buffer answer = {0};
-    const int rc = git_run(&answer, &mirror->site,
+    const int rc = git_run(&answer, &mirror->location,
                            GIT_ARGS("hash-object", "-t", type, "-w", "--stdin"), content, err);
     *id = text_trim(buffer_finish(&answer, &mirror->arena));
     return rc;

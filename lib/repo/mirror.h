@@ -9,12 +9,12 @@
 struct mirror {
     struct arena arena;
     const char *git_dir;
-    struct git_site site;
+    struct git_location location;
 };
 
 /* The mirror holds the folders of `root`, and its version of the files `paths`, which are sorted.
  * Its HEAD has that tree; it has no index. Call mirror_close whether or not this succeeds. */
-int mirror_open(struct mirror *out, struct node *root, const struct strlist *paths,
+int mirror_open(struct mirror *out, struct tree_entry *root, const struct strlist *paths,
                 struct error *err);
 /* The same with no objects, on a branch with no commit. */
 int mirror_open_empty(struct mirror *out, struct repo *repo, struct error *err);

@@ -20,7 +20,7 @@ static int find_promisors(struct repo *repo, struct error *err)
 {
     static const char prefix[] = "remote.";
     struct arena *arena = &repo->arena;
-    const int rc = settings_load(repo, err);
+    const int rc = repo_config_load(repo, err);
     for (size_t i = 0; i < repo->setting_count; i++) {
         const struct setting *setting = &repo->settings[i];
         if (text_equal(setting->key, "extensions.partialclone"))
@@ -28,18 +28,18 @@ static int find_promisors(struct repo *repo, struct error *err)
         if (!text_starts_with(setting->key, prefix))
             continue;
         const char *name = setting->key + strlen(prefix);
-        if (text_ends_with(name, ".promisor") && settings_is_true(setting->value))
+        if (text_ends_with(name, ".promisor") && repo_config_is_true(setting->value))
             strlist_add(&repo->promisors, arena,
                         arena_strndup(arena, name, (size_t)(strrchr(name, '.') - name)));
     }
     /* A fetch would record its filter in the user's config if it found none. */
     for (size_t i = 0; i < repo->promisors.count; i++)
-        strlist_pushf(&repo->site.settings, arena, "remote.%s.partialCloneFilter=blob:none",
+        strlist_pushf(&repo->location.settings, arena, "remote.%s.partialCloneFilter=blob:none",
                       repo->promisors.items[i]);
     return rc;
 }
 
-static int open_at_site(struct repo *repo, bool try_library, struct error *err)
+static int open_at_location(struct repo *repo, bool try_library, struct error *err)
 {
     struct arena *arena = &repo->arena;
     if (!try_library || !libgit2_open(repo)) {
@@ -54,8 +54,8 @@ static int open_at_site(struct repo *repo, bool try_library, struct error *err)
     const struct digest name = digest_of(repo->common_dir, strlen(repo->common_dir));
     repo->store = arena_printf(arena, "%s/%.16s%s", repo->scratch, digest_hex(name).text,
                                repo->sha256 ? "-sha256" : "");
-    const bool needed = repo->promisors.count || fs_is_dir(store_objects(arena, repo));
-    return needed ? store_use(repo, err) : 0;
+    const bool needed = repo->promisors.count || fs_is_dir(own_objects_dir(arena, repo));
+    return needed ? own_objects_use(repo, err) : 0;
 }
 
 int repo_open(struct repo **out, const char *dir, const char *scratch, struct error *err)
@@ -64,9 +64,10 @@ int repo_open(struct repo **out, const char *dir, const char *scratch, struct er
         return error_set(err, ERR_NOT_FOUND, "there is no such folder", "check the path",
                          "cannot open a git repository in '%s'", dir);
     struct repo *repo = heap_alloc(1, sizeof *repo);
-    repo->site = (struct git_site){.dir = fs_absolute(&repo->arena, dir), .keep_git_env = true};
+    repo->location =
+        (struct git_location){.dir = fs_absolute(&repo->arena, dir), .keep_git_env = true};
     repo->scratch = fs_absolute(&repo->arena, scratch);
-    const int rc = open_at_site(repo, true, err);
+    const int rc = open_at_location(repo, true, err);
     if (rc < 0)
         repo_close(repo);
     else
@@ -79,7 +80,7 @@ int repo_open_nested(struct repo **out, struct repo *parent, const char *git_dir
 {
     const char *dir = root ? root : git_dir;
     for (size_t i = 0; i < parent->submodule_count; i++) {
-        if (text_equal(parent->submodules[i]->site.dir, dir)) {
+        if (text_equal(parent->submodules[i]->location.dir, dir)) {
             *out = parent->submodules[i];
             return 0;
         }
@@ -87,11 +88,11 @@ int repo_open_nested(struct repo **out, struct repo *parent, const char *git_dir
     struct repo *repo = heap_alloc(1, sizeof *repo);
     struct arena *arena = &repo->arena;
     repo->scratch = parent->scratch;
-    repo->site.dir = arena_strdup(arena, dir);
-    strlist_pushf(&repo->site.env, arena, "GIT_DIR=%s", git_dir);
+    repo->location.dir = arena_strdup(arena, dir);
+    strlist_pushf(&repo->location.env, arena, "GIT_DIR=%s", git_dir);
     /* This overrides core.worktree, which may name a folder that is gone. */
-    strlist_pushf(&repo->site.env, arena, "GIT_WORK_TREE=%s", dir);
-    const int rc = open_at_site(repo, false, err);
+    strlist_pushf(&repo->location.env, arena, "GIT_WORK_TREE=%s", dir);
+    const int rc = open_at_location(repo, false, err);
     if (rc < 0) {
         repo_close(repo);
         return rc;

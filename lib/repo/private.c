@@ -107,16 +107,16 @@ int private_copy(const char *to, const char *from, const char *name, struct erro
 static int share_lfs(struct arena *arena, const struct repo *repo, const char *git_dir,
                      struct error *err)
 {
-    if (!settings_get(repo, "filter.lfs.smudge") && !settings_get(repo, "filter.lfs.process"))
+    if (!repo_config_get(repo, "filter.lfs.smudge") && !repo_config_get(repo, "filter.lfs.process"))
         return 0;
     const char *link = fs_join(arena, git_dir, "lfs");
-    const int rc = fs_make_dirs(store_lfs(arena, repo), err);
-    if (rc == 0 && symlink(store_lfs(arena, repo), link) < 0)
+    const int rc = fs_make_dirs(own_objects_lfs(arena, repo), err);
+    if (rc == 0 && symlink(own_objects_lfs(arena, repo), link) < 0)
         return error_errno(err, "cannot write '%s'", link);
     return rc;
 }
 
-int private_create(struct git_site *out, struct arena *arena, const struct repo *repo,
+int private_create(struct git_location *out, struct arena *arena, const struct repo *repo,
                    const char *git_dir, const char *work_tree, struct error *err)
 {
     static const char *const folders[] = {"refs", "objects/pack"};
@@ -132,7 +132,7 @@ int private_create(struct git_site *out, struct arena *arena, const struct repo 
     if (rc == 0)
         rc = share_lfs(arena, repo, git_dir, err);
 
-    *out = (struct git_site){.dir = work_tree};
+    *out = (struct git_location){.dir = work_tree};
     strlist_pushf(&out->env, arena, "GIT_DIR=%s", git_dir);
     strlist_pushf(&out->env, arena, "GIT_WORK_TREE=%s", work_tree);
     pass_network_settings(&out->env, arena, repo);
@@ -151,7 +151,7 @@ static int load_refs(struct repo *repo, struct error *err)
     if (repo->packed_refs.data)
         return 0;
     buffer_puts(&repo->packed_refs, "");
-    const int rc = git_run(&repo->packed_refs, &repo->site,
+    const int rc = git_run(&repo->packed_refs, &repo->location,
                            GIT_ARGS("for-each-ref", "--format=%(objectname) %(refname)",
                                     "refs/heads", "refs/remotes", "refs/replace", "refs/tags"),
                            NULL, err);
@@ -162,10 +162,10 @@ static int load_refs(struct repo *repo, struct error *err)
 
 int private_prepare(struct repo *repo, struct error *err)
 {
-    int rc = settings_load(repo, err);
+    int rc = repo_config_load(repo, err);
     if (rc == 0)
         rc = load_refs(repo, err);
-    return rc < 0 ? rc : store_link_lfs(repo, err);
+    return rc < 0 ? rc : own_objects_link_lfs(repo, err);
 }
 
 int private_borrow(const struct repo *repo, const char *git_dir, struct error *err)
@@ -175,7 +175,7 @@ int private_borrow(const struct repo *repo, const char *git_dir, struct error *e
     struct strlist dirs = {0};
     strlist_extend(&dirs, &arena, &repo->object_dirs);
     if (repo->uses_store)
-        strlist_push(&dirs, &arena, store_objects(&arena, repo));
+        strlist_push(&dirs, &arena, own_objects_dir(&arena, repo));
     /* Only git itself reads a quoted path here. */
     for (size_t i = 0; i < dirs.count; i++)
         buffer_printf(&lenders, "%s\n",
@@ -205,7 +205,7 @@ int private_set_head(const char *git_dir, const char *commit, struct error *err)
 /* The file that holds the user's attributes for every repository. */
 static const char *global_attributes(struct arena *arena, const struct repo *repo)
 {
-    const char *named = settings_get(repo, "core.attributesfile");
+    const char *named = repo_config_get(repo, "core.attributesfile");
     const char *config = getenv("XDG_CONFIG_HOME");
     const char *home = getenv("HOME");
     if (!named && config && *config)
@@ -217,7 +217,7 @@ static const char *global_attributes(struct arena *arena, const struct repo *rep
 
 int private_rules_digest(struct digest *out, struct repo *repo, struct error *err)
 {
-    int rc = settings_load(repo, err);
+    int rc = repo_config_load(repo, err);
     struct arena arena = {0};
     struct buffer rules = {0};
     const char *files[] = {fs_join(&arena, repo->common_dir, "info/attributes"),

@@ -6,8 +6,8 @@
 #include "repo/internal.h"
 
 /* Replaces `git_dir` with a repository that has no objects or refs yet. `out` runs git there, on
- * the files in `work_tree`. It needs settings_load. */
-int private_create(struct git_site *out, struct arena *arena, const struct repo *repo,
+ * the files in `work_tree`. It needs repo_config_load. */
+int private_create(struct git_location *out, struct arena *arena, const struct repo *repo,
                    const char *git_dir, const char *work_tree, struct error *err);
 /* Lends it the user's objects and the store's, and copies their refs and the cut of history. It
  * needs private_prepare, which does all that changes `repo`. */

@@ -33,7 +33,7 @@ static void explain_unknown_name(struct arena *arena, struct repo *repo, const c
     struct error ignored;
     struct strlist names = {0};
     struct commit head;
-    git_lines(&names, arena, &repo->site,
+    git_lines(&names, arena, &repo->location,
               GIT_ARGS("for-each-ref", "--format=%(refname:lstrip=2)", "refs/heads", "refs/tags",
                        "refs/remotes"),
               NULL, &ignored);
@@ -102,7 +102,7 @@ int repo_resolve(struct commit *out, struct arena *arena, struct repo *repo, con
 static int hides_parents(bool *out, struct repo *repo, const char *id, struct error *err)
 {
     struct buffer text = {0};
-    const int rc = git_run(&text, &repo->site, GIT_ARGS("cat-file", "commit", id), NULL, err);
+    const int rc = git_run(&text, &repo->location, GIT_ARGS("cat-file", "commit", id), NULL, err);
     *out = text_starts_with(strchrnul(buffer_text(&text), '\n'), "\nparent ");
     buffer_free(&text);
     return rc;
@@ -118,7 +118,7 @@ static int check_base(struct repo *repo, const char *a, const char *b, const cha
     struct arena arena = {0};
     struct strlist ends = {0};
     bool cut = false;
-    int rc = git_lines(&ends, &arena, &repo->site,
+    int rc = git_lines(&ends, &arena, &repo->location,
                        GIT_ARGS("rev-list", "--max-parents=0", a, b, "--not", base), NULL, err);
     for (size_t i = 0; rc == 0 && !cut && i < ends.count; i++)
         if (strlist_has(&repo->shallow, ends.items[i]))

@@ -5,14 +5,14 @@
 #include "base/fs.h"
 #include "base/text.h"
 
-int selection_make(struct selection *out, struct arena *arena, struct node *root,
+int selection_make(struct selection *out, struct arena *arena, struct tree_entry *root,
                    const struct path_set *set, struct error *err)
 {
     bool *globs = arena_alloc(arena, set->paths.count, sizeof *globs);
     for (size_t i = 0; i < set->paths.count; i++) {
         if (!pattern_has_wildcards(set->paths.items[i]))
             continue;
-        struct node *literal = NULL;
+        struct tree_entry *literal = NULL;
         const int rc = tree_find(&literal, root, set->paths.items[i], err);
         if (rc < 0)
             return rc;
@@ -34,7 +34,7 @@ enum match selection_match(const struct selection *selection, const char *path)
     return best;
 }
 
-enum match selection_match_node(const struct selection *selection, const struct node *node,
+enum match selection_match_node(const struct selection *selection, const struct tree_entry *node,
                                 const char *path)
 {
     const enum match match = selection_match(selection, path);
@@ -50,7 +50,7 @@ struct listing {
     bool expand;
 };
 
-static void add(const struct listing *listing, const struct node *node, const char *path,
+static void add(const struct listing *listing, const struct tree_entry *node, const char *path,
                 bool outside)
 {
     *ARENA_PUSH(listing->arena, listing->out->items, listing->out->count) =
@@ -61,13 +61,13 @@ static void add(const struct listing *listing, const struct node *node, const ch
 }
 
 /* The path within the folder's own repository starts `top` bytes into `prefix`. */
-static int list_folder(const struct listing *listing, const struct node *folder, const char *prefix,
-                       size_t top, bool whole, struct error *err)
+static int list_folder(const struct listing *listing, const struct tree_entry *folder,
+                       const char *prefix, size_t top, bool whole, struct error *err)
 {
     const size_t before = listing->out->count;
-    const struct node *attributes = NULL;
+    const struct tree_entry *attributes = NULL;
     for (size_t i = 0; i < folder->count; i++) {
-        struct node *node = &folder->children[i];
+        struct tree_entry *node = &folder->children[i];
         const char *path = fs_join(listing->arena, prefix, node->name);
         const enum match match =
             whole ? MATCH_WHOLE : selection_match_node(listing->selection, node, path);
@@ -76,7 +76,7 @@ static int list_folder(const struct listing *listing, const struct node *folder,
         } else if (match == MATCH_WHOLE && !(listing->expand && node->mode == MODE_FOLDER)) {
             add(listing, node, path, false);
         } else {
-            struct node *inner = NULL;
+            struct tree_entry *inner = NULL;
             int rc = tree_enter(&inner, node, path + top, err);
             if (rc == 0 && inner)
                 rc = list_folder(listing, inner, path, inner == node ? top : strlen(path) + 1,
@@ -91,7 +91,7 @@ static int list_folder(const struct listing *listing, const struct node *folder,
 }
 
 int selection_list(struct selected_list *out, struct arena *arena,
-                   const struct selection *selection, struct node *root, bool expand,
+                   const struct selection *selection, struct tree_entry *root, bool expand,
                    struct error *err)
 {
     const struct listing listing = {out, arena, selection, expand};

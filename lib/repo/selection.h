@@ -13,12 +13,12 @@ struct selection {
     bool *globs; /* for each entry: it has wildcards, and no file has that very name */
 };
 
-int selection_make(struct selection *out, struct arena *arena, struct node *root,
+int selection_make(struct selection *out, struct arena *arena, struct tree_entry *root,
                    const struct path_set *set, struct error *err);
 
 enum match selection_match(const struct selection *selection, const char *path);
 /* The same for a node whose folder is MATCH_BELOW. A file gives MATCH_WHOLE or MATCH_NONE. */
-enum match selection_match_node(const struct selection *selection, const struct node *node,
+enum match selection_match_node(const struct selection *selection, const struct tree_entry *node,
                                 const char *path);
 
 /* A file, or a whole folder or submodule. */
@@ -36,7 +36,7 @@ struct selected_list {
 
 /* Appends what the set holds, in git's order. With `expand`, whole folders give their files. */
 int selection_list(struct selected_list *out, struct arena *arena,
-                   const struct selection *selection, struct node *root, bool expand,
+                   const struct selection *selection, struct tree_entry *root, bool expand,
                    struct error *err);
 
 #endif

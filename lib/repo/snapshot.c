@@ -27,24 +27,25 @@ static bool is_in_working_tree(struct arena *arena, const char *root, const char
 static int write_tree(const char **id, struct mirror *mirror, const char *root,
                       const struct strlist *paths, struct error *err)
 {
-    struct git_site site = git_site_copy(&mirror->arena, &mirror->site);
+    struct git_location location = git_site_copy(&mirror->arena, &mirror->location);
     struct buffer gone = {0};
     struct buffer changed = {0};
     struct buffer answer = {0};
-    strlist_push(&site.settings, &mirror->arena, "core.sparseCheckout=false");
+    strlist_push(&location.settings, &mirror->arena, "core.sparseCheckout=false");
     for (size_t i = 0; i < paths->count; i++)
         buffer_append(is_in_working_tree(&mirror->arena, root, paths->items[i]) ? &changed : &gone,
                       paths->items[i], strlen(paths->items[i]) + 1);
 
-    int rc = git_run(NULL, &site, GIT_ARGS("read-tree", "HEAD"), NULL, err);
+    int rc = git_run(NULL, &location, GIT_ARGS("read-tree", "HEAD"), NULL, err);
     if (rc == 0 && gone.size)
-        rc = git_run(NULL, &site, GIT_ARGS("update-index", "--force-remove", "-z", "--stdin"),
+        rc = git_run(NULL, &location, GIT_ARGS("update-index", "--force-remove", "-z", "--stdin"),
                      &gone, err);
     if (rc == 0 && changed.size)
-        rc = git_run(NULL, &site, GIT_ARGS("update-index", "--add", "--replace", "-z", "--stdin"),
-                     &changed, err);
+        rc =
+            git_run(NULL, &location,
+                    GIT_ARGS("update-index", "--add", "--replace", "-z", "--stdin"), &changed, err);
     if (rc == 0)
-        rc = git_run(&answer, &site, GIT_ARGS("write-tree", "--missing-ok"), NULL, err);
+        rc = git_run(&answer, &location, GIT_ARGS("write-tree", "--missing-ok"), NULL, err);
     *id = text_trim(buffer_finish(&answer, &mirror->arena));
     buffer_free(&changed);
     buffer_free(&gone);
@@ -54,7 +55,7 @@ static int write_tree(const char **id, struct mirror *mirror, const char *root,
 static int commit_edits(struct commit *out, struct arena *arena, struct repo *repo,
                         const struct edits *edits, struct error *err)
 {
-    struct node *root = NULL;
+    struct tree_entry *root = NULL;
     int rc = tree_open(&root, repo, edits->head.id, err);
     if (rc < 0)
         return rc;

@@ -11,13 +11,13 @@ static int find_name(const char **name, struct arena *arena, const struct tree *
                      const char *path, struct error *err)
 {
     static const char prefix[] = "submodule.";
-    const struct node *file = tree_child(&tree->root, ".gitmodules");
+    const struct tree_entry *file = tree_child(&tree->root, ".gitmodules");
     *name = NULL;
     if (!file)
         return 0;
     struct buffer text = {0};
     struct strlist entries = {0};
-    const int rc = git_run(&text, &tree->repo->site,
+    const int rc = git_run(&text, &tree->repo->location,
                            GIT_ARGS("config", "--list", "-z", "--blob", file->id), NULL, err);
     git_split(&entries, arena, &text, '\0');
     buffer_free(&text);
@@ -35,8 +35,8 @@ static int find_name(const char **name, struct arena *arena, const struct tree *
 struct search {
     struct repo *parent;
     const char *revision;
-    bool cloned;       /* some repository of the submodule was seen */
-    struct node *root; /* once found */
+    bool cloned;             /* some repository of the submodule was seen */
+    struct tree_entry *root; /* once found */
 };
 
 static int look_in(struct search *search, const char *git_dir, const char *root, struct error *err)
@@ -71,7 +71,7 @@ static int look_everywhere(struct search *search, struct arena *arena, const cha
 }
 
 static int explain_absence(const struct search *search, struct arena *arena,
-                           const struct node *node, const char *path, struct error *err)
+                           const struct tree_entry *node, const char *path, struct error *err)
 {
     const char *root = search->parent->root;
     const char *word = text_shell_word(arena, root ? fs_join(arena, root, path) : path);
@@ -88,7 +88,8 @@ static int explain_absence(const struct search *search, struct arena *arena,
     return ERR_INPUT;
 }
 
-int submodule_enter(struct node **out, struct node *node, const char *path, struct error *err)
+int submodule_enter(struct tree_entry **out, struct tree_entry *node, const char *path,
+                    struct error *err)
 {
     struct arena arena = {0};
     struct search search = {.parent = node->tree->repo, .revision = node->id};

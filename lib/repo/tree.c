@@ -19,14 +19,14 @@ static int explain_unreadable(const struct tree *tree, const char *commit, int r
     return ERR_IO;
 }
 
-int tree_load(struct node *folder, struct error *err)
+int tree_load(struct tree_entry *folder, struct error *err)
 {
     const struct tree *tree = folder->tree;
     const int rc = folder->loaded ? 0 : tree->repo->backend->load_folder(folder, err);
     return rc < 0 ? explain_unreadable(tree, tree->commit, rc, err) : 0;
 }
 
-int tree_open(struct node **out, struct repo *repo, const char *commit, struct error *err)
+int tree_open(struct tree_entry **out, struct repo *repo, const char *commit, struct error *err)
 {
     struct tree *tree = &repo->trees[0];
     for (size_t i = 1; i < CACHED_TREES && !text_equal(tree->commit, commit); i++)
@@ -46,7 +46,7 @@ int tree_open(struct node **out, struct repo *repo, const char *commit, struct e
     return tree_load(&tree->root, err);
 }
 
-struct node *tree_child(const struct node *folder, const char *name)
+struct tree_entry *tree_child(const struct tree_entry *folder, const char *name)
 {
     for (size_t i = 0; i < folder->count; i++)
         if (strcmp(folder->children[i].name, name) == 0)
@@ -54,7 +54,8 @@ struct node *tree_child(const struct node *folder, const char *name)
     return NULL;
 }
 
-int tree_enter(struct node **out, struct node *node, const char *path, struct error *err)
+int tree_enter(struct tree_entry **out, struct tree_entry *node, const char *path,
+               struct error *err)
 {
     if (node->mode == MODE_SUBMODULE)
         return submodule_enter(out, node, path, err);
@@ -63,16 +64,16 @@ int tree_enter(struct node **out, struct node *node, const char *path, struct er
 }
 
 /* With `enter`, the path must be a folder or submodule, and `*out` is its loaded folder. */
-static int descend(struct node **out, struct node *root, const char *path, bool enter,
+static int descend(struct tree_entry **out, struct tree_entry *root, const char *path, bool enter,
                    struct error *err)
 {
     struct arena arena = {0};
-    struct node *node = root;
+    struct tree_entry *node = root;
     const char *top = path; /* where the path within the innermost repository starts */
     int rc = 0;
     for (const char *at = path; rc == 0 && node && *at;) {
         const char *end = strchrnul(at, '/');
-        struct node *child = tree_child(node, arena_strndup(&arena, at, (size_t)(end - at)));
+        struct tree_entry *child = tree_child(node, arena_strndup(&arena, at, (size_t)(end - at)));
         at = *end ? end + 1 : end;
         node = child;
         if (child && (*end || enter))
@@ -85,15 +86,15 @@ static int descend(struct node **out, struct node *root, const char *path, bool 
     return rc;
 }
 
-int tree_find(struct node **out, struct node *root, const char *path, struct error *err)
+int tree_find(struct tree_entry **out, struct tree_entry *root, const char *path, struct error *err)
 {
     return descend(out, root, path, false, err);
 }
 
-static int find_in_commit(struct node **out, struct repo *repo, const char *commit,
+static int find_in_commit(struct tree_entry **out, struct repo *repo, const char *commit,
                           const char *path, bool enter, struct error *err)
 {
-    struct node *root = NULL;
+    struct tree_entry *root = NULL;
     const int rc = tree_open(&root, repo, commit, err);
     return rc < 0 ? rc : descend(out, root, text_equal(path, ".") ? "" : path, enter, err);
 }
@@ -101,7 +102,7 @@ static int find_in_commit(struct node **out, struct repo *repo, const char *comm
 int repo_has_path(bool *out, struct repo *repo, const char *commit, const char *path,
                   struct error *err)
 {
-    struct node *node = NULL;
+    struct tree_entry *node = NULL;
     const int rc = find_in_commit(&node, repo, commit, path, false, err);
     if (rc == 0)
         *out = node != NULL;
@@ -111,7 +112,7 @@ int repo_has_path(bool *out, struct repo *repo, const char *commit, const char *
 int repo_read_file(struct buffer *out, struct repo *repo, const char *commit, const char *path,
                    struct error *err)
 {
-    struct node *node = NULL;
+    struct tree_entry *node = NULL;
     int rc = find_in_commit(&node, repo, commit, path, false, err);
     if (rc < 0)
         return rc;
@@ -126,7 +127,7 @@ int repo_read_file(struct buffer *out, struct repo *repo, const char *commit, co
 int repo_list_dir(struct strlist *out, struct arena *arena, struct repo *repo, const char *commit,
                   const char *path, struct error *err)
 {
-    struct node *folder = NULL;
+    struct tree_entry *folder = NULL;
     const int rc = find_in_commit(&folder, repo, commit, path, true, err);
     if (rc < 0)
         return rc;

@@ -11,13 +11,13 @@ enum {
     NODE_ID_SIZE = 65 /* room for the longest id as text */
 };
 
-struct node {
+struct tree_entry {
     struct tree *tree;
     const char *name;
     const char *id;
     unsigned mode;
     bool loaded;
-    struct node *children; /* of a folder, in git's order */
+    struct tree_entry *children; /* of a folder, in git's order */
     size_t count;
 };
 
@@ -26,23 +26,26 @@ struct tree {
     struct repo *repo;
     const char *commit;
     size_t used; /* when it was last opened, by the count of such calls */
-    struct node root;
+    struct tree_entry root;
 };
 
 /* The top folder of `commit`, loaded. Its nodes last until CACHED_TREES other commits of the same
  * repository have been opened. */
-int tree_open(struct node **out, struct repo *repo, const char *commit, struct error *err);
-int tree_load(struct node *folder, struct error *err);
+int tree_open(struct tree_entry **out, struct repo *repo, const char *commit, struct error *err);
+int tree_load(struct tree_entry *folder, struct error *err);
 /* From a loaded folder; NULL when there is none. */
-struct node *tree_child(const struct node *folder, const char *name);
+struct tree_entry *tree_child(const struct tree_entry *folder, const char *name);
 /* Looks inside submodules too. `*out` is NULL when there is no such path. */
-int tree_find(struct node **out, struct node *root, const char *path, struct error *err);
+int tree_find(struct tree_entry **out, struct tree_entry *root, const char *path,
+              struct error *err);
 
 /* The loaded folder that `node` stands for: itself, or a submodule's top. `path` is the node's from
  * the top of its own repository. `*out` is NULL for a file, and for a submodule that nothing
  * describes, which git leaves empty. */
-int tree_enter(struct node **out, struct node *node, const char *path, struct error *err);
+int tree_enter(struct tree_entry **out, struct tree_entry *node, const char *path,
+               struct error *err);
 /* The same for a submodule alone. It fails when the user's clone lacks the revision. */
-int submodule_enter(struct node **out, struct node *node, const char *path, struct error *err);
+int submodule_enter(struct tree_entry **out, struct tree_entry *node, const char *path,
+                    struct error *err);
 
 #endif

@@ -43,13 +43,13 @@ static void print_calibration(void)
 static double device_cycles(const struct kernel_bench *bench)
 {
     const struct machine_limits limits = {.cycles = MOST_CYCLES};
-    const struct model_side *side = bench->site.state;
+    const struct model_programs *built = bench->side.state;
     struct machine *machine = NULL;
     double cycles = 0;
 
-    for (size_t variant = 0; variant < sweep_variants(&side->sweep); variant++) {
-        for (size_t type = 0; type < side->sweep.run_type_count; type++) {
-            machine = model_machine(machine, arch_find(bench->test.arch), side, variant, type);
+    for (size_t variant = 0; variant < sweep_variants(&built->sweep); variant++) {
+        for (size_t type = 0; type < built->sweep.run_type_count; type++) {
+            machine = model_machine(machine, arch_find(bench->test.arch), built, variant, type);
             assert_ok(machine_run(machine, &limits, &test_error));
             cycles += (double)machine_cycles(machine);
         }
@@ -67,7 +67,7 @@ static int run_sweep(void *context, size_t index, struct error *err)
 {
     struct runs *runs = context;
 
-    return driver_model.run(&runs->tables[index], &runs->bench->job, &runs->bench->site, NULL, err);
+    return driver_model.run(&runs->tables[index], &runs->bench->job, &runs->bench->side, NULL, err);
 }
 
 static void time_sweep(struct speed *speed, enum way way, size_t round)
@@ -168,7 +168,7 @@ static void print_speeds(void)
         print_speed(speeds[i].bench->test.arch, speeds[i].bench->test.name, &speeds[i],
                     has_two_cores);
         add_speed(&all, &speeds[i]);
-        driver_model.leave(&speeds[i].bench->site);
+        driver_model.leave(&speeds[i].bench->side);
     }
     print_speed("all", "", &all, has_two_cores);
 }

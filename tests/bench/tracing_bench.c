@@ -51,7 +51,7 @@ static long bytes_of(struct kernel_bench *bench, struct trace_options options)
     const struct program *program = traced_build(bench, options);
     const long bytes = program->image_size;
 
-    driver_model.leave(&bench->site);
+    driver_model.leave(&bench->side);
     return bytes;
 }
 

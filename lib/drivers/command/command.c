@@ -56,13 +56,13 @@ static int plan(struct job *job, const struct strlist *commits, struct error *er
 }
 
 /* Nothing here may tell the commit or the side: commits with equal inputs share their runs. */
-static struct process shell(const struct job *job, const struct site *site, const char *script,
-                            const struct strlist *args)
+static struct process shell(const struct job *job, const struct driver_side *side,
+                            const char *script, const struct strlist *args)
 {
-    struct arena *arena = site->arena;
+    struct arena *arena = side->arena;
     struct process process = {.argv = process_shell(arena, script, args),
-                              .dir = site->tree,
-                              .log = site->log,
+                              .dir = side->tree,
+                              .log = side->log,
                               .timeout = job->test->timeout,
                               .observer = job->observer};
     struct strlist *env = &process.env;
@@ -75,24 +75,25 @@ static struct process shell(const struct job *job, const struct site *site, cons
                  job->test->workers
                      ? arena_printf(arena, "SWEEPDIFF_WORKERS=%u", job->test->workers)
                      : "SWEEPDIFF_WORKERS");
-    strlist_pushf(env, arena, "SWEEPDIFF_BUILD_DIR=%s/build", site->scratch);
-    strlist_pushf(env, arena, "TMPDIR=%s/tmp", site->scratch);
+    strlist_pushf(env, arena, "SWEEPDIFF_BUILD_DIR=%s/build", side->scratch);
+    strlist_pushf(env, arena, "TMPDIR=%s/tmp", side->scratch);
     /* Folders that the user's environment would have both sides build in. */
     if (getenv("RUNNER_TEMP"))
-        strlist_pushf(env, arena, "RUNNER_TEMP=%s/tmp", site->scratch);
+        strlist_pushf(env, arena, "RUNNER_TEMP=%s/tmp", side->scratch);
     const char *cargo = getenv("CARGO_TARGET_DIR");
     if (cargo && cargo[0] == '/')
-        strlist_pushf(env, arena, "CARGO_TARGET_DIR=%s/build", site->scratch);
-    command_paths_redirect(env, job, site);
+        strlist_pushf(env, arena, "CARGO_TARGET_DIR=%s/build", side->scratch);
+    command_paths_redirect(env, job, side);
     return process;
 }
 
-static int run_shell(struct process_result *out, const struct job *job, const struct site *site,
-                     const struct process *process, int code, struct error *err)
+static int run_shell(struct process_result *out, const struct job *job,
+                     const struct driver_side *side, const struct process *process, int code,
+                     struct error *err)
 {
     const char *step = code == ERR_BUILD ? "build" : "run";
-    const char *what = arena_printf(site->arena, "the %s of '%s' failed at %.12s", step,
-                                    job->test->name, site->commit);
+    const char *what = arena_printf(side->arena, "the %s of '%s' failed at %.12s", step,
+                                    job->test->name, side->commit);
     const int rc = process_check(out, process, code, what, err);
     if (rc != code || out->timed_out || out->flooded)
         return rc;
@@ -107,21 +108,21 @@ static int run_shell(struct process_result *out, const struct job *job, const st
     return rc;
 }
 
-static int run_build(const struct job *job, struct site *site, struct error *err)
+static int run_build(const struct job *job, struct driver_side *side, struct error *err)
 {
-    const struct process process = shell(job, site, job->test->build, NULL);
+    const struct process process = shell(job, side, job->test->build, NULL);
     struct process_result result;
     shared_output_before_build(job->recipe.state);
-    const int rc = run_shell(&result, job, site, &process, ERR_BUILD, err);
-    return rc < 0 ? rc : shared_output_after_build(job->recipe.state, site, err);
+    const int rc = run_shell(&result, job, side, &process, ERR_BUILD, err);
+    return rc < 0 ? rc : shared_output_after_build(job->recipe.state, side, err);
 }
 
-static int build(const struct job *job, struct site *site, struct error *err)
+static int build(const struct job *job, struct driver_side *side, struct error *err)
 {
-    int rc = fs_make_dirs(fs_join(site->arena, site->scratch, "build"), err);
+    int rc = fs_make_dirs(fs_join(side->arena, side->scratch, "build"), err);
     if (rc == 0)
-        rc = fs_make_dirs(fs_join(site->arena, site->scratch, "tmp"), err);
-    return rc == 0 && job->test->build ? run_build(job, site, err) : rc;
+        rc = fs_make_dirs(fs_join(side->arena, side->scratch, "tmp"), err);
+    return rc == 0 && job->test->build ? run_build(job, side, err) : rc;
 }
 
 /* Arguments go to the end of the command unless it places them itself. */
@@ -150,7 +151,7 @@ static void add_timing(struct table *table, const char *marker, const struct pro
 }
 
 /* The result is the file if the run wrote it, else what it printed. */
-static int read_result(struct table **out, const struct job *job, const struct site *site,
+static int read_result(struct table **out, const struct job *job, const struct driver_side *side,
                        const struct table *only, const char *file, struct buffer *printed,
                        struct error *err)
 {
@@ -162,30 +163,30 @@ static int read_result(struct table **out, const struct job *job, const struct s
         if (fs_read(printed, file, err) < 0)
             return ERR_IO;
     }
-    command_paths_blur(printed, site);
+    command_paths_blur(printed, side);
     const char *name = job->test->name;
-    const char *source = arena_printf(site->arena, "%s at %.12s",
-                                      wrote_file ? "$SWEEPDIFF_OUT" : "the output", site->commit);
+    const char *source = arena_printf(side->arena, "%s at %.12s",
+                                      wrote_file ? "$SWEEPDIFF_OUT" : "the output", side->commit);
     if (strspn(buffer_text(printed), " \t\r\n") == printed->size)
         error_set(
             err, ERR_RUN,
             wrote_file ? "the file $SWEEPDIFF_OUT is empty"
                        : "it printed nothing to stdout and did not write $SWEEPDIFF_OUT",
             "check that its filter matches something; if it has no results to print, pass --time",
-            "the run of '%s' at %.12s gave no result", name, site->commit);
+            "the run of '%s' at %.12s gave no result", name, side->commit);
     else if (read_bytes(out, printed->data, printed->size, source, &options, err) < 0)
         error_wrap(err, ERR_RUN, "the run of '%s' gave no usable result", name);
     else
         return 0;
-    error_attach_log(err, site->log);
+    error_attach_log(err, side->log);
     return ERR_RUN;
 }
 
-static int write_open_points(struct process *process, const struct site *site,
+static int write_open_points(struct process *process, const struct driver_side *side,
                              const struct table *only, struct error *err)
 {
-    const char *path = fs_join(site->arena, site->scratch, "only.csv");
-    strlist_pushf(&process->env, site->arena, "SWEEPDIFF_ONLY=%s", path);
+    const char *path = fs_join(side->arena, side->scratch, "only.csv");
+    strlist_pushf(&process->env, side->arena, "SWEEPDIFF_ONLY=%s", path);
     struct buffer csv = {0};
     points_write_csv(&csv, only);
     const int rc = fs_write(path, csv.data, csv.size, 0, err);
@@ -193,30 +194,30 @@ static int write_open_points(struct process *process, const struct site *site,
     return rc;
 }
 
-static int run(struct table **out, const struct job *job, struct site *site,
+static int run(struct table **out, const struct job *job, struct driver_side *side,
                const struct table *only, struct error *err)
 {
     const struct settings *test = job->test;
     const bool reads = !test->time || test->read.parse || test->read.metrics.count;
-    const char *file = fs_join(site->arena, site->scratch, "result");
+    const char *file = fs_join(side->arena, side->scratch, "result");
     struct buffer printed = {0};
-    struct process process = shell(job, site, run_script(site->arena, test), &test->args);
-    strlist_pushf(&process.env, site->arena, "SWEEPDIFF_OUT=%s", file);
+    struct process process = shell(job, side, run_script(side->arena, test), &test->args);
+    strlist_pushf(&process.env, side->arena, "SWEEPDIFF_OUT=%s", file);
     process.output = reads ? &printed : NULL;
     process.errors = test->read.parse ? &printed : NULL;
     process.measure_memory = test->time;
 
-    int rc = shared_output_is_ours(job->recipe.state, site) ? 0 : run_build(job, site, err);
+    int rc = shared_output_is_ours(job->recipe.state, side) ? 0 : run_build(job, side, err);
     if (rc == 0)
         rc = fs_remove(file, err);
     /* A timed command that ran only some of its points would be a different measurement. */
     if (rc == 0 && only && !test->time)
-        rc = write_open_points(&process, site, only, err);
+        rc = write_open_points(&process, side, only, err);
     struct process_result result;
     if (rc == 0)
-        rc = run_shell(&result, job, site, &process, ERR_RUN, err);
+        rc = run_shell(&result, job, side, &process, ERR_RUN, err);
     if (rc == 0 && reads)
-        rc = read_result(out, job, site, only, file, &printed, err);
+        rc = read_result(out, job, side, only, file, &printed, err);
     else if (rc == 0)
         *out = table_new(test->name);
     if (rc == 0 && test->time)

@@ -77,7 +77,8 @@ void command_paths_warn(const struct job *job)
                           paths.items[i]);
 }
 
-void command_paths_redirect(struct strlist *env, const struct job *job, const struct site *site)
+void command_paths_redirect(struct strlist *env, const struct job *job,
+                            const struct driver_side *side)
 {
     static const char *const variables[] = {"PATH",      "PYTHONPATH", "LD_LIBRARY_PATH",
                                             "NODE_PATH", "PERL5LIB",   "RUBYLIB",
@@ -87,16 +88,16 @@ void command_paths_redirect(struct strlist *env, const struct job *job, const st
         const char *value = getenv(variables[i]);
         struct strlist entries = {0};
         struct strlist own = {0};
-        strlist_split(&entries, site->arena, value ? value : "", ":");
+        strlist_split(&entries, side->arena, value ? value : "", ":");
         for (size_t j = 0; j < entries.count; j++) {
             const char *entry = entries.items[j];
-            const char *inside = entry[0] == '/' ? fs_below(site->arena, root, entry) : NULL;
+            const char *inside = entry[0] == '/' ? fs_below(side->arena, root, entry) : NULL;
             if (inside)
-                strlist_push(&own, site->arena, fs_join(site->arena, site->tree, inside));
+                strlist_push(&own, side->arena, fs_join(side->arena, side->tree, inside));
         }
         if (own.count)
-            strlist_pushf(env, site->arena, "%s=%s:%s", variables[i],
-                          strlist_join(&own, site->arena, ":"), value);
+            strlist_pushf(env, side->arena, "%s=%s:%s", variables[i],
+                          strlist_join(&own, side->arena, ":"), value);
     }
 }
 
@@ -118,15 +119,15 @@ static void replace_all(struct buffer *text, const char *old, const char *new)
     *text = changed;
 }
 
-void command_paths_blur(struct buffer *result, const struct site *site)
+void command_paths_blur(struct buffer *result, const struct driver_side *side)
 {
     const char *const folders[][2] = {
-        {site->tree, "$PWD"},
-        {fs_join(site->arena, site->scratch, "build"), "$SWEEPDIFF_BUILD_DIR"},
-        {fs_join(site->arena, site->scratch, "tmp"), "$TMPDIR"},
+        {side->tree, "$PWD"},
+        {fs_join(side->arena, side->scratch, "build"), "$SWEEPDIFF_BUILD_DIR"},
+        {fs_join(side->arena, side->scratch, "tmp"), "$TMPDIR"},
     };
     for (size_t i = 0; i < COUNT_OF(folders); i++) {
-        replace_all(result, fs_resolve(site->arena, folders[i][0]), folders[i][1]);
+        replace_all(result, fs_resolve(side->arena, folders[i][0]), folders[i][1]);
         replace_all(result, folders[i][0], folders[i][1]);
     }
 }

@@ -13,9 +13,10 @@ void command_paths_warn(const struct job *job);
 
 /* Where PATH, PYTHONPATH and their like lead into the user's checkout, appends to `env` a value in
  * which the worktree's copy of that folder comes first. */
-void command_paths_redirect(struct strlist *env, const struct job *job, const struct site *site);
+void command_paths_redirect(struct strlist *env, const struct job *job,
+                            const struct driver_side *side);
 
 /* Replaces the side's own folders in a result by words, so that both sides' names match. */
-void command_paths_blur(struct buffer *result, const struct site *site);
+void command_paths_blur(struct buffer *result, const struct driver_side *side);
 
 #endif

@@ -95,18 +95,18 @@ void shared_output_before_build(struct shared_output *watch)
     }
 }
 
-static int check_path(struct shared_output *watch, struct watched *file, const struct site *site,
-                      struct error *err)
+static int check_path(struct shared_output *watch, struct watched *file,
+                      const struct driver_side *side, struct error *err)
 {
     const struct job *job = watch->job;
     const struct digest programs = stamp_programs(file->path);
     const bool wrote_program = !digest_equal(programs, file->programs);
     if (!wrote_program && !digest_equal(programs, (struct digest){0}) && fs_exists(file->marker))
         return error_set(err, ERR_INPUT,
-                         arena_printf(site->arena,
+                         arena_printf(side->arena,
                                       "both sides build '%s', and the build of %.12s left another "
                                       "build's copy there",
-                                      file->path, site->commit),
+                                      file->path, side->commit),
                          "build inside the worktree, or in $SWEEPDIFF_BUILD_DIR",
                          "cannot measure '%s'", job->test->name);
     if (!wrote_program && digest_equal(digest_data(file->path, &file->data_size), file->data))
@@ -117,23 +117,23 @@ static int check_path(struct shared_output *watch, struct watched *file, const s
                       "both sides build '%s', so each is built again before it runs; build in "
                       "$SWEEPDIFF_BUILD_DIR to avoid that",
                       file->path);
-    watch->owner = site->tree;
+    watch->owner = side->tree;
     return wrote_program ? fs_write(file->marker, "", 0, 0, err) : 0;
 }
 
-int shared_output_after_build(struct shared_output *watch, const struct site *site,
+int shared_output_after_build(struct shared_output *watch, const struct driver_side *side,
                               struct error *err)
 {
     int rc = 0;
     for (size_t i = 0; rc == 0 && i < watch->count; i++)
-        rc = check_path(watch, &watch->files[i], site, err);
+        rc = check_path(watch, &watch->files[i], side, err);
     if (watch->owner)
-        watch->owner = arena_strdup(watch->job->arena, site->tree);
+        watch->owner = arena_strdup(watch->job->arena, side->tree);
     watch->builds++;
     return rc;
 }
 
-bool shared_output_is_ours(const struct shared_output *watch, const struct site *site)
+bool shared_output_is_ours(const struct shared_output *watch, const struct driver_side *side)
 {
-    return !watch->owner || text_equal(watch->owner, site->tree);
+    return !watch->owner || text_equal(watch->owner, side->tree);
 }

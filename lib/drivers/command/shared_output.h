@@ -17,10 +17,10 @@ struct shared_output;
 struct shared_output *shared_output_new(const struct job *job);
 
 void shared_output_before_build(struct shared_output *watch);
-int shared_output_after_build(struct shared_output *watch, const struct site *site,
+int shared_output_after_build(struct shared_output *watch, const struct driver_side *side,
                               struct error *err);
 
-/* False when another side's build has replaced what `site` would run. */
-bool shared_output_is_ours(const struct shared_output *watch, const struct site *site);
+/* False when another side's build has replaced what `side` would run. */
+bool shared_output_is_ours(const struct shared_output *watch, const struct driver_side *side);
 
 #endif

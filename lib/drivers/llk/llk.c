@@ -18,7 +18,7 @@ struct llk {
     const char *build_lock;
 };
 
-struct side {
+struct llk_state {
     bool shares_build_folder;
 };
 
@@ -109,80 +109,81 @@ static int lock_builds(struct lock *out, const struct job *job, struct error *er
     return lock_wait(out, llk->build_lock, "the LLK build folder", job->observer, err);
 }
 
-static int build(const struct job *job, struct site *site, struct error *err)
+static int build(const struct job *job, struct driver_side *side, struct error *err)
 {
     const struct llk *llk = job->recipe.state;
-    struct side *side = arena_alloc(site->arena, 1, sizeof *side);
+    struct llk_state *state = arena_alloc(side->arena, 1, sizeof *state);
     struct lock lock = {0};
     const char *kernel = NULL;
-    site->state = side;
-    int rc = llk_sfpi_provide(job, &llk->pytest.layout, site, err);
+    side->state = state;
+    int rc = llk_sfpi_provide(job, &llk->pytest.layout, side, err);
     if (rc == 0)
         rc = lock_builds(&lock, job, err);
     if (rc == 0)
-        rc = llk_pytest_produce(&llk->pytest, job, site, err);
+        rc = llk_pytest_produce(&llk->pytest, job, side, err);
     lock_release(&lock);
     if (rc == 0)
-        rc = find_below(&kernel, site->arena, llk_pytest_build_folder(site), ".elf", err);
-    side->shares_build_folder = !kernel;
+        rc = find_below(&kernel, side->arena, llk_pytest_build_folder(side), ".elf", err);
+    state->shares_build_folder = !kernel;
     if (rc == 0 && !kernel)
         observer_note(job->observer,
                       "the harness at %.12s left no kernel in its private build folder, so it is "
                       "rebuilt before every run",
-                      site->commit);
+                      side->commit);
     return rc;
 }
 
-static const char *results_folder(const struct job *job, const struct site *site)
+static const char *results_folder(const struct job *job, const struct driver_side *side)
 {
     const struct llk *llk = job->recipe.state;
-    return arena_printf(site->arena, "%s/%sperf_data", site->tree, llk->pytest.layout.root);
+    return arena_printf(side->arena, "%s/%sperf_data", side->tree, llk->pytest.layout.root);
 }
 
 /* The workers' own reports, which a killed consumer leaves in the build folder, would be merged
  * into the next one's. */
-static int remove_old_results(const struct job *job, const struct site *site, struct error *err)
+static int remove_old_results(const struct job *job, const struct driver_side *side,
+                              struct error *err)
 {
     const char *reports =
-        fs_join(site->arena, llk_pytest_build_folder(site), "tt-llk-build/temp_perf_data");
+        fs_join(side->arena, llk_pytest_build_folder(side), "tt-llk-build/temp_perf_data");
     struct strlist names = {0};
-    int rc = fs_remove(results_folder(job, site), err);
+    int rc = fs_remove(results_folder(job, side), err);
     if (rc == 0 && fs_is_dir(reports))
-        rc = fs_list(&names, site->arena, reports, err);
+        rc = fs_list(&names, side->arena, reports, err);
     for (size_t i = 0; rc == 0 && i < names.count; i++)
-        rc = fs_remove(fs_join(site->arena, reports, names.items[i]), err);
+        rc = fs_remove(fs_join(side->arena, reports, names.items[i]), err);
     return rc;
 }
 
-static int sweep(bool *hung, const struct job *job, struct site *site, struct error *err)
+static int sweep(bool *hung, const struct job *job, struct driver_side *side, struct error *err)
 {
     const struct llk *llk = job->recipe.state;
-    const struct side *side = site->state;
+    const struct llk_state *state = side->state;
     struct lock lock = {0};
     struct llk_span built = {0};
     *hung = false;
-    int rc = remove_old_results(job, site, err);
-    if (rc == 0 && side->shares_build_folder) {
+    int rc = remove_old_results(job, side, err);
+    if (rc == 0 && state->shares_build_folder) {
         rc = lock_builds(&lock, job, err);
         built.start = clock_wall();
         if (rc == 0)
-            rc = llk_pytest_produce(&llk->pytest, job, site, err);
+            rc = llk_pytest_produce(&llk->pytest, job, side, err);
         built.end = clock_wall();
     }
     /* The first run gets its reset too, so that every run starts from the same state. */
     if (rc == 0 && llk->reset)
-        rc = llk_card_reset(site->log, job->observer, err);
+        rc = llk_card_reset(side->log, job->observer, err);
     if (rc == 0)
-        rc = llk_pytest_consume(hung, &llk->pytest, job, site,
-                                side->shares_build_folder ? &built : NULL, err);
+        rc = llk_pytest_consume(hung, &llk->pytest, job, side,
+                                state->shares_build_folder ? &built : NULL, err);
     lock_release(&lock);
     return rc;
 }
 
-static int read_counters(struct table **out, const struct job *job, struct site *site,
+static int read_counters(struct table **out, const struct job *job, struct driver_side *side,
                          const char *path, struct error *err)
 {
-    const char *raw = arena_printf(site->arena, "%s/%s.counters.csv", fs_parent(site->arena, path),
+    const char *raw = arena_printf(side->arena, "%s/%s.counters.csv", fs_parent(side->arena, path),
                                    job->test->name);
     struct table *report = NULL;
     if (job->test->dump_counters && !fs_is_file(raw))
@@ -191,7 +192,7 @@ static int read_counters(struct table **out, const struct job *job, struct site 
                          "there are no raw counters");
     int rc = read_file_unreduced(&report, path, &job->test->read, err);
     if (rc == 0 && job->test->dump_counters)
-        rc = read_file_unreduced(&site->raw_counters, raw, &job->test->read, err);
+        rc = read_file_unreduced(&side->raw_counters, raw, &job->test->read, err);
     if (rc == 0)
         *out = report;
     else
@@ -200,12 +201,12 @@ static int read_counters(struct table **out, const struct job *job, struct site 
 }
 
 /* Newer harnesses write runs/<tag>/<test>/ and link `latest` to it, older ones <test>/. */
-static int read_result(struct table **out, const struct job *job, struct site *site,
+static int read_result(struct table **out, const struct job *job, struct driver_side *side,
                        struct error *err)
 {
-    struct arena *arena = site->arena;
+    struct arena *arena = side->arena;
     const char *test = job->test->name;
-    const char *folder = results_folder(job, site);
+    const char *folder = results_folder(job, side);
     const char *report = arena_printf(arena, "%s/%s.csv", test, test);
     const char *path = arena_printf(arena, "%s/latest/%s", folder, report);
     int rc = fs_is_file(path) ? 0 : find_below(&path, arena, folder, report, err);
@@ -213,28 +214,28 @@ static int read_result(struct table **out, const struct job *job, struct site *s
         return rc;
     if (!path) {
         rc = error_set(err, ERR_RUN, "pytest passed, but every test was skipped or wrote no report",
-                       LLK_DESELECTED_HINT, "no perf CSV from '%s' at %.12s", test, site->commit);
-        error_attach_log(err, site->log);
+                       LLK_DESELECTED_HINT, "no perf CSV from '%s' at %.12s", test, side->commit);
+        error_attach_log(err, side->log);
         return rc;
     }
-    rc = job->test->counters ? read_counters(out, job, site, path, err)
+    rc = job->test->counters ? read_counters(out, job, side, path, err)
                              : read_file(out, path, &job->test->read, err);
     if (rc == ERR_INPUT)
-        return error_wrap(err, ERR_RUN, "'%s' at %.12s gave no usable result", test, site->commit);
+        return error_wrap(err, ERR_RUN, "'%s' at %.12s gave no usable result", test, side->commit);
     return rc;
 }
 
-static int run(struct table **out, const struct job *job, struct site *site,
+static int run(struct table **out, const struct job *job, struct driver_side *side,
                const struct table *only, struct error *err)
 {
     (void)only; /* a row of the report does not tell which pytest case made it */
     const struct llk *llk = job->recipe.state;
     bool hung = false;
-    int rc = sweep(&hung, job, site, err);
+    int rc = sweep(&hung, job, side, err);
     if (hung && llk->reset) {
         observer_note(job->observer, "TENSIX TIMED OUT at %.12s; resetting the card to try again",
-                      site->commit);
-        rc = sweep(&hung, job, site, err);
+                      side->commit);
+        rc = sweep(&hung, job, side, err);
     }
     if (hung) {
         error_cause(err, "the card hung (TENSIX TIMED OUT)%s",
@@ -242,7 +243,7 @@ static int run(struct table **out, const struct job *job, struct site *site,
         error_hint(err, "reset it with 'tt-smi -r'; the same command then resumes%s",
                    llk->reset ? "" : ". RESET_BETWEEN_RUNS=1 resets and retries by itself");
     }
-    return rc < 0 ? rc : read_result(out, job, site, err);
+    return rc < 0 ? rc : read_result(out, job, side, err);
 }
 
 const struct driver driver_llk = {

@@ -10,9 +10,9 @@
 
 enum { PYTEST_NO_TESTS = 5 };
 
-const char *llk_pytest_build_folder(const struct site *site)
+const char *llk_pytest_build_folder(const struct driver_side *side)
 {
-    return fs_join(site->arena, site->scratch, "build");
+    return fs_join(side->arena, side->scratch, "build");
 }
 
 /* The rest of the first line that holds `text`, or NULL. A kernel's output may hold NUL bytes. */
@@ -86,17 +86,17 @@ static void explain(struct error *err, const struct job *job, const struct llk_l
     arena_free(&arena);
 }
 
-static int prepare(struct process *process, const struct llk_pytest *pytest, struct site *site,
-                   struct error *err)
+static int prepare(struct process *process, const struct llk_pytest *pytest,
+                   struct driver_side *side, struct error *err)
 {
-    struct arena *arena = site->arena;
+    struct arena *arena = side->arena;
     const struct embedded_file *plugin = embedded_find("lib/drivers/llk/plugin.py");
-    const char *plugins = fs_join(arena, site->scratch, "plugin");
-    const char *build = llk_pytest_build_folder(site);
+    const char *plugins = fs_join(arena, side->scratch, "plugin");
+    const char *build = llk_pytest_build_folder(side);
     const char *python_path = getenv("PYTHONPATH");
     const bool has_path = python_path && *python_path;
-    process->dir = arena_printf(arena, "%s/%s" LLK_MODULES, site->tree, pytest->layout.root);
-    process->log = site->log;
+    process->dir = arena_printf(arena, "%s/%s" LLK_MODULES, side->tree, pytest->layout.root);
+    process->log = side->log;
     strlist_extend(&process->env, arena, &pytest->env);
     strlist_pushf(&process->env, arena, "LLK_HOME=%s",
                   fs_parent(arena, fs_parent(arena, process->dir)));
@@ -111,21 +111,21 @@ static int prepare(struct process *process, const struct llk_pytest *pytest, str
 
 /* `process` brings the command line and its own variables. A failure gives `code`. */
 static int run_phase(bool *hung, struct process *process, int code, const struct llk_pytest *pytest,
-                     const struct job *job, struct site *site, struct error *err)
+                     const struct job *job, struct driver_side *side, struct error *err)
 {
     struct buffer output = {0};
     struct process_result result = {0};
     process->output = process->errors = &output;
     process->timeout = job->test->timeout;
     process->observer = job->observer;
-    int rc = prepare(process, pytest, site, err);
+    int rc = prepare(process, pytest, side, err);
     if (rc == 0) {
         const char *what =
-            arena_printf(site->arena, "cannot %s '%s' at %.12s",
-                         code == ERR_BUILD ? "build" : "run", job->test->name, site->commit);
+            arena_printf(side->arena, "cannot %s '%s' at %.12s",
+                         code == ERR_BUILD ? "build" : "run", job->test->name, side->commit);
         rc = process_check(&result, process, code, what, err);
     }
-    *hung = rc == code && line_after(site->arena, &output, "TENSIX TIMED OUT");
+    *hung = rc == code && line_after(side->arena, &output, "TENSIX TIMED OUT");
     if (rc == code && !*hung)
         explain(err, job, &pytest->layout, result.status, &output);
     process->output = process->errors = NULL;
@@ -133,20 +133,20 @@ static int run_phase(bool *hung, struct process *process, int code, const struct
     return rc;
 }
 
-int llk_pytest_produce(const struct llk_pytest *pytest, const struct job *job, struct site *site,
-                       struct error *err)
+int llk_pytest_produce(const struct llk_pytest *pytest, const struct job *job,
+                       struct driver_side *side, struct error *err)
 {
     bool hung = false;
     struct process process = {.argv = pytest->producer.items};
-    return run_phase(&hung, &process, ERR_BUILD, pytest, job, site, err);
+    return run_phase(&hung, &process, ERR_BUILD, pytest, job, side, err);
 }
 
 int llk_pytest_consume(bool *hung, const struct llk_pytest *pytest, const struct job *job,
-                       struct site *site, const struct llk_span *built, struct error *err)
+                       struct driver_side *side, const struct llk_span *built, struct error *err)
 {
     struct process process = {.argv = pytest->consumer.items};
     if (built)
-        strlist_pushf(&process.env, site->arena, "SWEEPDIFF_BUILD_SPAN=%.6f %.6f", built->start,
+        strlist_pushf(&process.env, side->arena, "SWEEPDIFF_BUILD_SPAN=%.6f %.6f", built->start,
                       built->end);
-    return run_phase(hung, &process, ERR_RUN, pytest, job, site, err);
+    return run_phase(hung, &process, ERR_RUN, pytest, job, side, err);
 }

@@ -29,16 +29,16 @@ struct llk_span {
 int llk_pytest_plan(struct llk_pytest *out, struct job *job, const struct llk_layout *layout,
                     const struct strlist *commits, struct error *err);
 
-/* The folder that the site's kernels are meant to be built in. */
-const char *llk_pytest_build_folder(const struct site *site);
+/* The folder that the side's kernels are meant to be built in. */
+const char *llk_pytest_build_folder(const struct driver_side *side);
 
 /* ERR_BUILD when pytest fails. */
-int llk_pytest_produce(const struct llk_pytest *pytest, const struct job *job, struct site *site,
-                       struct error *err);
+int llk_pytest_produce(const struct llk_pytest *pytest, const struct job *job,
+                       struct driver_side *side, struct error *err);
 
 /* ERR_RUN when pytest fails; `hung` then tells whether the card did. Unless `built` is NULL, a test
  * fails when it opens a kernel that was written at any other time. */
 int llk_pytest_consume(bool *hung, const struct llk_pytest *pytest, const struct job *job,
-                       struct site *site, const struct llk_span *built, struct error *err);
+                       struct driver_side *side, const struct llk_span *built, struct error *err);
 
 #endif

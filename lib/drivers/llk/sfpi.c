@@ -47,13 +47,13 @@ static bool is_version(struct arena *arena, const char *sfpi, const char *versio
 
 /* The script runs `pre-commit install`, and installs pre-commit with pip if it finds none. One that
  * does nothing, first in PATH, prevents both. */
-static int disarm_hooks(struct strlist *env, struct site *site, struct error *err)
+static int disarm_hooks(struct strlist *env, struct driver_side *side, struct error *err)
 {
     static const char nothing[] = "#!/bin/sh\n";
-    const char *folder = fs_join(site->arena, site->scratch, "bin");
-    const char *program = fs_join(site->arena, folder, "pre-commit");
+    const char *folder = fs_join(side->arena, side->scratch, "bin");
+    const char *program = fs_join(side->arena, folder, "pre-commit");
     const char *path = getenv("PATH");
-    strlist_pushf(env, site->arena, "PATH=%s:%s", folder, path ? path : "/usr/bin:/bin");
+    strlist_pushf(env, side->arena, "PATH=%s:%s", folder, path ? path : "/usr/bin:/bin");
     const int rc = fs_write(program, nothing, strlen(nothing), 0, err);
     if (rc == 0 && chmod(program, S_IRWXU) < 0)
         return error_errno(err, "cannot make '%s' executable", program);
@@ -67,19 +67,19 @@ static int move(const char *from, const char *to, struct error *err)
 
 /* The script also downloads the newest headers. They are thrown away, or the side that happened to
  * run it would be built against other headers than the rest. */
-static int run_setup_script(const struct job *job, struct site *site, const char *llk,
+static int run_setup_script(const struct job *job, struct driver_side *side, const char *llk,
                             struct error *err)
 {
-    struct arena *arena = site->arena;
+    struct arena *arena = side->arena;
     const char *headers = fs_join(arena, llk, LLK_HEADERS);
     const char *aside = arena_printf(arena, "%s.aside", headers);
     const bool has_headers = fs_exists(headers);
     struct process script = {.argv = (const char *const[]){"bash", "./" LLK_SETUP_SCRIPT, NULL},
                              .dir = llk,
-                             .log = site->log,
+                             .log = side->log,
                              .observer = job->observer};
     strlist_pushf(&script.env, arena, "CHIP_ARCH=%s", job->recipe.arch);
-    int rc = disarm_hooks(&script.env, site, err);
+    int rc = disarm_hooks(&script.env, side, err);
     if (rc == 0)
         rc = fs_remove(fs_join(arena, llk, SFPI), err);
     if (rc == 0 && has_headers)
@@ -92,12 +92,12 @@ static int run_setup_script(const struct job *job, struct site *site, const char
 }
 
 /* The home folder may be on another disk, so the copy gets its name only when it is whole. */
-static int keep(const struct job *job, struct site *site, const char *fetched, const char *kept,
-                struct error *err)
+static int keep(const struct job *job, struct driver_side *side, const char *fetched,
+                const char *kept, struct error *err)
 {
-    const char *partial = arena_printf(site->arena, "%s.partial", kept);
+    const char *partial = arena_printf(side->arena, "%s.partial", kept);
     const struct process mv = {.argv = (const char *const[]){"mv", "--", fetched, partial, NULL},
-                               .log = site->log,
+                               .log = side->log,
                                .observer = job->observer};
     int rc = fs_remove(partial, err);
     if (rc == 0)
@@ -107,43 +107,43 @@ static int keep(const struct job *job, struct site *site, const char *fetched, c
     return rc < 0 ? rc : move(partial, kept, err);
 }
 
-static int fetch_once(const struct job *job, struct site *site, const char *llk,
+static int fetch_once(const struct job *job, struct driver_side *side, const char *llk,
                       const char *version, const char *kept, struct error *err)
 {
-    struct arena *arena = site->arena;
+    struct arena *arena = side->arena;
     const char *fetched = fs_join(arena, llk, SFPI);
     struct lock lock = {0};
     int rc = lock_wait(&lock, arena_printf(arena, "%s.lock", kept), "the sfpi download",
                        job->observer, err);
     if (rc == 0 && !is_version(arena, kept, version)) {
-        observer_note(job->observer, "%.12s pins sfpi %s; fetching it into %s", site->commit,
+        observer_note(job->observer, "%.12s pins sfpi %s; fetching it into %s", side->commit,
                       version, kept);
-        rc = run_setup_script(job, site, llk, err);
+        rc = run_setup_script(job, side, llk, err);
         if (rc == 0 && !is_version(arena, fetched, version)) {
             rc = error_set(err, ERR_IO, NULL, NULL, LLK_SETUP_SCRIPT " did not leave it in " SFPI);
-            error_attach_log(err, site->log);
+            error_attach_log(err, side->log);
         }
         if (rc == 0)
-            rc = keep(job, site, fetched, kept, err);
+            rc = keep(job, side, fetched, kept, err);
     }
     lock_release(&lock);
     if (rc == 0 || rc == ERR_INTERRUPTED)
         return rc;
     error_hint(err, "check the network, or put that version in %s", kept);
-    return error_wrap(err, rc, "cannot install sfpi %s, which %.12s pins", version, site->commit);
+    return error_wrap(err, rc, "cannot install sfpi %s, which %.12s pins", version, side->commit);
 }
 
-int llk_sfpi_provide(const struct job *job, const struct llk_layout *layout, struct site *site,
-                     struct error *err)
+int llk_sfpi_provide(const struct job *job, const struct llk_layout *layout,
+                     struct driver_side *side, struct error *err)
 {
-    struct arena *arena = site->arena;
-    const char *llk = fs_join(arena, site->tree, layout->root);
+    struct arena *arena = side->arena;
+    const char *llk = fs_join(arena, side->tree, layout->root);
     const char *place = fs_join(arena, llk, SFPI);
     const char *version = pinned_version(arena, llk);
     /* Without a pin, only the script knows which version is right, so its copy is not shared. */
     if (!version)
         return fs_is_file(fs_join(arena, llk, LLK_SETUP_SCRIPT)) && !fs_exists(place)
-                   ? run_setup_script(job, site, llk, err)
+                   ? run_setup_script(job, side, llk, err)
                    : 0;
     if (is_version(arena, place, version))
         return 0;
@@ -155,7 +155,7 @@ int llk_sfpi_provide(const struct job *job, const struct llk_layout *layout, str
     if (!source || !is_version(arena, source, version)) {
         source = arena_printf(arena, "%s/sfpi/%s", fs_absolute(arena, job->home),
                               fs_safe_name(arena, version));
-        rc = fetch_once(job, site, llk, version, source, err);
+        rc = fetch_once(job, side, llk, version, source, err);
     }
     if (rc == 0)
         rc = fs_remove(place, err);

@@ -5,9 +5,9 @@
 
 #include "drivers/llk/layout.h"
 
-/* Links the pinned version into the site's worktree: the user's copy if it is that version, else
+/* Links the pinned version into the side's worktree: the user's copy if it is that version, else
  * the one in the home folder, which the commit's own set-up script fetches when first needed. */
-int llk_sfpi_provide(const struct job *job, const struct llk_layout *layout, struct site *site,
-                     struct error *err);
+int llk_sfpi_provide(const struct job *job, const struct llk_layout *layout,
+                     struct driver_side *side, struct error *err);
 
 #endif

@@ -23,7 +23,7 @@ struct queue {
 };
 
 struct builder {
-    struct model_side *side;
+    struct model_programs *built;
     const struct job *job;
     struct arena arena;
     const char *dir;
@@ -34,21 +34,22 @@ struct builder {
     size_t linked_count;
 };
 
-const struct program *model_program(const struct model_side *side, size_t variant, size_t run_type)
+const struct program *model_program(const struct model_programs *built, size_t variant,
+                                    size_t run_type)
 {
-    return side
-        ->programs[(side->speed_of_light ? variant : 0) * side->sweep.run_type_count + run_type];
+    return built
+        ->programs[(built->speed_of_light ? variant : 0) * built->sweep.run_type_count + run_type];
 }
 
 struct machine *model_machine(struct machine *used, const struct arch *arch,
-                              const struct model_side *side, size_t variant, size_t run_type)
+                              const struct model_programs *built, size_t variant, size_t run_type)
 {
-    const struct program *program = model_program(side, variant, run_type);
-    const size_t axes = side->sweep.axis_count;
-    uint32_t parameters[1 + LIMIT_AXES] = {side->sweep.loop_factor};
+    const struct program *program = model_program(built, variant, run_type);
+    const size_t axes = built->sweep.axis_count;
+    uint32_t parameters[1 + LIMIT_AXES] = {built->sweep.loop_factor};
 
     for (size_t i = 0; i < axes; i++) {
-        const size_t serial = sweep_value(&side->sweep, variant, i)->serial;
+        const size_t serial = sweep_value(&built->sweep, variant, i)->serial;
 
         parameters[1 + i] = bytes_get(program->axis_values.bytes + 4 * serial, 4);
     }
@@ -70,17 +71,17 @@ const char *model_variant_words(struct arena *arena, const struct sweep *sweep, 
     return buffer_finish(&words, arena);
 }
 
-static void push_axes(struct strlist *argv, struct arena *arena, const struct model_side *side,
+static void push_axes(struct strlist *argv, struct arena *arena, const struct model_programs *built,
                       size_t variant)
 {
-    const struct sweep *sweep = &side->sweep;
+    const struct sweep *sweep = &built->sweep;
 
-    if (side->speed_of_light)
+    if (built->speed_of_light)
         strlist_pushf(argv, arena, "-DLOOP_FACTOR=%uu", sweep->loop_factor);
     else
         strlist_push(argv, arena, "-DLOOP_FACTOR=perf_parameters[0]");
     for (size_t i = 0; i < sweep->axis_count; i++) {
-        if (side->speed_of_light)
+        if (built->speed_of_light)
             strlist_pushf(argv, arena, "-D%s=(0u+%s)", sweep->axes[i].macro,
                           sweep_value(sweep, variant, i)->c_text);
         else
@@ -91,10 +92,10 @@ static void push_axes(struct strlist *argv, struct arena *arena, const struct mo
 /* `index` is the program's, here and below. */
 static const char *purpose_of(struct builder *builder, size_t index)
 {
-    const struct sweep *sweep = &builder->side->sweep;
+    const struct sweep *sweep = &builder->built->sweep;
     const size_t run_type = index % sweep->run_type_count;
 
-    return builder->side->speed_of_light
+    return builder->built->speed_of_light
                ? model_variant_words(&builder->arena, sweep, index / sweep->run_type_count,
                                      run_type)
                : sweep_run_type_name(sweep->run_types[run_type]);
@@ -118,21 +119,21 @@ static struct compilation compile_command(struct builder *builder, const struct 
                                           size_t index)
 {
     const struct model_plan *plan = builder->job->recipe.state;
-    const struct model_side *side = builder->side;
-    const size_t run_types = side->sweep.run_type_count;
+    const struct model_programs *built = builder->built;
+    const size_t run_types = built->sweep.run_type_count;
     struct arena *arena = &builder->arena;
     struct strlist argv = model_compiler_command(arena);
 
     strlist_pushf(&argv, arena, "-DPERF_ARCH=%s", plan->arch->macro);
     strlist_pushf(&argv, arena, "-DPERF_RUN_TYPE=%s",
-                  sweep_run_type_name(side->sweep.run_types[index % run_types]));
-    strlist_pushf(&argv, arena, "-DPERF_SPEED_OF_LIGHT=%d", side->speed_of_light);
+                  sweep_run_type_name(built->sweep.run_types[index % run_types]));
+    strlist_pushf(&argv, arena, "-DPERF_SPEED_OF_LIGHT=%d", built->speed_of_light);
     if (builder->job->test->counters)
         strlist_push(&argv, arena, "-DPERF_COUNTERS_COMPILED");
     strlist_extend(&argv, arena, &plan->switches);
     if (!unit->is_firmware) {
         strlist_pushf(&argv, arena, "-I%s", plan->folder);
-        push_axes(&argv, arena, side, index / run_types);
+        push_axes(&argv, arena, built, index / run_types);
     }
     strlist_pushv(&argv, arena, "-c", unit->path, NULL);
     return finish_command(builder, unit, unit->sources.digest, argv);
@@ -151,11 +152,11 @@ static struct compilation link_command(struct builder *builder, const struct com
 
 static int load(struct builder *builder, size_t index, const struct buffer *elf, struct error *err)
 {
-    struct model_side *side = builder->side;
+    struct model_programs *built = builder->built;
 
-    if (program_load(&side->programs[index], buffer_text(elf), elf->size, err) < 0)
+    if (program_load(&built->programs[index], buffer_text(elf), elf->size, err) < 0)
         return ERR_BUILD;
-    if (side->programs[index]->axis_values.size != 4 * (side->sweep.value_count + 1))
+    if (built->programs[index]->axis_values.size != 4 * (built->sweep.value_count + 1))
         return error_set(err, ERR_BUILD, "its .axis_values section does not match sweep.yml",
                          "leave that section to the build", "cannot load the kernel's ELF file");
     return 0;
@@ -172,7 +173,7 @@ static void enqueue(struct builder *builder, struct queue *queue, struct compila
 static int provide_object(struct builder *builder, struct unit *unit, struct compilation object,
                           size_t index, struct error *err)
 {
-    bool *provided = &unit->provided[index % builder->side->sweep.run_type_count];
+    bool *provided = &unit->provided[index % builder->built->sweep.run_type_count];
     struct buffer bytes = {0};
     int rc = 0;
 
@@ -234,7 +235,7 @@ static int make_missing(struct builder *builder, struct model_compiler *compiler
 static int find_units(struct builder *builder, const char *tree, struct error *err)
 {
     const struct model_plan *plan = builder->job->recipe.state;
-    const struct sweep *sweep = &builder->side->sweep;
+    const struct sweep *sweep = &builder->built->sweep;
     struct arena *arena = &builder->arena;
     struct model_sources all = {0};
 
@@ -256,19 +257,19 @@ static int find_units(struct builder *builder, const char *tree, struct error *e
     return rc;
 }
 
-int model_build(struct model_side *side, const struct job *job, const struct site *site,
+int model_build(struct model_programs *built, const struct job *job, const struct driver_side *side,
                 struct error *err)
 {
-    struct model_compiler compiler = {job, site->log, .started = clock_steady()};
-    struct builder builder = {.side = side, .job = job};
+    struct model_compiler compiler = {job, side->log, .started = clock_steady()};
+    struct builder builder = {.built = built, .job = job};
 
-    builder.dir = fs_join(&builder.arena, site->scratch, "sources");
-    side->program_count =
-        (side->speed_of_light ? sweep_variants(&side->sweep) : 1) * side->sweep.run_type_count;
-    side->programs = arena_alloc(site->arena, side->program_count, sizeof *side->programs);
+    builder.dir = fs_join(&builder.arena, side->scratch, "sources");
+    built->program_count =
+        (built->speed_of_light ? sweep_variants(&built->sweep) : 1) * built->sweep.run_type_count;
+    built->programs = arena_alloc(side->arena, built->program_count, sizeof *built->programs);
 
-    int rc = find_units(&builder, site->tree, err);
-    for (size_t i = 0; rc == 0 && i < side->program_count; i++)
+    int rc = find_units(&builder, side->tree, err);
+    for (size_t i = 0; rc == 0 && i < built->program_count; i++)
         rc = load_or_queue(&builder, i, err);
     if (rc == 0 && builder.links.count > 0)
         rc = make_missing(&builder, &compiler, err);
@@ -277,9 +278,9 @@ int model_build(struct model_side *side, const struct job *job, const struct sit
     return rc;
 }
 
-void model_side_release(struct model_side *side)
+void model_programs_release(struct model_programs *built)
 {
-    for (size_t i = 0; i < side->program_count; i++)
-        program_free(side->programs[i]);
-    side->program_count = 0;
+    for (size_t i = 0; i < built->program_count; i++)
+        program_free(built->programs[i]);
+    built->program_count = 0;
 }

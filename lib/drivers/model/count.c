@@ -10,7 +10,7 @@
 
 struct counting {
     const struct arch *arch;
-    const struct model_side *side;
+    const struct model_programs *built;
     size_t variant, run_type;
     struct machine *machine;
     struct profile profiles[STAGES];
@@ -35,7 +35,7 @@ static int check_interrupt(void *context, struct error *err)
 static int run_once(struct counting *counting, struct error *err)
 {
     const struct machine_limits limits = {.cycles = UINT32_MAX, .poll = check_interrupt};
-    struct machine *machine = model_machine(counting->machine, counting->arch, counting->side,
+    struct machine *machine = model_machine(counting->machine, counting->arch, counting->built,
                                             counting->variant, counting->run_type);
 
     counting->machine = machine;
@@ -169,14 +169,15 @@ static bool count_zone(struct zone_counts *out, const struct counting *counting,
 }
 
 int model_count(struct run_counts *out, struct arena *arena, const struct job *job,
-                const struct model_side *side, size_t variant, size_t run_type, struct error *err)
+                const struct model_programs *built, size_t variant, size_t run_type,
+                struct error *err)
 {
     const struct model_plan *plan = job->recipe.state;
     struct counting *counting = heap_alloc(1, sizeof *counting);
     struct strlist markers = {0};
 
     counting->arch = plan->arch;
-    counting->side = side;
+    counting->built = built;
     counting->variant = variant;
     counting->run_type = run_type;
 
@@ -191,7 +192,7 @@ int model_count(struct run_counts *out, struct arena *arena, const struct job *j
     for (size_t i = 0; i < markers.count; i++) {
         out->zones[out->count].marker = markers.items[i];
         out->count +=
-            count_zone(&out->zones[out->count], counting, side->sweep.run_types[run_type]);
+            count_zone(&out->zones[out->count], counting, built->sweep.run_types[run_type]);
     }
     machine_free(counting->machine);
     free(counting->marks);
@@ -242,16 +243,16 @@ static size_t run_type_of(struct span *span, const struct sweep *sweep, const ch
 }
 
 int model_count_stages(struct stage_counts out[static STAGES], const struct job *job,
-                       struct site *site, const struct table *point, struct error *err)
+                       struct driver_side *side, const struct table *point, struct error *err)
 {
-    const struct model_side *side = site->state;
-    const size_t variant = model_count_variant(&side->sweep, 0, point, 0);
+    const struct model_programs *built = side->state;
+    const size_t variant = model_count_variant(&built->sweep, 0, point, 0);
     struct span span = {0};
-    const size_t run_type = run_type_of(&span, &side->sweep, table_metric(point, 0)->name);
+    const size_t run_type = run_type_of(&span, &built->sweep, table_metric(point, 0)->name);
     struct run_counts counts = {0};
 
-    if (variant < sweep_variants(&side->sweep) && run_type < side->sweep.run_type_count) {
-        const int rc = model_count(&counts, site->arena, job, side, variant, run_type, err);
+    if (variant < sweep_variants(&built->sweep) && run_type < built->sweep.run_type_count) {
+        const int rc = model_count(&counts, side->arena, job, built, variant, run_type, err);
 
         if (rc < 0)
             return rc;
@@ -261,7 +262,7 @@ int model_count_stages(struct stage_counts out[static STAGES], const struct job 
     if (!zone)
         return error_set(err, ERR_RUN, NULL, "measure again with --refresh",
                          "the sweep at %.12s does not have a point of its stored run",
-                         site->commit);
+                         side->commit);
     for (unsigned stage = 0; stage < STAGES; stage++) {
         out[stage] = zone->stages[stage];
         out[stage].timed = stage >= span.first && stage <= span.last;

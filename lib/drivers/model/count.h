@@ -22,7 +22,8 @@ struct run_counts {
 
 /* For a run that is known to end, on a chip with counters. `run_type` indexes the sweep's. */
 int model_count(struct run_counts *out, struct arena *arena, const struct job *job,
-                const struct model_side *side, size_t variant, size_t run_type, struct error *err);
+                const struct model_programs *built, size_t variant, size_t run_type,
+                struct error *err);
 
 /* NULL when the run type does not time that marker. */
 const struct zone_counts *model_count_find(const struct run_counts *counts, const char *marker);
@@ -33,6 +34,6 @@ size_t model_count_variant(const struct sweep *sweep, size_t from, const struct 
 
 /* The driver's count_stages. */
 int model_count_stages(struct stage_counts out[static STAGES], const struct job *job,
-                       struct site *site, const struct table *point, struct error *err);
+                       struct driver_side *side, const struct table *point, struct error *err);
 
 #endif

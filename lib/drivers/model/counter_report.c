@@ -48,7 +48,7 @@ struct variant_counts {
 
 struct reporter {
     const struct job *job;
-    const struct model_side *side;
+    const struct model_programs *built;
     const struct counter_table *counters;
     struct variant_counts *variants;
 };
@@ -59,8 +59,8 @@ static int count_variant(void *context, size_t variant, struct error *err)
     struct variant_counts *counts = &reporter->variants[variant];
     int rc = 0;
 
-    for (size_t i = 0; rc == 0 && i < reporter->side->sweep.run_type_count; i++)
-        rc = model_count(&counts->runs[i], &counts->arena, reporter->job, reporter->side, variant,
+    for (size_t i = 0; rc == 0 && i < reporter->built->sweep.run_type_count; i++)
+        rc = model_count(&counts->runs[i], &counts->arena, reporter->job, reporter->built, variant,
                          i, err);
     return rc;
 }
@@ -101,7 +101,7 @@ static void add_metric(struct table *table, const char *name)
 /* In the order in which fill_row sets them. */
 static struct table *new_table(const struct reporter *reporter, const struct table *timed, bool raw)
 {
-    const struct sweep *sweep = &reporter->side->sweep;
+    const struct sweep *sweep = &reporter->built->sweep;
     struct table *table = table_new(table_source(timed));
     struct arena arena = {0};
 
@@ -139,7 +139,7 @@ static void fill_row(struct table *table, const struct reporter *reporter, size_
     const char *marker = table_cell(table, table_rows(table) - 1, TABLE_MARKER);
     size_t metric = 0;
 
-    for (size_t i = 0; i < reporter->side->sweep.run_type_count; i++) {
+    for (size_t i = 0; i < reporter->built->sweep.run_type_count; i++) {
         const struct zone_counts *zone =
             model_count_find(&reporter->variants[variant].runs[i], marker);
 
@@ -163,7 +163,7 @@ static struct table *tabulate(const struct reporter *reporter, const struct tabl
     for (size_t row = 0; row < table_rows(timed); row++) {
         if (text_equal(table_cell(timed, row, TABLE_MARKER), "KERNEL"))
             continue;
-        variant = model_count_variant(&reporter->side->sweep, variant, timed, row);
+        variant = model_count_variant(&reporter->built->sweep, variant, timed, row);
         table_add_row_like(table, timed, row);
         fill_row(table, reporter, variant, raw);
     }
@@ -171,12 +171,12 @@ static struct table *tabulate(const struct reporter *reporter, const struct tabl
 }
 
 int model_counter_report(struct table **report, struct table **raw, const struct job *job,
-                         const struct model_side *side, const struct table *timed,
+                         const struct model_programs *built, const struct table *timed,
                          struct error *err)
 {
     const struct model_plan *plan = job->recipe.state;
-    const size_t variants = sweep_variants(&side->sweep);
-    struct reporter reporter = {job, side, counter_table_of(plan->arch),
+    const size_t variants = sweep_variants(&built->sweep);
+    struct reporter reporter = {job, built, counter_table_of(plan->arch),
                                 heap_alloc(variants, sizeof(struct variant_counts))};
     const int rc =
         parallel_for(variants, job->test->workers, count_variant, &reporter, job->observer, err);

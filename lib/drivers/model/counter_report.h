@@ -6,7 +6,7 @@
 
 /* Each table has the rows of `timed`, the side's timing run, but for KERNEL. `raw` may be NULL. */
 int model_counter_report(struct table **report, struct table **raw, const struct job *job,
-                         const struct model_side *side, const struct table *timed,
+                         const struct model_programs *built, const struct table *timed,
                          struct error *err);
 
 #endif

@@ -160,46 +160,46 @@ static int plan(struct job *job, const struct strlist *commits, struct error *er
     return rc;
 }
 
-static int build(const struct job *job, struct site *site, struct error *err)
+static int build(const struct job *job, struct driver_side *side, struct error *err)
 {
     const char *file = job->recipe.definition;
-    struct model_side *side = arena_alloc(site->arena, 1, sizeof *side);
+    struct model_programs *built = arena_alloc(side->arena, 1, sizeof *built);
     struct buffer text = {0};
-    int rc = fs_read(&text, fs_join(site->arena, site->tree, file), err);
+    int rc = fs_read(&text, fs_join(side->arena, side->tree, file), err);
 
-    site->state = side;
-    if (rc == 0 && sweep_parse(&side->sweep, site->arena, text.data, text.size, file, err) < 0)
+    side->state = built;
+    if (rc == 0 && sweep_parse(&built->sweep, side->arena, text.data, text.size, file, err) < 0)
         rc = ERR_BUILD;
     buffer_free(&text);
     if (rc < 0)
         return rc;
-    side->speed_of_light = job->test->speed_of_light;
-    rc = narrow(&side->sweep, site->arena, job, err);
+    built->speed_of_light = job->test->speed_of_light;
+    rc = narrow(&built->sweep, side->arena, job, err);
     if (rc == 0 && ((const struct model_plan *)job->recipe.state)->traced)
-        model_trace_narrow(&side->sweep, job);
-    return rc < 0 ? rc : model_build(side, job, site, err);
+        model_trace_narrow(&built->sweep, job);
+    return rc < 0 ? rc : model_build(built, job, side, err);
 }
 
-static int run(struct table **out, const struct job *job, struct site *site,
+static int run(struct table **out, const struct job *job, struct driver_side *side,
                const struct table *only, struct error *err)
 {
     if (!job->test->counters)
-        return model_run(out, job, site->state, only, job->test->workers, err);
+        return model_run(out, job, side->state, only, job->test->workers, err);
 
     struct table *timed = NULL;
-    int rc = model_run(&timed, job, site->state, only, job->test->workers, err);
+    int rc = model_run(&timed, job, side->state, only, job->test->workers, err);
     if (rc == 0)
-        rc = model_counter_report(out, job->test->dump_counters ? &site->raw_counters : NULL, job,
-                                  site->state, timed, err);
+        rc = model_counter_report(out, job->test->dump_counters ? &side->raw_counters : NULL, job,
+                                  side->state, timed, err);
     table_free(timed);
     return rc;
 }
 
-static void leave(struct site *site)
+static void leave(struct driver_side *side)
 {
-    if (site->state)
-        model_side_release(site->state);
-    site->state = NULL;
+    if (side->state)
+        model_programs_release(side->state);
+    side->state = NULL;
 }
 
 const struct driver driver_model = {

@@ -26,7 +26,7 @@ struct measurement {
 
 struct runner {
     const struct job *job;
-    const struct model_side *side;
+    const struct model_programs *built;
     struct measurement *measurements;
     double started;
 
@@ -67,7 +67,7 @@ static bool unpacks_to_dest(const struct sweep *sweep, size_t variant)
 static int check_pipeline(const struct runner *runner, struct measurement *measurement,
                           const struct lineage *lineage, struct error *err)
 {
-    const struct sweep *sweep = &runner->side->sweep;
+    const struct sweep *sweep = &runner->built->sweep;
 
     if (sweep->operation != OPERATION_NONE && lineage->race)
         return error_set(
@@ -89,7 +89,7 @@ static struct machine *take_machine(struct runner *runner, size_t variant, size_
 
     struct machine *used = runner->idle_count > 0 ? runner->idle[--runner->idle_count] : NULL;
     pthread_mutex_unlock(&runner->mutex);
-    return model_machine(used, plan->arch, runner->side, variant, run_type);
+    return model_machine(used, plan->arch, runner->built, variant, run_type);
 }
 
 static void give_machine_back(struct runner *runner, struct machine *machine)
@@ -103,17 +103,17 @@ static int measure_run_type(struct runner *runner, struct measurement *measureme
                             struct error *err)
 {
     const struct model_plan *plan = runner->job->recipe.state;
-    const struct model_side *side = runner->side;
-    const enum run_type run_type = side->sweep.run_types[index];
+    const struct model_programs *built = runner->built;
+    const enum run_type run_type = built->sweep.run_types[index];
     const struct machine_limits limits = {MOST_CYCLES, check_time, runner,
                                           .forbidden = model_forbidden(run_type)};
     struct outcome *outcome = &measurement->outcomes[index];
     struct machine *machine = take_machine(runner, measurement->variant, index);
     const struct lineage *lineage = machine_lineage(machine);
     const struct timed_run run = {machine, plan->arch, run_type,
-                                  unpacks_to_dest(&side->sweep, measurement->variant)};
+                                  unpacks_to_dest(&built->sweep, measurement->variant)};
     int rc = plan->watcher ? model_watch_run(machine, &limits, runner->job,
-                                             model_variant_words(&measurement->arena, &side->sweep,
+                                             model_variant_words(&measurement->arena, &built->sweep,
                                                                  measurement->variant, index),
                                              err)
                            : machine_run(machine, &limits, err);
@@ -123,7 +123,7 @@ static int measure_run_type(struct runner *runner, struct measurement *measureme
     if (rc == 0 && run_type == RUN_L1_TO_L1)
         rc = check_pipeline(runner, measurement, lineage, err);
     if (rc == 0 && runner->job->test->check)
-        rc = model_check_modes(lineage, &side->sweep, measurement->variant, err);
+        rc = model_check_modes(lineage, &built->sweep, measurement->variant, err);
     if (rc == 0 && runner->job->test->check)
         rc = model_check_timed(outcome->timings, lineage->tally, err);
     outcome->tally = lineage->tally;
@@ -148,7 +148,7 @@ static int name_point(const struct runner *runner, struct measurement *measureme
     if (rc != ERR_RUN)
         return rc;
     return error_wrap(err, rc, "the model stopped in %s (%s)", runner->job->test->name,
-                      model_variant_words(&measurement->arena, &runner->side->sweep,
+                      model_variant_words(&measurement->arena, &runner->built->sweep,
                                           measurement->variant, run_type));
 }
 
@@ -156,7 +156,7 @@ static int measure_variant(void *context, size_t index, struct error *err)
 {
     struct runner *runner = context;
     struct measurement *measurement = &runner->measurements[index];
-    const struct sweep *sweep = &runner->side->sweep;
+    const struct sweep *sweep = &runner->built->sweep;
     int rc = 0;
 
     for (size_t i = 0; rc == 0 && i < sweep->run_type_count; i++)
@@ -198,7 +198,7 @@ static void set_cell(struct table *table, size_t row, const char *column, const 
 static size_t add_row(struct table *table, const struct runner *runner,
                       struct measurement *measurement, const char *marker)
 {
-    const struct sweep *sweep = &runner->side->sweep;
+    const struct sweep *sweep = &runner->built->sweep;
     const size_t row = table_add_row(table, 0);
 
     table_set_cell(table, row, TABLE_MODULE, runner->job->test->name);
@@ -208,7 +208,7 @@ static size_t add_row(struct table *table, const struct runner *runner,
                  sweep_value(sweep, measurement->variant, i)->text);
     set_cell(table, row, "loop_factor",
              arena_printf(&measurement->arena, "%u", sweep->loop_factor));
-    set_cell(table, row, "speed_of_light", runner->side->speed_of_light ? "True" : "False");
+    set_cell(table, row, "speed_of_light", runner->built->speed_of_light ? "True" : "False");
     return row;
 }
 
@@ -256,7 +256,7 @@ static void add_markers(struct strlist *markers, struct arena *arena, const stru
 static void add_rows(struct table *table, const struct runner *runner,
                      struct measurement *measurement)
 {
-    const struct sweep *sweep = &runner->side->sweep;
+    const struct sweep *sweep = &runner->built->sweep;
     struct arena *arena = &measurement->arena;
     struct strlist markers = {0};
 
@@ -271,13 +271,13 @@ static void add_rows(struct table *table, const struct runner *runner,
     }
 }
 
-int model_run(struct table **out, const struct job *job, const struct model_side *side,
+int model_run(struct table **out, const struct job *job, const struct model_programs *built,
               const struct table *only, size_t workers, struct error *err)
 {
     const struct model_plan *plan = job->recipe.state;
-    const size_t variants = sweep_variants(&side->sweep);
+    const size_t variants = sweep_variants(&built->sweep);
     struct runner runner = {job,
-                            side,
+                            built,
                             heap_alloc(variants, sizeof(struct measurement)),
                             clock_steady(),
                             PTHREAD_MUTEX_INITIALIZER,
@@ -286,7 +286,7 @@ int model_run(struct table **out, const struct job *job, const struct model_side
     size_t count = 0;
 
     for (size_t variant = 0; variant < variants; variant++)
-        if (!only || is_wanted(only, &side->sweep, variant))
+        if (!only || is_wanted(only, &built->sweep, variant))
             runner.measurements[count++].variant = variant;
 
     workers = plan->watcher ? 1 : workers;

@@ -12,7 +12,7 @@ int model_check_time(const struct job *job, double started, struct error *err);
 
 /* Measures every variant, or those that some row of `only` belongs to, on at most `workers` threads
  * (0 for one a core). The table, or the failure, does not depend on their number. */
-int model_run(struct table **out, const struct job *job, const struct model_side *side,
+int model_run(struct table **out, const struct job *job, const struct model_programs *built,
               const struct table *only, size_t workers, struct error *err);
 
 #endif

@@ -89,19 +89,19 @@ static int run_traced(struct model_trace *trace, struct tracer *tracer, enum run
     return rc < 0 ? rc : collected;
 }
 
-int model_trace_run(struct model_trace *out, const struct job *job, const struct site *site,
+int model_trace_run(struct model_trace *out, const struct job *job, const struct driver_side *side,
                     const struct trace_options *options, struct error *err)
 {
     const struct model_plan *plan = job->recipe.state;
-    const struct model_side *side = site->state;
-    const char *words = model_variant_words(job->arena, &side->sweep, 0, 0);
+    const struct model_programs *built = side->state;
+    const char *words = model_variant_words(job->arena, &built->sweep, 0, 0);
     const char *filter = strchr(words, ' ');
-    struct tracer tracer = {job, clock_steady(), model_machine(NULL, plan->arch, side, 0, 0),
+    struct tracer tracer = {job, clock_steady(), model_machine(NULL, plan->arch, built, 0, 0),
                             .tracks = &out->hardware};
 
     *out = (struct model_trace){.test = job->test->name,
                                 .arch = plan->arch->name,
-                                .run_type = sweep_run_type_name(side->sweep.run_types[0]),
+                                .run_type = sweep_run_type_name(built->sweep.run_types[0]),
                                 .variant = filter ? filter + 1 : "",
                                 .caveat = plan->arch->caveat,
                                 .cores = plan->arch->cores,
@@ -110,18 +110,18 @@ int model_trace_run(struct model_trace *out, const struct job *job, const struct
     if (!(options->without & TRACE_HARDWARE_COUNTERS))
         tracks_start(&out->hardware, tracer.machine, plan->arch);
 
-    const int rc = run_traced(out, &tracer, side->sweep.run_types[0], err);
+    const int rc = run_traced(out, &tracer, built->sweep.run_types[0], err);
     machine_free(tracer.machine);
     if (rc == ERR_RUN)
         return error_wrap(err, rc, "the model stopped in %s (%s)", job->test->name, words);
     return rc;
 }
 
-int model_trace_run_plain(struct model_trace *trace, const struct job *job, const struct site *site,
-                          struct error *err)
+int model_trace_run_plain(struct model_trace *trace, const struct job *job,
+                          const struct driver_side *side, struct error *err)
 {
-    const struct model_side *traced = site->state;
-    struct model_side side = {traced->sweep, .speed_of_light = traced->speed_of_light};
+    const struct model_programs *traced = side->state;
+    struct model_programs built = {traced->sweep, .speed_of_light = traced->speed_of_light};
     struct model_plan plan = *(const struct model_plan *)job->recipe.state;
     struct job plain = *job;
     struct tracer tracer = {job, .started = clock_steady()};
@@ -130,14 +130,14 @@ int model_trace_run_plain(struct model_trace *trace, const struct job *job, cons
     plan.switches = (struct strlist){0};
     plain.recipe.state = &plan;
 
-    int rc = model_build(&side, &plain, site, err);
+    int rc = model_build(&built, &plain, side, err);
     if (rc == 0) {
-        tracer.machine = model_machine(NULL, plan.arch, &side, 0, 0);
+        tracer.machine = model_machine(NULL, plan.arch, &built, 0, 0);
         rc = machine_run(tracer.machine, &limits, err);
         trace->plain_cycles = rc == 0 ? machine_cycles(tracer.machine) : 0;
     }
     machine_free(tracer.machine);
-    model_side_release(&side);
+    model_programs_release(&built);
     return rc == ERR_BUILD || rc == ERR_RUN ? 0 : rc;
 }
 

@@ -42,12 +42,12 @@ void model_trace_plan(struct job *job, const struct trace_options *options);
 void model_trace_narrow(struct sweep *sweep, const struct job *job);
 
 /* Lines that the kernel printed before it failed are still heard. */
-int model_trace_run(struct model_trace *out, const struct job *job, const struct site *site,
+int model_trace_run(struct model_trace *out, const struct job *job, const struct driver_side *side,
                     const struct trace_options *options, struct error *err);
 /* Builds and runs the same variant as a sweep would, for `plain_cycles`. A kernel that works only
  * with the instruments leaves that unknown. */
-int model_trace_run_plain(struct model_trace *trace, const struct job *job, const struct site *site,
-                          struct error *err);
+int model_trace_run_plain(struct model_trace *trace, const struct job *job,
+                          const struct driver_side *side, struct error *err);
 void model_trace_free(struct model_trace *trace);
 
 #endif

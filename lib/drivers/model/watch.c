@@ -6,7 +6,7 @@
 static const double SECONDS_BETWEEN_LOOKS = 0.25;
 enum { CYCLES_BETWEEN_CHANCES = 2000 };
 
-struct vigil {
+struct watched_run {
     const struct model_plan *plan;
     const struct machine_limits *limits;
     struct machine *machine;
@@ -19,21 +19,21 @@ void model_watch_plan(struct job *job, struct model_watcher *watcher)
     ((struct model_plan *)job->recipe.state)->watcher = watcher;
 }
 
-static void look(struct vigil *vigil)
+static void look(struct watched_run *watched_run)
 {
-    struct model_watcher *watcher = vigil->plan->watcher;
-    struct model_view view = {.point = vigil->point,
-                              .cycle = watch_cycle(vigil->machine),
-                              .core_count = vigil->plan->arch->cores,
-                              .hardware = &vigil->tracks};
+    struct model_watcher *watcher = watched_run->plan->watcher;
+    struct model_view view = {.point = watched_run->point,
+                              .cycle = watch_cycle(watched_run->machine),
+                              .core_count = watched_run->plan->arch->cores,
+                              .hardware = &watched_run->tracks};
     struct arena arena = {0};
 
     if (view.cycle == 0 || (watcher->every == 0 && watcher->shown_at > 0 &&
                             clock_steady() - watcher->shown_at < SECONDS_BETWEEN_LOOKS))
         return;
     for (unsigned core = 0; core < view.core_count; core++)
-        view.cores[core] = watch_core(&arena, vigil->machine, core);
-    tracks_take(&vigil->tracks, vigil->machine);
+        view.cores[core] = watch_core(&arena, watched_run->machine, core);
+    tracks_take(&watched_run->tracks, watched_run->machine);
     watcher->show(watcher->context, &view);
     watcher->shown_at = clock_steady();
     arena_free(&arena);
@@ -41,27 +41,27 @@ static void look(struct vigil *vigil)
 
 static int poll_machine(void *context, struct error *err)
 {
-    struct vigil *vigil = context;
+    struct watched_run *watched_run = context;
 
-    look(vigil);
-    return vigil->limits->poll(vigil->limits->context, err);
+    look(watched_run);
+    return watched_run->limits->poll(watched_run->limits->context, err);
 }
 
 int model_watch_run(struct machine *machine, const struct machine_limits *limits,
                     const struct job *job, const char *point, struct error *err)
 {
-    struct vigil vigil = {job->recipe.state, limits, machine, .point = point};
-    const cycle_t every = vigil.plan->watcher->every;
+    struct watched_run watched_run = {job->recipe.state, limits, machine, .point = point};
+    const cycle_t every = watched_run.plan->watcher->every;
     struct machine_limits watched = *limits;
 
     watched.poll = poll_machine;
-    watched.context = &vigil;
+    watched.context = &watched_run;
     watched.poll_cycles = every ? every : CYCLES_BETWEEN_CHANCES;
-    tracks_start(&vigil.tracks, machine, vigil.plan->arch);
+    tracks_start(&watched_run.tracks, machine, watched_run.plan->arch);
 
     const int rc = machine_run(machine, &watched, err);
-    if (rc == 0 && (every || vigil.plan->watcher->shown_at == 0))
-        look(&vigil);
-    tracks_free(&vigil.tracks);
+    if (rc == 0 && (every || watched_run.plan->watcher->shown_at == 0))
+        look(&watched_run);
+    tracks_free(&watched_run.tracks);
     return rc;
 }

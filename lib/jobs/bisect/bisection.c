@@ -289,8 +289,8 @@ static int walk_route(struct culprits *out, struct walk *walk, struct readings w
             else
                 add_aside(walk, &steps.items[i]);
         }
-        *ARENA_PUSH(&bisection->arena, bisection->landmarks, bisection->landmark_count) =
-            (struct landmark){&walk->route.stops[at], walk->merge != NULL};
+        *ARENA_PUSH(&bisection->arena, bisection->searched, bisection->searched_count) =
+            (struct searched_commit){&walk->route.stops[at], walk->merge != NULL};
     }
     return rc;
 }

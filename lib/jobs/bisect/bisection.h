@@ -31,7 +31,7 @@ struct creep {
 };
 
 /* A commit on the main route, or on a merged branch that was searched. */
-struct landmark {
+struct searched_commit {
     const struct stop *stop;
     bool on_branch;
 };
@@ -47,8 +47,8 @@ struct bisection {
     struct culprits culprits;
     struct creep *creeps;
     size_t creep_count;
-    struct landmark *landmarks; /* oldest first */
-    size_t landmark_count;
+    struct searched_commit *searched; /* oldest first */
+    size_t searched_count;
 
     size_t measured;     /* runs made now */
     struct key_set runs; /* every run that was used, by the digest of its name */

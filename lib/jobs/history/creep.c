@@ -164,7 +164,7 @@ static void leave_suspected(struct range *range, const struct stretch *stretch)
         const struct move move = whole_move(range->history, &stretch->suspects[i]);
         const bool worse = history_is_worse(range->history, &move);
         conclude(range, &stretch->suspects[i],
-                 (struct change){.kind = worse ? CHANGE_SUSPECTED : CHANGE_HOPED}, move);
+                 (struct change){.kind = worse ? CHANGE_SUSPECTED : CHANGE_SUSPECTED_BETTER}, move);
     }
 }
 

@@ -75,7 +75,7 @@ enum change_kind history_kind_of(enum point_status status)
     static const enum point_status statuses[CHANGE_KIND_COUNT] = {
         [CHANGE_FAILED] = POINT_FAILED,           [CHANGE_REGRESSION] = POINT_REGRESSION,
         [CHANGE_SUSPECTED] = POINT_NOISY,         [CHANGE_ACCEPTED] = POINT_ACCEPTED,
-        [CHANGE_IMPROVEMENT] = POINT_IMPROVEMENT, [CHANGE_HOPED] = POINT_STATUS_COUNT,
+        [CHANGE_IMPROVEMENT] = POINT_IMPROVEMENT, [CHANGE_SUSPECTED_BETTER] = POINT_STATUS_COUNT,
         [CHANGE_VANISHED] = POINT_MISSING,        [CHANGE_APPEARED] = POINT_NEW};
     enum change_kind kind = 0;
     while (kind < CHANGE_KIND_COUNT && statuses[kind] != status)

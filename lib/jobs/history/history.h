@@ -37,7 +37,7 @@ enum change_kind {
     CHANGE_SUSPECTED, /* worse, but not confirmed */
     CHANGE_ACCEPTED,
     CHANGE_IMPROVEMENT,
-    CHANGE_HOPED, /* better, but not confirmed */
+    CHANGE_SUSPECTED_BETTER, /* better, but not confirmed */
     CHANGE_VANISHED,
     CHANGE_APPEARED,
     CHANGE_KIND_COUNT

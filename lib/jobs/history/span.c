@@ -118,11 +118,11 @@ static struct strlist back_to_covered(const struct nights *nights, const char *l
     return line;
 }
 
-static int start_from_range(struct vigil *vigil, const struct span *span,
+static int start_from_range(struct nightly_run *tonight, const struct span *span,
                             const struct experiment *experiment, struct error *err)
 {
     const char *test = experiment->settings.name;
-    const bool first = !vigil->nights.count;
+    const bool first = !tonight->nights.count;
     if (!first && repo_is_shallow(experiment->workspace->repo))
         return error_set(err, ERR_INPUT,
                          "this shallow clone ends before any commit that an earlier night covered",
@@ -139,7 +139,7 @@ static int start_from_range(struct vigil *vigil, const struct span *span,
                       "%s: no commit that an earlier night covered is left in this history, so "
                       "tonight starts from '%s'",
                       test, span->from);
-    return span_commits(&vigil->commits, span, experiment->workspace, true, err);
+    return span_commits(&tonight->commits, span, experiment->workspace, true, err);
 }
 
 static const struct night_end *end_at(const struct nights *nights, const char *commit)
@@ -162,27 +162,27 @@ static bool follows_tip(const struct night_end *end, const struct span *span,
 }
 
 /* No night stopped on the tip's line, which left a covered one at the first of `commits`. */
-static int start_at_fork(struct vigil *vigil, const struct span *span,
+static int start_at_fork(struct nightly_run *tonight, const struct span *span,
                          const struct experiment *experiment, struct error *err)
 {
     struct workspace *workspace = experiment->workspace;
-    const char *fork = vigil->commits.items[0];
+    const char *fork = tonight->commits.items[0];
     const struct night_end *left = NULL;
-    for (size_t i = 0; i < vigil->nights.count; i++) {
-        const struct night_end *end = &vigil->nights.ends[i];
+    for (size_t i = 0; i < tonight->nights.count; i++) {
+        const struct night_end *end = &tonight->nights.ends[i];
         if (!strlist_has(&end->seen, fork) || !follows_tip(end, span, workspace))
             continue;
         if (holds(workspace, span->tip.id, end->stop)) {
-            vigil->earlier = vigil->continued = end;
-            vigil->commits = (struct strlist){0};
-            return line_from(&vigil->commits, end->stop, span, workspace, err);
+            tonight->earlier = tonight->continued = end;
+            tonight->commits = (struct strlist){0};
+            return line_from(&tonight->commits, end->stop, span, workspace, err);
         }
         left = end;
     }
     if (!left)
         return 0;
     const bool named = !text_equal(left->branch, UNNAMED);
-    vigil->continued = named ? left : NULL;
+    tonight->continued = named ? left : NULL;
     observer_note(workspace->observer,
                   "%s: an earlier night stopped at %.12s, which is not on this line, as after a "
                   "force-push%s; tonight goes on from %.12s, where the two part",
@@ -191,7 +191,7 @@ static int start_at_fork(struct vigil *vigil, const struct span *span,
     return 0;
 }
 
-int span_since_last(struct vigil *out, const struct span *span, struct experiment *experiment,
+int span_since_last(struct nightly_run *out, const struct span *span, struct experiment *experiment,
                     const char *kind, struct error *err)
 {
     struct workspace *workspace = experiment->workspace;
@@ -200,7 +200,8 @@ int span_since_last(struct vigil *out, const struct span *span, struct experimen
                                       fs_safe_name(arena, experiment->job.recipe.arch),
                                       fs_safe_name(arena, experiment->settings.name),
                                       experiment->variant_label, kind);
-    *out = (struct vigil){.branch = text_starts_with(span->tip.id, span->to) ? UNNAMED : span->to};
+    *out = (struct nightly_run){.branch =
+                                    text_starts_with(span->tip.id, span->to) ? UNNAMED : span->to};
     const int rc = nights_load(&out->nights, arena, folder, workspace->observer, err);
     if (rc < 0)
         return rc;
@@ -235,11 +236,11 @@ static struct strlist fallback_line(const struct nights *nights, const struct ra
     return line;
 }
 
-static int mend_baseline(const struct vigil *vigil, struct range *range, struct error *err)
+static int mend_baseline(const struct nightly_run *tonight, struct range *range, struct error *err)
 {
     int rc = 0;
     for (size_t tries = 0; rc == 0 && range->levels[0].broken && tries < MOST_FALLBACKS; tries++) {
-        const struct strlist line = fallback_line(&vigil->nights, range);
+        const struct strlist line = fallback_line(&tonight->nights, range);
         if (!line.count)
             break;
         observer_note(range->experiment->job.observer, "%s: going back to %.12s for a baseline",
@@ -250,14 +251,14 @@ static int mend_baseline(const struct vigil *vigil, struct range *range, struct 
     return rc;
 }
 
-static void judge_night(const struct vigil *vigil, struct range *range)
+static void judge_night(const struct nightly_run *tonight, struct range *range)
 {
     struct history *history = range->history;
-    if (vigil->idle && vigil->earlier) {
-        history->last_verdict = vigil->earlier->verdict;
-        history->last_report = vigil->earlier->report;
+    if (tonight->idle && tonight->earlier) {
+        history->last_verdict = tonight->earlier->verdict;
+        history->last_report = tonight->earlier->report;
     }
-    const bool covered = strlist_sorted_has(&vigil->nights.seen, vigil->commits.items[0]);
+    const bool covered = strlist_sorted_has(&tonight->nights.seen, tonight->commits.items[0]);
     /* A test that is younger than A has no baseline to lose. */
     if (history->no_verdict || !range->levels[0].broken || (!covered && range->levels[0].partial))
         return;
@@ -270,31 +271,31 @@ static void judge_night(const struct vigil *vigil, struct range *range)
     strlist_pushf(&history->notes, &history->arena,
                   "the next night covers these commits again; to go on without that verdict, %srun "
                   "this test once with --range %.12s..%s --since-last",
-                  covered ? arena_printf(&history->arena, "delete %s and ", vigil->nights.folder)
+                  covered ? arena_printf(&history->arena, "delete %s and ", tonight->nights.folder)
                           : "",
-                  first->commit.id, vigil->branch);
+                  first->commit.id, tonight->branch);
 }
 
-int span_measure(struct range *range, const struct vigil *vigil, struct error *err)
+int span_measure(struct range *range, const struct nightly_run *tonight, struct error *err)
 {
     int rc = range_settle(range, err);
-    if (rc == 0 && vigil)
-        rc = mend_baseline(vigil, range, err);
+    if (rc == 0 && tonight)
+        rc = mend_baseline(tonight, range, err);
     if (rc == 0)
         rc = range_conclude(range, err);
-    if (rc == 0 && vigil)
-        judge_night(vigil, range);
+    if (rc == 0 && tonight)
+        judge_night(tonight, range);
     return rc;
 }
 
-int span_finish_night(const struct vigil *vigil, const struct range *range, const char *verdict,
-                      const char *report, struct error *err)
+int span_finish_night(const struct nightly_run *tonight, const struct range *range,
+                      const char *verdict, const char *report, struct error *err)
 {
     struct history *history = range->history;
-    if (vigil->idle || history->no_verdict)
+    if (tonight->idle || history->no_verdict)
         return 0;
     /* Gaps stay open, so that a later night tries them again or compares across them. */
-    struct night_end end = {.branch = vigil->branch, .verdict = verdict, .report = report};
+    struct night_end end = {.branch = tonight->branch, .verdict = verdict, .report = report};
     for (size_t i = 0; i < history->entry_count; i++) {
         if (!history->entries[i].gap) {
             end.stop = history->entries[i].commit.id;
@@ -302,5 +303,5 @@ int span_finish_night(const struct vigil *vigil, const struct range *range, cons
         }
     }
     creep_hand_over(&end, range);
-    return nights_save(&vigil->nights, vigil->continued, &end, err);
+    return nights_save(&tonight->nights, tonight->continued, &end, err);
 }

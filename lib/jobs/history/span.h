@@ -19,7 +19,7 @@ int span_commits(struct strlist *out, const struct span *span, struct workspace 
                  bool may_be_empty, struct error *err);
 
 /* One night of one test. */
-struct vigil {
+struct nightly_run {
     struct nights nights;
     const char *branch;
     struct strlist commits;            /* just the tip when nothing is new */
@@ -30,16 +30,16 @@ struct vigil {
 
 /* Starts from the newest commit on the tip's line that had a result on any night, else from A.
  * Nights with different `kinds`, which go into a folder's name, know nothing of each other. */
-int span_since_last(struct vigil *out, const struct span *span, struct experiment *experiment,
+int span_since_last(struct nightly_run *out, const struct span *span, struct experiment *experiment,
                     const char *kind, struct error *err);
 
-/* Settles and concludes an open range. `vigil` is NULL unless it is a night's. A night whose first
- * baseline is broken goes back to an earlier commit that had a result; without one it has no
+/* Settles and concludes an open range. `tonight` is NULL unless it is a night's. A night whose
+ * first baseline is broken goes back to an earlier commit that had a result; without one it has no
  * verdict, and will come again. */
-int span_measure(struct range *range, const struct vigil *vigil, struct error *err);
+int span_measure(struct range *range, const struct nightly_run *tonight, struct error *err);
 
 /* Records a night whose reports are written. */
-int span_finish_night(const struct vigil *vigil, const struct range *range, const char *verdict,
-                      const char *report, struct error *err);
+int span_finish_night(const struct nightly_run *tonight, const struct range *range,
+                      const char *verdict, const char *report, struct error *err);
 
 #endif

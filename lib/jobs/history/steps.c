@@ -66,7 +66,7 @@ static void add_shift(struct history *history, uint32_t series, const struct cha
     const bool worse = history_is_worse(history, &move);
     enum change_kind kind = worse ? CHANGE_REGRESSION : CHANGE_IMPROVEMENT;
     if (shift->kind == CHANGEPOINT_SUSPECTED)
-        kind = worse ? CHANGE_SUSPECTED : CHANGE_HOPED;
+        kind = worse ? CHANGE_SUSPECTED : CHANGE_SUSPECTED_BETTER;
     history_add_move(history,
                      (struct change){.kind = kind,
                                      .creep = shift->kind == CHANGEPOINT_CREEP,

@@ -9,7 +9,7 @@
 #include "base/text.h"
 #include "drivers/llk/layout.h"
 #include "jobs/sweep/provenance.h"
-#include "measure/station.h"
+#include "measure/worktrees.h"
 #include "results/per_tile.h"
 #include "results/sweep_csv.h"
 
@@ -99,11 +99,11 @@ static int refuse_failures(const struct sweep_run *run, struct error *err)
 int sweep_run_measure(struct sweep_run *run, struct error *err)
 {
     const struct job *job = &run->experiment->job;
-    int rc = station_prepare(run->experiment, SIDE_CURRENT, run->snapshot, err);
+    int rc = worktrees_prepare(run->experiment, SIDE_CURRENT, run->snapshot, err);
     if (rc == 0) {
         observer_step(job->observer, -1, "%s: running %.12s", job->test->name, run->snapshot);
-        rc = station_run(&run->result, run->experiment, SIDE_CURRENT, NULL, err);
-        run->raw_counters = station_site(run->experiment, SIDE_CURRENT)->raw_counters;
+        rc = worktrees_run(&run->result, run->experiment, SIDE_CURRENT, NULL, err);
+        run->raw_counters = worktrees_side(run->experiment, SIDE_CURRENT)->raw_counters;
     }
     /* Drivers advise choosing another commit, or say that edits are left out. */
     if ((rc == ERR_BUILD || rc == ERR_RUN) && job->driver != &driver_llk &&

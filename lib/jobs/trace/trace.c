@@ -4,7 +4,7 @@
 
 #include "base/fs.h"
 #include "jobs/sweep/run.h"
-#include "measure/station.h"
+#include "measure/worktrees.h"
 
 /* Traces that differ do not replace each other. */
 static const char *usual_dir(const struct sweep_run *run, const struct trace_options *options)
@@ -27,7 +27,7 @@ int trace_record(struct model_trace *out, const char **path, struct experiment *
                  const struct trace_options *options, const char *out_dir, struct error *err)
 {
     struct job *job = &experiment->job;
-    const struct site *site = &experiment->stations[SIDE_CURRENT].site;
+    const struct driver_side *side = &experiment->worktrees[SIDE_CURRENT].driver_side;
     struct sweep_run run;
 
     if (job->driver != &driver_model)
@@ -39,16 +39,16 @@ int trace_record(struct model_trace *out, const char **path, struct experiment *
 
     int rc = sweep_run_plan(&run, experiment, "", err);
     if (rc == 0)
-        rc = station_prepare(experiment, SIDE_CURRENT, run.snapshot, err);
+        rc = worktrees_prepare(experiment, SIDE_CURRENT, run.snapshot, err);
     if (rc == ERR_BUILD && strstr(err->hint, "commit"))
         error_hint(err, "mend it and trace again; it gets a copy of the working tree, without the "
                         "files that git ignores");
     if (rc == 0) {
         observer_step(job->observer, -1, "%s: tracing %.12s", job->test->name, run.snapshot);
-        rc = model_trace_run(out, job, site, options, err);
+        rc = model_trace_run(out, job, side, options, err);
     }
     if (rc == 0)
-        rc = model_trace_run_plain(out, job, site, err);
+        rc = model_trace_run_plain(out, job, side, err);
     if (rc == 0)
         *path = arena_printf(job->arena, "%s/%s.trace.json",
                              out_dir ? fs_absolute(job->arena, out_dir) : usual_dir(&run, options),

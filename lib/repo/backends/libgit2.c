@@ -101,9 +101,9 @@ bool libgit2_open(struct repo *repo)
     pthread_once(&started, start_library);
 
     struct arena *arena = &repo->arena;
-    git_repository *library = open_library(repo->site.dir);
+    git_repository *library = open_library(repo->location.dir);
     if (!library || !is_ordinary(arena, library) ||
-        is_within_git_dir(arena, library, repo->site.dir)) {
+        is_within_git_dir(arena, library, repo->location.dir)) {
         git_repository_free(library);
         return false;
     }
@@ -229,7 +229,7 @@ static int tree_id(const char **id, struct arena *arena, struct repo *repo, cons
     return 0;
 }
 
-static int load_folder(struct node *folder, struct error *err)
+static int load_folder(struct tree_entry *folder, struct error *err)
 {
     struct arena *arena = &folder->tree->arena;
     git_oid oid;
@@ -241,10 +241,11 @@ static int load_folder(struct node *folder, struct error *err)
     folder->children = arena_alloc(arena, folder->count, sizeof *folder->children);
     for (size_t i = 0; i < folder->count; i++) {
         const git_tree_entry *entry = git_tree_entry_byindex(tree, i);
-        folder->children[i] = (struct node){.tree = folder->tree,
-                                            .name = arena_strdup(arena, git_tree_entry_name(entry)),
-                                            .id = id_text(arena, git_tree_entry_id(entry)),
-                                            .mode = git_tree_entry_filemode(entry)};
+        folder->children[i] =
+            (struct tree_entry){.tree = folder->tree,
+                                .name = arena_strdup(arena, git_tree_entry_name(entry)),
+                                .id = id_text(arena, git_tree_entry_id(entry)),
+                                .mode = git_tree_entry_filemode(entry)};
     }
     folder->loaded = true;
     git_tree_free(tree);

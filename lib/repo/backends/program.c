@@ -12,15 +12,16 @@ static int explain_refusal(const struct repo *repo, struct error *err)
     if (strstr(err->cause, "not a git repository"))
         return error_set(err, ERR_NOT_FOUND, NULL,
                          "run this inside the repository that you want to measure",
-                         "'%s' is not in a git repository", repo->site.dir);
+                         "'%s' is not in a git repository", repo->location.dir);
     return error_set(err, ERR_INPUT, err->cause, "make 'git status' work there first",
-                     "git refuses to open the repository at '%s'", repo->site.dir);
+                     "git refuses to open the repository at '%s'", repo->location.dir);
 }
 
 /* A hook that runs during a push is lent the pushed objects in this way. */
 static void add_lent_objects(struct repo *repo)
 {
-    const char *lent = repo->site.keep_git_env ? getenv("GIT_ALTERNATE_OBJECT_DIRECTORIES") : NULL;
+    const char *lent =
+        repo->location.keep_git_env ? getenv("GIT_ALTERNATE_OBJECT_DIRECTORIES") : NULL;
     struct strlist dirs = {0};
     strlist_split(&dirs, &repo->arena, lent ? lent : "", ":");
     for (size_t i = 0; i < dirs.count; i++)
@@ -34,7 +35,7 @@ int program_open(struct repo *repo, struct error *err)
     struct buffer text = {0};
     struct strlist lines = {0};
     /* The last question fails where there is no working tree, after the others are answered. */
-    const int status = git_try(&text, &repo->site,
+    const int status = git_try(&text, &repo->location,
                                GIT_ARGS("rev-parse", "--path-format=absolute", "--git-dir",
                                         "--git-common-dir", "--git-path", "objects", "--git-path",
                                         "index", "--show-object-format", "--show-toplevel"),
@@ -48,7 +49,7 @@ int program_open(struct repo *repo, struct error *err)
     if (lines.count != ANSWERS + (status == 0 ? 1U : 0U) || lines.items[GIT_DIR][0] != '/')
         return error_set(err, ERR_INPUT, "git is too old, or the folder's name holds a line break",
                          "use git 2.31 or later", "cannot open the repository at '%s'",
-                         repo->site.dir);
+                         repo->location.dir);
 
     repo->backend = &backend_program;
     repo->git_dir = lines.items[GIT_DIR];
@@ -66,7 +67,7 @@ static int ask_id(const char **id, struct arena *arena, struct repo *repo, const
                   struct error *err)
 {
     struct buffer text = {0};
-    const int status = git_try(&text, &repo->site, args, NULL, err);
+    const int status = git_try(&text, &repo->location, args, NULL, err);
     const char *answer = text_trim(buffer_finish(&text, arena));
     if (status != 0)
         return status < 0 ? status : ERR_NOT_FOUND;
@@ -78,7 +79,7 @@ static int describe(struct commit *out, struct arena *arena, struct repo *repo, 
                     struct error *err)
 {
     struct buffer text = {0};
-    const int status = git_try(&text, &repo->site,
+    const int status = git_try(&text, &repo->location,
                                GIT_ARGS("rev-list", "--max-count=1", "--encoding=UTF-8",
                                         "--format=%H%n%P%n%ct%n%an%n%s",
                                         arena_printf(arena, "%s^{commit}", id), "--"),
@@ -110,8 +111,8 @@ static int resolve(struct commit *out, struct arena *arena, struct repo *repo, c
 
 static int has_ref(bool *out, struct repo *repo, const char *name, struct error *err)
 {
-    const int status =
-        git_try(NULL, &repo->site, GIT_ARGS("show-ref", "--verify", "--quiet", name), NULL, err);
+    const int status = git_try(NULL, &repo->location,
+                               GIT_ARGS("show-ref", "--verify", "--quiet", name), NULL, err);
     *out = status == 0;
     return status < 0 ? status : 0;
 }
@@ -127,7 +128,7 @@ static int merge_base(const char **id, struct arena *arena, struct repo *repo, c
 static int first_parents(struct strlist *out, struct arena *arena, struct repo *repo,
                          const char *from, const char *to, struct error *err)
 {
-    return git_lines(out, arena, &repo->site,
+    return git_lines(out, arena, &repo->location,
                      GIT_ARGS("rev-list", "--first-parent", "--reverse", to, "--not", from, "--"),
                      NULL, err);
 }
@@ -142,7 +143,7 @@ static int tree_id(const char **id, struct arena *arena, struct repo *repo, cons
 
 /* Each record is "mode type id\tpath", and a folder comes straight before what it holds. So an
  * entry's folder is found by following last children down from the top. */
-static void add_record(struct node *top, char *record)
+static void add_record(struct tree_entry *top, char *record)
 {
     struct arena *arena = &top->tree->arena;
     const unsigned mode = (unsigned)strtoul(strsep(&record, " "), NULL, 8);
@@ -150,22 +151,22 @@ static void add_record(struct node *top, char *record)
     const char *id = strsep(&record, "\t");
     if (!record)
         return;
-    struct node *folder = top;
+    struct tree_entry *folder = top;
     for (char *slash; folder->count && (slash = strchr(record, '/')); record = slash + 1)
         folder = &folder->children[folder->count - 1];
     *ARENA_PUSH(arena, folder->children, folder->count) =
-        (struct node){.tree = top->tree,
-                      .name = arena_strdup(arena, record),
-                      .id = arena_strdup(arena, id),
-                      .mode = mode,
-                      .loaded = true};
+        (struct tree_entry){.tree = top->tree,
+                            .name = arena_strdup(arena, record),
+                            .id = arena_strdup(arena, id),
+                            .mode = mode,
+                            .loaded = true};
 }
 
-static int load_folder(struct node *folder, struct error *err)
+static int load_folder(struct tree_entry *folder, struct error *err)
 {
     struct buffer text = {0};
     const int rc =
-        git_run(&text, &folder->tree->repo->site,
+        git_run(&text, &folder->tree->repo->location,
                 GIT_ARGS("ls-tree", "-r", "-t", "-z", "--full-tree", folder->id), NULL, err);
     for (size_t at = 0; rc == 0 && at < text.size;) {
         char *record = text.data + at;
@@ -179,7 +180,7 @@ static int load_folder(struct node *folder, struct error *err)
 
 static int read_blob(struct buffer *out, struct repo *repo, const char *id, struct error *err)
 {
-    return git_run(out, &repo->site, GIT_ARGS("cat-file", "blob", id), NULL, err);
+    return git_run(out, &repo->location, GIT_ARGS("cat-file", "blob", id), NULL, err);
 }
 
 const struct backend backend_program = {

@@ -156,7 +156,7 @@ static void full_buffers_and_wrapping_counters_lose_nothing_unreported(void **st
     assert_true(collection.records[collection.count - 1].start > UINT32_MAX);
     collection_free(&collection);
     machine_free(storm.machine);
-    driver_model.leave(&bench->site);
+    driver_model.leave(&bench->side);
 }
 
 static void a_summary_adds_up_beyond_32_bits(void **state)
@@ -222,11 +222,11 @@ static void watching_changes_no_number(void **state)
     const char *plain = kernel_table_text(kernel_bench_table(bench));
     assert_ok(kernel_bench_build(bench));
     model_watch_plan(&bench->job, &watcher);
-    assert_ok(driver_model.run(&watched, &bench->job, &bench->site, NULL, &test_error));
+    assert_ok(driver_model.run(&watched, &bench->job, &bench->side, NULL, &test_error));
     assert_string_equal(kernel_table_text(watched), plain);
     assert_true(looks > 100);
     table_free(watched);
-    driver_model.leave(&bench->site);
+    driver_model.leave(&bench->side);
 }
 
 int main(void)

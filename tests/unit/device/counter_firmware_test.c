@@ -33,7 +33,7 @@ static struct kernel_bench *bench_for(const char *arch, const char *source)
 static const struct program *program_of(struct kernel_bench *bench)
 {
     assert_ok(kernel_bench_build(bench));
-    return model_program(bench->site.state, 0, 0);
+    return model_program(bench->side.state, 0, 0);
 }
 
 static int run_on(const char *arch, const char *unpack, const char *math, const char *pack)
@@ -227,7 +227,7 @@ static void counts_wrap_at_32_bits_but_the_hosts_do_not(void **state)
     assert_in_range(count - (1ULL << 32), 3000000, 3001000);
     assert_false(machine_read_counter(&count, machine, counter_find(table, "AVAILABLE_MATH")));
     machine_free(machine);
-    driver_model.leave(&bench->site);
+    driver_model.leave(&bench->side);
 }
 
 static void switched_off_the_calls_leave_the_program_byte_for_byte_the_same(void **state)
@@ -250,8 +250,8 @@ static void switched_off_the_calls_leave_the_program_byte_for_byte_the_same(void
 
         assert_int_equal(off->image_size, plain->image_size);
         assert_memory_equal(off->image, plain->image, plain->image_size);
-        driver_model.leave(&with->site);
-        driver_model.leave(&without->site);
+        driver_model.leave(&with->side);
+        driver_model.leave(&without->side);
     }
 }
 

@@ -24,12 +24,12 @@ static const struct {
 /* Of every byte that is loaded. Leaves the bench. */
 static struct digest image_digest(struct kernel_bench *bench)
 {
-    const struct model_side *side = bench->site.state;
+    const struct model_programs *built = bench->side.state;
     struct digest digest = {0};
 
-    for (size_t i = 0; i < side->program_count; i++)
-        digest_add(&digest, side->programs[i]->image, side->programs[i]->image_size);
-    driver_model.leave(&bench->site);
+    for (size_t i = 0; i < built->program_count; i++)
+        digest_add(&digest, built->programs[i]->image, built->programs[i]->image_size);
+    driver_model.leave(&bench->side);
     return digest;
 }
 

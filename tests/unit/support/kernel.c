@@ -76,10 +76,10 @@ int kernel_bench_plan(struct kernel_bench *bench)
 
     bench->job = (struct job){
         .test = &bench->test, .driver = &driver_model, .home = bench->home, .arena = &test_arena};
-    bench->site = (struct site){.tree = bench->tree,
-                                .scratch = test_dir(),
-                                .log = fs_join(&test_arena, test_dir(), "build.log"),
-                                .arena = &test_arena};
+    bench->side = (struct driver_side){.tree = bench->tree,
+                                       .scratch = test_dir(),
+                                       .log = fs_join(&test_arena, test_dir(), "build.log"),
+                                       .arena = &test_arena};
     return driver_model.plan(&bench->job, &commits, &test_error);
 }
 
@@ -87,7 +87,7 @@ int kernel_bench_build(struct kernel_bench *bench)
 {
     const int rc = kernel_bench_plan(bench);
 
-    return rc < 0 ? rc : driver_model.build(&bench->job, &bench->site, &test_error);
+    return rc < 0 ? rc : driver_model.build(&bench->job, &bench->side, &test_error);
 }
 
 int kernel_bench_run(struct table **out, struct kernel_bench *bench)
@@ -95,8 +95,8 @@ int kernel_bench_run(struct table **out, struct kernel_bench *bench)
     int rc = kernel_bench_build(bench);
 
     if (rc == 0)
-        rc = driver_model.run(out, &bench->job, &bench->site, NULL, &test_error);
-    driver_model.leave(&bench->site);
+        rc = driver_model.run(out, &bench->job, &bench->side, NULL, &test_error);
+    driver_model.leave(&bench->side);
     if (rc < 0)
         return rc;
     assert_true(table_count < COUNT_OF(tables));

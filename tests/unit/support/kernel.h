@@ -17,7 +17,7 @@ struct kernel_bench {
     const char *tree;
     const char *home;
     struct job job;
-    struct site site;
+    struct driver_side side;
 };
 
 /* The test "perf_x", in a new tree. `source` may leave out its #include. */

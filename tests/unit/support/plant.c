@@ -2,12 +2,12 @@
 
 #include "base/text.h"
 
-struct kernel_bench *plant_bench(struct target site, const char *arch, const char *run_types)
+struct kernel_bench *plant_bench(struct target target, const char *arch, const char *run_types)
 {
-    struct kernel_bench *bench = kernel_bench_bundled(site.test);
+    struct kernel_bench *bench = kernel_bench_bundled(target.test);
 
     bench->test.arch = arch;
-    bench->test.filter = site.filter;
+    bench->test.filter = target.filter;
     strlist_split(&bench->test.rule.run_types, &test_arena, run_types, ",");
     bench->test.check = strlist_has(&bench->test.rule.run_types, "L1_TO_L1");
     return bench;
@@ -22,9 +22,9 @@ struct kernel_bench *plant_edit(struct kernel_bench *bench, const char *script)
     return bench;
 }
 
-int plant_run(struct target site, const char *arch, const char *run_types, const char *script)
+int plant_run(struct target target, const char *arch, const char *run_types, const char *script)
 {
     struct table *table;
 
-    return kernel_bench_run(&table, plant_edit(plant_bench(site, arch, run_types), script));
+    return kernel_bench_run(&table, plant_edit(plant_bench(target, arch, run_types), script));
 }

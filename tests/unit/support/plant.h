@@ -24,13 +24,13 @@ static const struct target to_dest = {
 static const struct target unary = {"perf_sfpu_unary", HALF "mathop=Exp,dest_acc=No,tile_cnt=8"};
 
 /* `run_types` has commas. With L1_TO_L1 among them, the bench checks the work. */
-struct kernel_bench *plant_bench(struct target site, const char *arch, const char *run_types);
+struct kernel_bench *plant_bench(struct target target, const char *arch, const char *run_types);
 /* Runs a sed script, which must change something, over the kernel and the library. */
 struct kernel_bench *plant_edit(struct kernel_bench *bench, const char *script);
 /* Both of the above, and then kernel_bench_run. */
-int plant_run(struct target site, const char *arch, const char *run_types, const char *script);
+int plant_run(struct target target, const char *arch, const char *run_types, const char *script);
 
-#define assert_caught(site, arch, run_types, script, name) \
-    assert_fails(plant_run(site, arch, run_types, script), ERR_RUN, name)
+#define assert_caught(target, arch, run_types, script, name) \
+    assert_fails(plant_run(target, arch, run_types, script), ERR_RUN, name)
 
 #endif

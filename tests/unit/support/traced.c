@@ -32,8 +32,8 @@ const struct program *traced_build(struct kernel_bench *bench, struct trace_opti
 {
     assert_ok(kernel_bench_plan(bench));
     model_trace_plan(&bench->job, &options);
-    assert_ok(driver_model.build(&bench->job, &bench->site, &test_error));
-    return model_program(bench->site.state, 0, 0);
+    assert_ok(driver_model.build(&bench->job, &bench->side, &test_error));
+    return model_program(bench->side.state, 0, 0);
 }
 
 int traced_try(const struct model_trace **out, struct kernel_bench *bench,
@@ -44,8 +44,8 @@ int traced_try(const struct model_trace **out, struct kernel_bench *bench,
     free_trace();
     traced_build(bench, options);
 
-    const int rc = model_trace_run(&last_trace, &bench->job, &bench->site, &options, &test_error);
-    driver_model.leave(&bench->site);
+    const int rc = model_trace_run(&last_trace, &bench->job, &bench->side, &options, &test_error);
+    driver_model.leave(&bench->side);
     *out = &last_trace;
     return rc;
 }

@@ -47,8 +47,8 @@ static json_t *chart_of(const struct bisection *bisection, const struct point_na
     const struct point_id id = bisection->regressed.items[index].id;
     const struct metric *metric = pairing_metric(names->pairing, id.metric);
     json_t *values = json_array();
-    for (size_t i = 0; i < bisection->landmark_count; i++) {
-        const double *medians = bisection->landmarks[i].stop->version->medians;
+    for (size_t i = 0; i < bisection->searched_count; i++) {
+        const double *medians = bisection->searched[i].stop->version->medians;
         json_array_append_new(values, report_json_number(medians ? medians[index] : NAN));
     }
     return json_pack("{so so so so so}", "name", html_text(point_names_get(names, id)), "metric",
@@ -76,13 +76,13 @@ static json_t *charts_of(struct arena *arena, const struct bisection *bisection)
 static json_t *commits_of(const struct bisection *bisection)
 {
     json_t *commits = json_array();
-    for (size_t i = 0; i < bisection->landmark_count; i++) {
-        const struct stop *stop = bisection->landmarks[i].stop;
+    for (size_t i = 0; i < bisection->searched_count; i++) {
+        const struct stop *stop = bisection->searched[i].stop;
         json_array_append_new(
             commits,
             json_pack("{ss so so sb so}", "id", stop->commit.id, "subject",
                       html_text(stop->commit.subject), "author", html_text(stop->commit.author),
-                      "onBranch", bisection->landmarks[i].on_branch, "trouble",
+                      "onBranch", bisection->searched[i].on_branch, "trouble",
                       html_text(stop->version->stepped_over ? stop->version->trouble : NULL)));
     }
     return commits;

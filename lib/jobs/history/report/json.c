@@ -18,7 +18,7 @@ static const struct {
     [CHANGE_SUSPECTED] = {"suspected", "regression"},
     [CHANGE_ACCEPTED] = {"changes", "accepted"},
     [CHANGE_IMPROVEMENT] = {"changes", "improvement"},
-    [CHANGE_HOPED] = {"suspected", "improvement"},
+    [CHANGE_SUSPECTED_BETTER] = {"suspected", "improvement"},
     [CHANGE_VANISHED] = {"vanished", "vanished"},
     [CHANGE_APPEARED] = {"appeared", "appeared"},
 };
@@ -85,7 +85,8 @@ static void add_findings(json_t *root, const struct history *history)
 {
     for (size_t i = 0; i < history->change_count; i++) {
         const struct change *change = &history->changes[i];
-        const bool suspected = change->kind == CHANGE_SUSPECTED || change->kind == CHANGE_HOPED;
+        const bool suspected =
+            change->kind == CHANGE_SUSPECTED || change->kind == CHANGE_SUSPECTED_BETTER;
         const char *list = change->creep && !suspected ? "creep" : places[change->kind].list;
         json_array_append_new(json_object_get(root, list), change_json(history, change));
     }

@@ -14,8 +14,8 @@ const struct history_kind history_kinds[CHANGE_KIND_COUNT] = {
     [CHANGE_ACCEPTED] = {TONE_PLAIN, "accepted slowdown", "Accepted (intended slowdowns)",
                          "Accepted creep"},
     [CHANGE_IMPROVEMENT] = {TONE_GOOD, "improvement", "Improvements", "Gradual improvements"},
-    [CHANGE_HOPED] = {TONE_DOUBT, NULL, "Suspected improvements (not confirmed)",
-                      "Suspected gradual improvements (not confirmed)"},
+    [CHANGE_SUSPECTED_BETTER] = {TONE_DOUBT, NULL, "Suspected improvements (not confirmed)",
+                                 "Suspected gradual improvements (not confirmed)"},
     [CHANGE_VANISHED] = {TONE_DOUBT, NULL, "Vanished", "Vanished"},
     [CHANGE_APPEARED] = {TONE_PLAIN, NULL, "Appeared", "Appeared"},
 };

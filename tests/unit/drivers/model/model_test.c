@@ -44,7 +44,7 @@ static double math_time(const struct table *table, const char *where)
 
 static bool compiled(const struct kernel_bench *bench)
 {
-    return fs_exists(bench->site.log);
+    return fs_exists(bench->side.log);
 }
 
 static struct digest variant_of(struct settings test)
@@ -132,8 +132,8 @@ static void a_failed_compile_shows_its_log_with_relative_names(void **state)
     (void)state;
     assert_fails(run(bench), ERR_BUILD, "cannot compile perf_x (MATH_ISOLATE)");
     assert_contains(test_error.detail, "\nsweeps/perf_x/kernel.c:4:");
-    assert_string_equal(test_error.log, bench->site.log);
-    assert_null(strstr(test_error.detail, bench->site.scratch));
+    assert_string_equal(test_error.log, bench->side.log);
+    assert_null(strstr(test_error.detail, bench->side.scratch));
 }
 
 static void a_missing_part_of_a_sweep_is_the_commits_fault(void **state)
@@ -306,10 +306,10 @@ static void only_the_variants_asked_for_are_run(void **state)
     (void)state;
     table_set_cell(only, table_add_row(only, 0), table_add_column(only, "tile_cnt"), "16");
     assert_ok(kernel_bench_build(bench));
-    assert_ok(driver_model.run(&table, &bench->job, &bench->site, only, &test_error));
+    assert_ok(driver_model.run(&table, &bench->job, &bench->side, only, &test_error));
     assert_int_equal(table_rows(table), 2);
     assert_true(math_time(table, "tile_cnt=16") > 0);
-    driver_model.leave(&bench->site);
+    driver_model.leave(&bench->side);
     table_free(table);
     table_free(only);
 }

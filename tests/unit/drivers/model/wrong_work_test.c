@@ -19,7 +19,7 @@ static void an_isolate_that_does_less_than_the_pipeline_drops_work(void **state)
 static void an_isolate_that_does_other_work_than_the_pipeline_is_caught(void **state)
 {
     static const struct {
-        const struct target *site;
+        const struct target *target;
         const char *run_types, *script, *finding;
     } cases[] = {
         {&unary, "L1_TO_L1,MATH_ISOLATE",
@@ -41,14 +41,14 @@ static void an_isolate_that_does_other_work_than_the_pipeline_is_caught(void **s
 
     (void)state;
     for (size_t i = 0; i < COUNT_OF(cases); i++)
-        assert_caught(*cases[i].site, "wormhole", cases[i].run_types, cases[i].script,
+        assert_caught(*cases[i].target, "wormhole", cases[i].run_types, cases[i].script,
                       cases[i].finding);
 }
 
 static void a_check_names_the_tile_and_the_work(void **state)
 {
     static const struct {
-        const struct target *site;
+        const struct target *target;
         const char *script, *finding;
     } cases[] = {
         {&matmul, "s/k < KT_DIM/k < 1/",
@@ -71,7 +71,7 @@ static void a_check_names_the_tile_and_the_work(void **state)
 
     (void)state;
     for (size_t i = 0; i < COUNT_OF(cases); i++) {
-        assert_caught(*cases[i].site, "blackhole", "L1_TO_L1", cases[i].script, cases[i].finding);
+        assert_caught(*cases[i].target, "blackhole", "L1_TO_L1", cases[i].script, cases[i].finding);
         assert_contains(test_error.what, "(L1_TO_L1, formats.input_A=");
     }
 }
@@ -98,9 +98,9 @@ static void axes_that_do_not_fit_the_operation_are_refused(void **state)
                  "tile_cnt is 16, but rt_dim x ct_dim x kt_dim is 1");
 }
 
-static void assert_same_work(struct target site, const char *script)
+static void assert_same_work(struct target target, const char *script)
 {
-    struct kernel_bench *bench = plant_bench(site, "wormhole", "L1_TO_L1,UNPACK_ISOLATE");
+    struct kernel_bench *bench = plant_bench(target, "wormhole", "L1_TO_L1,UNPACK_ISOLATE");
     const struct table *before = kernel_bench_table(bench);
     const struct table *after = kernel_bench_table(plant_edit(bench, script));
     static const char *const metrics[] = {"WORK(L1_TO_L1)", "WORK(UNPACK_ISOLATE)"};

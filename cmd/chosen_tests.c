@@ -1,10 +1,10 @@
-#include "cmd/lineup.h"
+#include "cmd/chosen_tests.h"
 
 #include "base/text.h"
-#include "measure/station.h"
+#include "measure/worktrees.h"
 
 struct chooser {
-    struct lineup *lineup;
+    struct chosen_tests *chosen;
     struct workspace *workspace;
     struct args *args;
     const struct strlist *commits;
@@ -13,9 +13,9 @@ struct chooser {
 
 static int add_test(struct chooser *chooser, struct catalog_entry entry, struct error *err)
 {
-    struct lineup *lineup = chooser->lineup;
-    for (size_t i = 0; i < lineup->count; i++)
-        if (text_equal(lineup->experiments[i]->settings.name, entry.settings.name))
+    struct chosen_tests *chosen = chooser->chosen;
+    for (size_t i = 0; i < chosen->count; i++)
+        if (text_equal(chosen->experiments[i]->settings.name, entry.settings.name))
             return 0;
     if (chooser->arch)
         entry.settings.arch = chooser->arch;
@@ -28,7 +28,7 @@ static int add_test(struct chooser *chooser, struct catalog_entry entry, struct 
     if (rc == 0)
         rc = experiment_open(&experiment, chooser->workspace, &entry, chooser->commits, err);
     if (rc == 0)
-        *ARENA_PUSH(&chooser->workspace->arena, lineup->experiments, lineup->count) = experiment;
+        *ARENA_PUSH(&chooser->workspace->arena, chosen->experiments, chosen->count) = experiment;
     return rc;
 }
 
@@ -46,7 +46,7 @@ static int add_all(struct chooser *chooser, const struct catalog *catalog, struc
             rc = add_test(chooser, entry, err);
         rc = rc == ERR_OTHER_ARCH ? 0 : rc;
     }
-    if (rc == 0 && !chooser->lineup->count)
+    if (rc == 0 && !chooser->chosen->count)
         return error_set(err, ERR_INPUT, "no test exists at all of these commits",
                          "'sweepdiff list' shows the tests, and 'sweepdiff init' adds some",
                          "there is nothing to measure");
@@ -87,13 +87,14 @@ static int check_words(const struct command *command, const struct args *args,
     return 0;
 }
 
-int lineup_make(struct lineup *out, struct workspace *workspace, const struct command *command,
-                struct args *args, const struct strlist *commits, struct error *err)
+int chosen_tests_open(struct chosen_tests *out, struct workspace *workspace,
+                      const struct command *command, struct args *args,
+                      const struct strlist *commits, struct error *err)
 {
-    *out = (struct lineup){0};
+    *out = (struct chosen_tests){0};
     home_enter(&workspace->home, !args->dry_run, workspace->observer);
     struct chooser chooser = {
-        .lineup = out, .workspace = workspace, .args = args, .commits = commits};
+        .chosen = out, .workspace = workspace, .args = args, .commits = commits};
     struct strlist names = args->words;
     if (names.count && catalog_is_arch(names.items[0])) {
         chooser.arch = *names.items++;
@@ -125,25 +126,26 @@ int lineup_make(struct lineup *out, struct workspace *workspace, const struct co
         "no test is named");
 }
 
-int lineup_one(struct experiment **out, struct workspace *workspace, const struct command *command,
-               struct args *args, const struct strlist *commits, struct error *err)
+int chosen_tests_open_one(struct experiment **out, struct workspace *workspace,
+                          const struct command *command, struct args *args,
+                          const struct strlist *commits, struct error *err)
 {
-    struct lineup lineup;
-    const int rc = lineup_make(&lineup, workspace, command, args, commits, err);
+    struct chosen_tests chosen;
+    const int rc = chosen_tests_open(&chosen, workspace, command, args, commits, err);
     if (rc < 0)
         return rc;
-    if (lineup.count != 1)
+    if (chosen.count != 1)
         return usage_error(err, command, "%s takes one test at a time", command->name);
-    *out = lineup.experiments[0];
+    *out = chosen.experiments[0];
     return 0;
 }
 
-void lineup_release(struct experiment *experiment, const struct args *args)
+void chosen_tests_release(struct experiment *experiment, const struct args *args)
 {
     for (enum side side = 0; args->keep_worktrees && side < SIDE_COUNT; side++) {
-        const char *path = station_path(experiment, side);
+        const char *path = worktrees_path(experiment, side);
         observer_note(experiment->job.observer, "%s worktree: %s", side_name(side),
                       path ? path : "none was needed");
     }
-    station_release_all(experiment, args->remove_worktrees);
+    worktrees_release_all(experiment, args->remove_worktrees);
 }

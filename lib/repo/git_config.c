@@ -6,14 +6,14 @@
 
 #include "base/text.h"
 
-int settings_load(struct repo *repo, struct error *err)
+int repo_config_load(struct repo *repo, struct error *err)
 {
     if (repo->settings)
         return 0;
     struct buffer text = {0};
     struct strlist fields = {0};
-    const int rc =
-        git_run(&text, &repo->site, GIT_ARGS("config", "--list", "--show-scope", "-z"), NULL, err);
+    const int rc = git_run(&text, &repo->location,
+                           GIT_ARGS("config", "--list", "--show-scope", "-z"), NULL, err);
     if (rc == 0)
         git_split(&fields, &repo->arena, &text, '\0');
     for (size_t i = 0; i + 1 < fields.count; i += 2) {
@@ -29,7 +29,7 @@ int settings_load(struct repo *repo, struct error *err)
     return rc;
 }
 
-const char *settings_get(const struct repo *repo, const char *key)
+const char *repo_config_get(const struct repo *repo, const char *key)
 {
     for (size_t i = repo->setting_count; i-- > 0;)
         if (text_equal(repo->settings[i].key, key))
@@ -37,7 +37,7 @@ const char *settings_get(const struct repo *repo, const char *key)
     return NULL;
 }
 
-bool settings_is_true(const char *value)
+bool repo_config_is_true(const char *value)
 {
     static const char *const untrue[] = {"", "0", "false", "no", "off"};
     for (size_t i = 0; value && i < COUNT_OF(untrue); i++)
@@ -46,7 +46,7 @@ bool settings_is_true(const char *value)
     return value != NULL;
 }
 
-bool settings_have_own_filter(const struct repo *repo)
+bool repo_config_has_own_filter(const struct repo *repo)
 {
     for (size_t i = 0; i < repo->setting_count; i++)
         if (text_starts_with(repo->settings[i].key, "filter.") &&

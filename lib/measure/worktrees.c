@@ -1,4 +1,4 @@
-#include "measure/station.h"
+#include "measure/worktrees.h"
 
 #include <stdio.h>
 #include <string.h>
@@ -9,60 +9,62 @@
 #include "cache/lock.h"
 #include "measure/overlay.h"
 
-static bool holds(const struct station *station, const char *commit)
+static bool holds(const struct built_worktree *worktree, const char *commit)
 {
-    return station->tree && text_equal(station->site.commit, commit);
+    return worktree->tree && text_equal(worktree->driver_side.commit, commit);
 }
 
-static void release(struct experiment *experiment, struct station *station, bool remove)
+static void release(struct experiment *experiment, struct built_worktree *worktree, bool remove)
 {
-    if (station->tree && experiment->job.driver->leave)
-        experiment->job.driver->leave(&station->site);
-    worktree_release(station->tree, remove);
-    arena_free(&station->arena);
-    station->tree = NULL;
+    if (worktree->tree && experiment->job.driver->leave)
+        experiment->job.driver->leave(&worktree->driver_side);
+    worktree_release(worktree->tree, remove);
+    arena_free(&worktree->arena);
+    worktree->tree = NULL;
 }
 
-void station_release_all(struct experiment *experiment, bool remove)
+void worktrees_release_all(struct experiment *experiment, bool remove)
 {
     for (size_t i = 0; i < SIDE_COUNT; i++)
-        release(experiment, &experiment->stations[i], remove);
+        release(experiment, &experiment->worktrees[i], remove);
 }
 
-static struct station *station_of(struct experiment *experiment, enum side side)
+static struct built_worktree *worktree_of(struct experiment *experiment, enum side side)
 {
-    return &experiment->stations[experiment->swapped ? SIDE_CURRENT - side : side];
+    return &experiment->worktrees[experiment->swapped ? SIDE_CURRENT - side : side];
 }
 
-void station_assign(struct experiment *experiment, const char *baseline, const char *current)
+void worktrees_assign(struct experiment *experiment, const char *baseline, const char *current)
 {
-    const struct station *first = station_of(experiment, SIDE_BASELINE);
-    const struct station *second = station_of(experiment, SIDE_CURRENT);
+    const struct built_worktree *first = worktree_of(experiment, SIDE_BASELINE);
+    const struct built_worktree *second = worktree_of(experiment, SIDE_CURRENT);
     if (holds(second, baseline) + holds(first, current) >
         holds(first, baseline) + holds(second, current))
         experiment->swapped = !experiment->swapped;
 }
 
-const char *station_path(struct experiment *experiment, enum side side)
+const char *worktrees_path(struct experiment *experiment, enum side side)
 {
-    const struct station *station = station_of(experiment, side);
-    return station->tree ? station->site.tree : NULL;
+    const struct built_worktree *worktree = worktree_of(experiment, side);
+    return worktree->tree ? worktree->driver_side.tree : NULL;
 }
 
-struct site *station_site(struct experiment *experiment, enum side side)
+struct driver_side *worktrees_side(struct experiment *experiment, enum side side)
 {
-    return &station_of(experiment, side)->site;
+    return &worktree_of(experiment, side)->driver_side;
 }
 
 /* Each step's log replaces that of the last such step at the commit. */
-static int start_log(const struct experiment *experiment, struct site *site, const char *step,
-                     struct error *err)
+static int start_log(const struct experiment *experiment, struct driver_side *driver_side,
+                     const char *step, struct error *err)
 {
-    const char *dir = arena_printf(site->arena, "%s/logs/%s", experiment->workspace->home.dir,
-                                   fs_safe_name(site->arena, experiment->settings.name));
-    site->log = arena_printf(site->arena, "%s/%.12s_%.8s_%s.log", dir, site->commit,
-                             digest_hex(experiment->variant).text, step);
-    return fs_write(site->log, "", 0, 0, err);
+    const char *dir =
+        arena_printf(driver_side->arena, "%s/logs/%s", experiment->workspace->home.dir,
+                     fs_safe_name(driver_side->arena, experiment->settings.name));
+    driver_side->log =
+        arena_printf(driver_side->arena, "%s/%.12s_%.8s_%s.log", dir, driver_side->commit,
+                     digest_hex(experiment->variant).text, step);
+    return fs_write(driver_side->log, "", 0, 0, err);
 }
 
 static struct worktree_request request_for(struct experiment *experiment, enum side side,
@@ -76,7 +78,7 @@ static struct worktree_request request_for(struct experiment *experiment, enum s
         .paths = &job->recipe.inputs,
         .keep = &job->test->keep,
         .stamp = experiment->variant,
-        .side = (unsigned)(station_of(experiment, side) - experiment->stations),
+        .side = (unsigned)(worktree_of(experiment, side) - experiment->worktrees),
         .observer = job->observer};
     digest_add_text(&request.stamp, job->test->name);
     digest_add_text(&request.stamp, job->recipe.arch);
@@ -96,9 +98,9 @@ static int add_overlay(const struct experiment *experiment, const char *tree, st
 }
 
 /* With two sides, an error must say whose it is. */
-static int name_commit(int rc, const struct site *site, struct error *err)
+static int name_commit(int rc, const struct driver_side *driver_side, struct error *err)
 {
-    const char *commit = arena_printf(site->arena, "%.12s", site->commit);
+    const char *commit = arena_printf(driver_side->arena, "%.12s", driver_side->commit);
     if ((rc == ERR_BUILD || rc == ERR_RUN) && !strstr(err->what, commit) &&
         !strstr(err->cause, commit)) {
         const size_t length = strlen(err->what);
@@ -107,13 +109,14 @@ static int name_commit(int rc, const struct site *site, struct error *err)
     return rc;
 }
 
-static int build(struct experiment *experiment, struct station *station, struct error *err)
+static int build(struct experiment *experiment, struct built_worktree *worktree, struct error *err)
 {
     const struct job *job = &experiment->job;
-    int rc = start_log(experiment, &station->site, "build", err);
+    int rc = start_log(experiment, &worktree->driver_side, "build", err);
     if (rc == 0 && job->driver->build)
-        rc = name_commit(job->driver->build(job, &station->site, err), &station->site, err);
-    return rc < 0 ? rc : worktree_mark_built(station->tree, err);
+        rc = name_commit(job->driver->build(job, &worktree->driver_side, err),
+                         &worktree->driver_side, err);
+    return rc < 0 ? rc : worktree_mark_built(worktree->tree, err);
 }
 
 /* From a tree that is checked out to one that is ready to run. */
@@ -121,21 +124,21 @@ static int set_up(struct experiment *experiment, enum side side, const char *com
                   struct error *err)
 {
     const struct job *job = &experiment->job;
-    struct station *station = station_of(experiment, side);
-    station->site.commit = arena_strdup(&station->arena, commit);
-    int rc = add_overlay(experiment, station->site.tree, err);
+    struct built_worktree *worktree = worktree_of(experiment, side);
+    worktree->driver_side.commit = arena_strdup(&worktree->arena, commit);
+    int rc = add_overlay(experiment, worktree->driver_side.tree, err);
     if (rc == 0)
-        rc = build(experiment, station, err);
+        rc = build(experiment, worktree, err);
     for (unsigned i = 0; rc == 0 && i < job->test->warmup; i++) {
         observer_step(job->observer, -1, "%s: warming up %.12s", job->test->name, commit);
         struct run run = {0};
-        rc = station_run(&run, experiment, side, NULL, err);
+        rc = worktrees_run(&run, experiment, side, NULL, err);
         if (rc == 0)
             table_free(run.table);
     }
     /* The tree stays leased, for a look at what went wrong, but holds no commit. */
     if (rc < 0)
-        station->site.commit = "";
+        worktree->driver_side.commit = "";
     return rc;
 }
 
@@ -152,9 +155,9 @@ static int prepare_together(struct experiment *experiment, const char *const com
     size_t count = 0;
     for (enum side side = 0; side < SIDE_COUNT; side++) {
         failed[side] = false;
-        if (!commits[side] || holds(station_of(experiment, side), commits[side]))
+        if (!commits[side] || holds(worktree_of(experiment, side), commits[side]))
             continue;
-        release(experiment, station_of(experiment, side), false);
+        release(experiment, worktree_of(experiment, side), false);
         sides[count] = side;
         requests[count++] = request_for(experiment, side, commits[side]);
     }
@@ -166,12 +169,12 @@ static int prepare_together(struct experiment *experiment, const char *const com
     announce(&experiment->job, requests[0].commit);
     int rc = worktree_lease(trees, &at_fault, requests, count, err);
     for (size_t i = 0; rc == 0 && i < count; i++) {
-        struct station *station = station_of(experiment, sides[i]);
-        station->tree = trees[i];
-        station->site = (struct site){.commit = "",
-                                      .tree = worktree_path(trees[i]),
-                                      .scratch = worktree_scratch(trees[i]),
-                                      .arena = &station->arena};
+        struct built_worktree *worktree = worktree_of(experiment, sides[i]);
+        worktree->tree = trees[i];
+        worktree->driver_side = (struct driver_side){.commit = "",
+                                                     .tree = worktree_path(trees[i]),
+                                                     .scratch = worktree_scratch(trees[i]),
+                                                     .arena = &worktree->arena};
     }
     for (size_t i = 0; rc == 0 && i < count; i++) {
         if (i > 0)
@@ -183,8 +186,8 @@ static int prepare_together(struct experiment *experiment, const char *const com
     return rc;
 }
 
-int station_prepare(struct experiment *experiment, enum side side, const char *commit,
-                    struct error *err)
+int worktrees_prepare(struct experiment *experiment, enum side side, const char *commit,
+                      struct error *err)
 {
     const char *commits[SIDE_COUNT] = {0};
     bool failed[SIDE_COUNT];
@@ -194,41 +197,42 @@ int station_prepare(struct experiment *experiment, enum side side, const char *c
 
 /* Make judges by dates. If it keeps output outside the tree, sources that were checked out before
  * the other side's build would look built already, and both sides would run one program. */
-int station_prepare_both(struct experiment *experiment, const char *const commits[SIDE_COUNT],
-                         bool failed[SIDE_COUNT], struct error *err)
+int worktrees_prepare_both(struct experiment *experiment, const char *const commits[SIDE_COUNT],
+                           bool failed[SIDE_COUNT], struct error *err)
 {
     if (!experiment->job.test->build && !experiment->job.test->warmup)
         return prepare_together(experiment, commits, failed, err);
     int rc = 0;
     for (enum side side = 0; side < SIDE_COUNT; side++) {
         const bool wanted = rc == 0 && commits[side];
-        rc = wanted ? station_prepare(experiment, side, commits[side], err) : rc;
+        rc = wanted ? worktrees_prepare(experiment, side, commits[side], err) : rc;
         failed[side] = wanted && rc < 0;
     }
     return rc;
 }
 
-int station_run(struct run *out, struct experiment *experiment, enum side side,
-                const struct table *only, struct error *err)
+int worktrees_run(struct run *out, struct experiment *experiment, enum side side,
+                  const struct table *only, struct error *err)
 {
     const struct job *job = &experiment->job;
     const struct workspace *workspace = experiment->workspace;
-    struct site *site = station_site(experiment, side);
+    struct driver_side *driver_side = worktrees_side(experiment, side);
     const char *lock_path =
         job->recipe.device_lock
             ? job->recipe.device_lock
-            : arena_printf(site->arena, "%s/locks/%s.lock", workspace->home.dir,
-                           fs_safe_name(site->arena, workspace->store.host.name));
+            : arena_printf(driver_side->arena, "%s/locks/%s.lock", workspace->home.dir,
+                           fs_safe_name(driver_side->arena, workspace->store.host.name));
 
     struct lock lock = {0};
     int rc = job->driver->deterministic
                  ? 0
                  : lock_wait(&lock, lock_path, "the device", job->observer, err);
     if (rc == 0)
-        rc = start_log(experiment, site, "run", err);
+        rc = start_log(experiment, driver_side, "run", err);
     const double start = clock_steady();
     if (rc == 0)
-        rc = name_commit(job->driver->run(&out->table, job, site, only, err), site, err);
+        rc = name_commit(job->driver->run(&out->table, job, driver_side, only, err), driver_side,
+                         err);
     out->seconds = clock_steady() - start;
     out->time = clock_wall();
     lock_release(&lock);

@@ -8,22 +8,22 @@
 #include "base/fs.h"
 #include "base/text.h"
 
-const char *store_objects(struct arena *arena, const struct repo *repo)
+const char *own_objects_dir(struct arena *arena, const struct repo *repo)
 {
     return fs_join(arena, repo->store, "objects");
 }
 
-const char *store_lfs(struct arena *arena, const struct repo *repo)
+const char *own_objects_lfs(struct arena *arena, const struct repo *repo)
 {
     return fs_join(arena, repo->store, "lfs");
 }
 
-int store_use(struct repo *repo, struct error *err)
+int own_objects_use(struct repo *repo, struct error *err)
 {
     if (repo->uses_store)
         return 0;
     struct arena *arena = &repo->arena;
-    const char *objects = store_objects(arena, repo);
+    const char *objects = own_objects_dir(arena, repo);
     const int rc = fs_make_dirs(fs_join(arena, objects, "pack"), err);
     if (rc < 0)
         return rc;
@@ -31,8 +31,8 @@ int store_use(struct repo *repo, struct error *err)
     struct strlist borrowed = {0};
     for (size_t i = 0; i < repo->object_dirs.count; i++)
         strlist_push(&borrowed, arena, git_quote(arena, repo->object_dirs.items[i]));
-    strlist_pushf(&repo->site.env, arena, "GIT_OBJECT_DIRECTORY=%s", objects);
-    strlist_pushf(&repo->site.env, arena, "GIT_ALTERNATE_OBJECT_DIRECTORIES=%s",
+    strlist_pushf(&repo->location.env, arena, "GIT_OBJECT_DIRECTORY=%s", objects);
+    strlist_pushf(&repo->location.env, arena, "GIT_ALTERNATE_OBJECT_DIRECTORIES=%s",
                   strlist_join(&borrowed, arena, ":"));
     libgit2_add_objects(repo, objects);
     repo->uses_store = true;
@@ -48,7 +48,7 @@ static int list_missing(struct buffer *out, struct repo *repo, const char *commi
     const char *tree = NULL;
     int rc = repo->backend->tree_id(&tree, &arena, repo, commit, err);
     if (rc == 0)
-        rc = git_lines(&lines, &arena, &repo->site,
+        rc = git_lines(&lines, &arena, &repo->location,
                        GIT_ARGS("rev-list", "--objects", "--quiet", "--missing=print", tree), NULL,
                        err);
     strlist_sort(&lines);
@@ -59,23 +59,23 @@ static int list_missing(struct buffer *out, struct repo *repo, const char *commi
     return rc;
 }
 
-int store_fetch(struct repo *repo, const char *commit, const struct strlist *ids,
-                const struct observer *observer, struct error *err)
+int own_objects_fetch(struct repo *repo, const char *commit, const struct strlist *ids,
+                      const struct observer *observer, struct error *err)
 {
     if (!repo->promisors.count || !ids->count)
         return 0;
     struct arena arena = {0};
     struct buffer missing = {0};
-    struct git_site site = git_site_copy(&arena, &repo->site);
-    site.observer = observer;
-    strlist_push(&site.settings, &arena, "fetch.negotiationAlgorithm=noop");
+    struct git_location location = git_site_copy(&arena, &repo->location);
+    location.observer = observer;
+    strlist_push(&location.settings, &arena, "fetch.negotiationAlgorithm=noop");
     int rc = list_missing(&missing, repo, commit, ids, err);
     if (rc == 0 && missing.size) {
         observer_step(observer, -1, "fetching the files of %.12s that this partial clone lacks",
                       commit);
         rc = ERR_IO;
         for (size_t i = 0; rc == ERR_IO && i < repo->promisors.count; i++)
-            rc = git_run(NULL, &site,
+            rc = git_run(NULL, &location,
                          GIT_ARGS("fetch", "--quiet", "--no-tags", "--no-write-fetch-head",
                                   "--no-prune", "--recurse-submodules=no", "--filter=blob:none",
                                   "--stdin", "--", repo->promisors.items[i]),
@@ -92,15 +92,15 @@ int store_fetch(struct repo *repo, const char *commit, const struct strlist *ids
 }
 
 /* Left to itself, git-lfs makes hard links to a lender's objects, which changes their inodes. */
-int store_link_lfs(struct repo *repo, struct error *err)
+int own_objects_link_lfs(struct repo *repo, struct error *err)
 {
     struct arena arena = {0};
     struct strlist names = {0};
-    const char *storage = settings_get(repo, "lfs.storage");
+    const char *storage = repo_config_get(repo, "lfs.storage");
     if (!storage || storage[0] != '/')
         storage = fs_join(&arena, repo->common_dir, storage && *storage ? storage : "lfs");
     const char *theirs = fs_join(&arena, storage, "objects");
-    const char *ours = fs_join(&arena, store_lfs(&arena, repo), "objects");
+    const char *ours = fs_join(&arena, own_objects_lfs(&arena, repo), "objects");
     int rc = !repo->lfs_linked && fs_is_dir(theirs) ? fs_list_tree(&names, &arena, theirs, err) : 0;
     for (size_t i = 0; rc == 0 && i < names.count; i++) {
         const char *link = fs_join(&arena, ours, names.items[i]);
