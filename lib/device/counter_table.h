@@ -1,4 +1,4 @@
-/* The hardware counters of each chip. The firmware's counter_ids.h and docs/counter-reference.md
+/* The hardware counters of each chip. The firmware's counter_ids.h and docs/tenstorrent/counter-reference.md
  * are generated from these tables. */
 #ifndef DEVICE_COUNTER_TABLE_H
 #define DEVICE_COUNTER_TABLE_H

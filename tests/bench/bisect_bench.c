@@ -1,4 +1,4 @@
-/* The success rates in docs/bisect.md. Fails when a goal is missed. */
+/* The success rates in docs/guide/bisect.md. Fails when a goal is missed. */
 #include <stdio.h>
 
 #include "support/simulation.h"

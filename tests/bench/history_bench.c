@@ -1,4 +1,4 @@
-/* The error rates on an archive, in docs/history.md. */
+/* The error rates on an archive, in docs/guide/history.md. */
 #include <stdio.h>
 
 #include "jobs/history/series/changepoint.h"

@@ -1,4 +1,4 @@
-/* The error rates in docs/verdicts.md. Fails when a goal is missed. */
+/* The error rates in docs/guide/verdicts.md. Fails when a goal is missed. */
 #include <stdio.h>
 
 #include "support/simulation.h"

@@ -1,5 +1,5 @@
 #!/usr/bin/env bats
-# The recipes of docs/ci.md, as they are written there.
+# The recipes of docs/guide/ci.md, as they are written there.
 
 load ../cli/support/project
 
@@ -25,7 +25,7 @@ need_actionlint() {
 recipe() {
     awk -v name="# $1" '
         /^```/ { if (found) printf "%s", block; block = ""; found = 0; next }
-        { block = block $0 "\n"; found = found || $0 == name }' "$SOURCE_DIR/docs/ci.md" | grep .
+        { block = block $0 "\n"; found = found || $0 == name }' "$SOURCE_DIR/docs/guide/ci.md" | grep .
 }
 
 # A slowdown on "topic", and "merge", which is that merged into a main that has moved on.

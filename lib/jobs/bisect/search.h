@@ -1,5 +1,5 @@
 /* Finding every step at which some points got worse, along a line of commits that is known only by
- * its length and by comparing two of its positions. docs/bisect.md gives the method. */
+ * its length and by comparing two of its positions. docs/guide/bisect.md gives the method. */
 #ifndef JOBS_BISECT_SEARCH_H
 #define JOBS_BISECT_SEARCH_H
 

@@ -1,5 +1,5 @@
 /* What `cache list`, `verify` and `gc` print. Each call appends the text to `page` and gives a new
- * reference to the JSON object, whose fields docs/cache.md lists. */
+ * reference to the JSON object, whose fields docs/reference/cache.md lists. */
 #ifndef JOBS_CACHE_REPORT_H
 #define JOBS_CACHE_REPORT_H
 

@@ -1,5 +1,5 @@
 /* provenance.json, which stands beside a sweep's reports and says how to make them again.
- * docs/perf-data.md lists its fields. */
+ * docs/tenstorrent/perf-data.md lists its fields. */
 #ifndef JOBS_SWEEP_PROVENANCE_H
 #define JOBS_SWEEP_PROVENANCE_H
 

@@ -1,4 +1,4 @@
-/* The objects that --json prints. docs/reports.md lists their fields. Each call gives a new
+/* The objects that --json prints. docs/reference/reports.md lists their fields. Each call gives a new
  * reference. */
 #ifndef REPORT_COMPARISON_JSON_H
 #define REPORT_COMPARISON_JSON_H

@@ -1,4 +1,4 @@
-/* The points of a verdict as CSV, worst first. docs/reports.md lists the columns. */
+/* The points of a verdict as CSV, worst first. docs/reference/reports.md lists the columns. */
 #ifndef REPORT_COMPARISON_POINTS_CSV_H
 #define REPORT_COMPARISON_POINTS_CSV_H
 

@@ -34,8 +34,8 @@ setup() {
         figure=$(sed -E ':a; s/([0-9])([0-9]{3})($|,)/\1,\2\3/; ta' <<<"${figure%,}")
         [[ $name != *_MIB ]] || figure+=" MiB"
         [[ $name != *_MILLION_* ]] || figure+=" million"
-        grep -qF "| $figure" "$SOURCE_DIR/docs/limits.md" || fail "$name is $figure"
+        grep -qF "| $figure" "$SOURCE_DIR/docs/reference/limits.md" || fail "$name is $figure"
         count=$((count + 1))
     done < <(grep '^ *LIMIT_' "$SOURCE_DIR/lib/base/limits.h")
-    same "$(grep -cE '^\| [^|]+ \| [0-9][0-9,]*( MiB| million steps)? \|' "$SOURCE_DIR/docs/limits.md")" $count
+    same "$(grep -cE '^\| [^|]+ \| [0-9][0-9,]*( MiB| million steps)? \|' "$SOURCE_DIR/docs/reference/limits.md")" $count
 }

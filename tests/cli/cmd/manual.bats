@@ -13,7 +13,7 @@ manual() {
 }
 
 pages() {
-    (cd "$SOURCE_DIR" && ls README.md docs/*.md)
+    (cd "$SOURCE_DIR" && find README.md docs -name "*.md" | LC_ALL=C sort)
 }
 
 # block PAGE LANGUAGE: the lines of that page's code blocks in that language.
@@ -47,7 +47,7 @@ examples_project() {
     local side
     for side in old new; do
         echo '{"results": [{"command": "sort", "mean": 1, "median": 1, "times": [1]}]}' >$side.json
-        block docs/formats.md csv | grep -A 1 hit_rate >$side.csv
+        block docs/reference/formats.md csv | grep -A 1 hit_rate >$side.csv
         echo 'sort: 1.5 ms' >$side.log
         install -D $side.json archive/$side/result.json
     done
@@ -79,7 +79,7 @@ examples_project() {
 
 @test "the examples that need a card or a cluster get as far as the repository" {
     local command commands
-    mapfile -t commands < <(manual examples docs/{tenstorrent,slurm}.md)
+    mapfile -t commands < <(manual examples docs/{tenstorrent/llk,guide/slurm}.md)
     ((${#commands[@]} >= 6))
     for command in "${commands[@]}"; do
         GIT_CEILING_DIRECTORIES=$BATS_TEST_TMPDIR expect 2 bash -c "$command"
@@ -89,9 +89,9 @@ examples_project() {
 
 @test "each command of the page on benchmarks gives a verdict" {
     slowing_project
-    block docs/benchmarks.md yaml >.sweepdiff.yml
+    block docs/guide/benchmarks.md yaml >.sweepdiff.yml
     local command commands
-    mapfile -t commands < <(manual examples docs/benchmarks.md)
+    mapfile -t commands < <(manual examples docs/guide/benchmarks.md)
     ((${#commands[@]} >= 6))
     for command in "${commands[@]}"; do
         run --separate-stderr bash -c "$command"
@@ -105,7 +105,7 @@ examples_project() {
     examples_project
     local command commands
     # shellcheck disable=SC2046 # one word a page
-    mapfile -t commands < <(manual examples $(pages | grep -v 'tenstorrent\|slurm\|benchmarks'))
+    mapfile -t commands < <(manual examples $(pages | grep -v 'llk\|slurm\|benchmarks'))
     ((${#commands[@]} >= 20))
     for command in "${commands[@]}"; do
         # It has its own tests, and takes longer than all the rest.
@@ -117,7 +117,7 @@ examples_project() {
 
 @test "the example configuration is valid" {
     git init -q
-    block docs/configuration.md yaml >.sweepdiff.yml
+    block docs/reference/configuration.md yaml >.sweepdiff.yml
     expect 0 sweepdiff list
     stdout_has "bench/sort"
 }

@@ -80,7 +80,7 @@ static void the_reference_page_is_that_of_the_tables(void **state)
                 "counters.\n");
     put_reference(&text, "Wormhole", table_of("wormhole"));
     put_reference(&text, "Blackhole", table_of("blackhole"));
-    check_generated("docs/counter-reference.md", &text);
+    check_generated("docs/tenstorrent/counter-reference.md", &text);
 }
 
 static void each_bank_has_as_many_distinct_counters_as_its_source(void **state)

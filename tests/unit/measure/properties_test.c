@@ -1,4 +1,4 @@
-/* What holds for any results, from the files to the report; docs/limits.md states it.
+/* What holds for any results, from the files to the report; docs/reference/limits.md states it.
  * SEEDS=FIRST-LAST runs other seeds than the usual ones. */
 #include "support/check.h"
 

@@ -6,7 +6,7 @@
 #include "jobs/bisect/search.h"
 #include "measure/comparison.h"
 
-/* docs/verdicts.md defines these. */
+/* docs/guide/verdicts.md defines these. */
 enum profile { PROFILE_EXACT, PROFILE_SILICON, PROFILE_SHARED_CI, PROFILE_COUNT };
 
 extern const char *const profile_names[PROFILE_COUNT];

@@ -1,4 +1,4 @@
-/* The reports of a bisection. docs/bisect.md lists the JSON fields. */
+/* The reports of a bisection. docs/guide/bisect.md lists the JSON fields. */
 #ifndef JOBS_BISECT_REPORT_REPORT_H
 #define JOBS_BISECT_REPORT_REPORT_H
 

@@ -1,4 +1,4 @@
-/* Steps in a long series that has one value a night. docs/history.md gives the method. */
+/* Steps in a long series that has one value a night. docs/guide/history.md gives the method. */
 #ifndef JOBS_HISTORY_SERIES_CHANGEPOINT_H
 #define JOBS_HISTORY_SERIES_CHANGEPOINT_H
 

@@ -1,4 +1,4 @@
-/* The reports of `impact`. docs/impact.md lists the fields of the object. */
+/* The reports of `impact`. docs/tenstorrent/impact.md lists the fields of the object. */
 #ifndef JOBS_IMPACT_REPORT_REPORT_H
 #define JOBS_IMPACT_REPORT_REPORT_H
 

@@ -1,4 +1,4 @@
-/* What `sweep` says of its run. docs/perf-data.md lists the JSON fields. */
+/* What `sweep` says of its run. docs/tenstorrent/perf-data.md lists the JSON fields. */
 #ifndef JOBS_SWEEP_REPORT_RUN_H
 #define JOBS_SWEEP_REPORT_RUN_H
 

@@ -77,7 +77,7 @@ setup() {
 }
 
 @test "the manual's commands, sweep.yml and kernel work as written" {
-    block() { sed -n "/^\`\`\`$1\$/,/^\`\`\`\$/{/^\`\`\`/!p}" "$SOURCE_DIR/docs/sweeps.md"; }
+    block() { sed -n "/^\`\`\`$1\$/,/^\`\`\`\$/{/^\`\`\`/!p}" "$SOURCE_DIR/docs/tenstorrent/sweeps.md"; }
     expect 0 bash -e <(block sh)
     sweepdiff new perf_product --from perf_matmul
     block yaml >sweeps/perf_product/sweep.yml

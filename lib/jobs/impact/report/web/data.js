@@ -1,4 +1,4 @@
-// The impact page's data, and the phrases that its sections share. docs/impact.md lists the fields
+// The impact page's data, and the phrases that its sections share. docs/tenstorrent/impact.md lists the fields
 // of `impact`.
 'use strict';
 
