@@ -13,6 +13,9 @@
 #include "results/read/reader.h"
 #include "results/repeats.h"
 
+static const char UNKNOWN_HINT[] =
+    "for a plain CSV, name its columns with --metric; for other text, give --parse";
+
 struct request {
     const char *source;
     const struct read_options *options;
@@ -62,24 +65,6 @@ static void apply_path(struct reader *reader, const char *path)
                                           read_has_extension(path, ".post_TILE_LOOP.csv"));
 }
 
-/* How to get a readable result from a tool whose table for people this is. */
-static const char *hint_for(const char *text)
-{
-    static const struct {
-        const char *sign;
-        const char *hint;
-    } consoles[] = {
-        {"CPU   Iterations", "run it with --benchmark_format=json"},
-        {"Time (mean ", "run hyperfine with --export-json \"$SWEEPDIFF_OUT\""},
-        {"Name (time in ", "run pytest with --benchmark-json \"$SWEEPDIFF_OUT\""},
-        {"\"Action\":", "run go test without -json"},
-    };
-    for (size_t i = 0; i < COUNT_OF(consoles); i++)
-        if (strstr(text, consoles[i].sign))
-            return consoles[i].hint;
-    return "for a plain CSV, name its columns with --metric; for other text, give --parse";
-}
-
 static int refuse_unknown(struct reader *reader)
 {
     if (reader->past_limit)
@@ -99,19 +84,20 @@ static int refuse_unknown(struct reader *reader)
             "it is in no known format, nor a CSV with a column '%s'; the first line is '%s'",
             reader->choices.items[0].name, first);
     else
-        reader_fail(reader, 0, hint_for(start),
-                    "it is not a sweep CSV with mean(<run type>) columns, nor the output of Google "
-                    "Benchmark, hyperfine, Go or pytest-benchmark; the first line is '%s'",
-                    first);
+        reader_fail(reader, 0, format_hint(start) ? format_hint(start) : UNKNOWN_HINT,
+                    "it is not a sweep CSV with mean(<run type>) columns, nor the output of %s; "
+                    "the first line is '%s'",
+                    format_names(&reader->arena), first);
     return ERR_NOT_FOUND;
 }
 
 static int read_any_format(struct reader *reader)
 {
-    static int (*const formats[])(struct reader *) = {reader_json, reader_csv, reader_go};
-    int rc = reader->options->parse ? reader_text(reader) : ERR_NOT_FOUND;
-    for (size_t i = 0; !reader->options->parse && rc == ERR_NOT_FOUND && i < COUNT_OF(formats); i++)
-        rc = formats[i](reader);
+    const bool by_pattern = reader->options->parse;
+    int rc = by_pattern ? reader_text(reader) : reader_json(reader);
+    for (size_t i = 0; !by_pattern && rc == ERR_NOT_FOUND && formats[i]; i++)
+        if (formats[i]->read_text)
+            rc = formats[i]->read_text(reader);
     if (rc == 0 && reader->undirected.count && !reader->choices.count)
         table_add_note(reader->table,
                        "not compared, as nothing says which way is better: %s (name them as "

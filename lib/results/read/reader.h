@@ -4,6 +4,7 @@
 
 #include "results/read/blocks.h"
 #include "results/read/choice.h"
+#include "results/read/format.h"
 #include "results/read/number.h"
 #include "results/read/read.h"
 #include "results/unit.h"
@@ -26,12 +27,10 @@ struct reader {
     size_t failures;
 };
 
-/* Each fills the table. ERR_NOT_FOUND, with `err` untouched unless `past_limit`, says that the text
- * is not of its format; ERR_INPUT that it is, but is broken. */
-int reader_json(struct reader *reader);
+/* Each is as a format's read_text. */
+int reader_json(struct reader *reader); /* every format that has read_json */
 int reader_csv(struct reader *reader);
-int reader_go(struct reader *reader);
-int reader_text(struct reader *reader);
+int reader_text(struct reader *reader); /* by the `parse` expression */
 
 /* As read_file, but ERR_NOT_FOUND also stands for a file in none of the formats. */
 int read_if_result(struct table **out, const char *path, const struct read_options *options,

@@ -190,3 +190,5 @@ int reader_csv(struct reader *reader)
     aim_fields(&loader);
     return sheet_each_row(&sheet, load_row, &loader);
 }
+
+const struct format format_csv = {.read_text = reader_csv};

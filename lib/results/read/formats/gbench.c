@@ -72,7 +72,7 @@ static int take_json_run(struct gbench_run *run, const struct item *item)
     return take_json_fields(run, item);
 }
 
-int item_read_gbench(const struct item *list)
+static int read_json_runs(const struct item *list)
 {
     const size_t count = json_array_size(list->object);
     struct gbench_run *runs = arena_alloc(&list->reader->arena, count, sizeof *runs);
@@ -172,3 +172,24 @@ int gbench_read_csv(struct sheet *sheet)
         rc = sheet_each_row(sheet, take_csv_run, &csv);
     return rc < 0 ? rc : gbench_put_runs(sheet->reader, csv.runs, csv.count);
 }
+
+static int read_document(const struct item *document)
+{
+    const struct item list = item_field(document, "benchmarks");
+    /* pytest-benchmark's list has the same name. */
+    if (!json_is_array(list.object) || json_object_get(document->object, "machine_info") ||
+        item_first_has(&list, "stats"))
+        return ERR_NOT_FOUND;
+    if (json_object_get(document->object, "context") || item_first_has(&list, "real_time"))
+        return read_json_runs(&list);
+    return ERR_NOT_FOUND;
+}
+
+/* Its CSV is read by way of format_csv, which finds the header. */
+const struct format format_gbench = {
+    .name = "Google Benchmark",
+    .console_sign = "CPU   Iterations",
+    .console_hint = "run it with --benchmark_format=json",
+    .read_json = read_document,
+    .json_keys = {"\"benchmarks\"", "\"context\"", "\"real_time\""},
+};

@@ -198,7 +198,7 @@ static int read_line(struct go_log *log, const struct strlist *words, const stru
     return rc;
 }
 
-int reader_go(struct reader *reader)
+static int read_log(struct reader *reader)
 {
     struct go_log log = {.reader = reader, .package = ""};
     if (!recognise(&log))
@@ -218,3 +218,10 @@ int reader_go(struct reader *reader)
         return ERR_NOT_FOUND;
     return rc < 0 ? rc : check_finished(&log, true);
 }
+
+const struct format format_go = {
+    .name = "Go",
+    .console_sign = "\"Action\":",
+    .console_hint = "run go test without -json",
+    .read_text = read_log,
+};

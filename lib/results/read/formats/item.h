@@ -1,4 +1,4 @@
-/* One benchmark in a JSON document's list, and the readers of such items. */
+/* A JSON document or a part of one, and what the JSON formats share to read it. */
 #ifndef RESULTS_READ_FORMATS_ITEM_H
 #define RESULTS_READ_FORMATS_ITEM_H
 
@@ -19,10 +19,14 @@ int item_name(const char **out, const struct item *item, const char *key);
 /* Absent when the field is; invalid for null, which also stands for NaN and the infinities. */
 int item_value(struct value *out, const struct item *item, const char *key);
 
-/* Each reads one item of its format's list of benchmarks. */
-int item_read_hyperfine(const struct item *item);
-int item_read_pytest(const struct item *item);
-/* Reads a whole list, as its items depend on each other. */
-int item_read_gbench(const struct item *list);
+/* Its `object` is NULL when the field is absent. */
+struct item item_field(const struct item *item, const char *key);
+
+bool item_first_has(const struct item *list, const char *key);
+/* Stops at the first failure. */
+int item_each(const struct item *list, int (*read_item)(const struct item *));
+
+/* Puts the item's "median", in seconds, into the row, and carries its "mean", "min" and so on. */
+int item_put_statistics(const struct item *item, size_t row);
 
 #endif

@@ -11,15 +11,14 @@
 
 _Static_assert(LIMIT_JSON_DEPTH == JSON_PARSER_MAX_DEPTH, "it is jansson that counts the levels");
 
-/* One of these comes early in each format, so it shows in a document that is cut off. */
-static const char *const result_keys[] = {"\"benchmarks\"", "\"context\"", "\"results\"",
-                                          "\"machine_info\"", "\"real_time\""};
-
 static bool has_result_key(const char *text, size_t size)
 {
-    for (size_t i = 0; i < COUNT_OF(result_keys); i++)
-        if (memmem(text, size, result_keys[i], strlen(result_keys[i])))
-            return true;
+    for (size_t i = 0; formats[i]; i++) {
+        const char *const *keys = formats[i]->json_keys;
+        for (size_t key = 0; key < FORMAT_JSON_KEYS && keys[key]; key++)
+            if (memmem(text, size, keys[key], strlen(keys[key])))
+                return true;
+    }
     return false;
 }
 
@@ -60,32 +59,13 @@ static void replace_nonfinite(struct buffer *out, const char *text)
     }
 }
 
-static int read_each(struct item list, int (*read_item)(const struct item *))
+static int read_document(const struct item *document)
 {
-    int rc = 0;
-    for (size_t i = 0; rc == 0 && i < json_array_size(list.object); i++)
-        rc = read_item(&(struct item){list.reader, json_array_get(list.object, i), list.line});
+    int rc = ERR_NOT_FOUND;
+    for (size_t i = 0; rc == ERR_NOT_FOUND && formats[i]; i++)
+        if (formats[i]->read_json)
+            rc = formats[i]->read_json(document);
     return rc;
-}
-
-static int read_document(struct reader *reader, const json_t *root, size_t line)
-{
-    struct item list = {reader, json_object_get(root, "results"), line};
-    const json_t *first = json_array_get(list.object, 0);
-    if (json_object_get(first, "command") || json_object_get(first, "exit_codes") ||
-        (json_is_array(list.object) && !json_array_size(list.object) &&
-         json_object_size(root) == 1))
-        return read_each(list, item_read_hyperfine);
-
-    list.object = json_object_get(root, "benchmarks");
-    first = json_array_get(list.object, 0);
-    if (!json_is_array(list.object))
-        return ERR_NOT_FOUND;
-    if (json_object_get(root, "machine_info") || json_object_get(first, "stats"))
-        return read_each(list, item_read_pytest);
-    if (json_object_get(root, "context") || json_object_get(first, "real_time"))
-        return item_read_gbench(&list);
-    return ERR_NOT_FOUND;
 }
 
 static size_t count_lines(const char *from, const char *to)
@@ -118,7 +98,7 @@ static int read_at(const char **at, struct reader *reader, const char *end, size
                               JSON_DISABLE_EOF_CHECK | JSON_DECODE_INT_AS_REAL, &problem);
     *at += problem.position > 0 ? problem.position : 1;
     if (root) {
-        const int rc = read_document(reader, root, line);
+        const int rc = read_document(&(struct item){reader, root, line});
         json_decref(root);
         return rc;
     }

@@ -1,30 +1,7 @@
-/* hyperfine and pytest-benchmark: each gives statistics in seconds, of which the median counts. */
-#include <string.h>
-
+/* hyperfine's --export-json. */
 #include "base/limits.h"
 #include "base/text.h"
 #include "results/read/formats/item.h"
-
-static int put_statistics(const struct item *item, size_t row)
-{
-    static const char *const keys[] = {"median", "mean", "min",    "max", "stddev",
-                                       "iqr",    "user", "system", "ops"};
-    struct reader *reader = item->reader;
-    int rc = 0;
-    for (size_t i = 0; rc == 0 && i < COUNT_OF(keys); i++) {
-        const bool is_median = i == 0;
-        struct value value;
-        rc = item_value(&value, item, keys[i]);
-        if (rc == 0 && is_median && value.state == VALUE_ABSENT)
-            rc = reader_fail(reader, item->line, "give the file as the benchmark wrote it",
-                             "'%s' has no 'median'", table_cell(reader->table, row, TABLE_MARKER));
-        if (rc == 0)
-            rc = reader_put(reader, row, keys[i],
-                            unit_lookup(text_equal(keys[i], "ops") ? "ops/s" : "s"),
-                            is_median ? READER_COMPARED : READER_CARRIED, value);
-    }
-    return rc;
-}
 
 static const char *text_of(const struct item *item, const json_t *value)
 {
@@ -48,7 +25,7 @@ static const char *find_failure(const struct item *item)
     return NULL;
 }
 
-int item_read_hyperfine(const struct item *item)
+static int read_result(const struct item *item)
 {
     struct reader *reader = item->reader;
     const char *command = NULL;
@@ -69,22 +46,25 @@ int item_read_hyperfine(const struct item *item)
 
     const char *failure = find_failure(item);
     if (!failure)
-        return put_statistics(item, row);
+        return item_put_statistics(item, row);
     reader_put_failure(reader, row, "median", failure);
     return 0;
 }
 
-int item_read_pytest(const struct item *item)
+static int read_document(const struct item *document)
 {
-    const char *name = item_text(item, "fullname");
-    const int rc = *name ? 0 : item_name(&name, item, "name");
-    if (rc < 0)
-        return rc;
-    /* "tests/test_io.py::TestRead::test_small[4]" */
-    const char *split = strstr(name, "::");
-    const char *module =
-        split ? arena_strndup(&item->reader->arena, name, (size_t)(split - name)) : "";
-    const size_t row = reader_add_row(item->reader, item->line, module, split ? split + 2 : name);
-    return put_statistics(
-        &(struct item){item->reader, json_object_get(item->object, "stats"), item->line}, row);
+    const struct item list = item_field(document, "results");
+    const bool is_empty = json_is_array(list.object) && !json_array_size(list.object) &&
+                          json_object_size(document->object) == 1;
+    if (is_empty || item_first_has(&list, "command") || item_first_has(&list, "exit_codes"))
+        return item_each(&list, read_result);
+    return ERR_NOT_FOUND;
 }
+
+const struct format format_hyperfine = {
+    .name = "hyperfine",
+    .console_sign = "Time (mean ",
+    .console_hint = "run hyperfine with --export-json \"$SWEEPDIFF_OUT\"",
+    .read_json = read_document,
+    .json_keys = {"\"results\""},
+};
