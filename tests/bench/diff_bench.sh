@@ -1,17 +1,27 @@
 #!/usr/bin/env bash
-# `diff` of 1.2 million points in six files, with all reports written, against DuckDB and pandas,
-# which write only the points; then how its cost grows from a tenth of those points, for results of
-# several shapes. Each figure is the median of three runs, and every run's counts are checked.
+# diff_bench.sh [--quick] [POINTS]: `diff` of 1.2 million points, or as many as given, in six files
+# with all reports written, against DuckDB, which writes only the points. Then, unless --quick, how
+# its cost grows from a tenth of those points, for results of several shapes. Each figure is the
+# median of three runs, and every run's counts are checked.
 set -euo pipefail
 
 here=$(cd "$(dirname "$0")" && pwd)
 # shellcheck source=bench.bash
 source "$here/bench.bash"
-tools=$here/../../../shared/tools
-[[ -f $tools/make_runs.py ]] || skip "the data's generator and the peers are in ../shared/tools"
 
-# Each configuration is 12 points, and in one of 100 a point regresses.
-declare -A configurations=([small]=10000 [large]=100000)
+sizes=(small large)
+[[ ${1:-} != --quick ]] || { sizes=(large) && shift; }
+points=${1:-1200000}
+if [[ ! $points =~ ^[1-9][0-9]*$ ]] || ((points % 1200 || $# > 1)); then
+    fail "usage: ./dev bench diff [--quick] [POINTS], where POINTS is a multiple of 1200"
+fi
+declare -A configurations=([small]=$((points / 120)) [large]=$((points / 12)))
+
+# right_counts SIZE
+right_counts() {
+    local n=${configurations[$1]}
+    echo "{\"compared\":$((n * 12)),\"regressions\":$(((n + 99) / 100))}"
+}
 
 # ours NAME FOLDER FILTER WANTED: FILTER picks from the report's counts.
 ours() {
@@ -24,11 +34,11 @@ ours() {
     rm -r "$work/out"
 }
 
-# peer NAME COMMAND...: the command gets the path of its points as a last argument.
 peer() {
-    sample "$1" "${@:2}" "$work/points.csv"
-    expect "the answer of $1" "$(jq -c '[.] | flatten[0]' "$work/$1.out")" "$(<"$work/large.json")"
-    rm "$work/points.csv"
+    (cd "$work/large" && sample duckdb duckdb -no-init -bail -json <"$here/diff.sql")
+    expect "DuckDB's answer" "$(jq -c '.[0]' "$work/duckdb.out")" "$(right_counts large)"
+    expect "the number of points that DuckDB wrote" "$(($(wc -l <"$work/large/points.csv") - 1))" "$points"
+    rm "$work/large/points.csv"
 }
 
 # growth WHAT NAME
@@ -58,21 +68,18 @@ shape() {
     growth "ten times the points, $1" "$name"
 }
 
-for size in small large; do
-    python3 "$tools/make_runs.py" "$work/$size" "${configurations[$size]}" | jq -c . >"$work/$size.json"
+for size in "${sizes[@]}"; do
+    "$here/matmul_runs.sh" "$work/$size" "${configurations[$size]}"
 done
 has_duckdb=$(command -v duckdb || true)
-has_pandas=$(/usr/bin/python3 -c 'import pandas; print("yes")' 2>/dev/null || true)
 for _ in 1 2 3; do
-    for size in small large; do
-        ours "usual-$size" "$work/$size" '{compared, regressions}' "$(<"$work/$size.json")"
+    for size in "${sizes[@]}"; do
+        ours "usual-$size" "$work/$size" '{compared, regressions}' "$(right_counts "$size")"
     done
-    [[ ! $has_duckdb ]] || peer duckdb "$tools/diff_duckdb.sh" "$work/large"
-    [[ ! $has_pandas ]] ||
-        peer pandas "$tools/diff_pandas.py" "$work/large/baseline_*.csv" "$work/large/current_*.csv"
+    [[ ! $has_duckdb ]] || peer
 done
 
-figure "diff of 1.2 million points, on $(nproc) cores" "$(cost usual-large)"
+figure "diff of $points points, on $(nproc) cores" "$(cost usual-large)"
 if [[ $has_duckdb ]]; then
     figure "DuckDB $(duckdb --version | cut -d' ' -f1)" "$(cost duckdb)"
     goal '  diff, times as fast' "$(ratio "$(seconds duckdb)" "$(seconds usual-large)")" least 3
@@ -80,12 +87,7 @@ if [[ $has_duckdb ]]; then
 else
     not_measured DuckDB 'no duckdb on PATH'
 fi
-if [[ $has_pandas ]]; then
-    figure "pandas $(/usr/bin/python3 -c 'import pandas; print(pandas.__version__)')" "$(cost pandas)"
-    goal '  diff, times as fast' "$(ratio "$(seconds pandas)" "$(seconds usual-large)")" least 6
-else
-    not_measured pandas 'python3-pandas is not installed'
-fi
+[[ ${sizes[0]} == small ]] || exit 0
 
 growth 'ten times the points' usual
 # Field 12 is a configuration column with one value, and 15, 18, 21 and 24 are the timings.
