@@ -64,7 +64,7 @@ static int add_named(struct chooser *chooser, const struct catalog *catalog,
         if (rc == ERR_NOT_FOUND && i == 0 && names->count > 1 && !chooser->arch &&
             text_starts_with(err->what, "unknown")) {
             error_set(err, rc, err->cause, err->hint, "unknown arch or test '%s'", names->items[0]);
-            error_cause(err, "the archs are " CATALOG_ARCHS "; %s", err->cause);
+            error_cause(err, "the archs are " DRIVER_ARCHS "; %s", err->cause);
         }
         if (rc == 0)
             rc = add_test(chooser, entry, err);
@@ -96,7 +96,7 @@ int chosen_tests_open(struct chosen_tests *out, struct workspace *workspace,
     struct chooser chooser = {
         .chosen = out, .workspace = workspace, .args = args, .commits = commits};
     struct strlist names = args->words;
-    if (names.count && catalog_is_arch(names.items[0])) {
+    if (names.count && driver_is_arch(names.items[0])) {
         chooser.arch = *names.items++;
         names.count--;
     }

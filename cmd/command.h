@@ -50,8 +50,7 @@ struct args {
     bool remove_worktrees;
     bool json;
     bool help;
-    bool untestable; /* set by the command: the current commit is why there is no verdict */
-    void *own;       /* the command's own options: `own_size` bytes, zeroed */
+    void *own; /* the command's own options: `own_size` bytes, zeroed */
 };
 
 struct option_spec {

@@ -12,7 +12,6 @@
 #include "measure/caveats.h"
 #include "measure/explain.h"
 #include "measure/refs.h"
-#include "measure/work.h"
 #include "report/comparison/files.h"
 #include "report/comparison/json.h"
 #include "report/comparison/summary.h"
@@ -25,8 +24,8 @@ struct call {
     struct console *console;
     struct workspace workspace;
     struct subject sides[SIDE_COUNT];
-    struct slurm *slurm; /* NULL to measure here */
-    bool several;        /* each test gets its own folder, and a summary follows */
+    struct executor *executor;
+    bool several; /* each test gets its own folder, and a summary follows */
     struct summary summary;
 };
 
@@ -43,14 +42,14 @@ static int plan_test(struct comparison *out, struct call *call, struct experimen
         error_hint(err, "this is a shallow clone: run 'git fetch --unshallow', then name an "
                         "earlier commit, such as --baseline HEAD~1");
     const char *cross_host = getenv("ALLOW_CROSS_HOST");
-    const struct comparison_options options = {.refresh = args->refresh || call->slurm,
+    const struct comparison_options options = {.refresh = args->refresh || call->executor->remote,
                                                .allow_foreign = cross_host && *cross_host &&
                                                                 !text_equal(cross_host, "0")};
     if (rc == 0)
         rc = comparison_plan(out, experiment, sides, options, err);
-    args->untestable = rc == ERR_NOT_FOUND && out->failed[SIDE_CURRENT];
-    if (rc == 0 && call->slurm)
-        rc = slurm_add(call->slurm, out, err);
+    call->console->untestable = rc == ERR_NOT_FOUND && out->failed[SIDE_CURRENT];
+    if (rc == 0)
+        rc = call->executor->add(call->executor, out, err);
     return rc < 0 ? rc : caveats_note(out, args->dry_run || args->dirty, err);
 }
 
@@ -80,8 +79,8 @@ static void show_plan(struct call *call, const struct comparison *comparison)
 /* The reports name the node that measured, not the host that waited. */
 static int collect_test(struct call *call, struct comparison *comparison, struct error *err)
 {
-    const int rc = slurm_collect(call->slurm, comparison, err);
-    if (rc == 0 && !comparison->identical)
+    const int rc = call->executor->collect(call->executor, comparison, err);
+    if (rc == 0 && call->executor->remote && !comparison->identical)
         call->workspace.store.host = comparison->record.runs[SIDE_CURRENT].items[0].host;
     return rc;
 }
@@ -94,11 +93,10 @@ static int measure_test(struct call *call, struct comparison *comparison, struct
     /* Found out now, not after an hour of measuring. */
     int rc = call->args->out_dir ? report_check_dir(dir, err) : 0;
     if (rc == 0)
-        rc =
-            call->slurm ? collect_test(call, comparison, err) : comparison_measure(comparison, err);
+        rc = collect_test(call, comparison, err);
     if (rc == 0)
-        work_note_differences(comparison);
-    call->args->untestable |=
+        explain_review_runs(comparison);
+    call->console->untestable |=
         comparison->failed[SIDE_CURRENT] && (rc == ERR_BUILD || rc == ERR_RUN);
     if (rc == 0 && !call->args->bisect_run)
         rc = accept_apply(comparison, err);
@@ -164,7 +162,7 @@ static int compare_tests(struct call *call, struct error *err)
     if (rc == 0) {
         strlist_pushv(&commits, &workspace->arena, call->sides[SIDE_BASELINE].commit.id,
                       call->sides[SIDE_CURRENT].commit.id, NULL);
-        rc = executor_open(&call->slurm, workspace, &cmd_compare, args, &commits, err);
+        rc = executor_open(&call->executor, workspace, &cmd_compare, args, &commits, err);
     }
     if (rc == 0 && args->out_dir)
         rc = workspace_overlook(workspace, args->out_dir, commits.items[SIDE_CURRENT], err);
@@ -179,9 +177,9 @@ static int compare_tests(struct call *call, struct error *err)
         rc = plan_test(&comparisons[i], call, chosen.experiments[i], err);
     for (size_t i = 0; rc == 0 && !args->dry_run && i < chosen.count; i++)
         rc = report_clear(report_dir(call, &comparisons[i]), err);
-    if (rc == 0 && call->slurm && !args->dry_run)
-        rc = slurm_run(call->slurm, err);
-    if (rc == 0)
+    if (rc == 0 && !args->dry_run)
+        rc = call->executor->run(call->executor, err);
+    if (rc >= 0)
         rc = finish_tests(call, comparisons, chosen.count, err);
     for (size_t i = 0; i < chosen.count; i++)
         comparison_free(&comparisons[i]);
@@ -217,7 +215,7 @@ int compare_in(json_t **json, const char *dir, struct args *args, struct console
     if (rc == 0)
         rc = summary->errors ? EXIT_NO_VERDICT : summary->regressions ? EXIT_FINDING : EXIT_PASS;
     summary_free(summary);
-    slurm_close(call.slurm);
+    executor_close(call.executor);
     workspace_close(&call.workspace);
     return rc;
 }
@@ -267,7 +265,7 @@ const struct command cmd_compare = {
     .summary = "measure two commits and find what got slower",
     .usage = "compare [<arch>] (<test>... | --all) [--baseline REF] [--current REF] [-- ARGS]\n"
              "compare --run CMD [--build CMD] [--paths A,B] [--time]",
-    .details = "<arch> is one of " CATALOG_ARCHS ". ARGS go to the benchmark, or to pytest.\n"
+    .details = "<arch> is one of " DRIVER_ARCHS ". ARGS go to the benchmark, or to pytest.\n"
                "Exit status: 0 no regression, 1 a regression, 2 no verdict.",
     .groups = groups,
     .takes_rest = true,

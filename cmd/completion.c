@@ -9,7 +9,7 @@
 static const char *arch_words(struct arena *arena)
 {
     struct strlist archs = {0};
-    strlist_split(&archs, arena, CATALOG_ARCHS, ",");
+    strlist_split(&archs, arena, DRIVER_ARCHS, ",");
     return text_shell_word(arena, strlist_join(&archs, arena, " "));
 }
 

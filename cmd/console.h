@@ -22,6 +22,7 @@ struct console {
     double seconds_left; /* as of step_start; negative when unknown */
     double drawn_at;
     int write_errno;
+    bool untestable; /* for --bisect-run: the current commit is why there is no verdict */
 };
 
 /* The console must stay where it is, since its observer points back at it. */

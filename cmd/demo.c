@@ -69,7 +69,7 @@ static void show_next_steps(const char *dir, const char *own_home, bool caught, 
 
 static int run_demo(struct args *args, struct console *console, struct error *err)
 {
-    if (args->words.count > 1 || (args->words.count && !catalog_is_arch(args->words.items[0])))
+    if (args->words.count > 1 || (args->words.count && !driver_is_arch(args->words.items[0])))
         return usage_error(err, &cmd_demo, "demo takes at most an arch, but got '%s'",
                            args->words.items[args->words.count - 1]);
     forget_callers_repository(&args->arena);

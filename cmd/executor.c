@@ -1,13 +1,14 @@
 #include "cmd/executor.h"
 
 #include "base/text.h"
+#include "measure/slurm/slurm.h"
 
 enum { DEFAULT_MAX_JOBS = 32 };
 
-int executor_open(struct slurm **out, struct workspace *workspace, const struct command *command,
+int executor_open(struct executor **out, struct workspace *workspace, const struct command *command,
                   const struct args *args, const struct strlist *commits, struct error *err)
 {
-    *out = NULL;
+    *out = executor_local();
     if (!args->executor || text_equal(args->executor, "local"))
         return args->partition || args->constraint || args->gres || args->max_jobs
                    ? usage_error(err, command,

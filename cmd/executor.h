@@ -3,12 +3,12 @@
 #define CMD_EXECUTOR_H
 
 #include "cmd/command.h"
-#include "measure/slurm/slurm.h"
+#include "measure/executor.h"
 
 extern const struct option_group options_executor;
 
-/* `*out` is NULL for the local executor. `commits` are those that chosen_tests_open was given. */
-int executor_open(struct slurm **out, struct workspace *workspace, const struct command *command,
+/* `commits` are those that chosen_tests_open was given. */
+int executor_open(struct executor **out, struct workspace *workspace, const struct command *command,
                   const struct args *args, const struct strlist *commits, struct error *err);
 
 #endif

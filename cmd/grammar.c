@@ -13,10 +13,10 @@
 static const struct {
     const char *name, *offers;
 } placeholders[] = {
-    {"REF", "@refs"},       {"A..B", "@range"},      {"CMD", "@programs"},
-    {"DIR", "@folders"},    {"FOLDER", "@files"},    {"FILE", "@files"},
-    {"BASELINE", "@files"}, {"CURRENT", "@files"},   {"TEST", "@tests @files"},
-    {"<test>", "@tests"},   {"ARCH", CATALOG_ARCHS}, {"<arch>", CATALOG_ARCHS},
+    {"REF", "@refs"},       {"A..B", "@range"},     {"CMD", "@programs"},
+    {"DIR", "@folders"},    {"FOLDER", "@files"},   {"FILE", "@files"},
+    {"BASELINE", "@files"}, {"CURRENT", "@files"},  {"TEST", "@tests @files"},
+    {"<test>", "@tests"},   {"ARCH", DRIVER_ARCHS}, {"<arch>", DRIVER_ARCHS},
 };
 
 static void add_offers(struct strlist *offers, struct arena *arena, const char *text)

@@ -23,7 +23,7 @@ struct call {
     struct console *console;
     struct workspace workspace;
     struct span span;
-    struct slurm *slurm;
+    struct executor *executor;
     struct history *histories;
     struct range *ranges;
     struct nightly_run *nightly_runs; /* NULL without --since-last */
@@ -108,10 +108,11 @@ static int open_ranges(struct call *call, struct error *err)
         return rc;
     /* Unnamed tests are those of the tip, however late they were added. */
     const struct strlist *words = &call->args->words;
-    if (commits.count && words->count && !catalog_is_arch(words->items[words->count - 1]))
+    if (commits.count && words->count && !driver_is_arch(words->items[words->count - 1]))
         strlist_push(&ends, arena, commits.items[0]);
     strlist_push(&ends, arena, call->span.tip.id);
-    if ((rc = executor_open(&call->slurm, workspace, &cmd_history, call->args, &ends, err)) < 0 ||
+    if ((rc = executor_open(&call->executor, workspace, &cmd_history, call->args, &ends, err)) <
+            0 ||
         (rc = chosen_tests_open(&chosen, workspace, &cmd_history, call->args, &ends, err)) < 0)
         return rc;
 
@@ -123,7 +124,7 @@ static int open_ranges(struct call *call, struct error *err)
     for (size_t i = 0; rc == 0 && i < chosen.count; i++) {
         struct range *range = &call->ranges[i];
         *range = (struct range){.experiment = chosen.experiments[i],
-                                .slurm = call->slurm,
+                                .executor = call->executor,
                                 .refresh_since = call->args->refresh ? clock_wall() : 0};
         if (call->nightly_runs) {
             rc = span_since_last(&call->nightly_runs[i], &call->span, range->experiment,
@@ -159,7 +160,7 @@ static int show_plans(struct call *call, struct error *err)
 /* One test's failure does not keep the others from their verdicts. */
 static int measure_ranges(struct call *call, struct error *err)
 {
-    int rc = call->slurm ? range_submit(call->ranges, call->count, err) : 0;
+    int rc = call->executor->remote ? range_submit(call->ranges, call->count, err) : 0;
     for (size_t i = 0; rc == 0 && i < call->count; i++) {
         struct history *history = &call->histories[i];
         rc =
@@ -236,7 +237,7 @@ static int run_on_commits(struct args *args, struct console *console, struct err
         range_close(&call.ranges[i]);
         history_free(&call.histories[i]);
     }
-    slurm_close(call.slurm);
+    executor_close(call.executor);
     workspace_close(&call.workspace);
     return rc;
 }

@@ -1,8 +1,4 @@
-#include <string.h>
-
-#include "base/fs.h"
 #include "cmd/command.h"
-#include "config/sweep/sweep.h"
 #include "measure/catalog.h"
 #include "report/comparison/json.h"
 #include "report/draw/escape.h"
@@ -18,38 +14,15 @@ struct listing {
     json_t *tests;
 };
 
-/* A sweep as the working tree has it, which is the one that its author is looking at. */
-static const char *describe_sweep(struct arena *arena, const char *root, const char *name)
-{
-    const char *file = arena_printf(arena, "sweeps/%s/sweep.yml", name);
-    struct buffer bytes = {0};
-    struct error err;
-    struct sweep sweep;
-    const char *text = file;
-    if (root && fs_read(&bytes, fs_join(arena, root, file), &err) == 0) {
-        if (sweep_parse(&sweep, arena, bytes.data, bytes.size, file, &err) < 0 ||
-            sweep_select(&sweep, arena, (struct sweep_scope){0}, &err) < 0)
-            text = arena_printf(arena, "%s: %s", err.what, err.cause);
-        else
-            text =
-                arena_printf(arena, "%s (%zu variants)",
-                             *sweep.description ? sweep.description : file, sweep_variants(&sweep));
-    }
-    buffer_free(&bytes);
-    return text;
-}
-
 static const char *describe(struct arena *arena, const char *root,
                             const struct catalog_entry *entry)
 {
     const struct settings *test = &entry->settings;
     if (test->description)
         return test->description;
-    if (entry->driver == &driver_model)
-        return describe_sweep(arena, root, test->name);
-    if (entry->driver == &driver_command && test->run)
-        return arena_strndup(arena, test->run, strcspn(test->run, "\n"));
-    return entry->driver ? "" : "it has no 'run' command and no sweep";
+    if (!entry->driver)
+        return "it has no 'run' command and no sweep";
+    return entry->driver->describe ? entry->driver->describe(arena, root, test) : "";
 }
 
 static void add_test(struct listing *listing, const char *root, const struct catalog_entry *entry,
@@ -70,23 +43,33 @@ static void add_test(struct listing *listing, const char *root, const struct cat
                                     report_json_text(description), "committed", committed));
 }
 
-static struct strlist working_sweeps(struct arena *arena, const char *root)
+static void add_tests(struct listing *listing, const struct catalog *catalog, const char *root)
 {
-    struct strlist folders = {0};
+    struct arena *arena = &catalog->workspace->arena;
+    struct catalog_entry *uncommitted = NULL;
     struct strlist names = {0};
-    struct error ignored;
-    if (root && fs_list(&folders, arena, fs_join(arena, root, "sweeps"), &ignored) == 0)
-        for (size_t i = 0; i < folders.count; i++)
-            if (fs_is_file(arena_printf(arena, "%s/sweeps/%s/sweep.yml", root, folders.items[i])))
-                strlist_push(&names, arena, folders.items[i]);
-    return names;
+    size_t count = 0;
+    for (const struct driver *const *driver = all_drivers; root && *driver; driver++) {
+        if ((*driver)->discover_uncommitted)
+            (*driver)->discover_uncommitted(&names, arena, root);
+        for (size_t i = count; i < names.count; i++)
+            *ARENA_PUSH(arena, uncommitted, count) =
+                (struct catalog_entry){.settings.name = names.items[i], .driver = *driver};
+    }
+    for (size_t i = 0; i < catalog->count; i++) {
+        const struct catalog_entry *entry = &catalog->entries[i];
+        if (entry->driver || !strlist_has(&names, entry->settings.name))
+            add_test(listing, root, entry, true);
+    }
+    for (size_t i = 0; i < count; i++)
+        if (!strlist_has(&listing->names, names.items[i]))
+            add_test(listing, root, &uncommitted[i], false);
 }
 
 static int collect(struct listing *listing, struct workspace *workspace, const struct args *args,
                    struct error *err)
 {
     struct arena *arena = &workspace->arena;
-    const char *root = repo_root(workspace->repo);
     struct strlist commits = {0};
     struct commit head;
     /* A repository without commits has only what its working tree holds. */
@@ -98,22 +81,9 @@ static int collect(struct listing *listing, struct workspace *workspace, const s
                                    err);
     if (rc == 0)
         rc = catalog_build(&catalog, workspace, &config, &commits, err);
-    if (rc < 0)
-        return rc;
-
-    const struct strlist sweeps = working_sweeps(arena, root);
-    for (size_t i = 0; i < catalog.count; i++) {
-        const struct catalog_entry *entry = &catalog.entries[i];
-        if (entry->driver || !strlist_has(&sweeps, entry->settings.name))
-            add_test(listing, root, entry, true);
-    }
-    for (size_t i = 0; i < sweeps.count; i++)
-        if (!strlist_has(&listing->names, sweeps.items[i]))
-            add_test(
-                listing, root,
-                &(struct catalog_entry){.settings.name = sweeps.items[i], .driver = &driver_model},
-                false);
-    return 0;
+    if (rc == 0)
+        add_tests(listing, &catalog, repo_root(workspace->repo));
+    return rc;
 }
 
 static void show(const struct listing *listing, const struct list_options *options,

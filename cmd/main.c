@@ -27,9 +27,9 @@ static int unknown_command(const char *name, struct arena *arena, struct error *
     for (const struct command *const *command = all_commands; *command; command++)
         if ((*command)->summary)
             strlist_push(&names, arena, (*command)->name);
-    const char *cause = arena_printf(arena, "the commands are %s, and the archs " CATALOG_ARCHS,
+    const char *cause = arena_printf(arena, "the commands are %s, and the archs " DRIVER_ARCHS,
                                      strlist_join(&names, arena, ", "));
-    strlist_split(&names, arena, CATALOG_ARCHS, ",");
+    strlist_split(&names, arena, DRIVER_ARCHS, ",");
     const char *closest = strlist_closest(&names, name);
     return error_set(err, ERR_INPUT, cause,
                      closest ? arena_printf(arena, "did you mean '%s'?", closest)
@@ -92,7 +92,7 @@ static int dispatch(char **argv, struct args *args, struct console *console, str
         help_overview(&text);
         return print_text(console, &text);
     }
-    if (catalog_is_arch(*argv) || (*argv)[0] == '-')
+    if (driver_is_arch(*argv) || (*argv)[0] == '-')
         return run_implied(argv, args, console, err);
     const struct command *command = find_command(*argv);
     return command ? run_command(command, argv + 1, args, console, err)
@@ -143,7 +143,7 @@ int main(int argc, char **argv)
     if (!console_close(&console))
         status = EXIT_NO_VERDICT;
     if (status == EXIT_NO_VERDICT && has_flag(argv, "--bisect-run"))
-        status = args.untestable ? EXIT_BISECT_SKIP : EXIT_BISECT_ABORT;
+        status = console.untestable ? EXIT_BISECT_SKIP : EXIT_BISECT_ABORT;
     arena_free(&args.arena);
     /* Dying of the signal tells a calling shell to stop its loop too. */
     if (process_interrupted())

@@ -31,9 +31,9 @@ static int check_usage(struct args *args, struct error *err)
         return usage_error(err, &cmd_sweep, "-n takes 1 to %d workers, not '%s'", MOST_WORKERS,
                            workers);
     args->workers = (unsigned)count;
-    if (args->words.count > 1 && args->words.count - catalog_is_arch(args->words.items[0]) > 1)
+    if (args->words.count > 1 && args->words.count - driver_is_arch(args->words.items[0]) > 1)
         return usage_error(err, &cmd_sweep,
-                           "sweep takes one test, after an arch (" CATALOG_ARCHS ") or none");
+                           "sweep takes one test, after an arch (" DRIVER_ARCHS ") or none");
     return 0;
 }
 
@@ -44,7 +44,7 @@ static int check_counters(const struct job *job, struct error *err)
         return 0;
     if (job->test->check)
         return usage_error(err, &cmd_sweep, "--check writes no report, so it has no counters");
-    if (job->driver == &driver_command)
+    if (!job->driver->reads_counters)
         return error_set(err, ERR_INPUT, "only model and llk tests have hardware counters",
                          "hand the benchmark its own options after '--'",
                          "cannot make a counter report of '%s'", name);
@@ -73,11 +73,11 @@ static int open_test(struct experiment **out, struct workspace *workspace, struc
     if (rc != 0)
         return rc;
     *out = chosen.experiments[0];
-    if ((*out)->job.driver == &driver_command && args_overrides(args, "run_types"))
+    if (!(*out)->job.driver->selects_run_types && args_overrides(args, "run_types"))
         return error_set(err, ERR_INPUT, "--run-types narrows only model and llk tests",
                          "hand the benchmark its own filter after '--'", "cannot narrow '%s'",
                          (*out)->settings.name);
-    if (args->check && (*out)->job.driver != &driver_model)
+    if (args->check && !(*out)->job.driver->checks_work)
         return error_set(err, ERR_INPUT, "only the model tracks the work that a kernel does",
                          "run the test's own functional tests", "cannot check '%s'",
                          (*out)->settings.name);

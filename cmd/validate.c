@@ -42,7 +42,7 @@ static int validate_files(struct args *args, struct console *console, struct err
 static int run_audit(struct args *args, struct console *console, struct error *err)
 {
     const struct strlist *words = &args->words;
-    const char *arch = words->count && catalog_is_arch(words->items[0]) ? words->items[0] : NULL;
+    const char *arch = words->count && driver_is_arch(words->items[0]) ? words->items[0] : NULL;
     if (words->count != (arch ? 2 : 1) || ((const struct validate_args *)args->own)->definition)
         return usage_error(err, &cmd_validate, "--audit takes one test, after an arch or none");
     struct audit audit;

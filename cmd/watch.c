@@ -20,7 +20,7 @@ int watch_attach(struct experiment *experiment, const char *every, struct consol
     if (every && (!text_to_unsigned(&watcher->every, every) || !watcher->every))
         return usage_error(err, &cmd_sweep, "--watch-every takes a number of cycles, not '%s'",
                            every);
-    if (job->driver != &driver_model)
+    if (!job->driver->can_be_watched)
         return error_set(err, ERR_INPUT, "only the model's cores can be seen as they run",
                          "leave out --watch", "cannot watch '%s'", job->test->name);
     model_watch_plan(job, watcher);

@@ -44,7 +44,7 @@ static const struct setting all_settings[] = {
     {"max_iterations", ONE, value_max_iterations, FIELD(max_iterations)},
     {"max_age", ONE, value_max_age, FIELD(max_age)},
     {"description", ONE, value_text, FIELD(description)},
-    {"driver", ONE, value_driver, FIELD(driver)},
+    {"driver", ONE, value_text, FIELD(driver)},
     {"arch", ONE, value_text, FIELD(arch)},
     {"paths", LIST, value_path, FIELD(paths)},
     {"keep", LIST, value_inner_path, FIELD(keep)},
@@ -165,5 +165,7 @@ int settings_set_node(struct settings *settings, struct arena *arena, const stru
                           LIMIT_SETTING_ITEMS);
     if (apply(settings, arena, setting, &values, err) < 0)
         return node_error(err, entry, err->hint, "%s: %s", entry->key, err->cause);
+    if (node_has_key(entry, "driver"))
+        settings->driver_entry = entry;
     return 0;
 }

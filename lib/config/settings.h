@@ -11,7 +11,8 @@ struct settings {
     const char *name;
     const char *description;
     const char *driver; /* NULL: "command" when there is a `run`, else found in the commits */
-    const char *arch;   /* NULL: the driver's choice */
+    const struct node *driver_entry; /* where it was named, for drivers/registry.h to check */
+    const char *arch;                /* NULL: the driver's choice */
 
     struct rule rule;
     struct strlist accept;   /* each of config/acceptance.h */

@@ -28,13 +28,6 @@ int value_text(void *field, struct arena *arena, const char *text, struct error 
     return 0;
 }
 
-int value_driver(void *field, struct arena *arena, const char *text, struct error *err)
-{
-    if (!text_equal(text, "command") && !text_equal(text, "model") && !text_equal(text, "llk"))
-        return refuse(err, text, "is not a driver", "use command, model or llk");
-    return value_text(field, arena, text, err);
-}
-
 int value_switch(void *field, struct arena *arena, const char *text, struct error *err)
 {
     (void)arena;

@@ -8,7 +8,7 @@
  * Fills only the cause and hint of `err`. */
 typedef int value_reader(void *field, struct arena *arena, const char *text, struct error *err);
 
-value_reader value_text, value_driver;                               /* const char * */
+value_reader value_text;                                             /* const char * */
 value_reader value_switch;                                           /* bool */
 value_reader value_iterations, value_max_iterations, value_warmup;   /* unsigned */
 value_reader value_fail_on;                                          /* unsigned */

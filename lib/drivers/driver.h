@@ -6,7 +6,7 @@
 #include "base/observer.h"
 #include "config/settings.h"
 #include "repo/repo.h"
-#include "results/table.h"
+#include "results/pairing/pairing.h"
 
 /* What a driver decides about a test before anything is checked out. */
 struct recipe {
@@ -25,7 +25,7 @@ struct recipe {
     /* The two phases as shell commands, for the record. NULL for one that is not a command. */
     const char *build_line;
     const char *run_line;
-    bool has_counters; /* the driver's count_stages may be called */
+    bool has_counters; /* the driver's explain may be called */
     void *state;       /* the driver's own, in the job's arena */
 };
 
@@ -52,17 +52,35 @@ struct driver_side {
     struct table *raw_counters;
 };
 
-struct stage_counts;
+/* Why a point is slower. */
+struct reason {
+    const char *stage; /* the part of the program at fault, or "" when no one part is */
+    const char *text;
+};
 
+/* Callers test these capabilities, never which driver they have. drivers/registry.c lists all. */
 struct driver {
     const char *name;
-    bool deterministic; /* the same inputs always give the same numbers, so runs need no lock */
-    bool simulated;     /* its numbers come from a model, and every report must say so */
-    double max_age;     /* seconds for which its runs are reused, unless the test says otherwise */
+    bool deterministic;     /* the same inputs always give the same numbers, so runs need no lock */
+    bool simulated;         /* its numbers come from a model, and every report must say so */
+    bool runs_command;      /* it runs the test's `run` in the test's `paths` */
+    bool selects_run_types; /* it measures only the rule's run types */
+    bool reads_counters;    /* it honours the settings `counters` and `dump_counters` */
+    bool checks_work;       /* it honours the setting `check` */
+    bool can_be_watched;    /* drivers/model/watch.h and trace.h work on its jobs */
+    double max_age; /* seconds for which its runs are reused, unless the test says otherwise */
+    const char *const *definitions; /* the folders in which `discover` looks; ends with NULL */
 
     /* Appends the tests that `commit` holds without any configuration. May be NULL. */
     int (*discover)(struct strlist *out, struct arena *arena, struct repo *repo, const char *commit,
                     struct error *err);
+
+    /* The same for the working tree at `root`, which may hold tests that no commit has. May be
+     * NULL. */
+    void (*discover_uncommitted)(struct strlist *out, struct arena *arena, const char *root);
+
+    /* One line on what the test measures. `root` is NULL in a bare repository. May be NULL. */
+    const char *(*describe)(struct arena *arena, const char *root, const struct settings *test);
 
     /* Fills job->recipe, and refuses settings that it cannot honour. `commits` are those about to
      * be compared, for finding a layout. Called for a fully cached comparison too, so it is quick.
@@ -77,17 +95,18 @@ struct driver {
     int (*run)(struct table **out, const struct job *job, struct driver_side *side,
                const struct table *only, struct error *err);
 
-    /* Measures the one point of `point` again, with counters, for each of the STAGES of
-     * drivers/model/stage_counts.h. May be NULL. */
-    int (*count_stages)(struct stage_counts *out, const struct job *job, struct driver_side *side,
-                        const struct table *point, struct error *err);
+    /* Measures one point again on both sides, to say why it is slower `by` that much. Each of
+     * `points` holds the point as its side has it. May be NULL. */
+    int (*explain)(struct reason *out, struct arena *arena, const struct job *job,
+                   struct driver_side *const sides[SIDE_COUNT],
+                   struct table *const points[SIDE_COUNT], double by, struct error *err);
+
+    /* Appends to `notes` what one run of each side shows besides its numbers. May be NULL. */
+    void (*review)(struct strlist *notes, struct arena *arena, const struct job *job,
+                   const struct table *const runs[SIDE_COUNT]);
 
     /* Frees side->state, even after a failed build. May be NULL. */
     void (*leave)(struct driver_side *side);
 };
-
-extern const struct driver driver_command;
-extern const struct driver driver_llk;
-extern const struct driver driver_model;
 
 #endif

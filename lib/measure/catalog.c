@@ -7,20 +7,11 @@
 
 enum { MOST_NAMES_LISTED = 12 };
 
-static const struct driver *const drivers[] = {&driver_command, &driver_model, &driver_llk};
-
-bool catalog_is_arch(const char *word)
-{
-    return text_equal(word, "wormhole") || text_equal(word, "blackhole") ||
-           text_equal(word, "quasar");
-}
-
 static const struct driver *stated_driver(const struct settings *settings)
 {
-    for (size_t i = 0; i < COUNT_OF(drivers); i++)
-        if (text_equal(drivers[i]->name, settings->driver))
-            return drivers[i];
-    return settings->run ? &driver_command : NULL;
+    return settings->driver ? driver_find(settings->driver)
+           : settings->run  ? driver_for_commands()
+                            : NULL;
 }
 
 static struct catalog_entry shared_entry(const struct config *config, const char *name,
@@ -33,7 +24,7 @@ static struct catalog_entry shared_entry(const struct config *config, const char
 
 struct catalog_entry catalog_command(const struct config *config, const char *name)
 {
-    struct catalog_entry entry = shared_entry(config, name, &driver_command);
+    struct catalog_entry entry = shared_entry(config, name, driver_for_commands());
     if (config_find(config, name))
         entry.settings = *config_find(config, name);
     return entry;
@@ -83,7 +74,8 @@ static int find_absence(struct catalog_entry *entry, struct workspace *workspace
                         const struct strlist *commits, struct error *err)
 {
     const struct path_set set = {.paths = entry->settings.paths};
-    if (entry->driver != &driver_command || !set.paths.count || strlist_has(&set.paths, "."))
+    if (!entry->driver || !entry->driver->runs_command || !set.paths.count ||
+        strlist_has(&set.paths, "."))
         return 0;
     const char *absent_at = NULL;
     bool exists = false;
@@ -122,9 +114,9 @@ int catalog_build(struct catalog *out, struct workspace *workspace, const struct
         *ARENA_PUSH(arena, out->entries, out->count) = catalog_command(config, UNNAMED_TEST);
 
     int rc = 0;
-    for (size_t i = 0; rc == 0 && i < COUNT_OF(drivers); i++)
-        if (drivers[i]->discover)
-            rc = add_discovered(out, drivers[i], commits, err);
+    for (const struct driver *const *driver = all_drivers; rc == 0 && *driver; driver++)
+        if ((*driver)->discover)
+            rc = add_discovered(out, *driver, commits, err);
     return rc;
 }
 

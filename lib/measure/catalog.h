@@ -2,13 +2,11 @@
 #ifndef MEASURE_CATALOG_H
 #define MEASURE_CATALOG_H
 
-#include "drivers/driver.h"
+#include "drivers/registry.h"
 #include "measure/workspace.h"
 
 /* The name of the test that a `run` outside any test defines. */
 #define UNNAMED_TEST "command"
-
-#define CATALOG_ARCHS "wormhole, blackhole, quasar"
 
 struct catalog_entry {
     struct settings settings;
@@ -40,8 +38,5 @@ const char *catalog_summary(const struct catalog *catalog);
 
 /* The configuration's settings for `name`, or its shared ones, for the command driver. */
 struct catalog_entry catalog_command(const struct config *config, const char *name);
-
-/* Whether `word` is one of the chips that may stand before a test's name. */
-bool catalog_is_arch(const char *word);
 
 #endif

@@ -119,6 +119,13 @@ int comparison_judge(struct comparison *comparison, struct procedure procedure, 
                          err);
 }
 
+bool comparison_is_unjudged(const struct comparison *comparison, int rc)
+{
+    const struct record *record = &comparison->record;
+    return rc == ERR_INPUT && record->full && record->runs[SIDE_BASELINE].count >= record->full &&
+           record->runs[SIDE_CURRENT].count >= record->full;
+}
+
 int comparison_of_files(struct comparison *out, const struct settings *settings,
                         const char *const where[SIDE_COUNT], struct error *err)
 {

@@ -38,7 +38,7 @@ struct comparison_options {
 /* Why a point regressed. */
 struct explanation {
     const struct point *point;
-    const char *stage; /* "unpack", "math", "pack", or "" when no one stage is at fault */
+    const char *stage; /* as in struct reason */
     const char *text;
 };
 
@@ -95,6 +95,10 @@ enum side comparison_turn(const struct comparison *comparison, size_t round, siz
 
 /* Makes the verdict on the runs so far, in place of any earlier one. */
 int comparison_judge(struct comparison *comparison, struct procedure procedure, struct error *err);
+
+/* Whether `rc`, from measuring or judging it, says that both sides ran but cannot be compared: they
+ * have no point in common, or without a pairing, their numbers mean different things. */
+bool comparison_is_unjudged(const struct comparison *comparison, int rc);
 
 /* Appends what the reader should know besides the verdict. */
 void comparison_notes(struct strlist *out, struct arena *arena,

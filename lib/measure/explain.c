@@ -1,9 +1,7 @@
 #include "measure/explain.h"
 
 #include "base/text.h"
-#include "drivers/model/explain_wording.h"
 #include "measure/worktrees.h"
-#include "results/per_tile.h"
 
 enum { MOST_EXPLAINED = 3, MOST_CONSIDERED = 1000 };
 
@@ -47,32 +45,26 @@ static struct digest key_of(const struct comparison *comparison, struct point_id
     return key;
 }
 
-static double tiles_of(const struct table *point)
-{
-    return table_find_column(point, "tile_cnt") != TABLE_NONE ? per_tile_count(point, 0) : 1;
-}
-
-static int measure(struct explanation *explanation, struct comparison *comparison,
+static int measure(struct reason *out, struct comparison *comparison, const struct point *point,
                    struct error *err)
 {
     struct experiment *experiment = comparison->experiment;
-    const struct subject *sides = comparison->sides;
-    const struct point *point = explanation->point;
-    struct slowdown slowdown = {.cycles =
-                                    point->values[SIDE_CURRENT] - point->values[SIDE_BASELINE]};
+    const struct subject *commits = comparison->sides;
+    struct driver_side *sides[SIDE_COUNT];
+    struct table *points[SIDE_COUNT];
     int rc = 0;
-    worktrees_assign(experiment, sides[SIDE_BASELINE].commit.id, sides[SIDE_CURRENT].commit.id);
-    for (enum side side = 0; rc == 0 && side < SIDE_COUNT; side++) {
-        struct table *only = pairing_select(comparison->pairing, side, &point->id, 1);
-        slowdown.tiles = tiles_of(only);
-        rc = worktrees_prepare(experiment, side, sides[side].commit.id, err);
-        if (rc == 0)
-            rc = experiment->job.driver->count_stages(slowdown.stages[side], &experiment->job,
-                                                      worktrees_side(experiment, side), only, err);
-        table_free(only);
+    worktrees_assign(experiment, commits[SIDE_BASELINE].commit.id, commits[SIDE_CURRENT].commit.id);
+    for (enum side side = 0; side < SIDE_COUNT; side++) {
+        points[side] = pairing_select(comparison->pairing, side, &point->id, 1);
+        sides[side] = worktrees_side(experiment, side);
+        rc = rc < 0 ? rc : worktrees_prepare(experiment, side, commits[side].commit.id, err);
     }
     if (rc == 0)
-        explanation->text = explain_slowdown(&explanation->stage, &comparison->arena, &slowdown);
+        rc = experiment->job.driver->explain(
+            out, &comparison->arena, &experiment->job, sides, points,
+            point->values[SIDE_CURRENT] - point->values[SIDE_BASELINE], err);
+    for (enum side side = 0; side < SIDE_COUNT; side++)
+        table_free(points[side]);
     return rc;
 }
 
@@ -81,16 +73,26 @@ static int explain(struct comparison *comparison, const struct point *point, str
     const struct store *store = &comparison->experiment->workspace->store;
     const struct digest key = key_of(comparison, point->id);
     struct arena *arena = &comparison->arena;
-    struct explanation explanation = {.point = point};
-    int rc =
-        comparison->options.refresh
-            ? ERR_NOT_FOUND
-            : store_load_explanation(&explanation.stage, &explanation.text, arena, store, key, err);
-    if (rc == ERR_NOT_FOUND && (rc = measure(&explanation, comparison, err)) == 0)
-        rc = store_save_explanation(store, key, explanation.stage, explanation.text, err);
-    if (explanation.text)
-        *ARENA_PUSH(arena, comparison->explanations, comparison->explanation_count) = explanation;
+    struct reason reason = {0};
+    int rc = comparison->options.refresh
+                 ? ERR_NOT_FOUND
+                 : store_load_explanation(&reason.stage, &reason.text, arena, store, key, err);
+    if (rc == ERR_NOT_FOUND && (rc = measure(&reason, comparison, point, err)) == 0)
+        rc = store_save_explanation(store, key, reason.stage, reason.text, err);
+    if (reason.text)
+        *ARENA_PUSH(arena, comparison->explanations, comparison->explanation_count) =
+            (struct explanation){point, reason.stage, reason.text};
     return rc;
+}
+
+void explain_review_runs(struct comparison *comparison)
+{
+    const struct job *job = &comparison->experiment->job;
+    const struct run_list *runs = comparison->record.runs;
+    if (job->driver->review && runs[SIDE_BASELINE].count && runs[SIDE_CURRENT].count)
+        job->driver->review(&comparison->notes, &comparison->arena, job,
+                            (const struct table *[]){runs[SIDE_BASELINE].items[0].table,
+                                                     runs[SIDE_CURRENT].items[0].table});
 }
 
 void explain_regressions(struct comparison *comparison)

@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "base/fs.h"
+#include "drivers/registry.h"
 
 int workspace_open(struct workspace *out, const char *dir, const struct observer *observer,
                    struct error *err)
@@ -62,8 +63,8 @@ static int read_committed_config(struct config *out, struct workspace *workspace
     return rc;
 }
 
-int workspace_read_config(struct config *out, struct workspace *workspace,
-                          struct config_choice choice, struct error *err)
+static int read_chosen_config(struct config *out, struct workspace *workspace,
+                              struct config_choice choice, struct error *err)
 {
     struct arena *arena = &workspace->arena;
     *out = config_default();
@@ -87,6 +88,15 @@ int workspace_read_config(struct config *out, struct workspace *workspace,
         observer_note(workspace->observer,
                       ".sweepdiff.yaml is not read; rename it to " CONFIG_FILE_NAME);
     return 0;
+}
+
+int workspace_read_config(struct config *out, struct workspace *workspace,
+                          struct config_choice choice, struct error *err)
+{
+    int rc = read_chosen_config(out, workspace, choice, err);
+    for (size_t i = 0; rc == 0 && i <= out->count; i++)
+        rc = driver_check_name(i ? &out->tests[i - 1] : &out->shared, &workspace->arena, err);
+    return rc;
 }
 
 int workspace_config_differs(bool *out, struct workspace *workspace, const char *a, const char *b,

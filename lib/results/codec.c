@@ -8,7 +8,7 @@
 static const char MAGIC[] = "SDT1";
 
 enum { MAGIC_SIZE = sizeof MAGIC - 1 };
-enum { FLAG_PER_TILE = 1, FLAG_GUESSES = 2 };
+enum { FLAG_NORMALISED = 1, FLAG_GUESSES = 2 };
 enum { FLAG_HIGHER = 1, FLAG_CARRIED = 2 };
 
 /* A state's place here is its byte on disk. */
@@ -51,7 +51,7 @@ void codec_encode(struct buffer *out, const struct table *table)
     const size_t rows = table_rows(table);
     const struct strlist *guesses = table_guesses(table);
     buffer_puts(out, MAGIC);
-    put_count(out, (table_is_per_tile(table) ? FLAG_PER_TILE : 0U) |
+    put_count(out, (table_is_normalised(table) ? FLAG_NORMALISED : 0U) |
                        (guesses->count ? FLAG_GUESSES : 0U));
     put_texts(out, table_notes(table));
     put_count(out, rows);
@@ -178,8 +178,8 @@ int codec_decode(struct table **out, const char *bytes, size_t size, const char 
         require(&in, take_byte(&in) == (unsigned)MAGIC[i]);
 
     struct table *table = table_new(source);
-    const size_t flags = take_count(&in, FLAG_PER_TILE | FLAG_GUESSES);
-    table_set_per_tile(table, flags & FLAG_PER_TILE);
+    const size_t flags = take_count(&in, FLAG_NORMALISED | FLAG_GUESSES);
+    table_set_normalised(table, flags & FLAG_NORMALISED);
     for (size_t notes = take_length(&in); notes > 0; notes--)
         table_add_note(table, "%s", take_text(&in));
     for (size_t rows = take_length(&in); rows > 0; rows--)

@@ -10,7 +10,7 @@
  *   text   = size:count, then that many bytes of UTF-8 without a NUL
  *   count  = unsigned LEB128: 7 bits a byte, the lowest first, the top bit set on all but the last
  *
- * A table's flags: 1, per tile; 2, it ends in its guesses. A metric's: 1, higher is better;
+ * A table's flags: 1, normalised; 2, it ends in its guesses. A metric's: 1, higher is better;
  * 2, carried. Other bits are zero. The first two columns are test_module and marker. Code 0 is the
  * empty cell, and code N the column's Nth text. The checksum is the store's business. */
 #ifndef RESULTS_CODEC_H

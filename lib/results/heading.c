@@ -7,18 +7,15 @@
 #include "base/text.h"
 #include "results/unit.h"
 
-static const char *const run_types[] = {"L1_TO_L1",     "UNPACK_ISOLATE", "MATH_ISOLATE",
-                                        "PACK_ISOLATE", "SFPU_ISOLATE",   "L1_CONGESTION"};
-
 static char plain(char c)
 {
     return (char)(c == ' ' ? '_' : toupper((unsigned char)c));
 }
 
-static bool starts_with(const char *text, const char *prefix)
+bool heading_starts_with(const char *name, const char *prefix)
 {
-    while (*prefix && plain(*text) == plain(*prefix)) {
-        text++;
+    while (*prefix && plain(*name) == plain(*prefix)) {
+        name++;
         prefix++;
     }
     return !*prefix;
@@ -26,7 +23,7 @@ static bool starts_with(const char *text, const char *prefix)
 
 bool heading_is(const char *name, const char *wanted)
 {
-    return starts_with(name, wanted) && !name[strlen(wanted)];
+    return heading_starts_with(name, wanted) && !name[strlen(wanted)];
 }
 
 size_t heading_column(const struct table *table, const char *wanted)
@@ -35,50 +32,6 @@ size_t heading_column(const struct table *table, const char *wanted)
         if (heading_is(table_column_name(table, column), wanted))
             return column;
     return TABLE_NONE;
-}
-
-const char *heading_run_type_of(const char *name)
-{
-    for (size_t i = 0; i < COUNT_OF(run_types); i++)
-        if (starts_with(name, run_types[i]))
-            return run_types[i];
-    return NULL;
-}
-
-/* What follows the run type that `name` starts with, or NULL. */
-static const char *after_run_type(const char *name)
-{
-    const char *run_type = heading_run_type_of(name);
-    return run_type ? name + strlen(run_type) : NULL;
-}
-
-enum sweep_column heading_in_sweep(const char *name)
-{
-    static const struct {
-        const char *prefix;
-        enum sweep_column kind;
-    } calls[] = {{"mean(", SWEEP_MEAN},  {"std(", SWEEP_SPREAD},    {"min(", SWEEP_SPREAD},
-                 {"max(", SWEEP_SPREAD}, {"median(", SWEEP_SPREAD}, {"TEXT_SIZE(", SWEEP_SIZE},
-                 {"WORK(", SWEEP_WORK}};
-    const bool is_call = text_ends_with(name, ")") && !text_ends_with(name, "()");
-    for (size_t i = 0; is_call && i < COUNT_OF(calls); i++)
-        if (starts_with(name, calls[i].prefix))
-            return calls[i].kind;
-    const char *rest = after_run_type(name);
-    if ((rest && (plain(*rest) == '_' || *rest == '[')) ||
-        (is_call && (strcasestr(name, "_mean(") || strcasestr(name, "_std("))))
-        return SWEEP_COUNTER;
-    return SWEEP_OTHER;
-}
-
-const char *heading_run_type(struct arena *arena, const char *name)
-{
-    const char *open = strchr(name, '(');
-    char *run_type = text_trim(arena_strndup(arena, open + 1, strlen(open) - 2));
-    const char *rest = after_run_type(run_type);
-    for (char *c = run_type; rest && (!*rest || *rest == '[') && *c; c++)
-        *c = plain(*c);
-    return run_type;
 }
 
 static bool is_one_of(const char *word, const char *words)
@@ -116,7 +69,7 @@ static struct heading with_stem(struct arena *arena, const char *name, size_t en
 {
     while (end && strchr(" _-,", name[end - 1]))
         end--;
-    if (end > 3 && strchr(" _", name[end - 3]) && starts_with(name + end - 2, "in"))
+    if (end > 3 && strchr(" _", name[end - 3]) && heading_starts_with(name + end - 2, "in"))
         end -= 3;
     return (struct heading){end ? arena_strndup(arena, name, end) : name, unit};
 }

@@ -8,24 +8,9 @@
 #include "results/table.h"
 
 bool heading_is(const char *name, const char *wanted);
+bool heading_starts_with(const char *name, const char *prefix);
 /* The first such column of `table`, or TABLE_NONE. */
 size_t heading_column(const struct table *table, const char *wanted);
-
-enum sweep_column {
-    SWEEP_OTHER,
-    SWEEP_MEAN,    /* mean(X) */
-    SWEEP_SPREAD,  /* std(X), min(X) and the like, in cycles too */
-    SWEEP_SIZE,    /* TEXT_SIZE(X) */
-    SWEEP_WORK,    /* WORK(X), the digest of what the model saw done */
-    SWEEP_COUNTER, /* L1_TO_L1_fpu_utilization_pct, L1_TO_L1_FPU.FPU_COUNTER */
-};
-
-enum sweep_column heading_in_sweep(const char *name);
-/* X of mean(X); in capitals if it is one of the harness's run types. */
-const char *heading_run_type(struct arena *arena, const char *name);
-
-/* The harness's run type that `name` starts with, as "L1_CONGESTION[PACK]" does, or NULL. */
-const char *heading_run_type_of(const char *name);
 
 struct heading {
     const char *stem; /* the name without its unit; all of it when that leaves nothing */

@@ -6,7 +6,7 @@
 #include "results/table.h"
 
 /* NULL when both hold exactly the same points. Otherwise one point that only one of them holds, in
- * words, such as "TILE_LOOP L1_TO_L1 tile_cnt=8". A benchmark that failed may lack metrics that it
+ * words, such as "sort time size=8". A benchmark that failed may lack metrics that it
  * has when it works; that is no difference. */
 const char *points_first_difference(struct arena *arena, const struct table *a,
                                     const struct table *b);

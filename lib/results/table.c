@@ -23,7 +23,7 @@ struct series {
 struct table {
     struct arena arena;
     const char *source;
-    bool per_tile;
+    bool normalised;
     struct dictionary notes;
     struct dictionary guesses;
     struct dictionary column_names;
@@ -49,7 +49,7 @@ struct table *table_new(const char *source)
 struct table *table_new_like(const struct table *model)
 {
     struct table *table = table_new(model->source);
-    table->per_tile = model->per_tile;
+    table->normalised = model->normalised;
     for (size_t i = 0; i < model->column_count; i++)
         table_add_column(table, table_column_name(model, i));
     for (size_t i = 0; i < model->metric_count; i++)
@@ -182,9 +182,9 @@ void table_set_role(struct table *table, size_t metric, bool carried, bool highe
     table->series[metric].metric->higher_is_better = higher_is_better;
 }
 
-void table_set_per_tile(struct table *table, bool per_tile)
+void table_set_normalised(struct table *table, bool normalised)
 {
-    table->per_tile = per_tile;
+    table->normalised = normalised;
 }
 
 void table_add_note(struct table *table, const char *fmt, ...)
@@ -211,9 +211,9 @@ const char *table_source(const struct table *table)
     return table->source;
 }
 
-bool table_is_per_tile(const struct table *table)
+bool table_is_normalised(const struct table *table)
 {
-    return table->per_tile;
+    return table->normalised;
 }
 
 const struct strlist *table_notes(const struct table *table)

@@ -19,8 +19,8 @@ enum { TABLE_MODULE, TABLE_MARKER, TABLE_FIRST_AXIS };
 #define TABLE_NONE DICTIONARY_NONE
 
 struct metric {
-    /* The run type, "L1_TO_L1" for the column mean(L1_TO_L1), or a format's own name: "ns/op".
-     * A carried metric has its column's whole name: "TEXT_SIZE(L1_TO_L1)". */
+    /* "X" for a sweep CSV's column mean(X), or a format's own name: "ns/op". A carried metric has
+     * its column's whole name: "std(X)". */
     const char *name;
     const char *unit; /* a base unit of results/unit.h: "cycles", "ns", "B"; "" when unknown */
     bool higher_is_better;
@@ -87,9 +87,9 @@ bool table_row_failed(const struct table *table, size_t row);
 /* Changes whether a metric is compared, and in which direction. */
 void table_set_role(struct table *table, size_t metric, bool carried, bool higher_is_better);
 
-/* True for a .post.csv, whose TILE_LOOP rows hold cycles per tile rather than totals. */
-bool table_is_per_tile(const struct table *table);
-void table_set_per_tile(struct table *table, bool per_tile);
+/* True when it holds costs for each piece of work rather than totals, as a .post.csv does. */
+bool table_is_normalised(const struct table *table);
+void table_set_normalised(struct table *table, bool normalised);
 
 /* The columns of a plain CSV of which nothing said whether they tell rows apart, in the file's
  * order. Those that were taken to do so are columns of the table; the others are not. */

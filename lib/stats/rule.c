@@ -5,6 +5,7 @@
 #include <string.h>
 
 #include "base/text.h"
+#include "results/tensix/run_types.h"
 
 /* Brackets are part of many names, so the name as written wins over its reading as a glob. */
 bool rule_name_matches(const char *pattern, const char *name)
@@ -14,15 +15,8 @@ bool rule_name_matches(const char *pattern, const char *name)
 
 static bool metric_matches(const char *pattern, const char *metric)
 {
-    const bool isolate = text_equal(metric, "UNPACK_ISOLATE") ||
-                         text_equal(metric, "MATH_ISOLATE") || text_equal(metric, "PACK_ISOLATE");
-    if (text_equal(pattern, "all"))
-        return true;
-    if (text_equal(pattern, "ALL_ISOLATION_MODES"))
-        return isolate;
-    if (text_equal(pattern, "ALL_MODES"))
-        return isolate || text_equal(metric, "L1_TO_L1");
-    return rule_name_matches(pattern, metric) ||
+    return text_equal(pattern, "all") || run_type_is_in_group(pattern, metric) ||
+           rule_name_matches(pattern, metric) ||
            (text_starts_with(metric, pattern) && metric[strlen(pattern)] == '[');
 }
 

@@ -50,9 +50,8 @@ double rule_floor(const struct rule *rule, const char *unit);
 /* Whether `name` is `pattern`, or matches it as a glob. */
 bool rule_name_matches(const char *pattern, const char *name);
 
-/* Whether `run_types` asks for `metric`. "L1_CONGESTION" selects both "L1_CONGESTION[...]" columns,
- * and "all" or an empty list everything. As in the LLK harness, "ALL_ISOLATION_MODES" is the
- * unpack, math and pack isolates, and "ALL_MODES" adds L1_TO_L1. */
+/* Whether `run_types` asks for `metric`. "X" selects each "X[...]" too, and "all" or an empty list
+ * everything. The groups of results/tensix/run_types.h are known. */
 bool rule_selects(const struct strlist *run_types, const char *metric);
 
 /* Equal for rules that judge every point alike. */

@@ -7,7 +7,7 @@
 #include "jobs/sweep/checks/validate.h"
 #include "results/codec.h"
 #include "results/read/blocks.h"
-#include "results/sweep_csv.h"
+#include "results/tensix/sweep_csv.h"
 
 static struct table *read_part(struct fuzz_input part, const struct read_options *options)
 {

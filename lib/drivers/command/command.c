@@ -1,4 +1,5 @@
-/* The command driver: the test's own `build` and `run` lines, through bash. */
+#include "drivers/command/command.h"
+
 #include <stdlib.h>
 #include <string.h>
 
@@ -7,7 +8,6 @@
 #include "base/text.h"
 #include "drivers/command/paths.h"
 #include "drivers/command/shared_output.h"
-#include "drivers/driver.h"
 #include "results/points.h"
 #include "results/read/read.h"
 
@@ -226,5 +226,18 @@ static int run(struct table **out, const struct job *job, struct driver_side *si
     return rc;
 }
 
+static const char *describe(struct arena *arena, const char *root, const struct settings *test)
+{
+    (void)root;
+    return test->run ? arena_strndup(arena, test->run, strcspn(test->run, "\n")) : "";
+}
+
 const struct driver driver_command = {
-    .name = "command", .max_age = DAY, .plan = plan, .build = build, .run = run};
+    .name = "command",
+    .runs_command = true,
+    .max_age = DAY,
+    .describe = describe,
+    .plan = plan,
+    .build = build,
+    .run = run,
+};

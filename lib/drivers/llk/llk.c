@@ -1,4 +1,5 @@
-/* The driver for Tenstorrent's LLK perf tests, in tt-metal or tt-llk, on a real card. */
+#include "drivers/llk/llk.h"
+
 #include <math.h>
 #include <stdlib.h>
 
@@ -248,7 +249,10 @@ static int run(struct table **out, const struct job *job, struct driver_side *si
 
 const struct driver driver_llk = {
     .name = "llk",
+    .selects_run_types = true,
+    .reads_counters = true,
     .max_age = INFINITY,
+    .definitions = (const char *const[]){LLK_MODULES, LLK_IN_METAL "/" LLK_MODULES, NULL},
     .discover = llk_layout_list,
     .plan = plan,
     .build = build,

@@ -32,7 +32,7 @@ const struct zone_counts *model_count_find(const struct run_counts *counts, cons
 size_t model_count_variant(const struct sweep *sweep, size_t from, const struct table *table,
                            size_t row);
 
-/* The driver's count_stages. */
+/* Measures the one point of `point` again, for each stage. */
 int model_count_stages(struct stage_counts out[static STAGES], const struct job *job,
                        struct driver_side *side, const struct table *point, struct error *err);
 

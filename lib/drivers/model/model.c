@@ -1,15 +1,17 @@
-/* The model driver: sweeps/<test>/ of the measured commit, run on the bundled device model. */
+#include "drivers/model/model.h"
+
 #include <math.h>
 
 #include "base/fs.h"
 #include "device/counter_table.h"
 #include "device/machine.h"
 #include "drivers/model/compiler.h"
-#include "drivers/model/count.h"
 #include "drivers/model/counter_report.h"
+#include "drivers/model/explain.h"
 #include "drivers/model/run.h"
 #include "drivers/model/sources.h"
 #include "drivers/model/trace.h"
+#include "drivers/model/work.h"
 
 static int discover(struct strlist *out, struct arena *arena, struct repo *repo, const char *commit,
                     struct error *err)
@@ -28,6 +30,37 @@ static int discover(struct strlist *out, struct arena *arena, struct repo *repo,
             strlist_push(out, arena, names.items[i]);
     }
     return rc;
+}
+
+static void discover_uncommitted(struct strlist *out, struct arena *arena, const char *root)
+{
+    struct strlist folders = {0};
+    struct error ignored;
+    if (fs_list(&folders, arena, fs_join(arena, root, "sweeps"), &ignored) == 0)
+        for (size_t i = 0; i < folders.count; i++)
+            if (fs_is_file(arena_printf(arena, "%s/sweeps/%s/sweep.yml", root, folders.items[i])))
+                strlist_push(out, arena, folders.items[i]);
+}
+
+/* A sweep as the working tree has it, which is the one that its author is looking at. */
+static const char *describe(struct arena *arena, const char *root, const struct settings *test)
+{
+    const char *file = arena_printf(arena, "sweeps/%s/sweep.yml", test->name);
+    struct buffer bytes = {0};
+    struct error err;
+    struct sweep sweep;
+    const char *text = file;
+    if (root && fs_read(&bytes, fs_join(arena, root, file), &err) == 0) {
+        if (sweep_parse(&sweep, arena, bytes.data, bytes.size, file, &err) < 0 ||
+            sweep_select(&sweep, arena, (struct sweep_scope){0}, &err) < 0)
+            text = arena_printf(arena, "%s: %s", err.what, err.cause);
+        else
+            text =
+                arena_printf(arena, "%s (%zu variants)",
+                             *sweep.description ? sweep.description : file, sweep_variants(&sweep));
+    }
+    buffer_free(&bytes);
+    return text;
 }
 
 static bool is_selected(const struct settings *test, enum run_type type)
@@ -206,11 +239,19 @@ const struct driver driver_model = {
     .name = "model",
     .deterministic = true,
     .simulated = true,
+    .selects_run_types = true,
+    .reads_counters = true,
+    .checks_work = true,
+    .can_be_watched = true,
     .max_age = INFINITY,
+    .definitions = (const char *const[]){"sweeps", NULL},
     .discover = discover,
+    .discover_uncommitted = discover_uncommitted,
+    .describe = describe,
     .plan = plan,
     .build = build,
     .run = run,
-    .count_stages = model_count_stages,
+    .explain = model_explain,
+    .review = model_note_work_differences,
     .leave = leave,
 };

@@ -218,7 +218,7 @@ int creep_settle(struct range *range, struct error *err)
     struct stretch *stretches = NULL;
     const size_t count = find_stretches(&stretches, range);
     /* Planned first, they go to a cluster together. A failure here comes again below. */
-    for (size_t i = 0; range->slurm && i < count; i++) {
+    for (size_t i = 0; range->executor->remote && i < count; i++) {
         struct comparison ends = {0};
         if (stretches[i].from.id)
             range_plan(&ends, range, &stretches[i].from, stretches[i].suspects->until, err);

@@ -63,13 +63,6 @@ void history_add_notes_of(struct history *history, struct comparison *comparison
     history_add_notes(history, &notes);
 }
 
-bool history_is_unjudged(const struct comparison *comparison, int rc)
-{
-    const struct record *record = &comparison->record;
-    return rc == ERR_INPUT && record->full && record->runs[SIDE_BASELINE].count >= record->full &&
-           record->runs[SIDE_CURRENT].count >= record->full;
-}
-
 enum change_kind history_kind_of(enum point_status status)
 {
     static const enum point_status statuses[CHANGE_KIND_COUNT] = {

@@ -120,9 +120,6 @@ void history_add_notes_of(struct history *history, struct comparison *comparison
 /* Puts the changes and their moves in order, and sets `fails`. */
 void history_finish(struct history *history);
 
-/* Whether `rc`, from measuring or judging it, says that both sides ran but cannot be compared: they
- * have no point in common, or without a pairing, their numbers mean different things. */
-bool history_is_unjudged(const struct comparison *comparison, int rc);
 /* CHANGE_KIND_COUNT for a status that is no change. */
 enum change_kind history_kind_of(enum point_status status);
 

@@ -24,13 +24,13 @@ int range_plan(struct comparison *out, struct range *range, const struct commit 
     const struct subject sides[SIDE_COUNT] = {{.label = from->id, .commit = *from},
                                               {.label = to->id, .commit = *to}};
     /* On a cluster, this host's runs are of no use. */
-    const struct comparison_options options = {.refresh = range->slurm != NULL,
+    const struct comparison_options options = {.refresh = range->executor->remote,
                                                .refresh_since = range->refresh_since,
                                                .trust = TRUST_NO_CHANGE};
     const int rc = comparison_plan(out, range->experiment, sides, options, err);
     /* These speak of "the baseline", which means nothing in a history. */
     out->notes = (struct strlist){0};
-    return rc == 0 && range->slurm ? slurm_add(range->slurm, out, err) : rc;
+    return rc < 0 ? rc : range->executor->add(range->executor, out, err);
 }
 
 static size_t level_before(const struct range *range, size_t level)
@@ -89,7 +89,8 @@ static int offer_pairs(struct range *range, bool review, struct error *err)
             continue;
         struct comparison pair;
         rc = plan_levels(&pair, range, level->offered, to, err);
-        if (rc == 0 && review && is_commits_fault(slurm_failure(range->slurm, &pair, err)))
+        if (rc == 0 && review &&
+            is_commits_fault(range->executor->failure(range->executor, &pair, err)))
             range_mark_broken(range, inputs_at_fault(&pair), err);
         comparison_free(&pair);
     }
@@ -98,14 +99,15 @@ static int offer_pairs(struct range *range, bool review, struct error *err)
 
 int range_submit(struct range *ranges, size_t count, struct error *err)
 {
-    struct slurm *slurm = ranges[0].slurm;
+    struct executor *executor = ranges[0].executor;
     int rc = 0;
     for (bool ran = true; rc == 0 && ran;) {
         for (size_t i = 0; rc == 0 && i < count; i++)
             rc = offer_pairs(&ranges[i], false, err);
-        ran = slurm_waiting(slurm) > 0;
         if (rc == 0)
-            rc = slurm_run(slurm, err);
+            rc = executor->run(executor, err);
+        ran = rc > 0;
+        rc = ran ? 0 : rc;
         for (size_t i = 0; rc == 0 && ran && i < count; i++)
             rc = offer_pairs(&ranges[i], true, err);
     }
@@ -114,11 +116,12 @@ int range_submit(struct range *ranges, size_t count, struct error *err)
 
 static int finish_pair(struct comparison *pair, struct range *range, struct error *err)
 {
-    int rc = range->slurm ? slurm_run(range->slurm, err) : 0;
-    if (rc == 0)
-        rc = range->slurm ? slurm_collect(range->slurm, pair, err) : comparison_measure(pair, err);
+    struct executor *executor = range->executor;
+    int rc = executor->run(executor, err);
+    if (rc >= 0)
+        rc = executor->collect(executor, pair, err);
     const size_t known = range->counted.count;
-    if (key_set_add(&range->counted, pair->key) == known || !range->slurm)
+    if (key_set_add(&range->counted, pair->key) == known || !executor->remote)
         range->history->measured += pair->measured;
     return rc;
 }
@@ -126,7 +129,7 @@ static int finish_pair(struct comparison *pair, struct range *range, struct erro
 /* A cluster has made its own second try. */
 static bool earns_retry(struct range *range, const struct comparison *pair)
 {
-    if (range->slurm || range->retried ||
+    if (range->executor->remote || range->retried ||
         !digest_equal(inputs_at_fault(pair), range->levels[0].inputs))
         return false;
     range->retried = true;
@@ -145,7 +148,7 @@ int range_settle(struct range *range, struct error *err)
         struct comparison pair;
         int rc = plan_levels(&pair, range, from, to, err);
         if (rc == 0 && !pair.identical && !pair.record.finished) {
-            if (!range->slurm)
+            if (!range->executor->remote)
                 observer_step(job->observer, -1, "%s: pair %zu of %zu, up to %.12s",
                               job->test->name, to, range->level_count - 1,
                               pair.sides[SIDE_CURRENT].commit.id);
@@ -159,7 +162,7 @@ int range_settle(struct range *range, struct error *err)
         } else {
             to++;
         }
-        const bool goes_on = rc == 0 || is_commits_fault(rc) || history_is_unjudged(&pair, rc);
+        const bool goes_on = rc == 0 || is_commits_fault(rc) || comparison_is_unjudged(&pair, rc);
         comparison_free(&pair);
         if (!goes_on)
             return rc;
@@ -195,7 +198,7 @@ static int fold_pairs(struct range *range, struct error *err)
         struct comparison pair;
         const size_t at = range->levels[to].first;
         const int rc = range_compare(&pair, range, last_commit(range, from), at, err);
-        const bool usable = rc == 0 || history_is_unjudged(&pair, rc);
+        const bool usable = rc == 0 || comparison_is_unjudged(&pair, rc);
         const int folded = usable ? fold_pair(range, &pair, from, to, err) : rc;
         comparison_free(&pair);
         if (folded < 0)

@@ -6,7 +6,7 @@
 
 #include "cache/nights.h"
 #include "jobs/history/history.h"
-#include "measure/slurm/slurm.h"
+#include "measure/executor.h"
 
 /* Neighbouring entries with the same inputs. */
 struct level {
@@ -31,7 +31,7 @@ struct drift {
 /* Set the first four fields, then open it. */
 struct range {
     struct experiment *experiment;
-    struct slurm *slurm;             /* NULL to measure here */
+    struct executor *executor;
     double refresh_since;            /* as in comparison_options */
     const struct night_end *earlier; /* the night that stopped at the first commit, or NULL */
 

@@ -6,9 +6,9 @@
 #include "base/fs.h"
 #include "base/text.h"
 #include "cache/home.h"
-#include "results/per_tile.h"
 #include "results/read/read.h"
-#include "results/sweep_csv.h"
+#include "results/tensix/per_tile.h"
+#include "results/tensix/sweep_csv.h"
 
 enum { MOST_MARKERS_LISTED = 20, FOLDER_DIGITS = 8, MOST_FLAWS_NOTED = 3 };
 
@@ -48,7 +48,7 @@ static int choose_marker(struct impact *impact, const struct table *table, const
 static struct table *rows_of_marker(const struct table *table, const char *marker)
 {
     struct table *kept = table_new_like(table);
-    table_set_per_tile(kept, table_is_per_tile(table));
+    table_set_normalised(kept, table_is_normalised(table));
     for (size_t row = 0; row < table_rows(table); row++) {
         if (!text_equal(table_cell(table, row, TABLE_MARKER), marker))
             continue;
@@ -65,8 +65,8 @@ static struct table *normalise(struct impact *impact, struct table *rows)
     if (!text_equal(impact->marker, TILE_LOOP))
         return rows;
     const bool has_tiles = table_find_column(rows, "tile_cnt") != TABLE_NONE;
-    impact->per_tile = table_is_per_tile(rows) || has_tiles;
-    impact->normalised = !table_is_per_tile(rows) &&
+    impact->per_tile = table_is_normalised(rows) || has_tiles;
+    impact->normalised = !table_is_normalised(rows) &&
                          (has_tiles || table_find_column(rows, "loop_factor") != TABLE_NONE);
     if (!impact->normalised)
         return rows;

@@ -60,7 +60,7 @@ int starter_check_sweep(const struct starter_sweep *sweep, struct arena *arena, 
     const char *fault = NULL;
     if (!strspn(name, LETTERS) || name[strspn(name, LETTERS "0123456789_-")])
         fault = "a name is a letter, then letters, digits, '_' and '-'";
-    else if (text_equal(name, "kernels") || text_equal(name, "firmware") || catalog_is_arch(name))
+    else if (text_equal(name, "kernels") || text_equal(name, "firmware") || driver_is_arch(name))
         fault = "that name has another meaning";
     if (fault)
         return error_set(err, ERR_INPUT, fault, "try one such as perf_reduce",

@@ -68,7 +68,7 @@ const char *definition_likeliest_arch(struct arena *arena, const struct sweep *s
                                       const struct table *report)
 {
     struct strlist archs = {0};
-    strlist_split(&archs, arena, CATALOG_ARCHS, ",");
+    strlist_split(&archs, arena, DRIVER_ARCHS, ",");
     const char *best = archs.items[0];
     size_t fewest = SIZE_MAX;
     for (size_t i = 0; sweep->exclusion_count && i < archs.count; i++) {

@@ -5,10 +5,11 @@
 
 #include "base/fs.h"
 #include "base/text.h"
+#include "drivers/model/model.h"
 #include "jobs/sweep/definition.h"
 #include "jobs/sweep/provenance.h"
-#include "results/heading.h"
 #include "results/read/read.h"
+#include "results/tensix/run_types.h"
 
 /* One file under review. */
 struct review {

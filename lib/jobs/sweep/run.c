@@ -7,18 +7,18 @@
 #include "base/fs.h"
 #include "base/process.h"
 #include "base/text.h"
-#include "drivers/llk/layout.h"
 #include "jobs/sweep/provenance.h"
 #include "measure/worktrees.h"
-#include "results/per_tile.h"
-#include "results/sweep_csv.h"
+#include "results/tensix/per_tile.h"
+#include "results/tensix/sweep_csv.h"
 
 int sweep_run_definitions(const char **commit, struct workspace *workspace, struct error *err)
 {
     /* Just where drivers discover tests: the rest of a working tree may be huge. */
     struct path_set definitions = {0};
-    strlist_pushv(&definitions.paths, &workspace->arena, "sweeps", LLK_MODULES,
-                  LLK_IN_METAL "/" LLK_MODULES, NULL);
+    for (const struct driver *const *driver = all_drivers; *driver; driver++)
+        for (const char *const *path = (*driver)->definitions; path && *path; path++)
+            strlist_push(&definitions.paths, &workspace->arena, *path);
     struct commit snapshot;
     const int rc = repo_snapshot(&snapshot, &workspace->arena, workspace->repo, &definitions, err);
     if (rc == 0)
@@ -57,7 +57,7 @@ int sweep_run_plan(struct sweep_run *out, struct experiment *experiment, const c
 {
     const struct job *job = &experiment->job;
     /* They tell a gate what to compare; a command measures what it will. */
-    if (job->driver == &driver_command)
+    if (!job->driver->selects_run_types)
         experiment->settings.rule.run_types = (struct strlist){0};
     *out = (struct sweep_run){
         .experiment = experiment, .command = command, .narrowed = is_narrowed(job->test)};
@@ -106,12 +106,12 @@ int sweep_run_measure(struct sweep_run *run, struct error *err)
         run->raw_counters = worktrees_side(run->experiment, SIDE_CURRENT)->raw_counters;
     }
     /* Drivers advise choosing another commit, or say that edits are left out. */
-    if ((rc == ERR_BUILD || rc == ERR_RUN) && job->driver != &driver_llk &&
-        strstr(err->hint, "commit"))
+    if ((rc == ERR_BUILD || rc == ERR_RUN) &&
+        (job->driver->runs_command || job->driver->simulated) && strstr(err->hint, "commit"))
         error_hint(err,
                    "mend it and sweep again; it gets a copy of the working tree%s, without "
                    "the files that git ignores",
-                   job->driver == &driver_command && job->test->paths.count ? "'s 'paths'" : "");
+                   job->driver->runs_command && job->test->paths.count ? "'s 'paths'" : "");
     return rc < 0 ? rc : refuse_failures(run, err);
 }
 

@@ -30,7 +30,7 @@ int trace_record(struct model_trace *out, const char **path, struct experiment *
     const struct driver_side *side = &experiment->worktrees[SIDE_CURRENT].driver_side;
     struct sweep_run run;
 
-    if (job->driver != &driver_model)
+    if (!job->driver->can_be_watched)
         return error_set(err, ERR_INPUT, "only the model records zones and counters as it runs",
                          "name a folder of sweeps/; 'sweepdiff list' shows each test's driver",
                          "cannot trace '%s'", job->test->name);

@@ -6,6 +6,7 @@
 #include "results/keys.h"
 
 struct slurm {
+    struct executor executor; /* first, so that its address is the whole's */
     struct workspace *workspace;
     struct slurm_options options;
     struct slurm_batch batch;
@@ -14,25 +15,13 @@ struct slurm {
     struct key_set waiting;
 };
 
-struct slurm *slurm_open(struct workspace *workspace, const struct slurm_options *options)
+static void close_batch(struct executor *executor)
 {
-    struct arena *arena = &workspace->arena;
-    struct slurm *slurm = arena_alloc(arena, 1, sizeof *slurm);
-    const struct unique_id id = clock_unique_id();
-    *slurm = (struct slurm){.workspace = workspace, .options = *options};
-    slurm->batch = (struct slurm_batch){
-        .queue = {&slurm->options, workspace, arena_printf(arena, "sweepdiff-%s", id.text)},
-        .dir = fs_join(arena, slurm_folder(arena, &workspace->home, "batches"), id.text)};
-    return slurm;
-}
-
-void slurm_close(struct slurm *slurm)
-{
+    struct slurm *slurm = (struct slurm *)executor;
     struct error ignored;
-    if (slurm && !slurm->batch.keep_files)
+    if (!slurm->batch.keep_files)
         fs_remove(slurm->batch.dir, &ignored);
-    if (slurm)
-        key_set_free(&slurm->waiting);
+    key_set_free(&slurm->waiting);
 }
 
 static const char *own_outcome(const struct slurm *slurm, struct comparison *comparison)
@@ -77,8 +66,9 @@ static int load(const struct slurm *slurm, struct comparison *comparison, struct
     return rc == ERR_NOT_FOUND ? 0 : rc;
 }
 
-int slurm_add(struct slurm *slurm, struct comparison *comparison, struct error *err)
+static int add(struct executor *executor, struct comparison *comparison, struct error *err)
 {
+    struct slurm *slurm = (struct slurm *)executor;
     if (comparison->identical)
         return 0;
     const int rc = load(slurm, comparison, err);
@@ -98,13 +88,9 @@ int slurm_add(struct slurm *slurm, struct comparison *comparison, struct error *
     return 0;
 }
 
-size_t slurm_waiting(const struct slurm *slurm)
+static int failure(struct executor *executor, struct comparison *comparison, struct error *err)
 {
-    return slurm->task_count;
-}
-
-int slurm_failure(struct slurm *slurm, struct comparison *comparison, struct error *err)
-{
+    struct slurm *slurm = (struct slurm *)executor;
     struct slurm_outcome outcome;
     if (comparison->identical || read_outcome(&outcome, slurm, comparison, err) < 0 ||
         !outcome.code)
@@ -114,10 +100,11 @@ int slurm_failure(struct slurm *slurm, struct comparison *comparison, struct err
     return outcome.code;
 }
 
-int slurm_collect(struct slurm *slurm, struct comparison *comparison, struct error *err)
+static int collect(struct executor *executor, struct comparison *comparison, struct error *err)
 {
+    struct slurm *slurm = (struct slurm *)executor;
     const struct run_list *runs = &comparison->record.runs[SIDE_BASELINE];
-    int rc = slurm_failure(slurm, comparison, err);
+    int rc = failure(executor, comparison, err);
     if (rc == 0 && !comparison->identical && !runs->count)
         rc = load(slurm, comparison, err);
     if (rc < 0 || comparison->identical)
@@ -129,13 +116,33 @@ int slurm_collect(struct slurm *slurm, struct comparison *comparison, struct err
     return comparison_judge(comparison, comparison_procedure(comparison), err);
 }
 
-int slurm_run(struct slurm *slurm, struct error *err)
+static int run(struct executor *executor, struct error *err)
 {
-    const int rc = slurm->task_count
-                       ? slurm_batch_run(&slurm->batch, slurm->tasks, slurm->task_count, err)
-                       : 0;
+    struct slurm *slurm = (struct slurm *)executor;
+    const int waiting = (int)slurm->task_count;
+    const int rc =
+        waiting ? slurm_batch_run(&slurm->batch, slurm->tasks, slurm->task_count, err) : 0;
     slurm->tasks = NULL;
     slurm->task_count = 0;
     key_set_free(&slurm->waiting);
-    return rc;
+    return rc < 0 ? rc : waiting;
+}
+
+struct executor *slurm_open(struct workspace *workspace, const struct slurm_options *options)
+{
+    struct arena *arena = &workspace->arena;
+    struct slurm *slurm = arena_alloc(arena, 1, sizeof *slurm);
+    const struct unique_id id = clock_unique_id();
+    *slurm = (struct slurm){.executor = {.remote = true,
+                                         .add = add,
+                                         .run = run,
+                                         .collect = collect,
+                                         .failure = failure,
+                                         .close = close_batch},
+                            .workspace = workspace,
+                            .options = *options};
+    slurm->batch = (struct slurm_batch){
+        .queue = {&slurm->options, workspace, arena_printf(arena, "sweepdiff-%s", id.text)},
+        .dir = fs_join(arena, slurm_folder(arena, &workspace->home, "batches"), id.text)};
+    return &slurm->executor;
 }

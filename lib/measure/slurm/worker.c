@@ -7,7 +7,6 @@
 
 #include "base/fs.h"
 #include "base/process.h"
-#include "jobs/history/history.h"
 
 /* Slurm signals all of a job's processes, and a benchmark may die of it before we hear. */
 enum { SIGNAL_GRACE_MILLISECONDS = 1000 };
@@ -74,7 +73,7 @@ static int measure(struct comparison *comparison, const struct slurm_task *task,
                          workspace->store.host.name);
     rc = comparison_measure(comparison, err);
     /* A history goes on past two sides that cannot be compared, and lists their points. */
-    if (history_is_unjudged(comparison, rc))
+    if (comparison_is_unjudged(comparison, rc))
         return store_save_record(&workspace->store, comparison->key, &comparison->record, err);
     return rc;
 }

@@ -8,10 +8,10 @@
 #include "base/decode.h"
 #include "base/fs.h"
 #include "base/text.h"
-#include "results/heading.h"
 #include "results/read/formats/pattern.h"
 #include "results/read/reader.h"
 #include "results/repeats.h"
+#include "results/tensix/run_types.h"
 
 static const char UNKNOWN_HINT[] =
     "for a plain CSV, name its columns with --metric; for other text, give --parse";
@@ -61,8 +61,8 @@ static void apply_path(struct reader *reader, const char *path)
         if (!table_code(reader->table, row, TABLE_MODULE))
             table_set_cell(reader->table, row, TABLE_MODULE, module);
     /* The second is the name under which `impact` saves the rows of such a file. */
-    table_set_per_tile(reader->table, read_has_extension(path, ".post.csv") ||
-                                          read_has_extension(path, ".post_TILE_LOOP.csv"));
+    table_set_normalised(reader->table, read_has_extension(path, ".post.csv") ||
+                                            read_has_extension(path, ".post_TILE_LOOP.csv"));
 }
 
 static int refuse_unknown(struct reader *reader)

@@ -158,3 +158,10 @@ nothing_is_stored() {
     refused "cannot make the folder"
     same "$(cat "$EVENTS")" ""
 }
+
+@test "a driver that is not there is named with its line" {
+    git init -q .
+    printf 'tests:\n  a:\n    driver: card\n' >.sweepdiff.yml
+    expect 2 sweepdiff list
+    stderr_has "line 3: driver: 'card' is not a driver" "command, model, llk"
+}

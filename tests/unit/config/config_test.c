@@ -152,7 +152,6 @@ static void each_mistake_is_named_with_its_line(void **state)
         {"overlay: [/etc]", "not a path inside the repository"},
         {"env: [A=1]", "not the name of a variable"},
         {"timeout: soon", "not a duration"},
-        {"driver: card", "not a driver"},
         {"threshold=5%", "does not hold settings"},
         {"arch: a\n---\narch: b", "line 3: a second document"},
         {"paths: &p [*p]", "line 1: the alias '*p' refers to itself"},

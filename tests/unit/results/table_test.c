@@ -110,7 +110,7 @@ static void version_1_bytes_decode_and_encode_unchanged(void **state)
     (void)state;
     struct table *table = NULL;
     assert_ok(codec_decode(&table, VERSION_1, sizeof VERSION_1 - 1, "run", &test_error));
-    assert_true(table_is_per_tile(table));
+    assert_true(table_is_normalised(table));
     assert_string_equal(results_notes(table), "hi");
     assert_int_equal(table_line(table, 1), 300);
     assert_true(table_value(table, 0, 0).number == 0.1);

@@ -2,7 +2,7 @@
 #ifndef SUPPORT_KERNEL_H
 #define SUPPORT_KERNEL_H
 
-#include "drivers/driver.h"
+#include "drivers/model/model.h"
 
 enum { KERNEL_SWEEPS = 4, KERNEL_ARCHS = 3 };
 

@@ -6,9 +6,9 @@
 #include <string.h>
 
 #include "base/text.h"
-#include "results/heading.h"
 #include "results/keys.h"
 #include "results/repeats.h"
+#include "results/tensix/run_types.h"
 
 enum { MOST_LISTED = 20 };
 

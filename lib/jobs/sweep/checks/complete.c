@@ -3,7 +3,7 @@
 
 #include "base/text.h"
 #include "jobs/sweep/checks/parts.h"
-#include "results/heading.h"
+#include "results/tensix/run_types.h"
 
 #define CONGESTION "L1_CONGESTION"
 #define CYCLES ".cycles"

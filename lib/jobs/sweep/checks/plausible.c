@@ -3,8 +3,8 @@
 
 #include "base/text.h"
 #include "jobs/sweep/checks/loops.h"
-#include "results/heading.h"
-#include "results/per_tile.h"
+#include "results/tensix/per_tile.h"
+#include "results/tensix/run_types.h"
 
 /* No tile passes through the pipeline in less. */
 static const double LEAST_PIPELINE_CYCLES = 1;
@@ -23,7 +23,7 @@ double loops_cost(const struct loops *loops, size_t n, size_t metric)
     const struct value value = table_value(table, loops->rows.items[n], metric);
     if (value.state != VALUE_NUMBER || isnan(loops->tiles[n]))
         return NAN;
-    return table_is_per_tile(table) ? value.number : value.number / loops->tiles[n];
+    return table_is_normalised(table) ? value.number : value.number / loops->tiles[n];
 }
 
 size_t loops_metric(const struct loops *loops, const char *name)
@@ -112,14 +112,14 @@ void exam_timings(struct exam *exam)
 
     /* 2048 cycles in all are 32 healthy tiles of 64. */
     const bool per_tile =
-        table_is_per_tile(table) || *exam_cell(exam, loops.rows.items[0], "tile_cnt");
+        table_is_normalised(table) || *exam_cell(exam, loops.rows.items[0], "tile_cnt");
     if (!per_tile)
         exam->validation->limits[CHECK_PLAUSIBILITY] =
             "the cost of a tile is unknown without a tile_cnt column";
     for (size_t metric = 0; metric < table_metrics(table); metric++) {
         if (!holds_cycles(table, metric))
             continue;
-        if (!table_is_per_tile(table))
+        if (!table_is_normalised(table))
             loops_check_totals(&loops, metric, per_tile);
         if (per_tile) {
             loops_check_timeouts(&loops, metric);

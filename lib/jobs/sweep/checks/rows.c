@@ -6,7 +6,7 @@
 #include "jobs/sweep/checks/parts.h"
 #include "results/heading.h"
 #include "results/keys.h"
-#include "results/per_tile.h"
+#include "results/tensix/per_tile.h"
 
 static struct rows rows_with(struct exam *exam, size_t column, uint32_t code)
 {
@@ -181,7 +181,7 @@ void exam_markers(struct exam *exam)
 static size_t shorter_outside(const struct table *table, size_t kernel, size_t loop)
 {
     /* Per-tile figures may have been rounded. */
-    const double least = table_is_per_tile(table) ? 0.95 * per_tile_count(table, loop) : 1;
+    const double least = table_is_normalised(table) ? 0.95 * per_tile_count(table, loop) : 1;
     for (size_t metric = 0; metric < table_metrics(table); metric++) {
         const struct metric *about = table_metric(table, metric);
         const struct value outer = table_value(table, kernel, metric);
@@ -220,9 +220,10 @@ void exam_nesting(struct exam *exam)
         exam_report_rows(
             exam, &rows,
             exam_implausible(
-                table_is_per_tile(table) ? "the file holds totals, though its name says per tile; "
-                                           "or rows of two runs were joined"
-                                         : "rows of two runs were joined, or the clock wrapped",
+                table_is_normalised(table)
+                    ? "the file holds totals, though its name says per tile; "
+                      "or rows of two runs were joined"
+                    : "rows of two runs were joined, or the clock wrapped",
                 "use the report under the name that the sweep gave it, or run the sweep again"),
             "%s is less for KERNEL than for the TILE_LOOP inside it", exam_heading(exam, first));
 }

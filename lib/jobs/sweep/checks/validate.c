@@ -6,9 +6,9 @@
 #include "base/buffer.h"
 #include "base/groups.h"
 #include "base/text.h"
-#include "results/heading.h"
-#include "results/per_tile.h"
-#include "results/sweep_csv.h"
+#include "results/tensix/per_tile.h"
+#include "results/tensix/run_types.h"
+#include "results/tensix/sweep_csv.h"
 
 enum { MOST_LINES_NAMED = 4 };
 
@@ -205,7 +205,7 @@ static void examine(struct exam exam)
 static struct table *part_of(const struct table *table, const uint32_t *rows, size_t count)
 {
     struct table *part = table_new(table_source(table));
-    table_set_per_tile(part, table_is_per_tile(table));
+    table_set_normalised(part, table_is_normalised(table));
     for (size_t column = 0; column < table_columns(table); column++)
         table_add_column(part, table_column_name(table, column));
     for (size_t i = 0; i < count; i++)

@@ -3,6 +3,7 @@
 #include <inttypes.h>
 
 #include "base/text.h"
+#include "drivers/model/model.h"
 #include "report/comparison/json.h"
 #include "report/comparison/wording.h"
 #include "report/draw/escape.h"

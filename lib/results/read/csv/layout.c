@@ -5,8 +5,8 @@
 #include "base/dictionary.h"
 #include "base/text.h"
 #include "base/utf8.h"
-#include "results/heading.h"
-#include "results/sweep_csv.h"
+#include "results/tensix/run_types.h"
+#include "results/tensix/sweep_csv.h"
 
 static bool has_column(const struct strlist *header, const char *name)
 {

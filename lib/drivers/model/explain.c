@@ -1,6 +1,15 @@
-#include "drivers/model/explain_wording.h"
+#include "drivers/model/explain.h"
 
 #include <math.h>
+
+#include "drivers/model/count.h"
+#include "results/tensix/per_tile.h"
+
+struct slowdown {
+    double cycles; /* by how many the point is slower */
+    double tiles;  /* in its zone; 1 for totals */
+    struct stage_counts stages[SIDE_COUNT][STAGES];
+};
 
 /* Of the slowdown: less than this in a stage, or in a cause within it, is not worth naming. */
 static const double least_share = 0.2;
@@ -118,15 +127,26 @@ static unsigned most_grown(const struct slowdown *slowdown, bool timed)
     return found;
 }
 
-const char *explain_slowdown(const char **stage, struct arena *arena,
-                             const struct slowdown *slowdown)
+int model_explain(struct reason *out, struct arena *arena, const struct job *job,
+                  struct driver_side *const sides[SIDE_COUNT],
+                  struct table *const points[SIDE_COUNT], double by, struct error *err)
 {
-    const unsigned timed = most_grown(slowdown, true);
-    const unsigned culprit = timed < STAGES ? timed : most_grown(slowdown, false);
-    *stage = culprit < STAGES ? arch_core_name(culprit) : "";
-    return arena_printf(arena, "%s%s",
-                        culprit < STAGES
-                            ? causes_in(arena, slowdown, culprit)
-                            : "no stage takes much longer by itself, but they overlap less",
-                        worst_wait(arena, slowdown, culprit));
+    const struct table *point = points[SIDE_CURRENT];
+    const bool has_tiles = table_find_column(point, "tile_cnt") != TABLE_NONE;
+    struct slowdown slowdown = {.cycles = by, .tiles = has_tiles ? per_tile_count(point, 0) : 1};
+    for (enum side side = 0; side < SIDE_COUNT; side++) {
+        const int rc =
+            model_count_stages(slowdown.stages[side], job, sides[side], points[side], err);
+        if (rc < 0)
+            return rc;
+    }
+    const unsigned timed = most_grown(&slowdown, true);
+    const unsigned culprit = timed < STAGES ? timed : most_grown(&slowdown, false);
+    out->stage = culprit < STAGES ? arch_core_name(culprit) : "";
+    out->text = arena_printf(arena, "%s%s",
+                             culprit < STAGES
+                                 ? causes_in(arena, &slowdown, culprit)
+                                 : "no stage takes much longer by itself, but they overlap less",
+                             worst_wait(arena, &slowdown, culprit));
+    return 0;
 }

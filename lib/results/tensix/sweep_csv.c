@@ -1,4 +1,4 @@
-#include "results/sweep_csv.h"
+#include "results/tensix/sweep_csv.h"
 
 #include <float.h>
 #include <stdio.h>
@@ -6,8 +6,8 @@
 #include <string.h>
 
 #include "base/text.h"
-#include "results/heading.h"
 #include "results/points.h"
+#include "results/tensix/run_types.h"
 
 #define COMPARED "mean("
 #define CARRIED "carried("

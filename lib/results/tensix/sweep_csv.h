@@ -4,8 +4,8 @@
  * names. Any other metric has a heading that tells its unit and role, so that it reads back alike:
  *
  *     mean(real_time [ns])    mean(items_per_second [1/s]:higher)    carried(iterations []) */
-#ifndef RESULTS_SWEEP_CSV_H
-#define RESULTS_SWEEP_CSV_H
+#ifndef RESULTS_TENSIX_SWEEP_CSV_H
+#define RESULTS_TENSIX_SWEEP_CSV_H
 
 #include "base/buffer.h"
 #include "results/table.h"

@@ -1,4 +1,4 @@
-#include "measure/work.h"
+#include "drivers/model/work.h"
 
 #include <math.h>
 #include <string.h>
@@ -59,12 +59,12 @@ static const char *variant_words(struct arena *arena, const struct pairing *pair
     return strlist_join(&terms, arena, ",");
 }
 
-static void add_note(struct comparison *comparison, const struct pairing *pairing)
+static void add_note(struct strlist *notes, struct arena *arena, const char *test,
+                     const struct pairing *pairing)
 {
     static const char *const untimed_words[] = {"", "; the baseline does some outside TILE_LOOP",
                                                 "; the current commit does some outside TILE_LOOP",
                                                 "; both do some outside TILE_LOOP"};
-    struct arena *arena = &comparison->arena;
     struct strlist run_types = {0};
     const char *example = "";
     size_t variants = 0;
@@ -88,40 +88,39 @@ static void add_note(struct comparison *comparison, const struct pairing *pairin
             example = variant_words(arena, pairing, row);
     }
     if (variants > 0)
-        strlist_pushf(&comparison->notes, arena,
+        strlist_pushf(notes, arena,
                       "the work differs between the commits in %zu variant%s (%s)%s%s, so those "
                       "times are of different work%s; 'sweepdiff sweep %s --check' says what a "
                       "kernel drops or repeats",
                       variants, text_plural(variants), strlist_join(&run_types, arena, ", "),
-                      *example ? ", such as " : "", example, untimed_words[untimed],
-                      comparison->settings->name);
+                      *example ? ", such as " : "", example, untimed_words[untimed], test);
 }
 
-static bool has_digests(const struct run_list *runs)
+static bool has_digests(const struct table *run)
 {
-    for (size_t i = 0; runs->count > 0 && i < table_metrics(runs->items[0].table); i++)
-        if (text_starts_with(table_metric(runs->items[0].table, i)->name, PREFIX))
+    for (size_t i = 0; i < table_metrics(run); i++)
+        if (text_starts_with(table_metric(run, i)->name, PREFIX))
             return true;
     return false;
 }
 
-void work_note_differences(struct comparison *comparison)
+void model_note_work_differences(struct strlist *notes, struct arena *arena, const struct job *job,
+                                 const struct table *const runs[SIDE_COUNT])
 {
-    const struct run_list *runs = comparison->record.runs;
     struct table *digests[SIDE_COUNT];
     struct run_set sets[SIDE_COUNT];
     struct pairing *pairing = NULL;
     struct error ignored;
 
-    if (!has_digests(&runs[SIDE_BASELINE]) || !has_digests(&runs[SIDE_CURRENT]))
+    if (!has_digests(runs[SIDE_BASELINE]) || !has_digests(runs[SIDE_CURRENT]))
         return;
     for (enum side side = 0; side < SIDE_COUNT; side++) {
-        digests[side] = digests_of(runs[side].items[0].table);
+        digests[side] = digests_of(runs[side]);
         sets[side] = (struct run_set){(const struct table *const *)&digests[side], 1, 1};
     }
     /* Sides that cannot be paired have failed the comparison already. */
-    if (pairing_build(&pairing, sets, &comparison->settings->aliases, &ignored) == 0) {
-        add_note(comparison, pairing);
+    if (pairing_build(&pairing, sets, &job->test->aliases, &ignored) == 0) {
+        add_note(notes, arena, job->test->name, pairing);
         pairing_free(pairing);
     }
     for (enum side side = 0; side < SIDE_COUNT; side++)

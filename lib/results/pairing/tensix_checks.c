@@ -1,6 +1,4 @@
-/* Sides whose numbers mean different things. */
-#include <stdlib.h>
-
+/* Reports of Tensix sweeps whose numbers mean different things. */
 #include "base/text.h"
 #include "results/heading.h"
 #include "results/pairing/parts.h"
@@ -12,7 +10,7 @@ static int check_per_tile(const struct pairing *pairing, struct error *err)
     for (size_t side = 0; side < SIDE_COUNT; side++) {
         for (size_t run = 0; run < pairing->sides[side].run_count; run++) {
             const struct table *table = pairing->sides[side].runs[run].table;
-            *(table_is_per_tile(table) ? &per_tile : &raw) = table;
+            *(table_is_normalised(table) ? &per_tile : &raw) = table;
         }
     }
     if (!raw || !per_tile)
@@ -61,52 +59,5 @@ int pairing_check_kinds(const struct pairing *pairing, struct error *err)
     for (size_t column = TABLE_FIRST_AXIS; rc == 0 && column < pairing->columns.count; column++)
         if (heading_is(pairing->columns.items[column], "speed_of_light"))
             rc = check_speed_of_light(pairing, column, err);
-    return rc;
-}
-
-/* A unit in which that side has a number for the row, and the other side has no value at all. */
-static const char *unit_of_its_own(const struct pairing *pairing, uint32_t row, enum side side,
-                                   struct sample *samples)
-{
-    const enum side other = side == SIDE_BASELINE ? SIDE_CURRENT : SIDE_BASELINE;
-    const char *unit = NULL;
-    for (uint32_t metric = 0; metric < pairing->metric_count; metric++) {
-        if (!pairing_samples(samples, pairing, (struct point_id){row, metric}, side))
-            continue;
-        if (samples[0].value.state != VALUE_NUMBER ||
-            pairing_samples(samples, pairing, (struct point_id){row, metric}, other))
-            return NULL;
-        unit = pairing->metrics[metric].unit;
-    }
-    return unit;
-}
-
-/* Free text names a metric by its kind of unit, so a change of kind would otherwise pass as one
- * missing point and one new. */
-int pairing_check_row_units(const struct pairing *pairing, struct error *err)
-{
-    bool one_unit = true;
-    for (size_t metric = 1; metric < pairing->metric_count; metric++)
-        one_unit = one_unit && text_equal(pairing->metrics[metric].unit, pairing->metrics[0].unit);
-    if (one_unit)
-        return 0;
-
-    struct sample *samples =
-        heap_alloc(pairing->sides[SIDE_BASELINE].run_count + pairing->sides[SIDE_CURRENT].run_count,
-                   sizeof *samples);
-    int rc = 0;
-    for (uint32_t row = 0; rc == 0 && row < pairing->row_count; row++) {
-        const char *before = unit_of_its_own(pairing, row, SIDE_BASELINE, samples);
-        const char *after = before ? unit_of_its_own(pairing, row, SIDE_CURRENT, samples) : NULL;
-        if (!after || text_equal(before, after))
-            continue;
-        rc = error_set(err, ERR_INPUT, NULL, "make both sides report it in the same way",
-                       "cannot compare '%s'", pairing_cell(pairing, row, TABLE_MARKER));
-        error_cause(err,
-                    "its unit is '%s' in the baseline but '%s' in the current results, and these "
-                    "cannot be converted",
-                    *before ? before : "none", *after ? after : "none");
-    }
-    free(samples);
     return rc;
 }

@@ -1,4 +1,4 @@
-#include "results/per_tile.h"
+#include "results/tensix/per_tile.h"
 
 #include "base/text.h"
 #include "results/heading.h"
@@ -23,7 +23,7 @@ double per_tile_count(const struct table *table, size_t row)
 static struct value divided(const struct table *table, size_t row, size_t metric, double tiles)
 {
     struct value value = table_value(table, row, metric);
-    if (!table_is_per_tile(table) && text_equal(table_metric(table, metric)->unit, "cycles"))
+    if (!table_is_normalised(table) && text_equal(table_metric(table, metric)->unit, "cycles"))
         value.number /= tiles;
     return value;
 }
@@ -31,7 +31,7 @@ static struct value divided(const struct table *table, size_t row, size_t metric
 struct table *per_tile_table(const struct table *table)
 {
     struct table *post = table_new_like(table);
-    table_set_per_tile(post, true);
+    table_set_normalised(post, true);
     for (size_t row = 0; row < table_rows(table); row++) {
         const double tiles = per_tile_count(table, row);
         table_add_row_like(post, table, row);

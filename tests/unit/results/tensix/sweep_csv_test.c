@@ -1,5 +1,5 @@
-#include "results/per_tile.h"
-#include "results/sweep_csv.h"
+#include "results/tensix/per_tile.h"
+#include "results/tensix/sweep_csv.h"
 #include "support/check.h"
 #include "support/results.h"
 

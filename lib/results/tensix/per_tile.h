@@ -1,7 +1,7 @@
 /* Cycles per tile. A raw report's TILE_LOOP rows hold the total of loop_factor x tile_cnt tiles;
  * those of a .post.csv hold that total divided by their number. */
-#ifndef RESULTS_PER_TILE_H
-#define RESULTS_PER_TILE_H
+#ifndef RESULTS_TENSIX_PER_TILE_H
+#define RESULTS_TENSIX_PER_TILE_H
 
 #include "results/table.h"
 

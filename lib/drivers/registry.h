@@ -1,0 +1,24 @@
+/* The drivers that there are. */
+#ifndef DRIVERS_REGISTRY_H
+#define DRIVERS_REGISTRY_H
+
+#include "drivers/driver.h"
+
+/* The chips that may stand before a test's name. */
+#define DRIVER_ARCHS "wormhole, blackhole, quasar"
+
+/* Ends with NULL. Where two discover a test of one name, the earlier has it. */
+extern const struct driver *const all_drivers[];
+
+/* The one for a test that has a `run` and names no driver. */
+const struct driver *driver_for_commands(void);
+
+/* NULL when none has that name. */
+const struct driver *driver_find(const char *name);
+
+/* Refuses settings that name a driver which is not there. */
+int driver_check_name(const struct settings *settings, struct arena *arena, struct error *err);
+
+bool driver_is_arch(const char *word);
+
+#endif
