@@ -66,6 +66,16 @@ examples_project() {
     same "$(manual links "$PWD/page.md" | cut -d ' ' -f 2 | paste -s)" $'#c\td.md'
 }
 
+@test "every page that the source cites exists" {
+    plain_pass_only
+    local page cited
+    cited=$(cd "$SOURCE_DIR" && grep -rhoIE 'docs/[A-Za-z/-]+\.md' .ci cache cmd dev lib sweeps tests | sort -u)
+    (($(wc -l <<<"$cited") > 10))
+    for page in $cited; do
+        [[ -f $SOURCE_DIR/$page ]] || fail "the source cites $page"
+    done
+}
+
 @test "every command that the manual mentions has the flags that it is given" {
     plain_pass_only
     local command commands
@@ -105,7 +115,7 @@ examples_project() {
     examples_project
     local command commands
     # shellcheck disable=SC2046 # one word a page
-    mapfile -t commands < <(manual examples $(pages | grep -v 'llk\|slurm\|benchmarks'))
+    mapfile -t commands < <(manual examples $(pages | grep -v 'llk\|slurm\|benchmarks\|tutorial'))
     ((${#commands[@]} >= 20))
     for command in "${commands[@]}"; do
         # It has its own tests, and takes longer than all the rest.
