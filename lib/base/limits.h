@@ -1,6 +1,6 @@
-/* The most that sweepdiff takes of each kind of input; docs/reference/limits.md lists the same figures.
- * An input at a limit is accepted. One past it is refused before the work that it would cause, with
- * a report that gives the limit and the next step. */
+/* The most that sweepdiff takes of each kind of input; docs/reference/limits.md lists the same
+ * figures. An input at a limit is accepted. One past it is refused before the work that it would
+ * cause, with a report that gives the limit and the next step. */
 #ifndef BASE_LIMITS_H
 #define BASE_LIMITS_H
 

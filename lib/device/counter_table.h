@@ -1,5 +1,5 @@
-/* The hardware counters of each chip. The firmware's counter_ids.h and docs/tenstorrent/counter-reference.md
- * are generated from these tables. */
+/* The hardware counters of each chip. The firmware's counter_ids.h and
+ * docs/tenstorrent/counter-reference.md are generated from these tables. */
 #ifndef DEVICE_COUNTER_TABLE_H
 #define DEVICE_COUNTER_TABLE_H
 

@@ -1,5 +1,5 @@
-/* Deciding whether one point has risen. docs/guide/verdicts.md gives the method and its error rates.
- * To ask whether it has fallen, negate both samples. */
+/* Deciding whether one point has risen. docs/guide/verdicts.md gives the method and its error
+ * rates. To ask whether it has fallen, negate both samples. */
 #ifndef STATS_CONFIRM_H
 #define STATS_CONFIRM_H
 

@@ -1,5 +1,5 @@
-/* The objects that --json prints. docs/reference/reports.md lists their fields. Each call gives a new
- * reference. */
+/* The objects that --json prints. docs/reference/reports.md lists their fields. Each call gives a
+ * new reference. */
 #ifndef REPORT_COMPARISON_JSON_H
 #define REPORT_COMPARISON_JSON_H
 

@@ -6,7 +6,8 @@
 #define NO_ACC "dest_acc=DestAccumulation.No,"
 #define COPY(format) "formats.input_A=" format ",formats.output=" format
 
-/* docs/tenstorrent/model.md names the sources. Their INITs lie within a range, and these are its middle. */
+/* docs/tenstorrent/model.md names the sources. Their INITs lie within a range, and these are its
+ * middle. */
 const struct published published_rows[] = {
     {"copy, Float16_b", "blackhole", "perf_datacopy", NO_ACC COPY("Float16_b"), 32, 8, 43.2, 318},
     {"copy, Bfp8_b", "blackhole", "perf_datacopy", NO_ACC COPY("Bfp8_b"), 32, 8, 43.2, 318},

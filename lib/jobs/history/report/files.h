@@ -6,7 +6,8 @@
 
 #include "jobs/history/history.h"
 
-/* New references; docs/guide/history.md lists the fields. `report` is the Markdown file, or NULL. */
+/* New references; docs/guide/history.md lists the fields. `report` is the Markdown file, or
+ * NULL. */
 json_t *history_json(const struct history *histories, size_t count, const char *report);
 json_t *history_json_dry_run(const struct history *histories, size_t count);
 

@@ -1,5 +1,5 @@
-// The impact page's data, and the phrases that its sections share. docs/tenstorrent/impact.md lists the fields
-// of `impact`.
+// The impact page's data, and the phrases that its sections share. docs/tenstorrent/impact.md lists
+// the fields of `impact`.
 'use strict';
 
 /**
