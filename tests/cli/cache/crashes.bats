@@ -1,5 +1,5 @@
 #!/usr/bin/env bats
-# kill -9 at any moment, and many invocations at once.
+# kill -9 at fixed calls, and many invocations at once.
 # shellcheck disable=SC2030,SC2031,SC2034,SC2154,SC2317 # faults.bash shares variables and calls back
 
 load ../support/helpers
@@ -9,52 +9,67 @@ setup() {
     new_faulty_project
 }
 
-# kill_within SPAN COMMAND...: kills it at a random moment of that many microseconds.
-kill_within() {
-    local delay=$(($1 * RANDOM / 32768)) seconds pid
-    printf -v seconds %d.%06d $((delay / 1000000)) $((delay % 1000000))
-    CASE="killed after $seconds s"
-    "${@:2}" &
-    pid=$!
-    read -r -t "$seconds" -u "$SILENT" || true
-    kill -KILL $pid 2>/dev/null || true
-    wait $pid 2>/dev/null
+# Notes how many runs the store held at the kill.
+survives() {
+    if ((status != 137)); then
+        # This case made fewer calls than the one that was counted.
+        check_right_verdict
+        return
+    fi
+    local stored=("$SWEEPDIFF_HOME"/store/**/*.run)
+    echo ${#stored[@]} >>"$OUT.stages"
+    check_report
+    check_recovery
 }
 
-# The moments are seeded, as shares of a span that follows how long a comparison takes just now.
-# Which stage a kill hits still depends on the load, so it goes on until it has seen four.
-kill_often() {
-    local span=50000 killed=0 tries=0 stored
-    local -A stages=()
-    mkfifo ../silent
-    exec {SILENT}<>../silent
-    RANDOM=1
-    while ((killed < $1 || (${#stages[@]} < 4 && killed < $1 + 200))); do
-        # Most are short, so that many kills come during a checkout.
-        export EARLY=$((tries / 2 % 4 ? 0 : 2))
-        ((EARLY)) && EXTRA=() || EXTRA=(--iterations 1)
-        choose $((tries++))
-        forget_runs
-        ((tries % 10)) || rm -rf "$SWEEPDIFF_HOME"
-        attempt kill_within $((span * (2 + EARLY) / 2)) sweepdiff
-        if ((status != 137)); then
-            check_right_verdict
-            span=$((span * 3 / 4))
-            continue
-        fi
-        killed=$((killed + 1))
-        span=$((span * (tries < 20 ? 120 : 102) / 100))
-        stored=("$SWEEPDIFF_HOME"/store/**/*.run)
-        stages[${#stored[@]}]=1
-        check_report
-        check_recovery
-    done
-    ((${#stages[@]} >= 4)) || fail "the kills came only at these counts of runs: ${!stages[*]}"
+stages() {
+    sort -nu "$OUT.stages" | paste -sd ' '
 }
 
-@test "kill -9 at 200 random moments loses no finished run and changes no verdict" {
-    quickly kill_often $((200 / STRIDE))
+@test "kill -9 at each write and rename of the store or the report loses no run and changes no verdict" {
+    quickly each_fault KILL "@($SWEEPDIFF_HOME/store|$OUT/)*" "write rename" forget_runs survives
+    ((STRIDE > 1)) || same "$(stages)" "0 1 2 3 4 5 6 7 8"
     expect 0 sweepdiff cache verify
+}
+
+@test "kill -9 while the worktrees are made or changed does no harm" {
+    export EARLY=0
+    EXTRA=(--iterations 1)
+    start_afresh() {
+        forget_runs
+        rm -rf "$SWEEPDIFF_HOME"
+    }
+    # The pool then holds the other commit, and no free worktree of this one.
+    after_the_other() {
+        local own=$RIGHT
+        start_afresh
+        choose $((own + 1))
+        attempt sweepdiff
+        choose "$own"
+        forget_runs
+    }
+    [[ -n ${ALL_FAULTS:-} ]] || STRIDE=$((STRIDE * 5))
+    for prepare in start_afresh after_the_other; do
+        quickly each_fault KILL "$SWEEPDIFF_HOME/!(store*)" "create write rename mkdir unlink" \
+            $prepare survives
+    done
+    expect 0 sweepdiff cache verify
+}
+
+@test "kill -9 during each run of the benchmark loses only that run" {
+    cat >>.sweepdiff.yml <<'END'
+  if [[ $(cat "$FINISHED".? | wc -l) == "${KILL_AT:-}" ]]; then kill -KILL "$(<"$FINISHED.pid")"; fi
+END
+    for at in {1..8}; do
+        CASE="killed in run $at"
+        choose "$at"
+        forget_runs
+        # shellcheck disable=SC2016
+        KILL_AT=$at attempt bash -c 'echo $$ >"$FINISHED.pid"; exec sweepdiff "$@"' bash
+        same "$status" 137
+        quickly survives
+    done
+    same "$(stages)" "0 1 2 3 4 5 6 7"
 }
 
 @test "a gc that is killed leaves no record without its runs" {
