@@ -2,26 +2,45 @@
 
 bats_require_minimum_version 1.5.0
 
+# Of the caller's environment, a suite keeps only what is listed here.
+forget_the_caller() {
+    local name
+    for name in $(compgen -e); do
+        case $name in
+        PATH | TMPDIR | PWD | BATS_* | ALL_FAULTS) ;;
+        SWEEPDIFF_BUILD | SWEEPDIFF_SANITIZE | SWEEPDIFF_TEST_BUILDS) ;;
+        *) unset "$name" 2>/dev/null || export -n "${name?}" ;;
+        esac
+    done
+    while read -r _ _ name; do
+        [[ $name == bats_* ]] || unset -f "$name"
+    done < <(declare -Fx)
+    export HOME=$BATS_RUN_TMPDIR LANG=C.UTF-8 TZ=UTC GIT_CONFIG_NOSYSTEM=1 GIT_ATTR_NOSYSTEM=1
+    # A sanitizer's report must not look like one of our exit codes.
+    export ASAN_OPTIONS=exitcode=99 UBSAN_OPTIONS=exitcode=99
+    umask 022
+}
+
+# Bats reads this file once for a suite and again for each test, which keeps what setup_file exported.
+[[ -n ${BATS_TEST_NAME:-} ]] || forget_the_caller
+
 SOURCE_DIR=$(cd "${BASH_SOURCE[0]%/*}/../../.." && pwd)
 SHARED_DATA=$SOURCE_DIR/../shared/data
 BUILD_DIR=${SWEEPDIFF_BUILD:-$SOURCE_DIR/build}
 PATH=$BUILD_DIR:$PATH
 
-# Leaves the test in an empty folder, cut off from the user's cache and git configuration.
+# Leaves the test in an empty folder, with a cache and a git configuration of its own.
 isolate() {
     export HOME=$BATS_TEST_TMPDIR/user SWEEPDIFF_HOME=$BATS_TEST_TMPDIR/home
-    export TMPDIR=$BATS_TEST_TMPDIR/tmp GIT_CONFIG_NOSYSTEM=1
-    # A sanitizer's report must not look like one of our exit codes.
-    export ASAN_OPTIONS=exitcode=99 UBSAN_OPTIONS=exitcode=99
-    unset SWEEPDIFF_HOST PERF_COMPARE_HOME WORK_ROOT NO_COLOR XDG_CACHE_HOME XDG_CONFIG_HOME \
-        GITHUB_STEP_SUMMARY GIT_DIR GIT_INDEX_FILE GIT_WORK_TREE
+    export TMPDIR=$BATS_TEST_TMPDIR/tmp
     mkdir -p "$HOME" "$TMPDIR" "$BATS_TEST_TMPDIR/work"
-    printf '[user]\nname = Test\nemail = test@example.invalid\n[init]\ndefaultBranch = main\n' \
-        >"$HOME/.gitconfig"
+    printf '%s\n' '[user]' 'name = Test' 'email = test@example.invalid' \
+        '[init]' 'defaultBranch = main' '[maintenance]' 'auto = false' >"$HOME/.gitconfig"
     cd "$BATS_TEST_TMPDIR/work" || return
 }
 
 # Ends the test here in the sanitized pass. For what runs none of our C, or only repeats other tests'.
+# A suite that has this word in it runs in both passes; see tests/CMakeLists.txt.
 plain_pass_only() {
     [[ ${SWEEPDIFF_SANITIZE:-0} == 0 ]] || skip "the plain pass checks the rest"
 }

@@ -18,7 +18,6 @@ v1_version() {
 }
 
 v1_project() {
-    unset CC CXX CFLAGS CXXFLAGS CPPFLAGS LDFLAGS CMAKE_BUILD_TYPE RUSTFLAGS GOFLAGS
     export GIT_{AUTHOR,COMMITTER}_DATE='1700000000 +0000' GIT_{AUTHOR,COMMITTER}_NAME=Test \
         GIT_{AUTHOR,COMMITTER}_EMAIL=test@example.invalid MODE=quick
     git init -q --object-format=sha1

@@ -1,6 +1,7 @@
 #include "support/check.h"
 
 #include <stdlib.h>
+#include <sys/stat.h>
 
 #include "base/fs.h"
 #include "base/process.h"
@@ -10,6 +11,29 @@ struct arena test_arena;
 struct error test_error;
 
 static const char *scratch_root;
+
+/* Of the caller's environment, a test keeps only what is listed here. */
+__attribute__((constructor)) static void forget_the_caller(void)
+{
+    static const char *const kept[] = {"PATH", "TMPDIR", "SWEEPDIFF_TEST_BUILDS", "REGENERATE",
+                                       "SEEDS"};
+    const char *values[COUNT_OF(kept)];
+
+    /* The texts that a program starts with outlive clearenv. */
+    for (size_t i = 0; i < COUNT_OF(kept); i++)
+        values[i] = getenv(kept[i]);
+    clearenv();
+    for (size_t i = 0; i < COUNT_OF(kept); i++) {
+        if (values[i])
+            setenv(kept[i], values[i], 1);
+    }
+    setenv("HOME", "/nonexistent", 1);
+    setenv("LANG", "C.UTF-8", 1);
+    setenv("TZ", "UTC", 1);
+    setenv("GIT_CONFIG_NOSYSTEM", "1", 1);
+    setenv("GIT_ATTR_NOSYSTEM", "1", 1);
+    umask(022);
+}
 
 static const char *error_text(void)
 {

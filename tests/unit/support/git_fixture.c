@@ -18,6 +18,7 @@ static struct {
 
 int fixture_setup(void **state)
 {
+    /* An earlier test may have set these. */
     static const char *const dropped[] = {
         "GIT_DIR",           "GIT_WORK_TREE",    "GIT_INDEX_FILE",        "XDG_CONFIG_HOME",
         "GIT_CONFIG_GLOBAL", "GIT_CONFIG_COUNT", "GIT_CONFIG_PARAMETERS", "GIT_LFS_SKIP_SMUDGE"};
@@ -28,7 +29,6 @@ int fixture_setup(void **state)
         unsetenv(dropped[i]);
     setenv("HOME", fixture.home, 1);
     setenv("LC_ALL", "C", 1);
-    setenv("GIT_CONFIG_NOSYSTEM", "1", 1);
     setenv("GIT_AUTHOR_DATE", "1700000000 +0000", 1);
     setenv("GIT_COMMITTER_DATE", "1700000100 +0000", 1);
     test_write(fixture.home, ".gitconfig",
