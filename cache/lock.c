@@ -9,7 +9,7 @@
 #include "base/fs.h"
 #include "base/process.h"
 
-enum { RETRY_NANOSECONDS = 20 * 1000 * 1000, FOLDER_TRIES = 500 };
+enum { RETRY_NANOSECONDS = 20 * 1000 * 1000 };
 
 /* NFS locks need a file open for writing; another user's lock file may only be readable. */
 static int open_lock_file(const char *path)
@@ -72,23 +72,6 @@ int lock_wait_shared(struct lock *out, const char *path, const char *what,
                      const struct observer *observer, struct error *err)
 {
     return wait_as(out, path, LOCK_SH, what, observer, err);
-}
-
-struct lock lock_folder(const char *dir)
-{
-    const int fd = open(dir, O_RDONLY | O_DIRECTORY | O_CLOEXEC);
-    if (fd < 0)
-        return (struct lock){0};
-    /* A user's own "flock DIR sweepdiff ..." must not make us wait for ever. */
-    for (int tries = 0; tries < FOLDER_TRIES && !process_interrupted(); tries++) {
-        if (flock(fd, LOCK_EX | LOCK_NB) == 0)
-            return (struct lock){.held = true, .fd = fd};
-        if (errno != EWOULDBLOCK)
-            break;
-        nanosleep(&(struct timespec){.tv_nsec = RETRY_NANOSECONDS}, NULL);
-    }
-    close(fd);
-    return (struct lock){0};
 }
 
 void lock_release(struct lock *lock)

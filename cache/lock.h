@@ -24,11 +24,6 @@ int lock_wait(struct lock *out, const char *path, const char *what, const struct
 int lock_wait_shared(struct lock *out, const char *path, const char *what,
                      const struct observer *observer, struct error *err);
 
-/* Waits for the turn to change several files of `dir` together, and leaves no file there. It is not
- * held when the folder is absent, cannot be locked or stays so for ten seconds, and on NFS it binds
- * this machine alone. */
-struct lock lock_folder(const char *dir);
-
 void lock_release(struct lock *lock);
 
 #endif

@@ -1,7 +1,7 @@
 #include "base/clock.h"
 #include "base/text.h"
 #include "cmd/command.h"
-#include "jobs/cache/report.h"
+#include "jobs/cache/report/report.h"
 #include "report/comparison/json.h"
 
 struct cache_args {

@@ -16,6 +16,7 @@
 #include "report/comparison/json.h"
 #include "report/comparison/summary.h"
 #include "report/comparison/terminal.h"
+#include "report/comparison/text.h"
 #include "report/publish/step_summary.h"
 
 /* One use of the command. */

@@ -10,6 +10,7 @@
 
 #include "base/clock.h"
 #include "base/text.h"
+#include "base/utf8.h"
 #include "report/comparison/json.h"
 #include "report/comparison/terminal.h"
 #include "report/draw/escape.h"
@@ -47,7 +48,7 @@ static void draw_progress(struct console *console)
     struct winsize size = {0};
     const size_t columns =
         ioctl(STDERR_FILENO, TIOCGWINSZ, &size) == 0 && size.ws_col ? size.ws_col : DEFAULT_COLUMNS;
-    for (size_t end = strlen(line); end && escape_width(line) >= columns;) {
+    for (size_t end = strlen(line); end && utf8_width(line) >= columns;) {
         while (--end && (line[end] & 0xC0) == 0x80)
             ;
         line[end] = '\0';

@@ -4,6 +4,7 @@
 #include "report/comparison/files.h"
 #include "report/comparison/json.h"
 #include "report/comparison/terminal.h"
+#include "report/comparison/text.h"
 #include "report/publish/step_summary.h"
 
 static void show(const struct comparison *comparison, const char *report, struct args *args,

@@ -1,14 +1,7 @@
 /* Help text, drawn from the command and option tables. */
 #include "cmd/command.h"
-#include "report/draw/grid.h"
-
-static struct grid two_columns(struct arena *arena)
-{
-    struct grid grid = {.arena = arena};
-    grid_add_column(&grid, "", false);
-    grid_add_column(&grid, "", false);
-    return grid;
-}
+#include "report/draw/outline.h"
+#include "results/read/format.h"
 
 static void add_pair(struct grid *grid, const char *name, const char *text)
 {
@@ -28,7 +21,7 @@ void help_command(struct buffer *out, const struct command *command)
         buffer_printf(out, "%-6s sweepdiff %s\n", i ? "" : "usage:", forms.items[i]);
 
     for (const struct option_group *const *group = command->groups; *group; group++) {
-        struct grid grid = two_columns(&arena);
+        struct grid grid = outline_facts(&arena);
         for (const struct option_spec *option = (*group)->options; option->name; option++)
             add_pair(
                 &grid,
@@ -40,6 +33,9 @@ void help_command(struct buffer *out, const struct command *command)
         buffer_printf(out, "\n%s:\n", (*group)->title);
         grid_draw_terminal(out, &grid, false);
     }
+    for (const struct option_group *const *group = command->groups; *group; group++)
+        if (*group == &options_reading)
+            buffer_printf(out, "\nReads CSV and the output of %s.\n", format_names(&arena));
     if (command->details)
         buffer_printf(out, "\n%s\n", command->details);
     arena_free(&arena);
@@ -48,7 +44,7 @@ void help_command(struct buffer *out, const struct command *command)
 void help_overview(struct buffer *out)
 {
     struct arena arena = {0};
-    struct grid grid = two_columns(&arena);
+    struct grid grid = outline_facts(&arena);
     for (const struct command *const *command = all_commands; *command; command++)
         if ((*command)->summary)
             add_pair(&grid, (*command)->name, (*command)->summary);

@@ -27,33 +27,7 @@ static enum byte_order sniff_utf16(const unsigned char *bytes, size_t size)
     return zeros[0] > size / 4 && zeros[1] <= size / 32 ? BIG : NOT_UTF16;
 }
 
-static uint32_t unit_at(const unsigned char *bytes, enum byte_order order)
-{
-    return (uint32_t)bytes[order == LITTLE] << 8 | bytes[order != LITTLE];
-}
-
-static void convert_utf16(struct buffer *text, enum byte_order order)
-{
-    const unsigned char *bytes = (const unsigned char *)text->data;
-    struct buffer converted = {0};
-    buffer_reserve(&converted, text->size / 2);
-    for (size_t at = 0; at < text->size; at += 2) {
-        uint32_t character = unit_at(bytes + at, order);
-        const uint32_t next = at + 2 < text->size ? unit_at(bytes + at + 2, order) : 0;
-        if ((character & 0xFC00) == 0xD800 && (next & 0xFC00) == 0xDC00) {
-            character = 0x10000 + ((character & 0x3FF) << 10 | (next & 0x3FF));
-            at += 2;
-        } else if ((character & 0xF800) == 0xD800) {
-            character = 0xFFFD;
-        }
-        utf8_put(&converted, character);
-    }
-    buffer_free(text);
-    *text = converted;
-}
-
-/* Never passes the end of the line, so that a stray escape cannot swallow a result. */
-static const char *skip_escape(const char *at)
+const char *decode_skip_escape(const char *at)
 {
     const char kind = *++at;
     if (kind == ']') {
@@ -94,7 +68,7 @@ static void tidy(struct buffer *text, size_t clean)
             if (*at != '\n')
                 *out++ = '\n';
         } else if (*at == ESCAPE) {
-            at = skip_escape(at);
+            at = decode_skip_escape(at);
         } else if (text_starts_with(at, UTF8_MARK)) {
             at += strlen(UTF8_MARK);
         } else if (*at) {
@@ -135,8 +109,12 @@ const char *decode_text(struct buffer *bytes)
     const enum byte_order order = sniff_utf16((const unsigned char *)bytes->data, bytes->size);
     if (order != NOT_UTF16 && bytes->size % 2)
         return "its UTF-16 text is cut off";
-    if (order != NOT_UTF16)
-        convert_utf16(bytes, order);
+    if (order != NOT_UTF16) {
+        struct buffer wide = *bytes;
+        *bytes = (struct buffer){0};
+        utf8_convert(bytes, order == LITTLE ? "UTF-16LE" : "UTF-16BE", wide.data, wide.size, 2);
+        buffer_free(&wide);
+    }
     const size_t clean = clean_length(bytes);
     if (memchr(bytes->data + clean, '\0', bytes->size - clean))
         return "it holds NUL bytes, so it is binary or damaged";

@@ -11,6 +11,10 @@
  * Returns NULL, or why the bytes are not text. */
 const char *decode_text(struct buffer *bytes);
 
+/* The end of the terminal escape that starts at `at`. Never past the end of the line, so that a
+ * stray escape cannot swallow a result. */
+const char *decode_skip_escape(const char *at);
+
 /* Both tell from the first DECODE_SNIFF_SIZE bytes of a file, or more. */
 enum { DECODE_SNIFF_SIZE = 256 };
 bool decode_is_utf16(const struct buffer *start);

@@ -1,8 +1,14 @@
 #include "base/utf8.h"
 
+#include <iconv.h>
 #include <locale.h>
 #include <pthread.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <wchar.h>
 #include <wctype.h>
+
+enum { MOST_BYTES_A_UNIT = 3 };
 
 size_t utf8_decode(uint32_t *out, const char *text)
 {
@@ -27,22 +33,6 @@ size_t utf8_decode(uint32_t *out, const char *text)
     return length;
 }
 
-static uint32_t take_character(const char **text)
-{
-    static const uint16_t windows_1252[] = {
-        0x20AC, 0xFFFD, 0x201A, 0x0192, 0x201E, 0x2026, 0x2020, 0x2021, 0x02C6, 0x2030, 0x0160,
-        0x2039, 0x0152, 0xFFFD, 0x017D, 0xFFFD, 0xFFFD, 0x2018, 0x2019, 0x201C, 0x201D, 0x2022,
-        0x2013, 0x2014, 0x02DC, 0x2122, 0x0161, 0x203A, 0x0153, 0xFFFD, 0x017E, 0x0178};
-    uint32_t character = 0;
-    const size_t length = utf8_decode(&character, *text);
-    if (length) {
-        *text += length;
-        return character;
-    }
-    const unsigned char byte = (unsigned char)*(*text)++;
-    return byte < 0xA0 ? windows_1252[byte - 0x80] : byte;
-}
-
 bool utf8_is_valid(const char *text)
 {
     uint32_t character = 0;
@@ -54,7 +44,7 @@ bool utf8_is_valid(const char *text)
     return true;
 }
 
-void utf8_put(struct buffer *out, uint32_t character)
+static void put_character(struct buffer *out, uint32_t character)
 {
     static const uint32_t lead[] = {0, 0xC0, 0xE0, 0xF0};
     unsigned more = character < 0x80 ? 0 : character < 0x800 ? 1 : character < 0x10000 ? 2 : 3;
@@ -63,39 +53,94 @@ void utf8_put(struct buffer *out, uint32_t character)
         buffer_putc(out, (char)(0x80 | (character >> 6 * more & 0x3F)));
 }
 
-char *utf8_repair(struct arena *arena, const char *text)
+void utf8_convert(struct buffer *out, const char *encoding, const char *bytes, size_t size,
+                  size_t unit)
+{
+    iconv_t converter = iconv_open("UTF-8", encoding);
+    if ((intptr_t)converter == -1) {
+        perror(encoding); /* it is part of the C library, so this is as fatal as no memory */
+        abort();
+    }
+    char *next = (char *)bytes;
+    while (size) {
+        size_t room = size / unit * MOST_BYTES_A_UNIT;
+        char *end = buffer_reserve(out, room);
+        iconv(converter, &next, &size, &end, &room);
+        out->size = (size_t)(end - out->data);
+        buffer_puts(out, size ? "\uFFFD" : "");
+        next += size ? unit : 0;
+        size -= size ? unit : 0;
+    }
+    iconv_close(converter);
+}
+
+const char *utf8_repair(struct arena *arena, const char *text)
 {
     if (utf8_is_valid(text))
         return arena_strdup(arena, text);
     struct buffer repaired = {0};
-    while (*text)
-        utf8_put(&repaired, take_character(&text));
+    for (size_t length = 0; *text; text += length) {
+        uint32_t character = 0;
+        length = utf8_decode(&character, text);
+        buffer_append(&repaired, text, length);
+        if (length)
+            continue;
+        while (text[length] && !utf8_decode(&character, text + length))
+            length++;
+        utf8_convert(&repaired, "WINDOWS-1252", text, length, 1);
+    }
     return buffer_finish(&repaired, arena);
 }
 
-static locale_t unicode;
+static locale_t loaded;
 
 static void load_unicode(void)
 {
-    unicode = newlocale(LC_CTYPE_MASK, "C.UTF-8", (locale_t)0);
+    loaded = newlocale(LC_CTYPE_MASK, "C.UTF-8", (locale_t)0);
+}
+
+/* 0 on a system without that locale. */
+static locale_t unicode(void)
+{
+    static pthread_once_t once = PTHREAD_ONCE_INIT;
+    pthread_once(&once, load_unicode);
+    return loaded;
 }
 
 static uint32_t fold(uint32_t character)
 {
-    static pthread_once_t once = PTHREAD_ONCE_INIT;
     if (character == ' ' || character == 0xA0)
         return '_';
     if (character < 0x80)
         return character >= 'A' && character <= 'Z' ? character + ('a' - 'A') : character;
-    pthread_once(&once, load_unicode);
     /* By way of the capital, so that both small sigmas become one. */
-    return unicode ? towlower_l(towupper_l(character, unicode), unicode) : character;
+    return unicode() ? towlower_l(towupper_l(character, unicode()), unicode()) : character;
 }
 
 char *utf8_fold(struct arena *arena, const char *text)
 {
     struct buffer folded = {0};
-    while (*text)
-        utf8_put(&folded, fold(take_character(&text)));
+    for (text = utf8_is_valid(text) ? text : utf8_repair(arena, text); *text;) {
+        uint32_t character = 0;
+        text += utf8_decode(&character, text);
+        put_character(&folded, fold(character));
+    }
     return buffer_finish(&folded, arena);
+}
+
+size_t utf8_width(const char *text)
+{
+    size_t width = 0;
+    for (size_t length = 0; *text; text += length ? length : 1) {
+        uint32_t character = 0;
+        length = utf8_decode(&character, text);
+        int columns = 1;
+        if (length > 1 && unicode()) {
+            const locale_t before = uselocale(unicode());
+            columns = wcwidth((wchar_t)character);
+            uselocale(before);
+        }
+        width += columns < 0 ? 1 : (size_t)columns;
+    }
+    return width;
 }

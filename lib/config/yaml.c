@@ -284,10 +284,11 @@ int yaml_read(struct node *out, struct arena *arena, const char *bytes, size_t s
     struct buffer saved = {0};
     buffer_append(&saved, bytes, size);
     const char *problem = decode_text(&saved);
-    struct loader loader = {.arena = arena,
-                            .file = arena_strdup(arena, file),
-                            .text = with_plain_spaces(utf8_repair(arena, buffer_text(&saved))),
-                            .err = err};
+    struct loader loader = {
+        .arena = arena,
+        .file = arena_strdup(arena, file),
+        .text = with_plain_spaces(arena_strdup(arena, utf8_repair(arena, buffer_text(&saved)))),
+        .err = err};
     buffer_free(&saved);
     if (problem)
         return error_set(err, ERR_INPUT, problem, "save the file as UTF-8 text", "cannot use '%s'",

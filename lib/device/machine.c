@@ -173,11 +173,6 @@ const struct lineage *machine_lineage(const struct machine *machine)
     return &machine->coprocessor.lineage;
 }
 
-const uint8_t *machine_l1(const struct machine *machine)
-{
-    return machine->l1;
-}
-
 uint32_t machine_text_size(const struct machine *machine, unsigned core)
 {
     const struct program *program = machine->program;

@@ -44,7 +44,6 @@ int machine_run(struct machine *machine, const struct machine_limits *limits, st
 /* The cycle in which the last core halted. */
 cycle_t machine_cycles(const struct machine *machine);
 const struct lineage *machine_lineage(const struct machine *machine);
-const uint8_t *machine_l1(const struct machine *machine);
 /* Bytes of code in the functions that `core` entered. */
 uint32_t machine_text_size(const struct machine *machine, unsigned core);
 

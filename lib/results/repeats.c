@@ -6,34 +6,9 @@
 #include "base/groups.h"
 #include "base/text.h"
 #include "results/keys.h"
+#include "results/numbers.h"
 
 enum { MOST_NOTES = 5, MOST_LINES = 6 };
-
-static int by_number(const void *a, const void *b)
-{
-    const double x = ((const struct value *)a)->number;
-    const double y = ((const struct value *)b)->number;
-    return (x > y) - (x < y);
-}
-
-/* Leaves out absent values, and reorders the rest. */
-static struct value median_of(struct value *values, size_t count)
-{
-    size_t numbers = 0;
-    bool invalid = false;
-    for (size_t i = 0; i < count; i++) {
-        if (values[i].state == VALUE_FAILED)
-            return values[i];
-        invalid = invalid || values[i].state == VALUE_INVALID;
-        if (values[i].state == VALUE_NUMBER)
-            values[numbers++] = values[i];
-    }
-    if (invalid || numbers == 0)
-        return (struct value){.state = invalid ? VALUE_INVALID : VALUE_ABSENT};
-    qsort(values, numbers, sizeof *values, by_number);
-    return (struct value){VALUE_NUMBER,
-                          values[(numbers - 1) / 2].number / 2 + values[numbers / 2].number / 2};
-}
 
 static void note_lines(struct table *reduced, const struct table *table, const uint32_t *rows,
                        size_t count)
@@ -53,20 +28,30 @@ static void note_lines(struct table *reduced, const struct table *table, const u
     buffer_free(&lines);
 }
 
-/* True when some point was there more than once; rows may also just fill each other's gaps. */
+/* True when some point was there more than once; rows may also just fill each other's gaps.
+ * One failed value fails the point, and else an invalid one makes it invalid. */
 static bool add_merged_row(struct table *reduced, const struct table *table, const uint32_t *rows,
-                           size_t count, struct value *scratch)
+                           size_t count, double *scratch)
 {
     const size_t row = table_add_row_like(reduced, table, rows[0]);
     bool repeated = false;
     for (size_t metric = 0; metric < table_metrics(table); metric++) {
+        struct numbers numbers = {.items = scratch};
+        struct value merged = {.state = VALUE_ABSENT};
         size_t present = 0;
         for (size_t i = 0; i < count; i++) {
-            scratch[present] = table_value(table, rows[i], metric);
-            present += scratch[present].state != VALUE_ABSENT;
+            const struct value value = table_value(table, rows[i], metric);
+            present += value.state != VALUE_ABSENT;
+            if (value.state == VALUE_NUMBER)
+                numbers.items[numbers.count++] = value.number;
+            else if (value.state != VALUE_ABSENT && merged.state != VALUE_FAILED)
+                merged.state = value.state;
         }
+        sample_sort(numbers);
+        if (numbers.count && merged.state == VALUE_ABSENT)
+            merged = (struct value){VALUE_NUMBER, sample_median(numbers)};
         repeated = repeated || (present > 1 && !table_metric(table, metric)->carried);
-        table_set_value(reduced, row, metric, median_of(scratch, present));
+        table_set_value(reduced, row, metric, merged);
     }
     return repeated;
 }
@@ -76,7 +61,7 @@ static struct table *merge(bool *any, const struct table *table, const uint32_t 
 {
     struct table *reduced = table_new_like(table);
     struct groups groups = groups_gather(labels, table_rows(table), count);
-    struct value *scratch = heap_alloc(table_rows(table), sizeof *scratch);
+    double *scratch = heap_alloc(table_rows(table), sizeof *scratch);
     size_t repeated = 0;
     for (size_t group = 0; group < count; group++) {
         const uint32_t *rows = groups.items + groups.start[group];

@@ -3,17 +3,10 @@
 #define STATS_SAMPLE_H
 
 #include <stdbool.h>
-#include <stddef.h>
 
-struct numbers {
-    double *items;
-    size_t count;
-};
-
-void sample_sort(struct numbers sample);
+#include "results/numbers.h"
 
 /* These take a sorted sample that is not empty. */
-double sample_median(struct numbers sorted);
 double sample_min(struct numbers sorted);
 double sample_max(struct numbers sorted);
 

@@ -5,8 +5,8 @@
 #include "fuzz.h"
 #include "report/comparison/json.h"
 #include "report/comparison/junit.h"
-#include "report/comparison/markdown.h"
 #include "report/comparison/terminal.h"
+#include "report/comparison/text.h"
 #include "results/codec.h"
 
 static void check_round_trip(const struct table *table)

@@ -3,55 +3,49 @@
 #include <time.h>
 
 #include "base/fs.h"
+#include "base/json.h"
 #include "base/text.h"
 #include "base/utf8.h"
 #include "jobs/sweep/checks/validate.h"
 
 enum { SCHEMA_VERSION = 1 };
 
-static json_t *text_of(struct arena *arena, const char *text)
+static void put_text(json_t *object, const char *key, const char *text)
 {
-    return text ? json_string(utf8_repair(arena, text)) : json_null();
+    json_object_set_new(object, key, json_of_text(text, utf8_repair));
 }
 
-static json_t *texts_of(struct arena *arena, const struct strlist *texts)
-{
-    json_t *array = json_array();
-    for (size_t i = 0; i < texts->count; i++)
-        json_array_append_new(array, text_of(arena, texts->items[i]));
-    return array;
-}
-
-static void add_origin(json_t *object, struct arena *arena, const struct sweep_run *run)
+static void add_origin(json_t *object, const struct sweep_run *run)
 {
     const struct job *job = &run->experiment->job;
-    json_object_set_new(object, "test", text_of(arena, job->test->name));
-    json_object_set_new(object, "arch", text_of(arena, job->recipe.arch));
-    json_object_set_new(object, "driver", text_of(arena, job->driver->name));
+    put_text(object, "test", job->test->name);
+    put_text(object, "arch", job->recipe.arch);
+    put_text(object, "driver", job->driver->name);
     json_object_set_new(object, "simulated", json_boolean(job->driver->simulated));
-    json_object_set_new(object, "commit", text_of(arena, run->head));
+    put_text(object, "commit", run->head);
     json_object_set_new(object, "dirty", json_boolean(run->edits.count));
-    json_object_set_new(object, "dirty_files", texts_of(arena, &run->edits));
+    json_object_set_new(object, "dirty_files", json_of_texts(&run->edits, utf8_repair));
     json_object_set_new(object, "inputs",
                         json_pack("{s:o,s:b,s:s}", "paths",
-                                  texts_of(arena, &job->recipe.inputs.paths), "cone",
+                                  json_of_texts(&job->recipe.inputs.paths, utf8_repair), "cone",
                                   job->recipe.inputs.cone, "digest", digest_hex(run->inputs).text));
 }
 
-static void add_invocation(json_t *object, struct arena *arena, const struct sweep_run *run)
+static void add_invocation(json_t *object, const struct sweep_run *run)
 {
     const struct job *job = &run->experiment->job;
     const struct settings *test = job->test;
-    json_object_set_new(object, "command", text_of(arena, run->command));
-    json_object_set_new(object, "producer", text_of(arena, job->recipe.build_line));
-    json_object_set_new(object, "consumer", text_of(arena, job->recipe.run_line));
+    put_text(object, "command", run->command);
+    put_text(object, "producer", job->recipe.build_line);
+    put_text(object, "consumer", job->recipe.run_line);
     json_object_set_new(object, "workers",
                         test->workers ? json_integer(test->workers) : json_null());
     json_object_set_new(object, "speed_of_light", json_boolean(test->speed_of_light));
     json_object_set_new(object, "perf_counters", json_boolean(test->counters));
     json_object_set_new(object, "narrowed", json_boolean(run->narrowed));
-    json_object_set_new(object, "filter", text_of(arena, test->filter));
-    json_object_set_new(object, "chosen_run_types", texts_of(arena, &test->rule.run_types));
+    put_text(object, "filter", test->filter);
+    json_object_set_new(object, "chosen_run_types",
+                        json_of_texts(&test->rule.run_types, utf8_repair));
 
     char date[32];
     struct tm utc;
@@ -59,7 +53,7 @@ static void add_invocation(json_t *object, struct arena *arena, const struct swe
     const struct host *host = &run->experiment->workspace->store.host;
     strftime(date, sizeof date, "%Y-%m-%dT%H:%M:%SZ", gmtime_r(&ended, &utc));
     json_object_set_new(object, "time", json_string(date));
-    json_object_set_new(object, "host", text_of(arena, host->name));
+    put_text(object, "host", host->name);
     json_object_set_new(object, "version", json_string(SWEEPDIFF_VERSION));
 }
 
@@ -70,18 +64,18 @@ static void add_contents(json_t *object, struct arena *arena, const struct table
     for (size_t code = 1; code < table_codes(table, TABLE_MARKER); code++)
         strlist_push(&markers, arena, table_code_text(table, TABLE_MARKER, code));
     strlist_sort(&markers);
-    json_object_set_new(object, "run_types", texts_of(arena, &run_types));
-    json_object_set_new(object, "markers", texts_of(arena, &markers));
+    json_object_set_new(object, "run_types", json_of_texts(&run_types, utf8_repair));
+    json_object_set_new(object, "markers", json_of_texts(&markers, utf8_repair));
     json_object_set_new(object, "rows", json_integer((json_int_t)table_rows(table)));
-    json_object_set_new(object, "notes", texts_of(arena, table_notes(table)));
+    json_object_set_new(object, "notes", json_of_texts(table_notes(table), utf8_repair));
 }
 
 json_t *provenance_of(const struct sweep_run *run, const struct perf_data_file *files, size_t count)
 {
     struct arena arena = {0};
     json_t *object = json_pack("{s:i}", "schema_version", SCHEMA_VERSION);
-    add_origin(object, &arena, run);
-    add_invocation(object, &arena, run);
+    add_origin(object, run);
+    add_invocation(object, run);
     add_contents(object, &arena, run->result.table);
     json_t *checksums = json_object();
     for (size_t i = 0; i < count; i++) {

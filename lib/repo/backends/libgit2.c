@@ -23,17 +23,6 @@ static const char *const special_variables[] = {
     "GIT_NAMESPACE",  "GIT_GRAFT_FILE",       "GIT_REPLACE_REF_BASE",
 };
 
-/* A libgit2 built with Mbed TLS, as Debian's is, parses the system's certificates when it starts,
- * which takes as long as the rest of a cached comparison. Ours never opens a connection, so this
- * takes the place of the function that would read them. Any other libgit2 does not call it. */
-int mbedtls_x509_crt_parse_file(void *chain, const char *path);
-int mbedtls_x509_crt_parse_file(void *chain, const char *path)
-{
-    (void)chain;
-    (void)path;
-    return 0;
-}
-
 static void start_library(void)
 {
     git_libgit2_init();

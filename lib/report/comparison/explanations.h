@@ -12,10 +12,6 @@
 /* A row for each: the point's change and name, and the reason. */
 struct grid explanations_facts(struct arena *arena, const struct comparison *comparison);
 
-/* These two append nothing when there are none. */
-void explanations_terminal(struct buffer *out, const struct comparison *comparison, bool colour);
-void explanations_markdown(struct buffer *out, const struct comparison *comparison);
-
 /* A new array: each point as report_json_point gives it, with `stage` and `explanation`. */
 json_t *explanations_json(const struct comparison *comparison);
 

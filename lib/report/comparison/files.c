@@ -2,12 +2,12 @@
 
 #include "base/fs.h"
 #include "base/parallel.h"
-#include "cache/lock.h"
 #include "report/comparison/json.h"
 #include "report/comparison/junit.h"
-#include "report/comparison/markdown.h"
 #include "report/comparison/page.h"
 #include "report/comparison/points_csv.h"
+#include "report/comparison/text.h"
+#include "report/draw/files.h"
 
 enum file { VERDICT_JSON, MARKDOWN, POINTS_CSV, REGRESSIONS_CSV, HTML, JUNIT, FILE_COUNT };
 
@@ -76,9 +76,9 @@ static int clear_locked(const char *dir, struct error *err)
 
 int report_clear(const char *dir, struct error *err)
 {
-    struct lock lock = lock_folder(dir);
+    const int lock = files_lock(dir);
     const int rc = clear_locked(dir, err);
-    lock_release(&lock);
+    files_unlock(lock);
     return rc;
 }
 
@@ -95,10 +95,7 @@ int report_check_dir(const char *dir, struct error *err)
 int report_write_summary(const char *dir, json_t *summary, struct error *err)
 {
     struct arena arena = {0};
-    struct buffer json = {0};
-    report_json_dump(&json, json_incref(summary));
-    const int rc = fs_write(path_of(&arena, dir, VERDICT_JSON), json.data, json.size, 0, err);
-    buffer_free(&json);
+    const int rc = files_write_json(path_of(&arena, dir, VERDICT_JSON), json_incref(summary), err);
     arena_free(&arena);
     return rc;
 }
@@ -148,12 +145,12 @@ int report_write(const char *dir, const struct comparison *comparison, struct er
     int rc = fs_make_dirs(dir, err);
     if (rc < 0)
         return rc;
-    struct lock lock = lock_folder(dir);
+    const int lock = files_lock(dir);
     rc = clear_locked(dir, err);
     if (rc == 0)
         rc = parallel_finish(COUNT_OF(details), workers, write_detail, &writing, err);
     if (rc == 0)
         rc = write_file(&writing, VERDICT_JSON, err);
-    lock_release(&lock);
+    files_unlock(lock);
     return rc;
 }

@@ -6,9 +6,9 @@
 #include "report/comparison/explanations.h"
 #include "report/comparison/facets.h"
 #include "report/comparison/findings.h"
-#include "report/comparison/json.h"
 #include "report/comparison/wording.h"
 #include "report/draw/html.h"
+#include "report/draw/json.h"
 
 enum { MOST_POINTS = 200000, MOST_WITH_RUNS = 2000 /* of each status */ };
 

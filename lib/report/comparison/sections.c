@@ -248,27 +248,23 @@ static const char *section_title(const struct layout *layout, const struct kind 
     return buffer_finish(&title, layout->arena);
 }
 
-size_t sections_build(struct section **out, struct arena *arena, const struct verdict *verdict,
-                      struct section_style style)
+void sections_add(struct outline *outline, const struct verdict *verdict,
+                  struct section_style style)
 {
-    size_t count = 0;
-    *out = arena_alloc(arena, COUNT_OF(kinds), sizeof **out);
+    struct arena *arena = outline->arena;
     for (const struct kind *kind = kinds; kind < kinds + COUNT_OF(kinds); kind++) {
         if (!verdict->counts[kind->status])
             continue;
         const size_t most = kind->tone == TONE_BAD ? style.most : style.most_others;
         const struct findings findings = findings_collect(arena, verdict, kind->status, most);
         const struct layout layout = plan_layout(arena, &findings, style);
-        struct section *section = &(*out)[count++];
-        *section =
-            (struct section){.title = section_title(&layout, kind), .grid = {.arena = arena}};
-        add_columns(&section->grid, &layout);
+        struct part *part = outline_add_part(outline, section_title(&layout, kind));
+        add_columns(&part->table, &layout);
         for (size_t i = 0; i < findings.count; i++)
-            add_row(&section->grid, &layout, i, kind->tone);
+            add_row(&part->table, &layout, i, kind->tone);
         const size_t hidden = findings.total - findings.count;
         if (hidden)
-            section->more =
+            part->remark =
                 arena_printf(arena, "and %zu more finding%s", hidden, text_plural(hidden));
     }
-    return count;
 }

@@ -2,15 +2,8 @@
 #ifndef REPORT_COMPARISON_SECTIONS_H
 #define REPORT_COMPARISON_SECTIONS_H
 
-#include "report/draw/grid.h"
+#include "report/draw/outline.h"
 #include "stats/verdict.h"
-
-/* A titled table of findings. */
-struct section {
-    const char *title; /* "Regressions: 48 points in 12 findings, in model cycles" */
-    const char *more;  /* "and 2 more findings", or NULL */
-    struct grid grid;
-};
 
 struct section_style {
     size_t most;        /* findings in a table of regressions or failures */
@@ -19,8 +12,10 @@ struct section_style {
     bool list_runs;     /* show every run's value, not just the spread */
 };
 
-/* One section for each status that has points, other than unchanged; the gravest first. */
-size_t sections_build(struct section **out, struct arena *arena, const struct verdict *verdict,
-                      struct section_style style);
+/* Adds a part for each status that has points, other than unchanged; the gravest first. Its title
+ * is like "Regressions: 48 points in 12 findings", and its remark, if any, "and 2 more findings".
+ */
+void sections_add(struct outline *outline, const struct verdict *verdict,
+                  struct section_style style);
 
 #endif

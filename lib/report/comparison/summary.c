@@ -41,7 +41,7 @@ void summary_add_error(struct summary *summary, const struct comparison *compari
                        const struct error *err)
 {
     json_t *object = report_json_error(err);
-    json_object_set_new(object, "test", report_json_text(comparison->settings->name));
+    json_set_text(object, "test", comparison->settings->name);
     summary->errors++;
     add_test(summary, comparison, object, TONE_DOUBT, "ERROR", err->what);
 }

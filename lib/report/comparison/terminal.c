@@ -2,12 +2,9 @@
 
 #include <string.h>
 
-#include "report/comparison/explanations.h"
-#include "report/comparison/sections.h"
+#include "base/decode.h"
 #include "report/comparison/wording.h"
 #include "report/draw/escape.h"
-
-enum { MOST_REGRESSIONS = 10, MOST_OTHERS = 5 };
 
 void terminal_heading(struct buffer *out, const char *lead, const char *title, struct grid facts,
                       bool colour)
@@ -18,53 +15,11 @@ void terminal_heading(struct buffer *out, const char *lead, const char *title, s
     grid_draw_terminal(out, &facts, colour);
 }
 
-/* Without a report, a table that is cut short says how to get one. */
-static void put_section(struct buffer *out, const struct section *section, bool has_report,
-                        bool colour)
-{
-    buffer_putc(out, '\n');
-    tone_put(out, TONE_STRONG, colour, section->title);
-    buffer_putc(out, '\n');
-    grid_draw_terminal(out, &section->grid, colour);
-    if (section->more)
-        buffer_printf(out, "  %s%s\n", section->more,
-                      has_report ? "" : " (--out-dir DIR writes them all)");
-}
-
 void terminal_plan(struct buffer *out, const struct comparison *comparison, bool colour)
 {
     struct arena arena = {0};
     terminal_heading(out, "Comparing", wording_title(&arena, comparison),
                      wording_facts(&arena, comparison, true), colour);
-    arena_free(&arena);
-}
-
-void terminal_report(struct buffer *out, const struct comparison *comparison, const char *report,
-                     bool colour)
-{
-    struct arena arena = {0};
-    enum tone tone = TONE_PLAIN;
-    const char *banner = wording_banner(&tone, comparison);
-    const char *title = wording_title(&arena, comparison);
-    tone_put(out, tone, colour, banner);
-    buffer_printf(out, "  %s%s%s\n", title ? escape_plain(&arena, title) : "", title ? ": " : "",
-                  wording_headline(&arena, comparison));
-
-    struct section *sections = NULL;
-    const struct section_style style = {.most = MOST_REGRESSIONS,
-                                        .most_others = MOST_OTHERS,
-                                        .simulated = wording_in_model_cycles(comparison)};
-    const size_t count = sections_build(&sections, &arena, &comparison->verdict, style);
-    for (size_t i = 0; i < count; i++)
-        put_section(out, &sections[i], report != NULL, colour);
-    explanations_terminal(out, comparison, colour);
-
-    struct grid facts = wording_facts(&arena, comparison, false);
-    if (report)
-        wording_add_fact(&facts, "report", report);
-    if (count)
-        buffer_putc(out, '\n');
-    grid_draw_terminal(out, &facts, colour);
     arena_free(&arena);
 }
 
@@ -74,8 +29,8 @@ static const char *quote_line(struct arena *arena, const char *line, size_t leng
     char *text = arena_alloc(arena, length + 1, 1);
     size_t kept = 0;
     for (size_t i = 0; i < length; i++) {
-        if (line[i] == '\033' && line[i + 1] == '[')
-            i += 2 + strspn(line + i + 2, "0123456789;?");
+        if (line[i] == '\033')
+            i = (size_t)(decode_skip_escape(line + i) - line) - 1;
         else if (line[i] != '\r')
             text[kept++] = line[i];
         else if (i + 1 < length)

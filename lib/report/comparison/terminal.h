@@ -12,10 +12,6 @@ void terminal_heading(struct buffer *out, const char *lead, const char *title, s
 /* What was resolved, the rule, and how much will be measured. */
 void terminal_plan(struct buffer *out, const struct comparison *comparison, bool colour);
 
-/* The verdict, then the worst findings and improvements. `report` is the Markdown file, or NULL. */
-void terminal_report(struct buffer *out, const struct comparison *comparison, const char *report,
-                     bool colour);
-
 /* The end of the log, where there is one, stands between the cause and the next step. */
 void terminal_error(struct buffer *out, const struct error *err, bool colour);
 

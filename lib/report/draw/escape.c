@@ -1,11 +1,8 @@
 #include "report/draw/escape.h"
 
 #include <ctype.h>
-#include <locale.h>
-#include <pthread.h>
 #include <stdint.h>
 #include <string.h>
-#include <wchar.h>
 
 #include "base/text.h"
 #include "base/utf8.h"
@@ -97,30 +94,4 @@ void escape_csv_cell(struct buffer *out, const char *text)
     struct arena arena = {0};
     points_put_csv_cell(out, arena_printf(&arena, "'%s", text));
     arena_free(&arena);
-}
-
-/* Made once and kept: widths must not depend on the user's own locale. */
-static locale_t unicode;
-
-static void load_unicode(void)
-{
-    unicode = newlocale(LC_CTYPE_MASK, "C.UTF-8", (locale_t)0);
-}
-
-size_t escape_width(const char *text)
-{
-    static pthread_once_t once = PTHREAD_ONCE_INIT;
-    size_t width = 0;
-    for (size_t length = 0; *text; text += length ? length : 1) {
-        uint32_t code = 0;
-        length = utf8_decode(&code, text);
-        int columns = 1;
-        if (length > 1 && pthread_once(&once, load_unicode) == 0 && unicode) {
-            const locale_t before = uselocale(unicode);
-            columns = wcwidth((wchar_t)code);
-            uselocale(before);
-        }
-        width += columns < 0 ? 1 : (size_t)columns;
-    }
-    return width;
 }

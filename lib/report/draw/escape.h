@@ -16,7 +16,4 @@ const char *escape_xml(struct arena *arena, const char *text);
 /* Appends a CSV cell that a spreadsheet will not run as a formula. */
 void escape_csv_cell(struct buffer *out, const char *text);
 
-/* The columns that valid UTF-8 takes on a terminal. */
-size_t escape_width(const char *text);
-
 #endif

@@ -1,5 +1,6 @@
 #include "report/draw/grid.h"
 
+#include "base/utf8.h"
 #include "report/draw/escape.h"
 
 void grid_add_column(struct grid *grid, const char *title, bool numeric)
@@ -46,8 +47,7 @@ static size_t *column_widths(const struct grid *grid)
     size_t *widths = arena_alloc(grid->arena, grid->column_count, sizeof *widths);
     for (size_t column = 0; column < grid->column_count; column++) {
         for (size_t line = grid->row_count + 1; line-- > 0 && (line || widths[column]);) {
-            const size_t width =
-                escape_width(escape_plain(grid->arena, text_at(grid, line, column)));
+            const size_t width = utf8_width(escape_plain(grid->arena, text_at(grid, line, column)));
             widths[column] = width > widths[column] ? width : widths[column];
         }
     }
@@ -64,7 +64,7 @@ static void draw_line(struct buffer *out, const struct grid *grid, const size_t 
         if (!widths[column])
             continue;
         const char *text = escape_plain(grid->arena, text_at(grid, line, column));
-        const size_t spare = widths[column] - escape_width(text);
+        const size_t spare = widths[column] - utf8_width(text);
         const bool numeric = grid->columns[column].numeric;
         padding += 2 + (numeric ? spare : 0);
         if (*text) {

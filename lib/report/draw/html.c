@@ -8,6 +8,7 @@
 
 #include "base/embedded.h"
 #include "base/fs.h"
+#include "base/json.h"
 #include "base/text.h"
 #include "report/draw/escape.h"
 
@@ -15,18 +16,12 @@
 
 json_t *html_text(const char *text)
 {
-    struct arena arena = {0};
-    json_t *value = text ? json_string(escape_plain(&arena, text)) : json_null();
-    arena_free(&arena);
-    return value;
+    return json_of_text(text, escape_plain);
 }
 
 json_t *html_texts(const struct strlist *texts)
 {
-    json_t *array = json_array();
-    for (size_t i = 0; i < texts->count; i++)
-        json_array_append_new(array, html_text(texts->items[i]));
-    return array;
+    return json_of_texts(texts, escape_plain);
 }
 
 json_t *html_tone(enum tone tone)

@@ -1,9 +1,8 @@
 #include "report/draw/outline.h"
 
 #include "base/fs.h"
-#include "cache/lock.h"
-#include "report/comparison/json.h"
 #include "report/draw/escape.h"
+#include "report/draw/files.h"
 #include "report/draw/html.h"
 
 struct grid outline_facts(struct arena *arena)
@@ -27,12 +26,21 @@ struct part *outline_add_part(struct outline *outline, const char *title)
     return part;
 }
 
+void outline_wrap_remarks(struct outline *outline, const char *before, const char *after)
+{
+    for (size_t i = 0; i < outline->part_count; i++) {
+        struct part *part = &outline->parts[i];
+        if (part->remark)
+            part->remark = arena_printf(outline->arena, "%s%s%s", before, part->remark, after);
+    }
+}
+
 void outline_terminal(struct buffer *out, const struct outline *outline, bool colour)
 {
     struct arena *arena = outline->arena;
     tone_put(out, outline->tone, colour, outline->word);
-    buffer_printf(out, "  %s: %s\n", escape_plain(arena, outline->title),
-                  escape_plain(arena, outline->headline));
+    buffer_printf(out, "  %s%s%s\n", outline->title ? escape_plain(arena, outline->title) : "",
+                  outline->title ? ": " : "", escape_plain(arena, outline->headline));
     for (size_t i = 0; i < outline->part_count; i++) {
         const struct part *part = &outline->parts[i];
         buffer_putc(out, '\n');
@@ -44,6 +52,12 @@ void outline_terminal(struct buffer *out, const struct outline *outline, bool co
             buffer_putc(out, '\n');
         if (part->table.row_count)
             grid_draw_terminal(out, &part->table, colour);
+        for (size_t row = 0; row < part->reasons.row_count; row++) {
+            const char *const *cells = part->reasons.rows[row].cells.items;
+            buffer_puts(out, "  ");
+            tone_put(out, TONE_FAINT, colour, escape_plain(arena, cells[0]));
+            buffer_printf(out, "\n    %s\n", escape_plain(arena, cells[1]));
+        }
         if (part->remark)
             buffer_printf(out, "  %s\n", escape_plain(arena, part->remark));
         if (part->code)
@@ -82,6 +96,11 @@ void outline_markdown(struct buffer *out, const struct outline *outline)
             buffer_putc(out, '\n');
             grid_draw_markdown(out, &part->table);
         }
+        for (size_t row = 0; row < part->reasons.row_count; row++) {
+            const char *const *cells = part->reasons.rows[row].cells.items;
+            buffer_printf(out, "%s- **%s** (%s)\n", row ? "" : "\n",
+                          escape_markdown(arena, cells[1]), escape_markdown(arena, cells[0]));
+        }
         if (part->remark)
             buffer_printf(out, "\n%s\n", escape_markdown(arena, part->remark));
         if (part->code)
@@ -111,17 +130,7 @@ json_t *outline_page_data(const struct outline *outline)
 
 int outline_clear(const char *stem, struct error *err)
 {
-    static const char *const endings[] = {"json", "md", "html"};
-    struct arena arena = {0};
-    struct lock lock = lock_folder(fs_parent(&arena, stem));
-    int rc = 0;
-    for (size_t i = 0; rc == 0 && i < COUNT_OF(endings); i++) {
-        const char *path = arena_printf(&arena, "%s.%s", stem, endings[i]);
-        rc = fs_is_file(path) ? fs_remove(path, err) : 0;
-    }
-    lock_release(&lock);
-    arena_free(&arena);
-    return rc;
+    return files_clear(stem, "json md html", err);
 }
 
 int outline_write(const char *stem, const struct outline *outline, json_t *json,
@@ -129,10 +138,8 @@ int outline_write(const char *stem, const struct outline *outline, json_t *json,
 {
     struct arena *arena = outline->arena;
     struct buffer markdown = {0};
-    struct buffer text = {0};
     outline_markdown(&markdown, outline);
-    report_json_dump(&text, json_incref(json));
-    struct lock lock = lock_folder(fs_parent(arena, stem));
+    const int lock = files_lock(fs_parent(arena, stem));
     int rc = 0;
     if (page.scripts)
         rc = html_write(
@@ -142,9 +149,8 @@ int outline_write(const char *stem, const struct outline *outline, json_t *json,
     if (rc == 0)
         rc = fs_write(arena_printf(arena, "%s.md", stem), markdown.data, markdown.size, 0, err);
     if (rc == 0)
-        rc = fs_write(arena_printf(arena, "%s.json", stem), text.data, text.size, 0, err);
-    lock_release(&lock);
+        rc = files_write_json(arena_printf(arena, "%s.json", stem), json_incref(json), err);
+    files_unlock(lock);
     buffer_free(&markdown);
-    buffer_free(&text);
     return rc;
 }

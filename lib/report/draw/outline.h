@@ -12,6 +12,7 @@ struct part {
     const char *title;
     struct grid facts; /* rows of a name and a text; one without a name goes on from the last */
     struct grid table;
+    struct grid reasons; /* rows of a subject and what is said of it */
     const char *remark;
     const char *code; /* lines to be copied: valid UTF-8 without control characters, drawn as is */
 };
@@ -20,8 +21,8 @@ struct part {
 struct outline {
     struct arena *arena;
     enum tone tone;
-    const char *word; /* "CULPRIT" */
-    const char *title;
+    const char *word;  /* "CULPRIT" */
+    const char *title; /* may be NULL for a terminal */
     const char *headline;
     struct part *parts;
     size_t part_count;
@@ -35,6 +36,8 @@ struct grid outline_facts(struct arena *arena);
 struct outline outline_new(struct arena *arena);
 /* Valid until the next call. */
 struct part *outline_add_part(struct outline *outline, const char *title);
+/* Puts these around the remark of each part that has one. */
+void outline_wrap_remarks(struct outline *outline, const char *before, const char *after);
 
 /* These append to `out`. */
 void outline_terminal(struct buffer *out, const struct outline *outline, bool colour);

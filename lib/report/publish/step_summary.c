@@ -8,7 +8,7 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-#include "report/comparison/markdown.h"
+#include "report/comparison/text.h"
 #include "report/draw/escape.h"
 
 enum {

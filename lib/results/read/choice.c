@@ -24,7 +24,7 @@ static int refuse(const char *text, const char *cause, struct error *err)
 static int parse_choice(struct choice *out, struct arena *arena, const char *text,
                         struct error *err)
 {
-    char *name = utf8_repair(arena, text);
+    char *name = arena_strdup(arena, utf8_repair(arena, text));
     char *colon = strrchr(name, ':');
     *out = (struct choice){.role = CHOICE_COMPARE};
     if (colon) {

@@ -1,4 +1,5 @@
 /* A core's timing and faults, on bare assembly. */
+#include "device/state.h"
 #include "support/assembly.h"
 #include "support/check.h"
 
@@ -17,7 +18,7 @@ static struct outcome run_with(const char *arch, const char *text, struct machin
     struct outcome outcome = {.rc = machine_run(machine, &limits, &test_error)};
 
     outcome.cycles = machine_cycles(machine);
-    outcome.first_word = bytes_get(machine_l1(machine) + ASSEMBLY_DATA, 4);
+    outcome.first_word = bytes_get(machine->l1 + ASSEMBLY_DATA, 4);
     machine_free(machine);
     program_free(program);
     return outcome;

@@ -1,5 +1,6 @@
 /* The model's short cuts against strict lockstep, and its numbers against those of its version. */
 #include "device/counters/counters.h"
+#include "device/state.h"
 #include "support/check.h"
 #include "support/kernel.h"
 #include "support/random_program.h"
@@ -20,7 +21,7 @@ static void add_whole(struct digest *digest, uint64_t number)
 static struct digest numbers_of(const struct machine *machine)
 {
     const struct lineage *lineage = machine_lineage(machine);
-    struct digest digest = digest_of(machine_l1(machine) + RANDOM_PROGRAM_RESULTS, 128);
+    struct digest digest = digest_of(machine->l1 + RANDOM_PROGRAM_RESULTS, 128);
 
     add_whole(&digest, machine_cycles(machine));
     add_whole(&digest, lineage->contents_written);

@@ -1,6 +1,7 @@
 /* The interpreter against qemu-riscv32. Each program logs every result that it computes. */
 #include "base/buffer.h"
 #include "base/process.h"
+#include "device/state.h"
 #include "support/assembly.h"
 #include "support/check.h"
 
@@ -152,7 +153,7 @@ static void assert_same_as_qemu(struct buffer *text)
     assert_ok(process_check(NULL, &qemu, ERR_RUN, "qemu failed", &test_error));
     assert_ok(machine_run(machine, &limits, &test_error));
     assert_int_equal(expected.size, SCRATCH_BYTES + LOG_BYTES);
-    assert_memory_equal(machine_l1(machine) + ASSEMBLY_DATA, expected.data, expected.size);
+    assert_memory_equal(machine->l1 + ASSEMBLY_DATA, expected.data, expected.size);
     machine_free(machine);
     program_free(program);
     buffer_free(&expected);

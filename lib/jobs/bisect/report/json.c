@@ -4,11 +4,6 @@
 
 enum { MOST_LISTED_POINTS = 100 };
 
-static void set_count(json_t *object, const char *key, size_t count)
-{
-    json_object_set_new(object, key, report_json_number((double)count));
-}
-
 static void set_points(json_t *object, const struct bisection *bisection, struct readings readings)
 {
     struct arena arena = {0};
@@ -18,10 +13,10 @@ static void set_points(json_t *object, const struct bisection *bisection, struct
         json_t *point = report_json_point(&verdict, &verdict.points[i]);
         json_object_del(point, "baseline_runs");
         json_object_del(point, "current_runs");
-        set_count(point, "runs", readings.items[i].runs);
+        json_set_count(point, "runs", readings.items[i].runs);
         json_array_append_new(points, point);
     }
-    set_count(object, "points", readings.count);
+    json_set_count(object, "points", readings.count);
     json_object_set(object, "delta_pct", json_object_get(json_array_get(points, 0), "delta_pct"));
     json_object_set_new(object, "worst_points", points);
     arena_free(&arena);
@@ -56,11 +51,11 @@ json_t *bisect_json_dry_run(const struct bisection *bisection)
     json_t *object = report_json_dry_run(&bisection->ends);
     rename_member(object, "baseline", "good");
     rename_member(object, "current", "bad");
-    json_object_set_new(object, "notes", report_json_texts(&notes));
+    json_set_texts(object, "notes", notes);
     json_t *commits = json_object();
-    set_count(commits, "in_range", bisection->route.commits);
-    set_count(commits, "changing_inputs", bisection->route.count - 1);
-    set_count(commits, "measured", bisection_commits_measured(bisection));
+    json_set_count(commits, "in_range", bisection->route.commits);
+    json_set_count(commits, "changing_inputs", bisection->route.count - 1);
+    json_set_count(commits, "measured", bisection_commits_measured(bisection));
     json_object_set_new(object, "commits", commits);
     arena_free(&arena);
     return object;
@@ -89,9 +84,9 @@ json_t *bisect_json(const struct bisection *bisection, const char *report)
     json_object_set_new(object, "verdict", json_string(verdicts[bisect_outcome(bisection)]));
     json_t *sweeps = json_object_get(object, "sweeps");
     json_object_del(sweeps, "planned");
-    set_count(sweeps, "measured", bisection->measured);
-    set_count(sweeps, "reused", bisection->runs.count - bisection->measured);
-    set_count(object, "points", bisection->regressed.count);
+    json_set_count(sweeps, "measured", bisection->measured);
+    json_set_count(sweeps, "reused", bisection->runs.count - bisection->measured);
+    json_set_count(object, "points", bisection->regressed.count);
 
     json_t *culprits = json_array();
     for (size_t i = 0; i < bisection->culprits.count; i++)
@@ -106,6 +101,6 @@ json_t *bisect_json(const struct bisection *bisection, const char *report)
     json_object_set_new(object, "culprits", culprits);
     json_object_set_new(object, "creeps", creeps);
     json_object_set_new(object, "skipped", stepped_over_json(bisection));
-    json_object_set_new(object, "report", report_json_text(report));
+    json_set_text(object, "report", report);
     return object;
 }

@@ -2,10 +2,10 @@
 #include <math.h>
 
 #include "jobs/bisect/report/report.h"
-#include "report/comparison/json.h"
 #include "report/comparison/point_names.h"
 #include "report/comparison/wording.h"
 #include "report/draw/html.h"
+#include "report/draw/json.h"
 
 /* Besides the worst point of each culprit. */
 enum { MOST_CHARTS = 40 };

@@ -90,11 +90,10 @@ static void add_points(struct part *part, const struct bisection *bisection,
         arena_printf(arena, "%s%s on %zu point%s%s", readings.count > 1 ? "up to " : "",
                      wording_change(arena, worst[0], worst[1]), readings.count,
                      text_plural(readings.count), simulated ? ", in model cycles" : ""));
-    struct section *section = NULL;
-    sections_build(&section, arena, &verdict,
-                   (struct section_style){.most = most, .simulated = simulated});
-    part->table = section->grid;
-    part->remark = section->more;
+    struct outline sections = outline_new(arena);
+    sections_add(&sections, &verdict, (struct section_style){.most = most, .simulated = simulated});
+    part->table = sections.parts->table;
+    part->remark = sections.parts->remark;
 }
 
 static void add_list(struct grid *facts, const char *name, const struct strlist *items, size_t most)

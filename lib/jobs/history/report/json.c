@@ -3,8 +3,8 @@
 
 #include "jobs/history/report/files.h"
 #include "jobs/history/report/wording.h"
-#include "report/comparison/json.h"
 #include "report/draw/escape.h"
+#include "report/draw/json.h"
 
 enum { MOST_LISTED_POINTS = 20 };
 
@@ -76,7 +76,7 @@ static json_t *change_json(const struct history *history, const struct change *c
                                              percent_json(change->kind, change->moves), "from",
                                              report_json_text(change->from)));
     if (change->host)
-        json_object_set_new(object, "host", report_json_text(change->host));
+        json_set_text(object, "host", change->host);
     json_object_set_new(object, "largest", largest);
     return object;
 }
@@ -94,8 +94,8 @@ static void add_findings(json_t *root, const struct history *history)
         if (!history->entries[i].gap)
             continue;
         json_t *gap = entry_json(history, i);
-        json_object_set_new(gap, "reason", report_json_text(history->entries[i].gap));
-        json_object_set_new(gap, "log", report_json_text(history->entries[i].log));
+        json_set_text(gap, "reason", history->entries[i].gap);
+        json_set_text(gap, "log", history->entries[i].log);
         json_array_append_new(json_object_get(root, "gaps"), gap);
     }
 }
@@ -132,9 +132,9 @@ static json_t *test_json(const struct history *history, const char *verdict)
             : json_pack("{so,so}", "results", report_json_text(history->label), "nights",
                         count_json(history->entry_count)));
     if (history->last_verdict)
-        json_object_set_new(object, "last_verdict", report_json_text(history->last_verdict));
+        json_set_text(object, "last_verdict", history->last_verdict);
     if (history->no_verdict)
-        json_object_set_new(object, "error", report_json_text(history->no_verdict));
+        json_set_text(object, "error", history->no_verdict);
     return object;
 }
 
@@ -162,10 +162,10 @@ json_t *history_json(const struct history *histories, size_t count, const char *
         json_array_append_new(json_object_get(root, "tests"),
                               test_json(history, history_verdict(history, 1)));
         if (history->no_verdict && !json_object_get(root, "error"))
-            json_object_set_new(root, "error", report_json_text(history->no_verdict));
+            json_set_text(root, "error", history->no_verdict);
     }
     if (histories->experiment)
         json_object_set_new(root, "sweeps", sweeps_json(histories, count));
-    json_object_set_new(root, "report", report_json_text(report));
+    json_set_text(root, "report", report);
     return root;
 }

@@ -148,13 +148,13 @@ static json_t *test_json(const struct history *history, size_t most_values)
     struct arena arena = {0};
     const struct namer namer = history_namer(&arena, history);
     const struct grid facts = history_facts(&arena, history, false);
-    struct section *sections = NULL;
-    const size_t count = history_sections(&sections, &arena, &namer, MOST_ROWS);
+    struct outline outline = outline_new(&arena);
+    history_add_changes(&outline, &namer, MOST_ROWS);
     json_t *tables = json_array();
-    for (size_t i = 0; i < count; i++)
-        json_array_append_new(tables, json_pack("{ss,so,so}", "title", sections[i].title, "grid",
-                                                html_grid(&sections[i].grid), "more",
-                                                html_text(sections[i].more)));
+    for (size_t i = 0; i < outline.part_count; i++)
+        json_array_append_new(tables, json_pack("{ss,so,so}", "title", outline.parts[i].title,
+                                                "grid", html_grid(&outline.parts[i].table), "more",
+                                                html_text(outline.parts[i].remark)));
     json_t *test = json_pack(
         "{so,so,so,so,so,so,sI,sb,sb}", "heading",
         heading_json(history, 1, history_title(&arena, history), history_headline(&arena, history)),

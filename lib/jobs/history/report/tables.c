@@ -112,11 +112,11 @@ static int compare_changes(const void *left, const void *right)
     return (a > b) - (a < b);
 }
 
-static void fill_changes(struct section *section, const struct namer *namer,
+static void fill_changes(struct part *part, const struct namer *namer,
                          const struct change **changes, size_t count, size_t most)
 {
     const struct history *history = namer->history;
-    struct grid *grid = &section->grid;
+    struct grid *grid = &part->table;
     struct arena *arena = grid->arena;
     add_move_columns(grid);
     grid_add_column(grid, history->experiment ? "commit" : "night", false);
@@ -125,7 +125,7 @@ static void fill_changes(struct section *section, const struct namer *namer,
     grid_add_column(grid, history_move_size(changes[0]->moves) > 0 ? "largest at" : "such as",
                     false);
     qsort((void *)changes, count, sizeof *changes, compare_changes);
-    section->more = count > most ? arena_printf(arena, "and %zu more", count - most) : NULL;
+    part->remark = count > most ? arena_printf(arena, "and %zu more", count - most) : NULL;
     for (size_t i = 0; i < count && i < most; i++) {
         const struct change *change = changes[i];
         const char *subject = change->creep ? "" : history->entries[change->at].commit.subject;
@@ -138,9 +138,9 @@ static void fill_changes(struct section *section, const struct namer *namer,
 }
 
 /* Neighbours that fail alike share a row. */
-static void fill_gaps(struct section *section, const struct history *history, size_t most)
+static void fill_gaps(struct part *part, const struct history *history, size_t most)
 {
-    struct grid *grid = &section->grid;
+    struct grid *grid = &part->table;
     struct arena *arena = grid->arena;
     grid_add_column(grid, history->experiment ? "commit" : "night", false);
     grid_add_column(grid, "why", false);
@@ -161,16 +161,14 @@ static void fill_gaps(struct section *section, const struct history *history, si
         grid_add_cell(grid, entry->gap);
         grid_add_cell(grid, entry->log ? entry->log : "");
     }
-    section->more = hidden ? arena_printf(arena, "and %zu more", hidden) : NULL;
+    part->remark = hidden ? arena_printf(arena, "and %zu more", hidden) : NULL;
 }
 
-size_t history_sections(struct section **out, struct arena *arena, const struct namer *namer,
-                        size_t most)
+void history_add_changes(struct outline *outline, const struct namer *namer, size_t most)
 {
+    struct arena *arena = outline->arena;
     const struct history *history = namer->history;
     const struct change **chosen = arena_alloc(arena, history->change_count, sizeof *chosen);
-    struct section *sections = arena_alloc(arena, 2 * CHANGE_KIND_COUNT + 1, sizeof *sections);
-    size_t count = 0;
     for (unsigned group = 0; group < 2 * CHANGE_KIND_COUNT; group++) {
         const enum change_kind kind = group / 2;
         const bool creep = group % 2;
@@ -178,33 +176,29 @@ size_t history_sections(struct section **out, struct arena *arena, const struct 
         for (size_t i = 0; i < history->change_count; i++)
             if (history->changes[i].kind == kind && history->changes[i].creep == creep)
                 chosen[found++] = &history->changes[i];
-        if (!found)
-            continue;
-        sections[count] = (struct section){.title = creep ? history_kinds[kind].creep_title
-                                                          : history_kinds[kind].step_title,
-                                           .grid.arena = arena};
-        fill_changes(&sections[count++], namer, chosen, found, most);
+        const char *title =
+            creep ? history_kinds[kind].creep_title : history_kinds[kind].step_title;
+        if (found)
+            fill_changes(outline_add_part(outline, title), namer, chosen, found, most);
     }
-    sections[count] = (struct section){.title = "Gaps (no result)", .grid.arena = arena};
-    fill_gaps(&sections[count], history, most);
-    *out = sections;
-    return count + (sections[count].grid.row_count > 0);
+    struct part *gaps = outline_add_part(outline, "Gaps (no result)");
+    fill_gaps(gaps, history, most);
+    outline->part_count -= gaps->table.row_count == 0;
 }
 
-struct section history_points(struct arena *arena, const struct namer *namer,
-                              const struct change *change, size_t most)
+void history_add_points(struct outline *outline, const struct namer *namer,
+                        const struct change *change, size_t most)
 {
-    struct section section = {
-        .title = arena_printf(arena, "The points of the %s at %s", history_kinds[change->kind].noun,
-                              place_of(arena, namer->history, change)),
-        .more =
-            change->count > most ? arena_printf(arena, "and %zu more", change->count - most) : NULL,
-        .grid.arena = arena};
-    add_move_columns(&section.grid);
-    grid_add_column(&section.grid, "point", false);
+    struct arena *arena = outline->arena;
+    struct part *part = outline_add_part(
+        outline, arena_printf(arena, "The points of the %s at %s", history_kinds[change->kind].noun,
+                              place_of(arena, namer->history, change)));
+    if (change->count > most)
+        part->remark = arena_printf(arena, "and %zu more", change->count - most);
+    add_move_columns(&part->table);
+    grid_add_column(&part->table, "point", false);
     for (size_t i = 0; i < change->count && i < most; i++) {
-        add_move(&section.grid, namer->history, change->kind, &change->moves[i]);
-        grid_add_cell(&section.grid, history_point_name(arena, namer, change->moves[i].series));
+        add_move(&part->table, namer->history, change->kind, &change->moves[i]);
+        grid_add_cell(&part->table, history_point_name(arena, namer, change->moves[i].series));
     }
-    return section;
 }

@@ -3,7 +3,7 @@
 #define JOBS_HISTORY_REPORT_TABLES_H
 
 #include "jobs/history/history.h"
-#include "report/comparison/sections.h"
+#include "report/draw/outline.h"
 
 /* Names points by what tells them apart. */
 struct namer {
@@ -15,12 +15,11 @@ struct namer {
 struct namer history_namer(struct arena *arena, const struct history *history);
 const char *history_point_name(struct arena *arena, const struct namer *namer, uint32_t series);
 
-/* One section for each kind of change that there is, the gravest first, then one for the gaps. Each
+/* Adds a part for each kind of change that there is, the gravest first, then one for the gaps. Each
  * has at most `most` rows, the largest change first. */
-size_t history_sections(struct section **out, struct arena *arena, const struct namer *namer,
-                        size_t most);
-/* The largest moves of a regression or a failure. */
-struct section history_points(struct arena *arena, const struct namer *namer,
-                              const struct change *change, size_t most);
+void history_add_changes(struct outline *outline, const struct namer *namer, size_t most);
+/* Adds a part with the largest moves of a regression or a failure. */
+void history_add_points(struct outline *outline, const struct namer *namer,
+                        const struct change *change, size_t most);
 
 #endif

@@ -17,16 +17,7 @@ void history_terminal_plan(struct buffer *out, const struct history *history, bo
     arena_free(&arena);
 }
 
-static void add_section(struct outline *outline, struct section section, const char *advice)
-{
-    struct part *part = outline_add_part(outline, section.title);
-    part->table = section.grid;
-    part->remark = section.more ? arena_printf(outline->arena, "%s%s", section.more, advice) : NULL;
-}
-
-/* `advice` follows the count of the rows that a table leaves out. */
-static struct outline outline_of(struct arena *arena, const struct namer *namer, size_t most,
-                                 const char *advice)
+static struct outline outline_of(struct arena *arena, const struct namer *namer, size_t most)
 {
     const struct history *history = namer->history;
     struct outline outline = {.arena = arena,
@@ -35,10 +26,7 @@ static struct outline outline_of(struct arena *arena, const struct namer *namer,
                               .facts = history_facts(arena, history, false),
                               .notes = history->notes};
     outline.word = history_banner(&outline.tone, history, 1);
-    struct section *sections = NULL;
-    const size_t count = history_sections(&sections, arena, namer, most);
-    for (size_t i = 0; i < count; i++)
-        add_section(&outline, sections[i], advice);
+    history_add_changes(&outline, namer, most);
     return outline;
 }
 
@@ -47,9 +35,9 @@ void history_terminal(struct buffer *out, const struct history *history, const c
 {
     struct arena arena = {0};
     const struct namer namer = history_namer(&arena, history);
-    struct outline outline =
-        outline_of(&arena, &namer, TERMINAL_ROWS,
-                   history->experiment || report ? "" : " (--out-dir DIR writes them all)");
+    struct outline outline = outline_of(&arena, &namer, TERMINAL_ROWS);
+    outline_wrap_remarks(&outline, "",
+                         history->experiment || report ? "" : " (--out-dir DIR writes them all)");
     if (report)
         wording_add_fact(&outline.facts, "report", report);
     outline_terminal(out, &outline, colour);
@@ -59,12 +47,12 @@ void history_terminal(struct buffer *out, const struct history *history, const c
 static void put_history(struct buffer *out, struct arena *arena, const struct history *history)
 {
     const struct namer namer = history_namer(arena, history);
-    struct outline outline = outline_of(arena, &namer, MARKDOWN_ROWS, "");
+    struct outline outline = outline_of(arena, &namer, MARKDOWN_ROWS);
     outline.title = arena_printf(arena, "history of %s", outline.title);
     for (size_t i = 0, shown = 0; i < history->change_count && shown < DETAILED_CHANGES; i++) {
         const struct change *change = &history->changes[i];
         if (change->kind <= CHANGE_REGRESSION && change->count > 1) {
-            add_section(&outline, history_points(arena, &namer, change, DETAILED_POINTS), "");
+            history_add_points(&outline, &namer, change, DETAILED_POINTS);
             shown++;
         }
     }

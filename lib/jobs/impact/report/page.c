@@ -3,8 +3,8 @@
 #include "base/text.h"
 #include "jobs/impact/report/report.h"
 #include "jobs/impact/report/wording.h"
-#include "report/comparison/json.h"
 #include "report/draw/html.h"
+#include "report/draw/json.h"
 
 /* "tall" or "wide", when the view has the rows and columns of a grid; else NULL. */
 static const char *shape_of(const struct cost_view *view, size_t row)

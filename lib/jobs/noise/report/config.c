@@ -3,8 +3,8 @@
 
 #include "base/text.h"
 #include "jobs/noise/report/report.h"
-#include "report/comparison/json.h"
 #include "report/comparison/wording.h"
+#include "report/draw/json.h"
 #include "results/unit.h"
 
 /* A JSON string is a YAML one too. */

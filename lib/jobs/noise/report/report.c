@@ -104,8 +104,7 @@ static json_t *unstable_json(const struct noise *noise)
             continue;
         json_t *point = report_json_point(&noise->comparison.verdict, scatter->point);
         json_object_del(point, "status");
-        json_object_set_new(point, "spread_pct",
-                            report_json_number(rint(scatter->spread * 1e4) / 100));
+        json_set_number(point, "spread_pct", rint(scatter->spread * 1e4) / 100);
         json_object_set_new(point, "pattern", json_string(pattern_of(scatter)));
         json_array_append_new(points, point);
     }
@@ -137,7 +136,7 @@ json_t *noise_json(const struct noise *noise, const char *report)
                         json_pack("{so so so}", "threshold", report_json_number(rule->threshold),
                                   "floors", floors, "config",
                                   report_json_text(noise_config(&arena, noise))));
-    json_object_set_new(object, "report", report_json_text(report));
+    json_set_text(object, "report", report);
     arena_free(&arena);
     return object;
 }

@@ -1,8 +1,8 @@
 #include "jobs/sweep/report/audit.h"
 
-#include "report/comparison/json.h"
 #include "report/comparison/wording.h"
 #include "report/draw/escape.h"
+#include "report/draw/json.h"
 #include "report/draw/outline.h"
 
 void audit_terminal(struct buffer *out, const struct audit *audit, bool colour)
@@ -26,8 +26,8 @@ json_t *audit_json(const struct audit *audit)
     for (size_t i = 0; i < audit->count; i++)
         json_object_set_new(axes, audit->items[i].axes, report_json_texts(&audit->items[i].values));
     json_t *json = report_json_new(NULL);
-    json_object_set_new(json, "definition", report_json_text(audit->file));
-    json_object_set_new(json, "arch", report_json_text(audit->arch));
+    json_set_text(json, "definition", audit->file);
+    json_set_text(json, "arch", audit->arch);
     json_object_set_new(json, "unmeasured", axes);
     json_object_set_new(json, "findings", json_array());
     return json;

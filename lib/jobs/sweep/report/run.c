@@ -2,9 +2,9 @@
 
 #include "base/text.h"
 #include "jobs/sweep/report/validation.h"
-#include "report/comparison/json.h"
 #include "report/comparison/wording.h"
 #include "report/draw/escape.h"
+#include "report/draw/json.h"
 #include "report/draw/outline.h"
 
 static void put_heading(struct buffer *out, const struct sweep_run *run, enum tone tone,
@@ -62,11 +62,11 @@ static json_t *json_of(const struct sweep_run *run, const char *verdict)
 {
     const struct job *job = &run->experiment->job;
     json_t *json = report_json_new(verdict);
-    json_object_set_new(json, "test", report_json_text(job->test->name));
-    json_object_set_new(json, "arch", report_json_text(job->recipe.arch));
-    json_object_set_new(json, "driver", report_json_text(job->driver->name));
-    json_object_set_new(json, "rows", report_json_number((double)table_rows(run->result.table)));
-    json_object_set_new(json, "report", report_json_text(run->report));
+    json_set_text(json, "test", job->test->name);
+    json_set_text(json, "arch", job->recipe.arch);
+    json_set_text(json, "driver", job->driver->name);
+    json_set_number(json, "rows", (double)table_rows(run->result.table));
+    json_set_text(json, "report", run->report);
     return json;
 }
 
@@ -80,11 +80,11 @@ json_t *sweep_json(const struct sweep_run *run, const struct validation *validat
 {
     const bool fails = validate_count(validation, CHECK_COUNT, SEVERITY_ERROR);
     json_t *json = json_of(run, fails ? "suspect" : "pass");
-    json_object_set_new(json, "per_tile_report", report_json_text(run->per_tile_report));
+    json_set_text(json, "per_tile_report", run->per_tile_report);
     if (run->counters_report)
-        json_object_set_new(json, "counters_report", report_json_text(run->counters_report));
-    json_object_set_new(json, "provenance", report_json_text(run->provenance));
-    json_object_set_new(json, "tag", report_json_text(tag));
+        json_set_text(json, "counters_report", run->counters_report);
+    json_set_text(json, "provenance", run->provenance);
+    json_set_text(json, "tag", tag);
     validation_json(json, validation, 1);
     return json;
 }

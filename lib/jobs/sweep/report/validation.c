@@ -1,10 +1,10 @@
 #include "jobs/sweep/report/validation.h"
 
 #include "base/text.h"
-#include "report/comparison/json.h"
 #include "report/comparison/wording.h"
 #include "report/draw/escape.h"
 #include "report/draw/grid.h"
+#include "report/draw/json.h"
 #include "report/draw/outline.h"
 
 const char *validation_tally(struct arena *arena, const struct validation *validation,
@@ -79,11 +79,11 @@ static json_t *finding_json(const struct validation *validation, const struct fl
         json_array_append_new(lines, json_integer((json_int_t)flaw->lines[i]));
     json_t *object = json_pack("{s:s,s:s}", "check", validate_check_name(flaw->check), "severity",
                                validate_severity_name(flaw->severity));
-    json_object_set_new(object, "message", report_json_text(validate_message(&arena, flaw)));
-    json_object_set_new(object, "file", report_json_text(validation->source));
+    json_set_text(object, "message", validate_message(&arena, flaw));
+    json_set_text(object, "file", validation->source);
     json_object_set_new(object, "lines", lines);
-    json_object_set_new(object, "cause", report_json_text(flaw->cause));
-    json_object_set_new(object, "next", report_json_text(flaw->next));
+    json_set_text(object, "cause", flaw->cause);
+    json_set_text(object, "next", flaw->next);
     arena_free(&arena);
     return object;
 }

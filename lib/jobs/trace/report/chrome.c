@@ -8,7 +8,7 @@
 
 #include "base/text.h"
 #include "jobs/trace/report/report.h"
-#include "report/comparison/json.h"
+#include "report/draw/json.h"
 
 /* A core's lanes follow its own thread. */
 enum { THREADS_PER_CORE = 1 << 20 };

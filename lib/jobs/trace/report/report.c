@@ -4,9 +4,10 @@
 
 #include "base/text.h"
 #include "drivers/model/model.h"
-#include "report/comparison/json.h"
 #include "report/comparison/wording.h"
 #include "report/draw/escape.h"
+#include "report/draw/json.h"
+#include "report/draw/outline.h"
 
 static const char *const kind_words[RECORD_KINDS] = {"zone", "counter value", "DPRINT line"};
 static const char *const kind_keys[RECORD_KINDS] = {"zones", "values", "prints"};
@@ -116,9 +117,7 @@ void trace_terminal(struct buffer *out, const struct model_trace *trace, const c
     tone_put(out, *missed ? TONE_DOUBT : TONE_GOOD, colour, *missed ? "OVERFLOW" : "DONE");
     buffer_printf(out, "  %s on %s (model): %s\n", escape_plain(&arena, trace->test), trace->arch,
                   trace->run_type);
-    struct grid facts = {.arena = &arena};
-    grid_add_column(&facts, "", false);
-    grid_add_column(&facts, "", false);
+    struct grid facts = outline_facts(&arena);
     if (*trace->variant)
         wording_add_fact(&facts, "variant", trace->variant);
     wording_add_fact(&facts, "cycles", cycles_text(&arena, trace));
@@ -135,16 +134,11 @@ void trace_terminal(struct buffer *out, const struct model_trace *trace, const c
     arena_free(&arena);
 }
 
-static void set_count(json_t *object, const char *key, uint64_t count)
-{
-    json_object_set_new(object, key, json_integer((json_int_t)count));
-}
-
 static json_t *counts_json(const uint64_t counts[RECORD_KINDS])
 {
     json_t *json = json_object();
     for (size_t kind = 0; kind < RECORD_KINDS; kind++)
-        set_count(json, kind_keys[kind], counts[kind]);
+        json_set_count(json, kind_keys[kind], counts[kind]);
     return json;
 }
 
@@ -152,13 +146,13 @@ static json_t *total_json(const struct counter_total *total)
 {
     json_t *json = json_pack("{s:s,s:o}", "core", arch_core_name(total->core), "name",
                              report_json_text(total->name));
-    set_count(json, "seen", total->seen);
-    set_count(json, "kept", total->kept);
+    json_set_count(json, "seen", total->seen);
+    json_set_count(json, "kept", total->kept);
     if (total->kept) {
-        set_count(json, "min", total->shortest);
-        json_object_set_new(json, "mean", report_json_number(mean_of(total)));
-        set_count(json, "max", total->longest);
-        set_count(json, "last_value", total->last_value);
+        json_set_count(json, "min", total->shortest);
+        json_set_number(json, "mean", mean_of(total));
+        json_set_count(json, "max", total->longest);
+        json_set_count(json, "last_value", total->last_value);
     }
     return json;
 }
@@ -174,19 +168,19 @@ json_t *trace_json(const struct model_trace *trace, const char *path)
         json_array_append_new(counters, total_json(&collection->totals[i]));
 
     json_t *json = report_json_new(NULL);
-    json_object_set_new(json, "test", report_json_text(trace->test));
-    json_object_set_new(json, "arch", report_json_text(trace->arch));
-    json_object_set_new(json, "driver", report_json_text(driver_model.name));
-    json_object_set_new(json, "run_type", report_json_text(trace->run_type));
-    json_object_set_new(json, "variant", report_json_text(trace->variant));
-    set_count(json, "cycles", trace->cycles);
+    json_set_text(json, "test", trace->test);
+    json_set_text(json, "arch", trace->arch);
+    json_set_text(json, "driver", driver_model.name);
+    json_set_text(json, "run_type", trace->run_type);
+    json_set_text(json, "variant", trace->variant);
+    json_set_count(json, "cycles", trace->cycles);
     if (trace->plain_cycles)
-        set_count(json, "plain_cycles", trace->plain_cycles);
+        json_set_count(json, "plain_cycles", trace->plain_cycles);
     if (path)
-        json_object_set_new(json, "report", report_json_text(path));
+        json_set_text(json, "report", path);
     json_object_set_new(json, "recorded", counts_json(kept));
     json_object_set_new(json, "lost", counts_json(lost));
-    set_count(json, "unpaired", collection->unpaired);
+    json_set_count(json, "unpaired", collection->unpaired);
     json_object_set_new(json, "counters", counters);
     return json;
 }

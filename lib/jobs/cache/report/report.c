@@ -1,13 +1,13 @@
-#include "jobs/cache/report.h"
+#include "jobs/cache/report/report.h"
 
 #include <math.h>
 
 #include "base/clock.h"
 #include "base/text.h"
-#include "report/comparison/json.h"
 #include "report/comparison/wording.h"
 #include "report/draw/escape.h"
 #include "report/draw/grid.h"
+#include "report/draw/json.h"
 
 enum { MOST_FLAWS_SHOWN = 20 };
 
@@ -25,7 +25,7 @@ static const char *age_words(struct arena *arena, double time)
 static json_t *new_object(const struct cache_page *page, const char *verdict)
 {
     json_t *object = report_json_new(verdict);
-    json_object_set_new(object, "home", report_json_text(page->home->dir));
+    json_set_text(object, "home", page->home->dir);
     return object;
 }
 
@@ -145,7 +145,7 @@ json_t *cache_report_list(struct cache_page *page, const struct census_group *gr
         tally_add(&tallies[inventory->items[i].kind], &inventory->items[i]);
     const uint64_t bytes = total_of(tallies).bytes;
     json_object_set_new(object, "kinds", tallies_json(tallies));
-    json_object_set_new(object, "bytes", json_integer((json_int_t)bytes));
+    json_set_count(object, "bytes", bytes);
     if (inventory->count) {
         buffer_printf(&page->text, "\nAll that is kept, %s:\n", size_words(page->arena, bytes));
         draw_tallies(page, tallies);
@@ -203,8 +203,7 @@ json_t *cache_report_verify(struct cache_page *page, const struct verification *
     for (enum item_kind kind = 0; kind < ITEM_KIND_COUNT; kind++) {
         total += result->checked[kind];
         if (result->checked[kind])
-            json_object_set_new(checked, item_kind_info(kind)->name,
-                                json_integer((json_int_t)result->checked[kind]));
+            json_set_count(checked, item_kind_info(kind)->name, result->checked[kind]);
     }
     json_object_set_new(object, "checked", checked);
     json_object_set_new(object, "repaired", json_boolean(repaired));
@@ -229,10 +228,10 @@ json_t *cache_report_gc(struct cache_page *page, const struct gc_result *result,
     const struct tally total = total_of(result->removed);
     json_t *object = new_object(page, NULL);
     json_object_set_new(object, "dry_run", json_boolean(request->dry_run));
-    json_object_set_new(object, "bytes", json_integer((json_int_t)total.bytes));
+    json_set_count(object, "bytes", total.bytes);
     json_object_set_new(object, "removed", tallies_json(result->removed));
     json_object_set_new(object, "in_use", tallies_json(result->in_use));
-    json_object_set_new(object, "failures", json_integer((json_int_t)result->failures));
+    json_set_count(object, "failures", result->failures);
 
     const char *home = escape_plain(page->arena, page->home->dir);
     if (total.count) {

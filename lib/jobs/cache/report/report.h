@@ -1,7 +1,7 @@
 /* What `cache list`, `verify` and `gc` print. Each call appends the text to `page` and gives a new
  * reference to the JSON object, whose fields docs/reference/cache.md lists. */
-#ifndef JOBS_CACHE_REPORT_H
-#define JOBS_CACHE_REPORT_H
+#ifndef JOBS_CACHE_REPORT_REPORT_H
+#define JOBS_CACHE_REPORT_REPORT_H
 
 #include <jansson.h>
 

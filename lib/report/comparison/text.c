@@ -1,0 +1,51 @@
+#include "report/comparison/text.h"
+
+#include "report/comparison/explanations.h"
+#include "report/comparison/sections.h"
+#include "report/comparison/wording.h"
+
+static const struct section_style FOR_TERMINAL = {.most = 10, .most_others = 5};
+static const struct section_style FOR_MARKDOWN = {.most = 25, .most_others = 25, .list_runs = true};
+
+static struct outline outline_of(struct arena *arena, const struct comparison *comparison,
+                                 struct section_style style)
+{
+    struct outline outline = outline_new(arena);
+    outline.word = wording_banner(&outline.tone, comparison);
+    outline.title = wording_title(arena, comparison);
+    outline.headline = wording_headline(arena, comparison);
+    outline.facts = wording_facts(arena, comparison, false);
+    style.simulated = wording_in_model_cycles(comparison);
+    sections_add(&outline, &comparison->verdict, style);
+    if (comparison->explanation_count)
+        outline_add_part(&outline, EXPLANATIONS_TITLE)->reasons =
+            explanations_facts(arena, comparison);
+    return outline;
+}
+
+void terminal_report(struct buffer *out, const struct comparison *comparison, const char *report,
+                     bool colour)
+{
+    struct arena arena = {0};
+    struct outline outline = outline_of(&arena, comparison, FOR_TERMINAL);
+    outline_wrap_remarks(&outline, "", report ? "" : " (--out-dir DIR writes them all)");
+    if (report)
+        wording_add_fact(&outline.facts, "report", report);
+    outline_terminal(out, &outline, colour);
+    arena_free(&arena);
+}
+
+void markdown_report(struct buffer *out, const struct comparison *comparison)
+{
+    struct arena arena = {0};
+    struct outline outline = outline_of(&arena, comparison, FOR_MARKDOWN);
+    outline_wrap_remarks(&outline, "...", ".");
+    outline.title = outline.title ? outline.title : "performance comparison";
+    wording_add_source(&outline.facts, comparison);
+    comparison_notes(&outline.notes, &arena, comparison);
+    outline_markdown(out, &outline);
+    if (!comparison->identical)
+        buffer_puts(out, "\nEvery point is in `regression_report.points.csv`, and every regression "
+                         "in `regression_report.regressions.csv`.\n");
+    arena_free(&arena);
+}
