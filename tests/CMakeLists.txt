@@ -1,5 +1,26 @@
 pkg_check_modules(CMOCKA REQUIRED IMPORTED_TARGET cmocka)
 
+# './dev test --quick' runs the unit tests but for the slow ones, and a suite of each main job.
+set(SLOW_UNITS "(shapes|bundled|wrong_work|mistakes|switches)_test")
+set(QUICK_SUITES compare formats errors home_0_2_0 command run nights ci_outputs noise gc)
+# Every test runs under the sanitizers. These suites also try the optimised binary that users get.
+set(PLAIN_SUITES messy_files)
+# These take longest, so they start first.
+set(LONG_TESTS llk sweep bisect history faults crashes shapes_test)
+
+# add_suite(SOURCE LABELS COMMAND...) names a test after its source.
+function(add_suite source labels)
+  get_filename_component(name "${source}" NAME_WE)
+  get_filename_component(folder "${source}" DIRECTORY)
+  add_test(NAME ${folder}/${name} COMMAND ${ARGN})
+  set_tests_properties(${folder}/${name} PROPERTIES TIMEOUT 600 LABELS "${labels}" ENVIRONMENT
+                       "SWEEPDIFF_BUILD=${PROJECT_BINARY_DIR};SWEEPDIFF_SANITIZE=$<BOOL:${SWEEPDIFF_SANITIZE}>")
+  # The services mostly wait, while other tests can use the cores.
+  if(name IN_LIST LONG_TESTS OR folder STREQUAL services)
+    set_tests_properties(${folder}/${name} PROPERTIES COST 600)
+  endif()
+endfunction()
+
 file(GLOB SUPPORT_SOURCES CONFIGURE_DEPENDS unit/support/*.c)
 add_library(test_support STATIC ${SUPPORT_SOURCES})
 target_include_directories(test_support PUBLIC unit)
@@ -17,24 +38,27 @@ foreach(source IN LISTS UNIT_TESTS)
   get_filename_component(name "${source}" NAME_WE)
   add_executable(${name} "${source}")
   target_link_libraries(${name} PRIVATE test_support)
-  get_filename_component(folder "${source}" DIRECTORY)
-  add_test(NAME ${folder}/${name} COMMAND ${name})
-  set_tests_properties(${folder}/${name} PROPERTIES TIMEOUT 600)
+  set(labels quick)
+  if(name MATCHES "${SLOW_UNITS}")
+    set(labels "")
+  endif()
+  add_suite("${source}" "${labels}" ${name})
 endforeach()
 
 # The suites in services/ need Slurm or a browser, and run under './dev test --all'.
 file(GLOB_RECURSE CLI_TESTS CONFIGURE_DEPENDS RELATIVE "${CMAKE_CURRENT_SOURCE_DIR}" cli/*.bats services/*.bats)
 foreach(source IN LISTS CLI_TESTS)
   get_filename_component(name "${source}" NAME_WE)
-  get_filename_component(folder "${source}" DIRECTORY)
-  add_test(NAME ${folder}/${name} COMMAND bats --print-output-on-failure
-                                          "${CMAKE_CURRENT_SOURCE_DIR}/${source}")
-  set_tests_properties(${folder}/${name} PROPERTIES TIMEOUT 600 ENVIRONMENT
-                       "SWEEPDIFF_BUILD=${PROJECT_BINARY_DIR};SWEEPDIFF_SANITIZE=$<BOOL:${SWEEPDIFF_SANITIZE}>")
-  # These mostly wait, so they start first, while other tests can use the cores.
-  if(folder STREQUAL services)
-    set_tests_properties(${folder}/${name} PROPERTIES COST 600)
+  set(labels "")
+  if(name IN_LIST QUICK_SUITES)
+    list(APPEND labels quick)
   endif()
+  # Such a suite leaves out some of its cases under the sanitizers.
+  file(STRINGS "${source}" partial REGEX "plain_pass_only|new_faulty_project|SWEEPDIFF_SANITIZE")
+  if(partial OR name IN_LIST PLAIN_SUITES)
+    list(APPEND labels plain)
+  endif()
+  add_suite("${source}" "${labels}" bats --print-output-on-failure "${CMAKE_CURRENT_SOURCE_DIR}/${source}")
 endforeach()
 
 # Libraries that the suites preload into the binary. They run before a sanitizer is ready.
@@ -46,6 +70,7 @@ foreach(name faults machine)
   add_dependencies(sweepdiff preload_${name})
 endforeach()
 
+add_custom_target(benches)
 if(NOT SWEEPDIFF_SANITIZE)
   file(GLOB BENCHES CONFIGURE_DEPENDS bench/*_bench.c)
 endif()
@@ -53,6 +78,7 @@ foreach(source IN LISTS BENCHES)
   get_filename_component(name "${source}" NAME_WE)
   add_executable(${name} "${source}")
   target_link_libraries(${name} PRIVATE test_support)
+  add_dependencies(benches ${name})
 endforeach()
 
 add_subdirectory(fuzz)

@@ -25,7 +25,7 @@ add_library(elf_seed OBJECT EXCLUDE_FROM_ALL elf_seed.c)
 add_executable(replay_test replay_test.c)
 target_compile_definitions(replay_test PRIVATE BUILT_SEEDS="${BUILT_SEEDS}")
 target_link_libraries(replay_test PRIVATE fuzz_targets test_support)
-add_test(NAME fuzz/replay_test COMMAND replay_test)
+add_suite(fuzz/replay_test.c quick replay_test)
 
 option(SWEEPDIFF_FUZZ "Build the fuzzers; needs clang and SWEEPDIFF_SANITIZE" OFF)
 if(SWEEPDIFF_FUZZ)

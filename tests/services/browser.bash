@@ -2,10 +2,8 @@
 
 # browse PAGE [STEP ARGUMENT]...: the steps are listed in browser.mjs. Each "eval" and "text" leaves
 # a line in $output and ${lines[@]}. A script error or a request for anything fails the test.
-# Starting the browser is the costly part, so give one call many steps. The sanitized pass ends at
-# the call, so write every page before it.
+# Starting the browser is the costly part, so give one call many steps.
 browse() {
-    plain_pass_only
     run --separate-stderr --keep-empty-lines node "$SOURCE_DIR/tests/services/browser.mjs" "$@"
     # shellcheck disable=SC2154 # set by run
     [[ $status == 0 ]] || fail "the browser failed on $1"

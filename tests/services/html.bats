@@ -135,7 +135,6 @@ sweep() {
 }
 
 @test "a model's page says so wherever it gives cycles" {
-    plain_pass_only
     expect 0 sweepdiff demo --out-dir out
     browse "$PAGE" text h1 focus .plot \
         eval '$$(".axis-title, th, .tooltip, #runs dd").map(node => node.textContent).join().match(/(model )?cycles/g).every(text => text === "model cycles")'

@@ -4,7 +4,7 @@
 load ../support/helpers
 
 setup() {
-    plain_pass_only
+    without_sanitizers
     isolate
     sweepdiff generate "$HOME"
 }

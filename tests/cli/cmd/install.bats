@@ -4,7 +4,7 @@
 load ../support/helpers
 
 setup() {
-    plain_pass_only
+    without_sanitizers
     isolate
     # Bats's own folders are closed to other users.
     PUBLIC=$(mktemp -d /tmp/sweepdiff-install.XXXXXX)

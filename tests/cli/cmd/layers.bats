@@ -4,7 +4,7 @@
 load ../support/helpers
 
 setup() {
-    plain_pass_only
+    without_sanitizers
     isolate
     export LC_ALL=C
     mkdir cmd lib cache sweeps tests docs

@@ -55,7 +55,7 @@ examples_project() {
 }
 
 @test "every relative link and anchor leads somewhere, and the README lists every page" {
-    plain_pass_only
+    without_sanitizers
     local page
     # shellcheck disable=SC2046 # one word a page
     same "$(manual links $(pages) CHANGELOG.md)" ""
@@ -67,7 +67,7 @@ examples_project() {
 }
 
 @test "every page that the source cites exists" {
-    plain_pass_only
+    without_sanitizers
     local page cited
     cited=$(cd "$SOURCE_DIR" && grep -rhoIE 'docs/[A-Za-z/-]+\.md' .ci cache cmd dev lib sweeps tests | sort -u)
     (($(wc -l <<<"$cited") > 10))
@@ -77,7 +77,7 @@ examples_project() {
 }
 
 @test "every command that the manual mentions has the flags that it is given" {
-    plain_pass_only
+    without_sanitizers
     local command commands
     # shellcheck disable=SC2046 # one word a page
     commands=$(manual mentions $(pages))
@@ -111,7 +111,7 @@ examples_project() {
 }
 
 @test "the examples of every other page run to an answer" {
-    plain_pass_only
+    without_sanitizers
     examples_project
     local command commands
     # shellcheck disable=SC2046 # one word a page

@@ -5,7 +5,7 @@ load ../support/helpers
 
 setup() {
     isolate
-    plain_pass_only
+    without_sanitizers
     PAGE=$SOURCE_DIR/docs/guide/tutorial.md
 }
 

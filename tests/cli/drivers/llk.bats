@@ -6,7 +6,6 @@ load ../support/helpers
 
 setup() {
     isolate
-    unset SPARSE_PATHS RESET_BETWEEN_RUNS PYTEST_ADDOPTS TT_LLK_DISABLE_ASSERTS LLK_PERF_RUN_TYPES
     local bin=$BATS_TEST_TMPDIR/bin
     export CARD=$BATS_TEST_TMPDIR/card PATH=$bin:$PATH
     # Workers take a second to start, so only the tests about them have any.

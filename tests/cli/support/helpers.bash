@@ -39,8 +39,14 @@ isolate() {
     cd "$BATS_TEST_TMPDIR/work" || return
 }
 
-# Ends the test here in the sanitized pass. For what runs none of our C, or only repeats other tests'.
-# A suite that has this word in it runs in both passes; see tests/CMakeLists.txt.
+# From here on, the test uses the plain build. For what takes long and only repeats other tests' C.
+without_sanitizers() {
+    BUILD_DIR=${BUILD_DIR%/sanitize}
+    PATH=$BUILD_DIR:$PATH
+}
+
+# Ends the test here in the sanitized pass. A suite that calls this runs in both passes, so prefer
+# without_sanitizers.
 plain_pass_only() {
     [[ ${SWEEPDIFF_SANITIZE:-0} == 0 ]] || skip "the plain pass checks the rest"
 }

@@ -135,7 +135,7 @@ resume() {
 }
 
 @test "gc removes runs only when told to, and told which" {
-    plain_pass_only
+    without_sanitizers
     between 0 A B
     expect 2 sweepdiff cache gc --runs
     stderr_has "needs a choice"
@@ -174,7 +174,7 @@ resume() {
 }
 
 @test "--older-than takes the old runs alone, and the rest are still used" {
-    plain_pass_only
+    without_sanitizers
     FAULT_DAYS_AGO=91 expect 0 shimmed compare bench --baseline A --current B
     FAULT_DAYS_AGO=89 expect 1 shimmed compare bench --baseline B --current C --max-age 9d
     expect 0 sweepdiff cache gc --runs --older-than 90d --json
@@ -212,7 +212,7 @@ resume() {
 }
 
 @test "a Slurm outcome goes only when its record is known to be gone" {
-    plain_pass_only
+    without_sanitizers
     key=0123456789abcdef0123456789abcdef
     mkdir -p "$SWEEPDIFF_HOME"/{slurm/v1/pairs,store/v1}
     cd "$SWEEPDIFF_HOME"
@@ -250,7 +250,7 @@ resume() {
 }
 
 @test "gc knows every file that any command leaves" {
-    plain_pass_only
+    without_sanitizers
     expect 1 sweepdiff bisect bench --good A --bad C
     expect 1 sweepdiff history bench --range A..C
     expect 0 sweepdiff noise bench --iterations 2
@@ -264,7 +264,7 @@ resume() {
 }
 
 @test "gc leaves a linked pool alone" {
-    plain_pass_only
+    without_sanitizers
     WORK_ROOT=$PWD/../elsewhere between 0 A B
     ln -s ../elsewhere/worktrees "$SWEEPDIFF_HOME/worktrees"
     before=$(fingerprint ../elsewhere)
@@ -282,7 +282,7 @@ resume() {
 }
 
 @test "gc waits for a running comparison before it removes runs" {
-    plain_pass_only
+    without_sanitizers
     between 0 A B
     start_and_pause
     sweepdiff cache gc --runs --all >/dev/null 2>../waiting 3>&- &

@@ -246,6 +246,7 @@ EOF
 }
 
 @test "every bundled sweep passes --check and validate on each architecture" {
+    without_sanitizers
     mkdir ../new && cd ../new && git init -q
     sweepdiff init
     export PERF_KEEP_RUNS=0
