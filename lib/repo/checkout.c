@@ -51,27 +51,28 @@ static bool is_forbidden(const char *name)
            strcasecmp(name, ".git") == 0;
 }
 
-static const struct checkout_file *plan_file(struct planner *planner, const struct tree_entry *node,
-                                             const char *path, struct digest rules)
+static const struct checkout_file *plan_file(struct planner *planner,
+                                             const struct tree_entry *entry, const char *path,
+                                             struct digest rules)
 {
     struct checkout *checkout = planner->checkout;
     struct checkout_file *file = arena_alloc(planner->arena, 1, sizeof *file);
     *file = (struct checkout_file){.path = path, .content = rules};
-    digest_add_text(&file->content, node->id);
-    digest_add_number(&file->content, node->mode);
+    digest_add_text(&file->content, entry->id);
+    digest_add_number(&file->content, entry->mode);
     *ARENA_PUSH(planner->arena, checkout->files, checkout->file_count) = file;
-    if (node->mode == MODE_LINK) {
+    if (entry->mode == MODE_LINK) {
         digest_add_text(&checkout->links, path);
-        digest_add_text(&checkout->links, node->id);
+        digest_add_text(&checkout->links, entry->id);
     }
     return file;
 }
 
 static void note_blob(struct planner *planner, struct checkout_part *part,
-                      const struct tree_entry *node)
+                      const struct tree_entry *entry)
 {
     if (part->repo->promisors.count)
-        strlist_push(&part->blobs, planner->arena, arena_strdup(planner->arena, node->id));
+        strlist_push(&part->blobs, planner->arena, arena_strdup(planner->arena, entry->id));
 }
 
 static void drop_parts(struct checkout *checkout, size_t kept)
@@ -81,31 +82,31 @@ static void drop_parts(struct checkout *checkout, size_t kept)
 }
 
 /* `at` describes the file or submodule itself. */
-static int plan_entry(struct planner *planner, struct tree_entry *node, const struct level *at,
+static int plan_entry(struct planner *planner, struct tree_entry *entry, const struct level *at,
                       struct error *err)
 {
     struct checkout_part *part = at->part;
-    struct held_entry entry = {.path = at->path + (*part->path ? strlen(part->path) + 1 : 0)};
+    struct held_entry held = {.path = at->path + (*part->path ? strlen(part->path) + 1 : 0)};
     bool sparse = at->match == MATCH_NONE;
     int rc = 0;
-    if (!sparse && node->mode != MODE_SUBMODULE) {
-        entry.file = plan_file(planner, node, at->path, at->rules);
-        note_blob(planner, part, node);
+    if (!sparse && entry->mode != MODE_SUBMODULE) {
+        held.file = plan_file(planner, entry, at->path, at->rules);
+        note_blob(planner, part, entry);
     } else if (!sparse) {
         struct checkout *checkout = planner->checkout;
         const size_t files = checkout->file_count;
         const size_t parts = checkout->part_count;
         struct tree_entry *inner = NULL;
-        rc = submodule_enter(&inner, node, entry.path, err);
+        rc = submodule_enter(&inner, entry, held.path, err);
         if (rc == 0 && inner)
             rc = plan_part(planner, inner, at->path, at->match, err);
         sparse = at->match == MATCH_BELOW && checkout->file_count == files;
         if (sparse)
             drop_parts(checkout, parts);
     }
-    entry.place = index_add(&part->index, entry.path, node->id, node->mode, sparse);
+    held.place = index_add(&part->index, held.path, entry->id, entry->mode, sparse);
     if (!sparse)
-        *ARENA_PUSH(planner->arena, part->entries, part->count) = entry;
+        *ARENA_PUSH(planner->arena, part->entries, part->count) = held;
     return rc;
 }
 
@@ -138,17 +139,17 @@ static int plan_folder(struct planner *planner, struct tree_entry *folder, struc
     if (!outside)
         note_rules(planner, folder, &level);
     for (size_t i = 0; rc == 0 && i < folder->count; i++) {
-        struct tree_entry *node = &folder->children[i];
+        struct tree_entry *entry = &folder->children[i];
         struct level at = level;
-        at.path = fs_join(outside ? &passing.arena : planner->arena, level.path, node->name);
+        at.path = fs_join(outside ? &passing.arena : planner->arena, level.path, entry->name);
         if (level.match == MATCH_BELOW)
-            at.match = selection_match_node(&planner->selection, node, at.path);
-        if (is_forbidden(node->name))
+            at.match = selection_match_entry(&planner->selection, entry, at.path);
+        if (is_forbidden(entry->name))
             rc = error_set(err, ERR_INPUT, "git allows no such name in a working tree", NULL,
                            "cannot check out '%s' of commit %.12s", at.path, level.part->commit);
         else
-            rc = node->mode == MODE_FOLDER ? plan_folder(planner, node, at, err)
-                                           : plan_entry(planner, node, &at, err);
+            rc = entry->mode == MODE_FOLDER ? plan_folder(planner, entry, at, err)
+                                            : plan_entry(planner, entry, &at, err);
     }
     arena_free(&passing.arena);
     return rc;
@@ -253,7 +254,7 @@ static int write_part(struct checkout_part *part, const char *dir, size_t worker
                      &paths, err);
         if (rc == ERR_IO)
             error_wrap(err, rc, "cannot check out %.12s into '%s'", part->commit, top);
-        if (rc == ERR_IO && part->repo->uses_store)
+        if (rc == ERR_IO && part->repo->uses_own_objects)
             error_hint(err, "if an object is damaged, run 'sweepdiff cache verify' and 'git fsck'");
     }
     buffer_free(&paths);

@@ -51,8 +51,8 @@ struct repo {
 
     struct strlist overlooked; /* see repo_overlook */
     const char *scratch;
-    const char *store; /* this repository's folder in `scratch`: objects/ and lfs/ */
-    bool uses_store;
+    const char *own_dir; /* this repository's folder in `scratch`: objects/ and lfs/ */
+    bool uses_own_objects;
     bool lfs_linked;
 
     /* Read on first use. */
@@ -76,7 +76,7 @@ void libgit2_close(struct repo *repo);
 int repo_open_nested(struct repo **out, struct repo *parent, const char *git_dir, const char *root,
                      struct error *err);
 
-/* HEAD; on a branch with no commit yet, an empty commit in the store. */
+/* HEAD; on a branch with no commit yet, an empty commit among our own objects. */
 int unborn_resolve_head(struct commit *out, struct arena *arena, struct repo *repo,
                         struct error *err);
 
@@ -87,14 +87,14 @@ bool repo_config_is_true(const char *value);
 /* Whether any filter but LFS is defined. */
 bool repo_config_has_own_filter(const struct repo *repo);
 
-/* From here on, objects are also read from the store, and whatever git fetches goes there. */
+/* From here on, objects are also read from `own_dir`, and whatever git fetches goes there. */
 int own_objects_use(struct repo *repo, struct error *err);
 const char *own_objects_dir(struct arena *arena, const struct repo *repo);
 const char *own_objects_lfs(struct arena *arena, const struct repo *repo);
 /* Fetches in one go those of the blobs `ids`, all from `commit`, that a partial clone lacks. */
 int own_objects_fetch(struct repo *repo, const char *commit, const struct strlist *ids,
                       const struct observer *observer, struct error *err);
-/* Makes the user's LFS objects readable through the store. */
+/* Makes the user's LFS objects readable through `own_dir`. */
 int own_objects_link_lfs(struct repo *repo, struct error *err);
 
 #endif

@@ -38,15 +38,15 @@ static int list_needs(struct needs *needs, struct tree_entry *folder, const char
     int rc = tree_load(folder, err);
     strlist_push(&needs->folders, arena, folder->id);
     for (size_t i = 0; rc == 0 && i < folder->count; i++) {
-        struct tree_entry *node = &folder->children[i];
-        const char *path = prefix ? fs_join(arena, prefix, node->name) : NULL;
-        if (node->mode == MODE_FOLDER)
-            rc = list_needs(needs, node,
+        struct tree_entry *entry = &folder->children[i];
+        const char *path = prefix ? fs_join(arena, prefix, entry->name) : NULL;
+        if (entry->mode == MODE_FOLDER)
+            rc = list_needs(needs, entry,
                             path && fs_is_dir(fs_join(arena, root, path)) ? path : NULL, err);
-        else if (path && node->mode != MODE_SUBMODULE &&
-                 (node->mode == MODE_LINK || text_equal(node->name, ATTRIBUTES_FILE) ||
+        else if (path && entry->mode != MODE_SUBMODULE &&
+                 (entry->mode == MODE_LINK || text_equal(entry->name, ATTRIBUTES_FILE) ||
                   strlist_sorted_has(needs->paths, path)))
-            strlist_push(&needs->blobs, arena, node->id);
+            strlist_push(&needs->blobs, arena, entry->id);
     }
     return rc;
 }
@@ -87,13 +87,13 @@ static void aim_location(struct mirror *mirror, const struct repo *repo)
 }
 
 /* A process that is killed leaves its mirror behind. */
-static void remove_abandoned(struct arena *arena, const char *store)
+static void remove_abandoned(struct arena *arena, const char *own_dir)
 {
     struct error ignored;
     struct strlist names = {0};
-    fs_list(&names, arena, store, &ignored);
+    fs_list(&names, arena, own_dir, &ignored);
     for (size_t i = 0; i < names.count; i++) {
-        const char *path = fs_join(arena, store, names.items[i]);
+        const char *path = fs_join(arena, own_dir, names.items[i]);
         struct stat info;
         if (text_starts_with(names.items[i], MIRROR_PREFIX) && lstat(path, &info) == 0 &&
             clock_wall() - (double)info.st_mtime > ABANDONED_SECONDS)
@@ -105,8 +105,8 @@ int mirror_open_empty(struct mirror *out, struct repo *repo, struct error *err)
 {
     *out = (struct mirror){0};
     out->git_dir =
-        arena_printf(&out->arena, "%s/" MIRROR_PREFIX "%s", repo->store, clock_unique_id().text);
-    remove_abandoned(&out->arena, repo->store);
+        arena_printf(&out->arena, "%s/" MIRROR_PREFIX "%s", repo->own_dir, clock_unique_id().text);
+    remove_abandoned(&out->arena, repo->own_dir);
     int rc = own_objects_use(repo, err);
     if (rc == 0)
         rc = repo_config_load(repo, err);

@@ -18,8 +18,8 @@ int mirror_open(struct mirror *out, struct tree_entry *root, const struct strlis
                 struct error *err);
 /* The same with no objects, on a branch with no commit. */
 int mirror_open_empty(struct mirror *out, struct repo *repo, struct error *err);
-/* Moves the objects that were written in the mirror to the store. They replace any copies there,
- * which git would trust even when they are damaged. */
+/* Moves the objects that were written in the mirror to our own objects. They replace any copies
+ * there, which git would trust even when they are damaged. */
 int mirror_publish(struct mirror *mirror, const struct repo *repo, struct error *err);
 void mirror_close(struct mirror *mirror);
 

@@ -52,8 +52,8 @@ static int open_at_location(struct repo *repo, bool try_library, struct error *e
             return rc;
     }
     const struct digest name = digest_of(repo->common_dir, strlen(repo->common_dir));
-    repo->store = arena_printf(arena, "%s/%.16s%s", repo->scratch, digest_hex(name).text,
-                               repo->sha256 ? "-sha256" : "");
+    repo->own_dir = arena_printf(arena, "%s/%.16s%s", repo->scratch, digest_hex(name).text,
+                                 repo->sha256 ? "-sha256" : "");
     const bool needed = repo->promisors.count || fs_is_dir(own_objects_dir(arena, repo));
     return needed ? own_objects_use(repo, err) : 0;
 }

@@ -10,17 +10,17 @@
 
 const char *own_objects_dir(struct arena *arena, const struct repo *repo)
 {
-    return fs_join(arena, repo->store, "objects");
+    return fs_join(arena, repo->own_dir, "objects");
 }
 
 const char *own_objects_lfs(struct arena *arena, const struct repo *repo)
 {
-    return fs_join(arena, repo->store, "lfs");
+    return fs_join(arena, repo->own_dir, "lfs");
 }
 
 int own_objects_use(struct repo *repo, struct error *err)
 {
-    if (repo->uses_store)
+    if (repo->uses_own_objects)
         return 0;
     struct arena *arena = &repo->arena;
     const char *objects = own_objects_dir(arena, repo);
@@ -35,7 +35,7 @@ int own_objects_use(struct repo *repo, struct error *err)
     strlist_pushf(&repo->location.env, arena, "GIT_ALTERNATE_OBJECT_DIRECTORIES=%s",
                   strlist_join(&borrowed, arena, ":"));
     libgit2_add_objects(repo, objects);
-    repo->uses_store = true;
+    repo->uses_own_objects = true;
     return 0;
 }
 

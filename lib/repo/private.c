@@ -174,7 +174,7 @@ int private_borrow(const struct repo *repo, const char *git_dir, struct error *e
     struct buffer lenders = {0};
     struct strlist dirs = {0};
     strlist_extend(&dirs, &arena, &repo->object_dirs);
-    if (repo->uses_store)
+    if (repo->uses_own_objects)
         strlist_push(&dirs, &arena, own_objects_dir(&arena, repo));
     /* Only git itself reads a quoted path here. */
     for (size_t i = 0; i < dirs.count; i++)

@@ -9,8 +9,8 @@
  * the files in `work_tree`. It needs repo_config_load. */
 int private_create(struct git_location *out, struct arena *arena, const struct repo *repo,
                    const char *git_dir, const char *work_tree, struct error *err);
-/* Lends it the user's objects and the store's, and copies their refs and the cut of history. It
- * needs private_prepare, which does all that changes `repo`. */
+/* Lends it the user's objects and ours, and copies their refs and the cut of history.
+ * It needs private_prepare, which does all that changes `repo`. */
 int private_borrow(const struct repo *repo, const char *git_dir, struct error *err);
 int private_prepare(struct repo *repo, struct error *err);
 int private_set_head(const char *git_dir, const char *commit, struct error *err);

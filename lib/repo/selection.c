@@ -27,18 +27,18 @@ enum match selection_match(const struct selection *selection, const char *path)
     const struct strlist *entries = &selection->set->paths;
     enum match best = entries->count ? MATCH_NONE : MATCH_WHOLE;
     for (size_t i = 0; best != MATCH_WHOLE && i < entries->count; i++) {
-        const char *entry = text_equal(entries->items[i], ".") ? "" : entries->items[i];
-        const enum match match = pattern_match(entry, selection->globs[i], path);
+        const char *pattern = text_equal(entries->items[i], ".") ? "" : entries->items[i];
+        const enum match match = pattern_match(pattern, selection->globs[i], path);
         best = match > best ? match : best;
     }
     return best;
 }
 
-enum match selection_match_node(const struct selection *selection, const struct tree_entry *node,
-                                const char *path)
+enum match selection_match_entry(const struct selection *selection, const struct tree_entry *entry,
+                                 const char *path)
 {
     const enum match match = selection_match(selection, path);
-    if (node->mode == MODE_FOLDER || node->mode == MODE_SUBMODULE)
+    if (entry->mode == MODE_FOLDER || entry->mode == MODE_SUBMODULE)
         return match;
     return match == MATCH_WHOLE || selection->set->cone ? MATCH_WHOLE : MATCH_NONE;
 }
@@ -50,13 +50,13 @@ struct listing {
     bool expand;
 };
 
-static void add(const struct listing *listing, const struct tree_entry *node, const char *path,
+static void add(const struct listing *listing, const struct tree_entry *entry, const char *path,
                 bool outside)
 {
     *ARENA_PUSH(listing->arena, listing->out->items, listing->out->count) =
         (struct selected){.path = path,
-                          .id = arena_strdup(listing->arena, node->id),
-                          .mode = node->mode,
+                          .id = arena_strdup(listing->arena, entry->id),
+                          .mode = entry->mode,
                           .outside = outside};
 }
 
@@ -67,19 +67,19 @@ static int list_folder(const struct listing *listing, const struct tree_entry *f
     const size_t before = listing->out->count;
     const struct tree_entry *attributes = NULL;
     for (size_t i = 0; i < folder->count; i++) {
-        struct tree_entry *node = &folder->children[i];
-        const char *path = fs_join(listing->arena, prefix, node->name);
+        struct tree_entry *entry = &folder->children[i];
+        const char *path = fs_join(listing->arena, prefix, entry->name);
         const enum match match =
-            whole ? MATCH_WHOLE : selection_match_node(listing->selection, node, path);
+            whole ? MATCH_WHOLE : selection_match_entry(listing->selection, entry, path);
         if (match == MATCH_NONE) {
-            attributes = text_equal(node->name, ATTRIBUTES_FILE) ? node : attributes;
-        } else if (match == MATCH_WHOLE && !(listing->expand && node->mode == MODE_FOLDER)) {
-            add(listing, node, path, false);
+            attributes = text_equal(entry->name, ATTRIBUTES_FILE) ? entry : attributes;
+        } else if (match == MATCH_WHOLE && !(listing->expand && entry->mode == MODE_FOLDER)) {
+            add(listing, entry, path, false);
         } else {
             struct tree_entry *inner = NULL;
-            int rc = tree_enter(&inner, node, path + top, err);
+            int rc = tree_enter(&inner, entry, path + top, err);
             if (rc == 0 && inner)
-                rc = list_folder(listing, inner, path, inner == node ? top : strlen(path) + 1,
+                rc = list_folder(listing, inner, path, inner == entry ? top : strlen(path) + 1,
                                  match == MATCH_WHOLE, err);
             if (rc < 0)
                 return rc;

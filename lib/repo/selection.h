@@ -17,9 +17,9 @@ int selection_make(struct selection *out, struct arena *arena, struct tree_entry
                    const struct path_set *set, struct error *err);
 
 enum match selection_match(const struct selection *selection, const char *path);
-/* The same for a node whose folder is MATCH_BELOW. A file gives MATCH_WHOLE or MATCH_NONE. */
-enum match selection_match_node(const struct selection *selection, const struct tree_entry *node,
-                                const char *path);
+/* The same for an entry whose folder is MATCH_BELOW. A file gives MATCH_WHOLE or MATCH_NONE. */
+enum match selection_match_entry(const struct selection *selection, const struct tree_entry *entry,
+                                 const char *path);
 
 /* A file, or a whole folder or submodule. */
 struct selected {

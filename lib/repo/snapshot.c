@@ -1,4 +1,4 @@
-/* Uncommitted edits as a commit in the store. */
+/* Uncommitted edits as a commit among our own objects. */
 #include "repo/repo.h"
 
 #include <string.h>

@@ -71,34 +71,34 @@ static int look_everywhere(struct search *search, struct arena *arena, const cha
 }
 
 static int explain_absence(const struct search *search, struct arena *arena,
-                           const struct tree_entry *node, const char *path, struct error *err)
+                           const struct tree_entry *entry, const char *path, struct error *err)
 {
     const char *root = search->parent->root;
     const char *word = text_shell_word(arena, root ? fs_join(arena, root, path) : path);
     error_set(err, ERR_INPUT, NULL, NULL, "cannot read submodule '%s' of commit %.12s", path,
-              node->tree->commit);
+              entry->tree->commit);
     if (search->cloned) {
-        error_cause(err, "its clone lacks revision %.12s", node->id);
-        error_hint(err, "run 'git -C %s fetch origin %s'", word, node->id);
+        error_cause(err, "its clone lacks revision %.12s", entry->id);
+        error_hint(err, "run 'git -C %s fetch origin %s'", word, entry->id);
     } else {
-        error_cause(err, "it has not been cloned, so revision %.12s is not here", node->id);
+        error_cause(err, "it has not been cloned, so revision %.12s is not here", entry->id);
         error_hint(err, "run 'git submodule update --init --recursive' in a checkout that has it, "
                         "or leave it out of 'paths'");
     }
     return ERR_INPUT;
 }
 
-int submodule_enter(struct tree_entry **out, struct tree_entry *node, const char *path,
+int submodule_enter(struct tree_entry **out, struct tree_entry *entry, const char *path,
                     struct error *err)
 {
     struct arena arena = {0};
-    struct search search = {.parent = node->tree->repo, .revision = node->id};
+    struct search search = {.parent = entry->tree->repo, .revision = entry->id};
     const char *name = NULL;
-    int rc = find_name(&name, &arena, node->tree, path, err);
+    int rc = find_name(&name, &arena, entry->tree, path, err);
     if (rc == 0)
         rc = look_everywhere(&search, &arena, path, name, err);
     if (rc == 0 && !search.root && (name || search.cloned))
-        rc = explain_absence(&search, &arena, node, path, err);
+        rc = explain_absence(&search, &arena, entry, path, err);
     *out = search.root;
     arena_free(&arena);
     return rc;

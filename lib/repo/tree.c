@@ -54,13 +54,13 @@ struct tree_entry *tree_child(const struct tree_entry *folder, const char *name)
     return NULL;
 }
 
-int tree_enter(struct tree_entry **out, struct tree_entry *node, const char *path,
+int tree_enter(struct tree_entry **out, struct tree_entry *entry, const char *path,
                struct error *err)
 {
-    if (node->mode == MODE_SUBMODULE)
-        return submodule_enter(out, node, path, err);
-    *out = node->mode == MODE_FOLDER ? node : NULL;
-    return *out ? tree_load(node, err) : 0;
+    if (entry->mode == MODE_SUBMODULE)
+        return submodule_enter(out, entry, path, err);
+    *out = entry->mode == MODE_FOLDER ? entry : NULL;
+    return *out ? tree_load(entry, err) : 0;
 }
 
 /* With `enter`, the path must be a folder or submodule, and `*out` is its loaded folder. */
@@ -68,20 +68,20 @@ static int descend(struct tree_entry **out, struct tree_entry *root, const char 
                    struct error *err)
 {
     struct arena arena = {0};
-    struct tree_entry *node = root;
+    struct tree_entry *entry = root;
     const char *top = path; /* where the path within the innermost repository starts */
     int rc = 0;
-    for (const char *at = path; rc == 0 && node && *at;) {
+    for (const char *at = path; rc == 0 && entry && *at;) {
         const char *end = strchrnul(at, '/');
-        struct tree_entry *child = tree_child(node, arena_strndup(&arena, at, (size_t)(end - at)));
+        struct tree_entry *child = tree_child(entry, arena_strndup(&arena, at, (size_t)(end - at)));
         at = *end ? end + 1 : end;
-        node = child;
+        entry = child;
         if (child && (*end || enter))
-            rc = tree_enter(&node, child, arena_strndup(&arena, top, (size_t)(end - top)), err);
+            rc = tree_enter(&entry, child, arena_strndup(&arena, top, (size_t)(end - top)), err);
         if (child && child->mode == MODE_SUBMODULE)
             top = at;
     }
-    *out = node;
+    *out = entry;
     arena_free(&arena);
     return rc;
 }
@@ -102,26 +102,26 @@ static int find_in_commit(struct tree_entry **out, struct repo *repo, const char
 int repo_has_path(bool *out, struct repo *repo, const char *commit, const char *path,
                   struct error *err)
 {
-    struct tree_entry *node = NULL;
-    const int rc = find_in_commit(&node, repo, commit, path, false, err);
+    struct tree_entry *entry = NULL;
+    const int rc = find_in_commit(&entry, repo, commit, path, false, err);
     if (rc == 0)
-        *out = node != NULL;
+        *out = entry != NULL;
     return rc;
 }
 
 int repo_read_file(struct buffer *out, struct repo *repo, const char *commit, const char *path,
                    struct error *err)
 {
-    struct tree_entry *node = NULL;
-    int rc = find_in_commit(&node, repo, commit, path, false, err);
+    struct tree_entry *entry = NULL;
+    int rc = find_in_commit(&entry, repo, commit, path, false, err);
     if (rc < 0)
         return rc;
-    if (!node || node->mode == MODE_FOLDER || node->mode == MODE_SUBMODULE)
+    if (!entry || entry->mode == MODE_FOLDER || entry->mode == MODE_SUBMODULE)
         return error_set(err, ERR_NOT_FOUND, NULL, NULL, "commit %.12s has no file '%s'", commit,
                          path);
-    struct repo *owner = node->tree->repo;
-    rc = owner->backend->read_blob(out, owner, node->id, err);
-    return rc < 0 ? explain_unreadable(node->tree, commit, rc, err) : 0;
+    struct repo *owner = entry->tree->repo;
+    rc = owner->backend->read_blob(out, owner, entry->id, err);
+    return rc < 0 ? explain_unreadable(entry->tree, commit, rc, err) : 0;
 }
 
 int repo_list_dir(struct strlist *out, struct arena *arena, struct repo *repo, const char *commit,

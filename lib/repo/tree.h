@@ -8,7 +8,7 @@ enum {
     MODE_FOLDER = 0040000,
     MODE_LINK = 0120000,
     MODE_SUBMODULE = 0160000,
-    NODE_ID_SIZE = 65 /* room for the longest id as text */
+    TREE_ID_SIZE = 65 /* room for the longest id as text */
 };
 
 struct tree_entry {
@@ -29,7 +29,7 @@ struct tree {
     struct tree_entry root;
 };
 
-/* The top folder of `commit`, loaded. Its nodes last until CACHED_TREES other commits of the same
+/* The top folder of `commit`, loaded. Its entries last until CACHED_TREES other commits of the same
  * repository have been opened. */
 int tree_open(struct tree_entry **out, struct repo *repo, const char *commit, struct error *err);
 int tree_load(struct tree_entry *folder, struct error *err);
@@ -39,13 +39,13 @@ struct tree_entry *tree_child(const struct tree_entry *folder, const char *name)
 int tree_find(struct tree_entry **out, struct tree_entry *root, const char *path,
               struct error *err);
 
-/* The loaded folder that `node` stands for: itself, or a submodule's top. `path` is the node's from
- * the top of its own repository. `*out` is NULL for a file, and for a submodule that nothing
+/* The loaded folder that `entry` stands for: itself, or a submodule's top. `path` is the entry's
+ * from the top of its own repository. `*out` is NULL for a file, and for a submodule that nothing
  * describes, which git leaves empty. */
-int tree_enter(struct tree_entry **out, struct tree_entry *node, const char *path,
+int tree_enter(struct tree_entry **out, struct tree_entry *entry, const char *path,
                struct error *err);
 /* The same for a submodule alone. It fails when the user's clone lacks the revision. */
-int submodule_enter(struct tree_entry **out, struct tree_entry *node, const char *path,
+int submodule_enter(struct tree_entry **out, struct tree_entry *entry, const char *path,
                     struct error *err);
 
 #endif

@@ -123,7 +123,7 @@ void libgit2_close(struct repo *repo)
 
 static const char *id_text(struct arena *arena, const git_oid *oid)
 {
-    char text[NODE_ID_SIZE];
+    char text[TREE_ID_SIZE];
     return arena_strdup(arena, git_oid_tostr(text, sizeof text, oid));
 }
 

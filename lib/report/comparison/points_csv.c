@@ -15,7 +15,6 @@ enum {
     USUAL_NUMBERS_SIZE = 64,
     NUMBER_SIZE = 320,            /* a comma and the largest double in full */
     FIXED_ROOM = 8 * NUMBER_SIZE, /* for a line's numbers and status */
-    LOOK_AHEAD = 8,               /* in points */
 };
 
 static const double LARGEST_FIXED = 1e13;
@@ -177,18 +176,6 @@ static void add_point(struct buffer *text, const struct pieces *pieces, const st
     text->size = (size_t)(out - text->data);
 }
 
-/* Points come by their change, and so their rows in no order that the processor could foresee. */
-static void fetch_ahead(const struct pieces *pieces, const struct point *points, size_t left)
-{
-    if (left <= (size_t)2 * LOOK_AHEAD)
-        return;
-    __builtin_prefetch(&pieces->rows[points[(size_t)2 * LOOK_AHEAD].id.row]);
-    const struct piece row = pieces->rows[points[LOOK_AHEAD].id.row];
-    __builtin_prefetch(pieces->text.data + row.start);
-    __builtin_prefetch(pieces->text.data + row.start + row.after / 2);
-    __builtin_prefetch(pieces->text.data + row.start + row.before + row.after);
-}
-
 static void add_header(struct buffer *out, const struct pairing *pairing)
 {
     buffer_puts(out, "marker,run_type,current,baseline,delta_pct,delta_cycles,test_module");
@@ -226,7 +213,6 @@ static int write_or_make(void *context, size_t task, struct error *err)
     buffer_clear(&text);
     const size_t first = (writer->batch * SLICES + task - 1) * writer->slice_points;
     for (size_t i = first; i < first + writer->slice_points && i < writer->count; i++) {
-        fetch_ahead(&writer->pieces, &writer->points[i], writer->count - i);
         add_point(&text, &writer->pieces, &writer->points[i]);
     }
     writer->slices[writer->batch % 2][task - 1] = text;

@@ -1,13 +1,12 @@
 #include "results/read/csv/splitter.h"
 
-#include <endian.h>
 #include <stdint.h>
 #include <stdlib.h>
 #include <string.h>
 
 #include "base/limits.h"
 
-enum { FIRST_CAPACITY = 32, STRETCH = 64 /* the bits of a mask */ };
+enum { FIRST_CAPACITY = 32 };
 
 static void make_room(struct splitter *splitter, size_t count)
 {
@@ -79,24 +78,6 @@ static void end_row(int terminator, void *context)
     splitter->whole = true;
 }
 
-/* A bit for each of the STRETCH bytes at `text` that is `wanted`, found eight at a time. */
-static uint64_t find_bytes(const char *text, char wanted)
-{
-    const uint64_t ones = UINT64_MAX / 0xFF;
-    const uint64_t low_bits = ones * 0x7F;
-    const uint64_t gather = 0x0102040810204080; /* moves each byte's lowest bit into the top byte */
-    uint64_t found = 0;
-#pragma GCC unroll 8
-    for (size_t at = 0; at < STRETCH; at += sizeof found) {
-        uint64_t word = 0;
-        memcpy(&word, text + at, sizeof word);
-        word = le64toh(word) ^ ones * (unsigned char)wanted;
-        const uint64_t zeros = ~(((word & low_bits) + low_bits) | word | low_bits);
-        found |= (zeros >> 7) * gather >> 56 << at;
-    }
-    return found;
-}
-
 static size_t common_length(const char *a, const char *b, size_t most)
 {
     size_t length = 0;
@@ -126,25 +107,21 @@ static size_t count_same(const struct splitter *splitter, const char *line, size
 static void split_unquoted(struct splitter *splitter, const char *line, size_t length)
 {
     const size_t room = splitter->bytes.capacity;
-    char *const text = buffer_reserve(&splitter->bytes, length + STRETCH);
+    char *const text = buffer_reserve(&splitter->bytes, length + 1);
     size_t count = room == splitter->bytes.capacity ? count_same(splitter, line, length) : 0;
     size_t start = count ? splitter->ends[count - 1] + 1 : 0;
     splitter->same = count;
     memcpy(text + start, line + start, length - start);
-    memset(text + length, 0, STRETCH);
     text[length] = splitter->delimiter;
 
-    for (size_t at = start; at <= length && count <= LIMIT_COLUMNS; at += STRETCH) {
-        make_room(splitter, count + STRETCH);
-        const char **cells = splitter->cells;
-        size_t *ends = splitter->ends;
-        for (uint64_t found = find_bytes(text + at, splitter->delimiter); found;
-             found &= found - 1) {
-            const size_t end = at + (size_t)__builtin_ctzll(found);
-            ends[count] = end;
-            cells[count++] = trim(text + start, text + end);
-            start = end + 1;
-        }
+    while (start <= length && count <= LIMIT_COLUMNS) {
+        size_t end = start;
+        while (text[end] != splitter->delimiter)
+            end++;
+        make_room(splitter, count + 1);
+        splitter->ends[count] = end;
+        splitter->cells[count++] = trim(text + start, text + end);
+        start = end + 1;
     }
     splitter->count = count;
     splitter->whole = true;
