@@ -43,7 +43,7 @@ static bool add_merged_row(struct table *reduced, const struct table *table, con
             const struct value value = table_value(table, rows[i], metric);
             present += value.state != VALUE_ABSENT;
             if (value.state == VALUE_NUMBER)
-                numbers.items[numbers.count++] = value.number;
+                scratch[numbers.count++] = value.number;
             else if (value.state != VALUE_ABSENT && merged.state != VALUE_FAILED)
                 merged.state = value.state;
         }
