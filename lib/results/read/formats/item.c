@@ -59,7 +59,7 @@ int item_put_statistics(const struct item *item, size_t row)
     int rc = 0;
     for (size_t i = 0; rc == 0 && i < COUNT_OF(keys); i++) {
         const bool is_median = i == 0;
-        struct value value;
+        struct value value = {0};
         rc = item_value(&value, item, keys[i]);
         if (rc == 0 && is_median && value.state == VALUE_ABSENT)
             rc = reader_fail(reader, item->line, "give the file as the benchmark wrote it",
