@@ -35,29 +35,25 @@ static bool is_intact(const struct buffer *entry, struct digest key)
 
 bool build_cache_get(struct buffer *out, const char *home, struct digest key)
 {
-    struct arena arena = {0};
-    struct buffer entry = {0};
-    struct error ignored;
-    const bool hit =
-        fs_read(&entry, entry_path(&arena, home, key), &ignored) == 0 && is_intact(&entry, key);
+    SCOPED(arena) arena = {0};
+    SCOPED(buffer) entry = {0};
+    const bool hit = fs_read(&entry, entry_path(&arena, home, key), ERROR_IGNORED) == 0 &&
+                     is_intact(&entry, key);
 
     if (hit)
         buffer_append(out, entry.data + HEADER_SIZE, entry.size - HEADER_SIZE);
-    buffer_free(&entry);
-    arena_free(&arena);
     return hit;
 }
 
 int build_cache_check(const char *path, struct error *err)
 {
-    struct buffer entry = {0};
+    SCOPED(buffer) entry = {0};
     struct digest key;
     int rc = fs_read(&entry, path, err);
 
     if (rc == 0 && !(digest_parse(&key, fs_base_name(path)) && is_intact(&entry, key)))
         rc = error_set(err, ERR_DAMAGED, "its checksum does not match", NULL, "'%s' is damaged",
                        path);
-    buffer_free(&entry);
     return rc;
 }
 
@@ -65,15 +61,12 @@ int build_cache_put(const char *home, struct digest key, const void *bytes, size
                     struct error *err)
 {
     const struct digest_hex header = header_for(key, bytes, size);
-    struct arena arena = {0};
-    struct buffer entry = {0};
+    SCOPED(arena) arena = {0};
+    SCOPED(buffer) entry = {0};
 
     buffer_append(&entry, header.text, HEADER_SIZE);
     buffer_append(&entry, bytes, size);
 
     /* No sync: an entry that a crash cuts short fails its checksum, and is quick to make again. */
-    const int rc = fs_write(entry_path(&arena, home, key), entry.data, entry.size, 0, err);
-    buffer_free(&entry);
-    arena_free(&arena);
-    return rc;
+    return fs_write(entry_path(&arena, home, key), entry.data, entry.size, 0, err);
 }

@@ -18,11 +18,10 @@ struct taking {
 
 static void add_record(struct taking *taking, const struct item *item)
 {
-    struct arena scratch = {0};
+    SCOPED(arena) scratch = {0};
     struct sealed file;
     struct strlist names = {0};
-    struct error ignored;
-    const int rc = sealed_read(&file, &scratch, item->path, STORE_RECORD, &ignored);
+    const int rc = sealed_read(&file, &scratch, item->path, STORE_RECORD, ERROR_IGNORED);
     for (enum side side = 0; rc == 0 && side < SIDE_COUNT; side++)
         sealed_texts(&names, &scratch, &file, side_name(side));
     taking->out->partial |= rc < 0 && rc != ERR_DAMAGED && rc != ERR_NOT_FOUND;
@@ -34,7 +33,6 @@ static void add_record(struct taking *taking, const struct item *item)
         strlist_extend(&taking->recorded, taking->arena, &record.runs);
     *ARENA_PUSH(taking->arena, taking->out->records, taking->out->record_count) = record;
     buffer_free(&file.bytes);
-    arena_free(&scratch);
 }
 
 /* Takes the arch and test from the path of a full run, and tells whether it is one. */
@@ -62,7 +60,7 @@ static void add_run(struct taking *taking, const struct item *item,
                     const struct census_record *record)
 {
     struct census *census = taking->out;
-    struct arena scratch = {0};
+    SCOPED(arena) scratch = {0};
     const struct sealed file = sealed_peek(&scratch, item->path);
     const struct census_run last =
         census->run_count ? census->runs[census->run_count - 1] : (struct census_run){0};
@@ -80,7 +78,6 @@ static void add_run(struct taking *taking, const struct item *item,
     else if (record && record->runs.count)
         name_test(&run, taking, record->runs.items[0]);
     *ARENA_PUSH(taking->arena, census->runs, census->run_count) = run;
-    arena_free(&scratch);
 }
 
 static void mark_unused(struct taking *taking)
@@ -136,10 +133,8 @@ const char *census_lost_run(const struct census_record *record)
 /* Either as the user knows it, or as a listing shows it. */
 static bool is_named(const char *folder, const char *name)
 {
-    struct arena arena = {0};
-    const bool same = text_equal(folder, name) || text_equal(folder, fs_safe_name(&arena, name));
-    arena_free(&arena);
-    return same;
+    SCOPED(arena) arena = {0};
+    return text_equal(folder, name) || text_equal(folder, fs_safe_name(&arena, name));
 }
 
 bool census_selects(const struct run_filter *filter, const struct census_run *run)

@@ -27,10 +27,8 @@ static int create(const struct copier *copier, const char *path, mode_t mode)
     const int fd = openat(copier->to, path, flags, mode);
     if (fd >= 0 || errno != ENOENT)
         return fd;
-    struct arena arena = {0};
-    struct error ignored;
-    fs_make_dirs(fs_parent(&arena, fs_join(&arena, copier->tree, path)), &ignored);
-    arena_free(&arena);
+    SCOPED(arena) arena = {0};
+    fs_make_dirs(fs_parent(&arena, fs_join(&arena, copier->tree, path)), ERROR_IGNORED);
     return openat(copier->to, path, flags, mode);
 }
 

@@ -35,12 +35,11 @@ static void note_failure(struct collection *gc, const struct error *err)
 /* Another process could be about to write into an empty folder, so this needs gc->alone. */
 static void remove_empty_parents(const struct collection *gc, const char *path)
 {
-    struct arena arena = {0};
+    SCOPED(arena) arena = {0};
     const size_t top = strlen(gc->home->dir) + 1;
     const char *dir = fs_parent(&arena, path);
     while (strlen(dir) > top && strchr(dir + top, '/') && rmdir(dir) == 0)
         dir = fs_parent(&arena, dir);
-    arena_free(&arena);
 }
 
 static bool remove_item(struct collection *gc, const struct item *item)
@@ -157,17 +156,14 @@ static void collect_store(struct collection *gc)
  * again. */
 static bool leads_nowhere(const struct collection *gc, const struct item *pair)
 {
-    struct arena arena = {0};
+    SCOPED(arena) arena = {0};
     const struct store store = store_open(&arena, gc->home, (struct host){0}, NULL);
     const struct sealed file = sealed_peek(&arena, pair->path);
     struct digest key;
     const char *record = digest_parse(&key, sealed_text(&file, "record"))
                              ? store_record_path(&arena, &store, key)
                              : NULL;
-    const bool gone =
-        record && (fs_is_gone(record) || strlist_sorted_has(&gc->doomed_records, record));
-    arena_free(&arena);
-    return gone;
+    return record && (fs_is_gone(record) || strlist_sorted_has(&gc->doomed_records, record));
 }
 
 static void collect_item(struct collection *gc, const struct item *item)

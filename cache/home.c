@@ -47,12 +47,11 @@ int home_find(struct home *out, struct arena *arena, struct error *err)
 
 void home_enter(struct home *home, bool create, const struct observer *observer)
 {
-    struct error ignored;
     /* The sync makes a new home folder last, and so the runs that will be put in it. */
     if (create && !fs_exists(home->lock_path))
-        fs_write(home->lock_path, "", 0, FS_SYNC | FS_EXCLUSIVE, &ignored);
+        fs_write(home->lock_path, "", 0, FS_SYNC | FS_EXCLUSIVE, ERROR_IGNORED);
     if (!home->use.held && fs_exists(home->lock_path))
-        lock_wait_shared(&home->use, home->lock_path, "the cache", observer, &ignored);
+        lock_wait_shared(&home->use, home->lock_path, "the cache", observer, ERROR_IGNORED);
 }
 
 void home_leave(struct home *home)

@@ -93,14 +93,12 @@ static uint64_t disk_use(const char *path)
     if (lstat(path, &info) < 0)
         return 0;
     uint64_t bytes = (uint64_t)info.st_blocks * BLOCK_BYTES;
-    struct arena arena = {0};
+    SCOPED(arena) arena = {0};
     struct strlist names = {0};
-    struct error ignored;
     if (S_ISDIR(info.st_mode) && !process_interrupted())
-        fs_list(&names, &arena, path, &ignored);
+        fs_list(&names, &arena, path, ERROR_IGNORED);
     for (size_t i = 0; i < names.count; i++)
         bytes += disk_use(fs_join(&arena, path, names.items[i]));
-    arena_free(&arena);
     return bytes;
 }
 
@@ -158,7 +156,7 @@ static enum item_kind classify(place_set *deeper, mode_t *type, const struct wal
 static int walk_folder(struct walk *walk, const char *dir, size_t depth, place_set live,
                        struct error *err)
 {
-    struct arena arena = {0};
+    SCOPED(arena) arena = {0};
     struct strlist names = {0};
     int rc = fs_list(&names, &arena, dir, err);
     if (rc == ERR_IO && depth > 0) {
@@ -183,7 +181,6 @@ static int walk_folder(struct walk *walk, const char *dir, size_t depth, place_s
         else if (deeper && S_ISDIR(info.st_mode))
             rc = walk_folder(walk, path, depth + 1, deeper, err);
     }
-    arena_free(&arena);
     return rc;
 }
 

@@ -30,21 +30,18 @@ static struct digest state_of(const struct checkout_file *file, const struct sta
 
 static struct digest seal(const void *entries, size_t size)
 {
-    struct error ignored;
-    struct buffer boot = {0};
+    SCOPED(buffer) boot = {0};
     struct digest digest = digest_of(entries, size);
-    fs_read(&boot, "/proc/sys/kernel/random/boot_id", &ignored);
+    fs_read(&boot, "/proc/sys/kernel/random/boot_id", ERROR_IGNORED);
     digest_add_text(&digest, buffer_text(&boot));
-    buffer_free(&boot);
     return digest;
 }
 
 struct manifest manifest_read(struct arena *arena, const char *path)
 {
-    struct error ignored;
-    struct buffer bytes = {0};
+    SCOPED(buffer) bytes = {0};
     struct manifest manifest = {0};
-    if (fs_is_file(path) && fs_read(&bytes, path, &ignored) == 0) {
+    if (fs_is_file(path) && fs_read(&bytes, path, ERROR_IGNORED) == 0) {
         const size_t count = bytes.size / sizeof *manifest.entries;
         const size_t size = count * sizeof *manifest.entries;
         const struct digest wanted = seal(bytes.data, size);
@@ -53,7 +50,6 @@ struct manifest manifest_read(struct arena *arena, const char *path)
             manifest =
                 (struct manifest){memcpy(arena_alloc(arena, size, 1), bytes.data, size), count};
     }
-    buffer_free(&bytes);
     return manifest;
 }
 

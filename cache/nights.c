@@ -66,7 +66,7 @@ int nights_load(struct nights *out, struct arena *arena, const char *folder,
 int nights_save(const struct nights *nights, const struct night_end *continued,
                 const struct night_end *end, struct error *err)
 {
-    struct arena arena = {0};
+    SCOPED(arena) arena = {0};
     struct strlist seen = {0};
     if (continued)
         strlist_extend(&seen, &arena, &continued->seen);
@@ -91,7 +91,5 @@ int nights_save(const struct nights *nights, const struct night_end *continued,
     digest_add_text(&name, clock_unique_id().text);
     const char *path =
         continued ? continued->path : fs_join(&arena, nights->folder, digest_hex(name).text);
-    const int rc = sealed_write(&file, path, err);
-    arena_free(&arena);
-    return rc;
+    return sealed_write(&file, path, err);
 }

@@ -1,4 +1,4 @@
-#include "cache/objects.h"
+#include "cache/verify.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -21,8 +21,8 @@ static int refuse(const char *path, const char *why, struct error *err)
 static int ask_git(const char *const *argv, const char *git_dir, const char *objects,
                    struct error *err)
 {
-    struct arena arena = {0};
-    struct buffer errors = {0};
+    SCOPED(arena) arena = {0};
+    SCOPED(buffer) errors = {0};
     struct process git = {.argv = argv, .errors = &errors};
     struct process_result result;
     strlist_pushf(&git.env, &arena, "GIT_DIR=%s", git_dir);
@@ -32,8 +32,6 @@ static int ask_git(const char *const *argv, const char *git_dir, const char *obj
     const char *complaint = strstr(buffer_text(&errors), "error: ");
     if (rc == 0 && (result.status || complaint))
         rc = refuse(objects, complaint ? complaint : buffer_text(&errors), err);
-    buffer_free(&errors);
-    arena_free(&arena);
     return rc;
 }
 
@@ -61,8 +59,7 @@ static int check_git_objects(struct arena *arena, const char *path, const struct
         rc = ask_git(
             (const char *const[]){"git", "cat-file", "--batch", "--batch-all-objects", NULL},
             git_dir, path, err);
-    struct error ignored;
-    fs_remove(git_dir, &ignored);
+    fs_remove(git_dir, ERROR_IGNORED);
     return rc;
 }
 
@@ -73,13 +70,12 @@ static int check_lfs_file(struct arena *arena, const char *path, struct error *e
     const char *name = fs_base_name(path);
     if (strlen(name) != SHA256_DIGITS || lstat(path, &info) < 0 || !S_ISREG(info.st_mode))
         return 0;
-    struct buffer answer = {0};
+    SCOPED(buffer) answer = {0};
     const struct process sum = {.argv = (const char *const[]){"sha256sum", "--zero", path, NULL},
                                 .output = &answer};
     int rc = process_check(NULL, &sum, ERR_IO, "sha256sum failed", err);
     if (rc == 0 && !text_starts_with(buffer_text(&answer), name))
         rc = refuse(path, arena_printf(arena, "the LFS file %s has another digest", name), err);
-    buffer_free(&answer);
     return rc;
 }
 
@@ -88,7 +84,7 @@ int objects_check(const char *path, struct error *err)
     const bool git = text_equal(fs_base_name(path), "objects");
     if (!git && !text_equal(fs_base_name(path), "lfs"))
         return 0;
-    struct arena arena = {0};
+    SCOPED(arena) arena = {0};
     struct strlist files = {0};
     int rc = fs_list_tree(&files, &arena, path, err);
     if (rc == 0 && git && files.count)
@@ -96,7 +92,6 @@ int objects_check(const char *path, struct error *err)
     for (size_t i = 0; rc == 0 && !git && i < files.count; i++)
         if (text_starts_with(files.items[i], "objects/"))
             rc = check_lfs_file(&arena, fs_join(&arena, path, files.items[i]), err);
-    arena_free(&arena);
     /* A missing program must not read as a folder that has just been removed. */
     return rc == ERR_NOT_FOUND && fs_exists(path) ? ERR_IO : rc;
 }

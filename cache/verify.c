@@ -7,7 +7,6 @@
 #include "cache/build_cache.h"
 #include "cache/census.h"
 #include "cache/nights.h"
-#include "cache/objects.h"
 #include "cache/sealed.h"
 #include "cache/store.h"
 #include "results/codec.h"
@@ -42,7 +41,7 @@ static const struct method methods[ITEM_KIND_COUNT] = {
 
 static int check_sealed(const char *path, const char *kind, struct error *err)
 {
-    struct arena arena = {0};
+    SCOPED(arena) arena = {0};
     struct sealed file;
     struct table *table = NULL;
     int rc = sealed_read(&file, &arena, path, kind, err);
@@ -50,7 +49,6 @@ static int check_sealed(const char *path, const char *kind, struct error *err)
         (rc = codec_decode(&table, file.body, file.body_size, path, err)) == 0)
         table_free(table);
     buffer_free(&file.bytes);
-    arena_free(&arena);
     return rc;
 }
 

@@ -2,6 +2,7 @@
 #ifndef CACHE_VERIFY_H
 #define CACHE_VERIFY_H
 
+#include "base/error.h"
 #include "cache/inventory.h"
 
 enum flaw_kind {
@@ -30,5 +31,11 @@ struct verification {
  * damaged file removed, as its next use would do. */
 int verify_inventory(struct verification *out, struct arena *arena, const struct home *home,
                      const struct inventory *inventory, bool repair, struct error *err);
+
+/* Checks the folders in which lib/repo keeps what it may not write into the user's repository. */
+
+/* `path` is <home>/repos/<id>/objects or lfs; any other folder passes. ERR_DAMAGED when git cannot
+ * unpack an object, or an LFS file does not have the digest that it is named for. */
+int objects_check(const char *path, struct error *err);
 
 #endif

@@ -5,16 +5,16 @@
 #include "base/text.h"
 #include "cmd/command.h"
 #include "config/config.h"
+#include "jobs/sweep/definition.h"
 
 int usage_error(struct error *err, const struct command *command, const char *fmt, ...)
 {
-    struct arena arena = {0};
+    SCOPED(arena) arena = {0};
     va_list list;
     va_start(list, fmt);
     error_set(err, ERR_INPUT, NULL, NULL, "%s", arena_vprintf(&arena, fmt, list));
     va_end(list);
     error_hint(err, "see 'sweepdiff %s --help'", command->name);
-    arena_free(&arena);
     return ERR_INPUT;
 }
 
@@ -159,22 +159,12 @@ bool args_given(const struct args *args, const struct option_spec *option)
     return option->value_name ? *(const char *const *)field != NULL : *(const bool *)field;
 }
 
-static const char *nearby_config(struct arena *arena)
-{
-    for (const char *dir = fs_absolute(arena, ".");; dir = fs_parent(arena, dir)) {
-        if (fs_exists(fs_join(arena, dir, ".git"))) {
-            const char *path = fs_join(arena, dir, CONFIG_FILE_NAME);
-            return fs_exists(path) ? path : NULL;
-        }
-        if (dir[0] != '/' || !dir[1])
-            return NULL;
-    }
-}
-
 int args_nearby_settings(struct settings *out, struct args *args, struct error *err)
 {
     struct config config = config_default();
-    const char *path = args->config ? args->config : nearby_config(&args->arena);
+    const char *root = definition_checkout(&args->arena, ".");
+    const char *nearby = root ? fs_join(&args->arena, root, CONFIG_FILE_NAME) : NULL;
+    const char *path = args->config ? args->config : nearby && fs_exists(nearby) ? nearby : NULL;
     const int rc = path ? config_read(&config, &args->arena, path, err) : 0;
     *out = config.shared;
     return rc < 0 ? rc : args_apply(args, out, err);

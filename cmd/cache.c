@@ -15,11 +15,9 @@ struct cache_args {
     bool reports;
 };
 
-#define OWN(field) .own = true, .offset = offsetof(struct cache_args, field)
-
 static const struct option_spec verify_options[] = {
     {.name = "repair",
-     OWN(repair),
+     OPTION_OWN(cache_args, repair),
      .help = "set damaged runs aside, and remove other damaged files"},
     {0},
 };
@@ -28,9 +26,11 @@ static const struct option_spec gc_options[] = {
     {.name = "dry-run",
      .offset = offsetof(struct args, dry_run),
      .help = "show what would be removed"},
-    {.name = "reports", OWN(reports), .help = "also remove the reports in the home folder"},
+    {.name = "reports",
+     OPTION_OWN(cache_args, reports),
+     .help = "also remove the reports in the home folder"},
     {.name = "runs",
-     OWN(runs),
+     OPTION_OWN(cache_args, runs),
      .help = "also remove the runs chosen below, and the records that need them"},
     {0},
 };
@@ -38,26 +38,30 @@ static const struct option_spec gc_options[] = {
 static const struct option_spec choice_options[] = {
     {.name = "test",
      .value_name = "NAME",
-     OWN(tests),
+     OPTION_OWN(cache_args, tests),
      .repeats = true,
      .help = "those of this test; may be repeated"},
-    {.name = "arch", .value_name = "ARCH", OWN(arch), .help = "those of this arch"},
-    {.name = "host", .value_name = "NAME", OWN(host), .help = "those of this host"},
+    {.name = "arch",
+     .value_name = "ARCH",
+     OPTION_OWN(cache_args, arch),
+     .help = "those of this arch"},
+    {.name = "host",
+     .value_name = "NAME",
+     OPTION_OWN(cache_args, host),
+     .help = "those of this host"},
     {.name = "older-than",
      .value_name = "TIME",
-     OWN(older_than),
+     OPTION_OWN(cache_args, older_than),
      .help = "those measured longer ago, such as 90d"},
     {.name = "unused",
-     OWN(unused),
+     OPTION_OWN(cache_args, unused),
      .help = "those that no comparison would use: hidden by --refresh, or set aside"},
     {.name = "all", .offset = offsetof(struct args, all), .help = "every run"},
     {0},
 };
 
 static const struct option_spec output_options[] = {
-    {.name = "json",
-     .offset = offsetof(struct args, json),
-     .help = "print one JSON object to stdout, and nothing else there"},
+    {OPTION_JSON},
     {0},
 };
 

@@ -66,6 +66,17 @@ struct option_spec {
     char letter;  /* the short form, or 0 */
 };
 
+/* The part of an option that sets a field of the command's own options. */
+#define OPTION_OWN(type, field) .own = true, .offset = offsetof(struct type, field)
+/* The parts of options that several tables have. */
+#define OPTION_JSON                                        \
+    .name = "json", .offset = offsetof(struct args, json), \
+    .help = "print one JSON object to stdout, and nothing else there"
+#define OPTION_FILTER \
+    .name = "filter", .letter = 'k', .value_name = "AXIS=VALUE,...", .setting = "filter"
+#define OPTION_TIMEOUT .name = "timeout", .value_name = "TIME", .setting = "timeout"
+#define OPTION_ARCH .name = "arch", .value_name = "ARCH", .setting = "arch"
+
 struct option_group {
     const char *title;
     const struct option_spec *options;

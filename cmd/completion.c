@@ -1,9 +1,8 @@
-#include "cmd/completion.h"
+#include "cmd/generate.h"
 
 #include <string.h>
 
 #include "base/text.h"
-#include "cmd/grammar.h"
 #include "measure/catalog.h"
 
 static const char *arch_words(struct arena *arena)

@@ -36,7 +36,7 @@ static const char *time_left(struct arena *arena, double seconds)
 
 static void draw_progress(struct console *console)
 {
-    struct arena arena = {0};
+    SCOPED(arena) arena = {0};
     console->drawn_at = clock_steady();
     const double elapsed = console->drawn_at - console->step_start;
     char *line = arena_printf(
@@ -55,13 +55,12 @@ static void draw_progress(struct console *console)
     }
     fprintf(stderr, "\r\033[K%s", line);
     console->line_shown = true;
-    arena_free(&arena);
 }
 
 static void on_step(void *context, const char *text, double seconds_left)
 {
     struct console *console = context;
-    struct arena arena = {0};
+    SCOPED(arena) arena = {0};
     buffer_clear(&console->step);
     buffer_puts(&console->step, escape_plain(&arena, text));
     console->step_start = clock_steady();
@@ -70,7 +69,6 @@ static void on_step(void *context, const char *text, double seconds_left)
         draw_progress(console);
     else
         fprintf(stderr, "%s%s\n", console->step.data, time_left(&arena, seconds_left));
-    arena_free(&arena);
 }
 
 static void on_tick(void *context)
@@ -83,7 +81,7 @@ static void on_tick(void *context)
 static void on_note(void *context, const char *text)
 {
     struct console *console = context;
-    struct arena arena = {0};
+    SCOPED(arena) arena = {0};
     struct buffer line = {0};
     const bool resume = console->line_shown;
     tone_put(&line, TONE_DOUBT, console->colour_err, "note:");
@@ -91,7 +89,6 @@ static void on_note(void *context, const char *text)
     console_remark(console, &line);
     if (resume)
         draw_progress(console);
-    arena_free(&arena);
 }
 
 static bool is_capable_terminal(int fd)

@@ -36,8 +36,7 @@ static void forget_callers_repository(struct arena *arena)
 static const char *ensure_home(const char *dir, struct arena *arena, struct console *console)
 {
     struct home home;
-    struct error ignored;
-    if (home_find(&home, arena, &ignored) == 0 && fs_make_dirs(home.dir, &ignored) == 0 &&
+    if (home_find(&home, arena, ERROR_IGNORED) == 0 && fs_make_dirs(home.dir, ERROR_IGNORED) == 0 &&
         access(home.dir, W_OK) == 0)
         return NULL;
     const char *own = fs_join(arena, dir, ".git/sweepdiff");

@@ -5,8 +5,7 @@
 #include "base/embedded.h"
 #include "base/fs.h"
 #include "cmd/command.h"
-#include "cmd/completion.h"
-#include "cmd/man.h"
+#include "cmd/generate.h"
 
 #define TABLES_MARK "@TABLES@"
 
@@ -28,14 +27,12 @@ static int write_product(const struct product *product, const char *dir, struct 
     const char *frame = embedded_find(fs_join(arena, "cmd/packaging", product->name))->data;
     const char *mark = strstr(frame, TABLES_MARK);
     const char *line = (const char *)memrchr(frame, '\n', (size_t)(mark - frame)) + 1;
-    struct buffer text = {0};
+    SCOPED(buffer) text = {0};
     buffer_puts(&text, product->heading);
     buffer_append(&text, frame, (size_t)(line - frame));
     product->put_tables(&text, arena);
     buffer_puts(&text, strchr(mark, '\n') + 1);
-    const int rc = fs_write(fs_join(arena, dir, product->name), text.data, text.size, 0, err);
-    buffer_free(&text);
-    return rc;
+    return fs_write(fs_join(arena, dir, product->name), text.data, text.size, 0, err);
 }
 
 static int run_generate(struct args *args, struct console *console, struct error *err)

@@ -1,4 +1,4 @@
-#include "cmd/grammar.h"
+#include "cmd/generate.h"
 
 #include <string.h>
 

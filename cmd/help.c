@@ -1,18 +1,12 @@
 /* Help text, drawn from the command and option tables. */
 #include "cmd/command.h"
+#include "report/comparison/wording.h"
 #include "report/draw/outline.h"
 #include "results/read/format.h"
 
-static void add_pair(struct grid *grid, const char *name, const char *text)
-{
-    grid_add_row(grid, TONE_PLAIN);
-    grid_add_cell(grid, name);
-    grid_add_cell(grid, text);
-}
-
 void help_command(struct buffer *out, const struct command *command)
 {
-    struct arena arena = {0};
+    SCOPED(arena) arena = {0};
     struct strlist forms = {0};
     strlist_split(&forms, &arena, command->usage, "\n");
     buffer_printf(out, "sweepdiff %s: %s\n\n", command->name,
@@ -23,7 +17,7 @@ void help_command(struct buffer *out, const struct command *command)
     for (const struct option_group *const *group = command->groups; *group; group++) {
         struct grid grid = outline_facts(&arena);
         for (const struct option_spec *option = (*group)->options; option->name; option++)
-            add_pair(
+            wording_add_fact(
                 &grid,
                 arena_printf(&arena, "%s--%s%s%s",
                              option->letter ? arena_printf(&arena, "-%c, ", option->letter) : "",
@@ -38,16 +32,15 @@ void help_command(struct buffer *out, const struct command *command)
             buffer_printf(out, "\nReads CSV and the output of %s.\n", format_names(&arena));
     if (command->details)
         buffer_printf(out, "\n%s\n", command->details);
-    arena_free(&arena);
 }
 
 void help_overview(struct buffer *out)
 {
-    struct arena arena = {0};
+    SCOPED(arena) arena = {0};
     struct grid grid = outline_facts(&arena);
     for (const struct command *const *command = all_commands; *command; command++)
         if ((*command)->summary)
-            add_pair(&grid, (*command)->name, (*command)->summary);
+            wording_add_fact(&grid, (*command)->name, (*command)->summary);
     buffer_puts(out,
                 "sweepdiff: did this change make it slower, where, and which commit did it?\n\n"
                 "usage: sweepdiff <command> [options]\n"
@@ -56,5 +49,4 @@ void help_overview(struct buffer *out)
     grid_draw_terminal(out, &grid, false);
     buffer_puts(out, "\nNew here? Run 'sweepdiff demo'. 'sweepdiff <command> --help' lists the "
                      "options.\nExit status: 0 no regression, 1 a regression, 2 no verdict.\n");
-    arena_free(&arena);
 }

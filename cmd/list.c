@@ -129,8 +129,7 @@ static int run_list(struct args *args, struct console *console, struct error *er
 
 static const struct option_spec own_options[] = {
     {.name = "names",
-     .offset = offsetof(struct list_options, names),
-     .own = true,
+     OPTION_OWN(list_options, names),
      .help = "print only their names, one a line"},
     {0},
 };

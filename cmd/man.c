@@ -1,4 +1,4 @@
-#include "cmd/man.h"
+#include "cmd/generate.h"
 
 #include <ctype.h>
 #include <string.h>

@@ -51,8 +51,7 @@ static int run_new(struct args *args, struct console *console, struct error *err
 static const struct option_spec own_options[] = {
     {.name = "from",
      .value_name = "SWEEP",
-     .offset = offsetof(struct new_options, origin),
-     .own = true,
+     OPTION_OWN(new_options, origin),
      .help = "the bundled sweep to start from (default " DEFAULT_ORIGIN ")"},
     {0},
 };

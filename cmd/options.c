@@ -62,15 +62,8 @@ static const struct option_spec reading[] = {
 };
 
 static const struct option_spec measuring[] = {
-    {.name = "arch",
-     .value_name = "ARCH",
-     .setting = "arch",
-     .help = "the chip, or any label for a command"},
-    {.name = "filter",
-     .letter = 'k',
-     .value_name = "AXIS=VALUE,...",
-     .setting = "filter",
-     .help = "narrow a model sweep; for llk, pytest's -k"},
+    {OPTION_ARCH, .help = "the chip, or any label for a command"},
+    {OPTION_FILTER, .help = "narrow a model sweep; for llk, pytest's -k"},
     {.name = "iterations",
      .value_name = "N",
      .setting = "iterations",
@@ -82,10 +75,7 @@ static const struct option_spec measuring[] = {
     {.name = "speed-of-light",
      .setting = "speed_of_light",
      .help = "build both sides with the sweep's parameters as constants"},
-    {.name = "timeout",
-     .value_name = "TIME",
-     .setting = "timeout",
-     .help = "stop a build or run that takes longer, such as 10m"},
+    {OPTION_TIMEOUT, .help = "stop a build or run that takes longer, such as 10m"},
     {.name = "warmup",
      .value_name = "N",
      .setting = "warmup",
@@ -147,9 +137,7 @@ static const struct option_spec output[] = {
      .value_name = "FILE",
      .offset = offsetof(struct args, config),
      .help = "read this instead of .sweepdiff.yml"},
-    {.name = "json",
-     .offset = offsetof(struct args, json),
-     .help = "print one JSON object to stdout, and nothing else there"},
+    {OPTION_JSON},
     {0},
 };
 

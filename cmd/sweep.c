@@ -1,8 +1,7 @@
 #include "base/fs.h"
 #include "base/text.h"
 #include "cmd/chosen_tests.h"
-#include "cmd/watch.h"
-#include "jobs/sweep/report/run.h"
+#include "jobs/sweep/report/report.h"
 #include "jobs/sweep/review.h"
 #include "jobs/sweep/run.h"
 
@@ -55,17 +54,39 @@ static int check_counters(const struct job *job, struct error *err)
     return 0;
 }
 
+static void show_view(void *context, const struct model_view *view)
+{
+    struct console *console = context;
+    struct buffer text = {0};
+    watch_terminal(&text, view, console->colour_err);
+    console_remark(console, &text);
+}
+
+/* Has the runs shown on stderr. `every` is the text of --watch-every, or NULL. */
+static int watch_attach(struct experiment *experiment, const char *every, struct console *console,
+                        struct error *err)
+{
+    struct job *job = &experiment->job;
+    struct model_watcher *watcher = arena_alloc(job->arena, 1, sizeof *watcher);
+    *watcher = (struct model_watcher){.show = show_view, .context = console};
+    if (every && (!text_to_unsigned(&watcher->every, every) || !watcher->every))
+        return usage_error(err, &cmd_sweep, "--watch-every takes a number of cycles, not '%s'",
+                           every);
+    if (!job->driver->can_be_watched)
+        return error_set(err, ERR_INPUT, "only the model's cores can be seen as they run",
+                         "leave out --watch", "cannot watch '%s'", job->test->name);
+    model_watch_plan(job, watcher);
+    return 0;
+}
+
 static int open_test(struct experiment **out, struct workspace *workspace, struct args *args,
                      struct error *err)
 {
     struct strlist commits = {0};
     struct chosen_tests chosen;
-    const char *commit = NULL;
-    int rc = sweep_run_definitions(&commit, workspace, err);
-    if (rc < 0)
-        return rc;
-    strlist_push(&commits, &workspace->arena, commit);
-    rc = chosen_tests_open(&chosen, workspace, &cmd_sweep, args, &commits, err);
+    int rc = sweep_run_definitions(&commits, workspace, err);
+    if (rc == 0)
+        rc = chosen_tests_open(&chosen, workspace, &cmd_sweep, args, &commits, err);
     if (rc == ERR_NOT_FOUND && text_ends_with(err->what, "at these commits"))
         return error_set(err, rc, "git ignores its sweep.yml, so it is no part of the working tree",
                          "take it out of .gitignore, or add it with 'git add -f'",
@@ -89,7 +110,7 @@ static void show_check(const struct sweep_run *run, struct console *console)
     struct buffer text = {0};
     sweep_check_terminal(&text, run, console->colour_out);
     console_result(console, &text);
-    console_json(console, sweep_check_json(run));
+    console_json(console, sweep_brief_json(run, "pass"));
 }
 
 static int publish(struct sweep_run *run, struct perf_data *data, struct console *console,
@@ -164,14 +185,9 @@ static const struct option_spec own_options[] = {
     {.name = "workers",
      .letter = 'n',
      .value_name = "N",
-     .own = true,
-     .offset = offsetof(struct sweep_args, workers),
+     OPTION_OWN(sweep_args, workers),
      .help = "for building and for running; a command gets $SWEEPDIFF_WORKERS"},
-    {.name = "filter",
-     .letter = 'k',
-     .value_name = "AXIS=VALUE,...",
-     .setting = "filter",
-     .help = "narrow a model sweep; for llk, pytest's -k"},
+    {OPTION_FILTER, .help = "narrow a model sweep; for llk, pytest's -k"},
     {.name = "run-types",
      .value_name = "A,B",
      .setting = "run_types",
@@ -189,22 +205,14 @@ static const struct option_spec own_options[] = {
      .offset = offsetof(struct args, dump_counters),
      .help = "likewise, and write the raw counts to <test>.counters.csv"},
     {.name = "watch",
-     .own = true,
-     .offset = offsetof(struct sweep_args, watch),
+     OPTION_OWN(sweep_args, watch),
      .help = "show the model's cores and counters a few times a second"},
     {.name = "watch-every",
      .value_name = "CYCLES",
-     .own = true,
-     .offset = offsetof(struct sweep_args, watch_every),
+     OPTION_OWN(sweep_args, watch_every),
      .help = "the same, but that often in every run"},
-    {.name = "arch",
-     .value_name = "ARCH",
-     .setting = "arch",
-     .help = "as <arch>, or any label for a command"},
-    {.name = "timeout",
-     .value_name = "TIME",
-     .setting = "timeout",
-     .help = "stop a phase that takes longer, such as 10m"},
+    {OPTION_ARCH, .help = "as <arch>, or any label for a command"},
+    {OPTION_TIMEOUT, .help = "stop a phase that takes longer, such as 10m"},
     {0},
 };
 

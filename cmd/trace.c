@@ -118,12 +118,8 @@ static int open_test(struct experiment **out, struct workspace *workspace, struc
         return error_set(err, ERR_INPUT, "a bare repository has none", "run it in a checkout",
                          "cannot trace the working tree");
     struct strlist commits = {0};
-    const char *commit = NULL;
-    const int rc = sweep_run_definitions(&commit, workspace, err);
-    if (rc < 0)
-        return rc;
-    strlist_push(&commits, &workspace->arena, commit);
-    return chosen_tests_open_one(out, workspace, &cmd_trace, args, &commits, err);
+    const int rc = sweep_run_definitions(&commits, workspace, err);
+    return rc < 0 ? rc : chosen_tests_open_one(out, workspace, &cmd_trace, args, &commits, err);
 }
 
 static int trace_in(struct workspace *workspace, struct args *args,
@@ -163,11 +159,7 @@ static int run_trace(struct args *args, struct console *console, struct error *e
 }
 
 static const struct option_spec run_options[] = {
-    {.name = "filter",
-     .letter = 'k',
-     .value_name = "AXIS=VALUE,...",
-     .setting = "filter",
-     .help = "the variant; of several, the first is traced"},
+    {OPTION_FILTER, .help = "the variant; of several, the first is traced"},
     {.name = "run-type",
      .value_name = "TYPE",
      .setting = "run_types",
@@ -175,37 +167,30 @@ static const struct option_spec run_options[] = {
     {.name = "speed-of-light",
      .setting = "speed_of_light",
      .help = "build with the sweep's parameters as constants"},
-    {.name = "arch", .value_name = "ARCH", .setting = "arch", .help = "as <arch>"},
-    {.name = "timeout",
-     .value_name = "TIME",
-     .setting = "timeout",
-     .help = "stop a build or run that takes longer, such as 1m"},
+    {OPTION_ARCH, .help = "as <arch>"},
+    {OPTION_TIMEOUT, .help = "stop a build or run that takes longer, such as 1m"},
     {0},
 };
 
 static const struct option_spec record_options[] = {
     {.name = "collect",
      .value_name = "MODE",
-     .own = true,
-     .offset = offsetof(struct trace_args, collect),
+     OPTION_OWN(trace_args, collect),
      .choices = collect_modes,
      .help = "software counters' values: all (default), every:N or summary"},
     {.name = "input",
      .value_name = "A,B",
-     .own = true,
-     .offset = offsetof(struct trace_args, inputs),
+     OPTION_OWN(trace_args, inputs),
      .choices = inputs,
      .help = "follow these inputs: first, middle (default), last, all"},
     {.name = "drain",
      .value_name = "WHEN",
-     .own = true,
-     .offset = offsetof(struct trace_args, drain),
+     OPTION_OWN(trace_args, drain),
      .choices = drains,
      .help = "empty L1 during the run (default), only into dram, or after it"},
     {.name = "without",
      .value_name = "A,B",
-     .own = true,
-     .offset = offsetof(struct trace_args, without),
+     OPTION_OWN(trace_args, without),
      .choices = features,
      .help = "leave out zones, software-counters, hardware-counters, dprint"},
     {0},

@@ -1,7 +1,6 @@
 #include "cmd/command.h"
 #include "jobs/sweep/definition.h"
-#include "jobs/sweep/report/audit.h"
-#include "jobs/sweep/report/validation.h"
+#include "jobs/sweep/report/report.h"
 #include "jobs/sweep/review.h"
 #include "report/comparison/json.h"
 
@@ -70,16 +69,12 @@ static int run_validate(struct args *args, struct console *console, struct error
 static const struct option_spec own_options[] = {
     {.name = "definition",
      .value_name = "TEST",
-     .own = true,
-     .offset = offsetof(struct validate_args, definition),
+     OPTION_OWN(validate_args, definition),
      .help = "hold the report against that test's sweep.yml, or that file"},
     {.name = "audit",
-     .own = true,
-     .offset = offsetof(struct validate_args, audit),
+     OPTION_OWN(validate_args, audit),
      .help = "list the values of 'check_axes' that the test never times"},
-    {.name = "json",
-     .offset = offsetof(struct args, json),
-     .help = "print one JSON object to stdout, and nothing else there"},
+    {OPTION_JSON},
     {0},
 };
 

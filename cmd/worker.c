@@ -51,9 +51,8 @@ static int work(const struct slurm_order *order, struct args *args, struct conso
         rc = chosen_tests_open(&chosen, &workspace, command, args, &order->commits, err);
     if (rc == 0)
         rc = do_tasks(order, &chosen, args->refresh, err);
-    struct error ignored;
     if (scratch)
-        fs_remove(scratch, &ignored);
+        fs_remove(scratch, ERROR_IGNORED);
     workspace_close(&workspace);
     return rc;
 }

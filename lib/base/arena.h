@@ -38,6 +38,10 @@ void *arena_grow(struct arena *arena, void *items, size_t count, size_t size)
 /* Frees everything; the arena may be used again. */
 void arena_free(struct arena *arena);
 
+/* Declares a local that `type`_free releases on every way out of its block, as in
+ * "SCOPED(arena) scratch = {0};". */
+#define SCOPED(type) __attribute__((cleanup(type##_free))) struct type
+
 /* calloc and reallocarray, for large arrays with a lifetime of their own. Release with free. */
 void *heap_alloc(size_t count, size_t size) __attribute__((returns_nonnull));
 void *heap_resize(void *items, size_t count, size_t size) __attribute__((returns_nonnull));

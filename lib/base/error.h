@@ -38,6 +38,9 @@ struct error {
 #define error_errno(err, ...) \
     error_code(error_fill_errno(err, __VA_ARGS__) ? ERR_NOT_FOUND : ERR_IO)
 
+/* For a call whose report nobody reads. */
+#define ERROR_IGNORED (&(struct error){0})
+
 /* Replace one part of a report that is already set. */
 void error_cause(struct error *err, const char *fmt, ...) PRINTF_LIKE(2, 3);
 void error_hint(struct error *err, const char *fmt, ...) PRINTF_LIKE(2, 3);

@@ -211,10 +211,9 @@ int fs_make_dirs(const char *path, struct error *err)
 {
     if (!*path || fs_is_dir(path))
         return 0;
-    struct arena arena = {0};
+    SCOPED(arena) arena = {0};
     const char *parent = fs_parent(&arena, path);
     int rc = text_equal(parent, path) ? 0 : fs_make_dirs(parent, err);
-    arena_free(&arena);
     if (rc == 0 && mkdir(path, 0777) < 0) {
         const int number = errno;
         if (!fs_is_dir(path)) {
@@ -237,13 +236,12 @@ int fs_remove(const char *path, struct error *err)
     /* Build tools such as Go's leave read-only folders. */
     if ((info.st_mode & S_IRWXU) != S_IRWXU)
         chmod(path, S_IRWXU);
-    struct arena arena = {0};
+    SCOPED(arena) arena = {0};
     struct strlist names = {0};
     int rc = fs_list(&names, &arena, path, err);
     for (size_t i = 0; rc == 0 && i < names.count; i++)
         rc = fs_remove(fs_join(&arena, path, names.items[i]), err);
     if (rc == 0 && rmdir(path) < 0)
         rc = error_errno(err, "cannot remove '%s'", path);
-    arena_free(&arena);
     return rc == ERR_NOT_FOUND ? 0 : rc;
 }

@@ -12,7 +12,7 @@
 
 int fs_begin(struct fs_pending *out, const char *path, struct error *err)
 {
-    struct arena arena = {0};
+    SCOPED(arena) arena = {0};
     struct buffer temporary = {0};
     const char *dir = fs_parent(&arena, path);
     buffer_printf(&temporary, "%s/" FS_TEMPORARY_PREFIX "%s", dir, clock_unique_id().text);
@@ -28,7 +28,6 @@ int fs_begin(struct fs_pending *out, const char *path, struct error *err)
         *out = (struct fs_pending){.fd = -1};
         buffer_free(&temporary);
     }
-    arena_free(&arena);
     return rc;
 }
 
@@ -96,7 +95,7 @@ static int publish(const struct fs_pending *file, unsigned flags)
 
 int fs_commit(struct fs_pending *file, unsigned flags, struct error *err)
 {
-    struct arena arena = {0};
+    SCOPED(arena) arena = {0};
     const bool sync = flags & FS_SYNC;
     const char *dir = sync ? fs_parent(&arena, file->path) : NULL;
     bool ok = !sync || (fsync(file->fd) == 0 && sync_way_to(&arena, dir));
@@ -107,7 +106,6 @@ int fs_commit(struct fs_pending *file, unsigned flags, struct error *err)
     /* A rename is durable only once its folder is synced. */
     ok = ok && publish(file, flags) == 0 && (!sync || sync_folder(dir));
     const int rc = ok ? 0 : error_errno(err, "cannot write '%s'", file->path);
-    arena_free(&arena);
     fs_abandon(file);
     return rc;
 }

@@ -2,10 +2,8 @@
 
 json_t *json_of_text(const char *text, json_cleaner *clean)
 {
-    struct arena arena = {0};
-    json_t *value = text ? json_string(clean(&arena, text)) : json_null();
-    arena_free(&arena);
-    return value;
+    SCOPED(arena) arena = {0};
+    return text ? json_string(clean(&arena, text)) : json_null();
 }
 
 json_t *json_of_texts(const struct strlist *texts, json_cleaner *clean)

@@ -2,7 +2,7 @@
 
 #include "base/fs.h"
 #include "base/text.h"
-#include "config/yaml.h"
+#include "config/node.h"
 
 struct config config_default(void)
 {

@@ -4,26 +4,24 @@
 
 int node_error(struct error *err, const struct node *node, const char *hint, const char *fmt, ...)
 {
-    struct arena arena = {0};
+    SCOPED(arena) arena = {0};
     va_list args;
     va_start(args, fmt);
     const char *cause = arena_vprintf(&arena, fmt, args);
     va_end(args);
     error_set(err, ERR_INPUT, arena_printf(&arena, "line %zu: %s", node->line, cause), hint,
               "cannot use '%s'", node->file);
-    arena_free(&arena);
     return ERR_INPUT;
 }
 
 int node_unknown_key(struct error *err, const struct node *node, const struct strlist *known)
 {
-    struct arena arena = {0};
+    SCOPED(arena) arena = {0};
     const char *closest = strlist_closest(known, node->key);
     const char *hint =
         closest ? arena_printf(&arena, "did you mean '%s'?", closest)
                 : arena_printf(&arena, "the keys here are %s", strlist_join(known, &arena, ", "));
     node_error(err, node, hint, "unknown key '%s'", node->key);
-    arena_free(&arena);
     return ERR_INPUT;
 }
 

@@ -33,4 +33,11 @@ int node_error(struct error *err, const struct node *node, const char *hint, con
 /* The error for a key that is none of `known`, suggesting the closest. */
 int node_unknown_key(struct error *err, const struct node *node, const struct strlist *known);
 
+/* A YAML file as a tree. Aliases and merge keys are resolved, so nodes may share their children. A
+ * key that stands twice in one mapping is an error, and so is a file past base/limits.h. */
+
+/* `file` names the bytes in messages. A file without content gives a NODE_EMPTY. */
+int yaml_read(struct node *out, struct arena *arena, const char *bytes, size_t size,
+              const char *file, struct error *err);
+
 #endif

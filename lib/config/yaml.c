@@ -1,5 +1,5 @@
 /* The tree is built from libyaml's events, so that a limit stops the parser where it is passed. */
-#include "config/yaml.h"
+#include "config/node.h"
 
 #include <ctype.h>
 #include <string.h>
@@ -126,12 +126,10 @@ static int read_alias(struct node *out, struct loader *loader, size_t depth)
 /* Its place among `keys`, which is their earlier count when it is new. Letter case is ignored. */
 static size_t add_key(struct key_set *keys, const char *key)
 {
-    struct buffer lower = {0};
+    SCOPED(buffer) lower = {0};
     for (; *key; key++)
         buffer_putc(&lower, (char)tolower((unsigned char)*key));
-    const size_t place = key_set_add(keys, digest_of(buffer_text(&lower), lower.size));
-    buffer_free(&lower);
-    return place;
+    return key_set_add(keys, digest_of(buffer_text(&lower), lower.size));
 }
 
 /* A mapping's own keys win over merged ones, and an earlier merged mapping over a later one. */
@@ -180,7 +178,7 @@ static int read_collection(struct node *out, struct loader *loader, size_t depth
 {
     const bool is_map = loader->event.type == YAML_MAPPING_START_EVENT;
     const yaml_event_type_t end = is_map ? YAML_MAPPING_END_EVENT : YAML_SEQUENCE_END_EVENT;
-    struct key_set keys = {0};
+    SCOPED(key_set) keys = {0};
     struct node merged = {.kind = NODE_LIST};
     out->kind = is_map ? NODE_MAP : NODE_LIST;
     int rc = grow(loader, out, (struct extent){.values = 1, .levels = 1}, depth);
@@ -193,7 +191,6 @@ static int read_collection(struct node *out, struct loader *loader, size_t depth
     /* Of several such entries, the later wins. */
     while (rc == 0 && merged.count > 0)
         rc = merge_into(out, &keys, loader, &merged.children[--merged.count]);
-    key_set_free(&keys);
     return rc;
 }
 

@@ -39,7 +39,7 @@ static void put_subject(struct buffer *text, const struct machine *machine, unsi
 void diagnose_core(struct machine *machine, const struct core *core, const char *what,
                    const char *hint, const char *fmt, ...)
 {
-    struct arena arena = {0};
+    SCOPED(arena) arena = {0};
     struct buffer cause = {0};
     va_list args;
 
@@ -48,7 +48,6 @@ void diagnose_core(struct machine *machine, const struct core *core, const char 
     buffer_puts(&cause, arena_vprintf(&arena, fmt, args));
     va_end(args);
     fail(machine, what, &cause, hint);
-    arena_free(&arena);
 }
 
 /* What lies behind an instruction that could not be carried out. */

@@ -2,7 +2,7 @@
 
 #include "base/text.h"
 #include "config/acceptance.h"
-#include "repo/messages.h"
+#include "repo/repo.h"
 #include "stats/confirm.h"
 #include "stats/filter.h"
 

@@ -233,8 +233,8 @@ static void list_work(struct buffer *paths, struct arena *arena, struct checkout
 static int write_part(struct checkout_part *part, const char *dir, size_t workers,
                       const struct observer *observer, struct error *err)
 {
-    struct arena arena = {0};
-    struct buffer paths = {0};
+    SCOPED(arena) arena = {0};
+    SCOPED(buffer) paths = {0};
     struct git_location location;
     const char *top = *part->path ? fs_join(&arena, dir, part->path) : dir;
     const char *git_dir = fs_join(&arena, top, ".git");
@@ -257,8 +257,6 @@ static int write_part(struct checkout_part *part, const char *dir, size_t worker
         if (rc == ERR_IO && part->repo->uses_own_objects)
             error_hint(err, "if an object is damaged, run 'sweepdiff cache verify' and 'git fsck'");
     }
-    buffer_free(&paths);
-    arena_free(&arena);
     return rc;
 }
 

@@ -1,4 +1,4 @@
-#include "repo/dirty.h"
+#include "repo/internal.h"
 
 #include <fcntl.h>
 #include <string.h>
@@ -7,7 +7,6 @@
 #include "base/fs.h"
 #include "base/text.h"
 #include "repo/index.h"
-#include "repo/mirror.h"
 #include "repo/private.h"
 #include "repo/selection.h"
 
@@ -80,7 +79,7 @@ static int run_status(struct buffer *out, struct arena *arena, struct tree_entry
     if (rc < 0)
         return rc;
     if (!mirrored) {
-        struct git_location location = git_site_copy(arena, &repo->location);
+        struct git_location location = git_location_copy(arena, &repo->location);
         strlist_pushf(&location.settings, arena, "lfs.storage=%s", own_objects_lfs(arena, repo));
         return git_run(out, &location, args, NULL, err);
     }
@@ -166,14 +165,13 @@ static int list_submodules(struct strlist *out, struct arena *arena, const struc
     const char *file = fs_join(arena, repo->root, ".gitmodules");
     if (!fs_is_file(file))
         return 0;
-    struct buffer text = {0};
+    SCOPED(buffer) text = {0};
     struct strlist entries = {0};
     const int status =
         git_try(&text, &repo->location,
                 GIT_ARGS("config", "-z", "--file", file, "--get-regexp", "^submodule\\..*\\.path$"),
                 NULL, err);
     git_split(&entries, arena, &text, '\0');
-    buffer_free(&text);
     for (size_t i = 0; i < entries.count; i++)
         if (strchr(entries.items[i], '\n'))
             strlist_add(out, arena, strchr(entries.items[i], '\n') + 1);

@@ -33,8 +33,8 @@ static const char *const *command_line(struct arena *arena, const struct git_loc
 int git_try(struct buffer *out, const struct git_location *location, const char *const *args,
             const struct buffer *input, struct error *err)
 {
-    struct arena arena = {0};
-    struct buffer errors = {0};
+    SCOPED(arena) arena = {0};
+    SCOPED(buffer) errors = {0};
     struct process process = {.argv = command_line(&arena, location, args),
                               .dir = location->dir,
                               .keep_git_env = location->keep_git_env,
@@ -59,8 +59,6 @@ int git_try(struct buffer *out, const struct git_location *location, const char 
         error_set(err, ERR_IO, errors.size ? text_trim(errors.data) : NULL, NULL, "git %s failed",
                   args[0]);
     }
-    buffer_free(&errors);
-    arena_free(&arena);
     return rc;
 }
 
@@ -74,15 +72,14 @@ int git_run(struct buffer *out, const struct git_location *location, const char 
 int git_lines(struct strlist *out, struct arena *arena, const struct git_location *location,
               const char *const *args, const struct buffer *input, struct error *err)
 {
-    struct buffer text = {0};
+    SCOPED(buffer) text = {0};
     const int rc = git_run(&text, location, args, input, err);
     if (rc == 0)
         git_split(out, arena, &text, '\n');
-    buffer_free(&text);
     return rc;
 }
 
-struct git_location git_site_copy(struct arena *arena, const struct git_location *location)
+struct git_location git_location_copy(struct arena *arena, const struct git_location *location)
 {
     struct git_location copy = *location;
     copy.env = copy.settings = (struct strlist){0};

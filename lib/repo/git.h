@@ -29,7 +29,7 @@ int git_lines(struct strlist *out, struct arena *arena, const struct git_locatio
               const char *const *args, const struct buffer *input, struct error *err);
 
 /* A copy whose lists can grow without changing the original's. */
-struct git_location git_site_copy(struct arena *arena, const struct git_location *location);
+struct git_location git_location_copy(struct arena *arena, const struct git_location *location);
 
 /* Appends the non-empty pieces of `text` that end in `terminator`. */
 void git_split(struct strlist *out, struct arena *arena, const struct buffer *text,

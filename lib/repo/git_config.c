@@ -10,7 +10,7 @@ int repo_config_load(struct repo *repo, struct error *err)
 {
     if (repo->settings)
         return 0;
-    struct buffer text = {0};
+    SCOPED(buffer) text = {0};
     struct strlist fields = {0};
     const int rc = git_run(&text, &repo->location,
                            GIT_ARGS("config", "--list", "--show-scope", "-z"), NULL, err);
@@ -25,7 +25,6 @@ int repo_config_load(struct repo *repo, struct error *err)
             .value = entry[key_size] ? entry + key_size + 1 : "true",
             .everywhere = !text_equal(scope, "local") && !text_equal(scope, "worktree")};
     }
-    buffer_free(&text);
     return rc;
 }
 

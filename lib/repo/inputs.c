@@ -21,7 +21,7 @@ static int list_at(struct selected_list *out, struct arena *arena, struct repo *
 int repo_inputs(struct inputs *out, struct arena *arena, struct repo *repo, const char *commit,
                 const struct path_set *set, struct error *err)
 {
-    struct arena temporary = {0};
+    SCOPED(arena) temporary = {0};
     struct inputs inputs = {0};
     struct selected_list list = {0};
     int rc = list_at(&list, &temporary, repo, commit, set, false, err);
@@ -41,7 +41,6 @@ int repo_inputs(struct inputs *out, struct arena *arena, struct repo *repo, cons
     }
     if (rc == 0)
         *out = inputs;
-    arena_free(&temporary);
     return rc;
 }
 
@@ -53,7 +52,7 @@ static int compare_paths(const void *a, const void *b)
 int repo_changed_files(struct strlist *out, struct arena *arena, struct repo *repo, const char *a,
                        const char *b, const struct path_set *set, struct error *err)
 {
-    struct arena temporary = {0};
+    SCOPED(arena) temporary = {0};
     struct selected_list both = {0};
     int rc = list_at(&both, &temporary, repo, a, set, true, err);
     if (rc == 0)
@@ -67,6 +66,5 @@ int repo_changed_files(struct strlist *out, struct arena *arena, struct repo *re
             strlist_push(out, arena, arena_strdup(arena, item->path));
         i += paired;
     }
-    arena_free(&temporary);
     return rc;
 }

@@ -97,4 +97,14 @@ int own_objects_fetch(struct repo *repo, const char *commit, const struct strlis
 /* Makes the user's LFS objects readable through `own_dir`. */
 int own_objects_link_lfs(struct repo *repo, struct error *err);
 
+/* What differs between the user's working tree and HEAD. */
+struct edits {
+    struct commit head;
+    struct strlist own;    /* files, and submodules that are at another revision */
+    struct strlist nested; /* files within submodules */
+};
+
+int dirty_find(struct edits *out, struct arena *arena, struct repo *repo,
+               const struct path_set *set, struct error *err);
+
 #endif

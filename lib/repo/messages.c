@@ -1,4 +1,4 @@
-#include "repo/messages.h"
+#include "repo/repo.h"
 
 #include <string.h>
 #include <strings.h>

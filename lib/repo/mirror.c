@@ -1,4 +1,4 @@
-#include "repo/mirror.h"
+#include "repo/private.h"
 
 #include <inttypes.h>
 #include <stdio.h>
@@ -7,7 +7,6 @@
 #include "base/clock.h"
 #include "base/fs.h"
 #include "base/text.h"
-#include "repo/private.h"
 #include "repo/selection.h"
 
 #define MIRROR_PREFIX "mirror-"
@@ -61,7 +60,7 @@ static int copy_objects(struct mirror *mirror, struct tree_entry *root, const st
     if (rc == 0)
         rc = own_objects_fetch(repo, root->tree->commit, &needs.blobs, NULL, err);
 
-    struct buffer ids = {0};
+    SCOPED(buffer) ids = {0};
     strlist_extend(&needs.folders, arena, &needs.blobs);
     buffer_printf(&ids, "%s\n", strlist_join(&needs.folders, arena, "\n"));
     if (rc == 0)
@@ -69,7 +68,6 @@ static int copy_objects(struct mirror *mirror, struct tree_entry *root, const st
                      GIT_ARGS("pack-objects", "--quiet", "--window=0",
                               fs_join(arena, mirror->git_dir, COPIED_OBJECTS "/pack/pack")),
                      &ids, err);
-    buffer_free(&ids);
     return rc;
 }
 
@@ -89,15 +87,14 @@ static void aim_location(struct mirror *mirror, const struct repo *repo)
 /* A process that is killed leaves its mirror behind. */
 static void remove_abandoned(struct arena *arena, const char *own_dir)
 {
-    struct error ignored;
     struct strlist names = {0};
-    fs_list(&names, arena, own_dir, &ignored);
+    fs_list(&names, arena, own_dir, ERROR_IGNORED);
     for (size_t i = 0; i < names.count; i++) {
         const char *path = fs_join(arena, own_dir, names.items[i]);
         struct stat info;
         if (text_starts_with(names.items[i], MIRROR_PREFIX) && lstat(path, &info) == 0 &&
             clock_wall() - (double)info.st_mtime > ABANDONED_SECONDS)
-            fs_remove(path, &ignored);
+            fs_remove(path, ERROR_IGNORED);
     }
 }
 
@@ -151,9 +148,8 @@ int mirror_publish(struct mirror *mirror, const struct repo *repo, struct error 
 
 void mirror_close(struct mirror *mirror)
 {
-    struct error ignored;
     if (mirror->git_dir)
-        fs_remove(mirror->git_dir, &ignored);
+        fs_remove(mirror->git_dir, ERROR_IGNORED);
     arena_free(&mirror->arena);
 }
 
@@ -170,7 +166,7 @@ int mirror_write(const char **id, struct mirror *mirror, const char *type,
 int mirror_commit(const char **id, struct mirror *mirror, const char *tree,
                   const struct commit *parent, struct error *err)
 {
-    struct buffer text = {0};
+    SCOPED(buffer) text = {0};
     const int64_t time = parent ? parent->time : 0;
     buffer_printf(&text, "tree %s\n", tree);
     if (parent)
@@ -179,7 +175,5 @@ int mirror_commit(const char **id, struct mirror *mirror, const char *tree,
                   "author sweepdiff <> %" PRId64 " +0000\ncommitter sweepdiff <> %" PRId64
                   " +0000\n\nUncommitted changes\n",
                   time, time);
-    const int rc = mirror_write(id, mirror, "commit", &text, err);
-    buffer_free(&text);
-    return rc;
+    return mirror_write(id, mirror, "commit", &text, err);
 }

@@ -9,10 +9,9 @@
 
 static int read_shallow(struct repo *repo, struct error *err)
 {
-    struct buffer text = {0};
+    SCOPED(buffer) text = {0};
     const int rc = fs_read(&text, fs_join(&repo->arena, repo->common_dir, "shallow"), err);
     git_split(&repo->shallow, &repo->arena, &text, '\n');
-    buffer_free(&text);
     return rc == ERR_NOT_FOUND ? 0 : rc;
 }
 

@@ -43,7 +43,7 @@ int own_objects_use(struct repo *repo, struct error *err)
 static int list_missing(struct buffer *out, struct repo *repo, const char *commit,
                         const struct strlist *ids, struct error *err)
 {
-    struct arena arena = {0};
+    SCOPED(arena) arena = {0};
     struct strlist lines = {0};
     const char *tree = NULL;
     int rc = repo->backend->tree_id(&tree, &arena, repo, commit, err);
@@ -55,7 +55,6 @@ static int list_missing(struct buffer *out, struct repo *repo, const char *commi
     for (size_t i = 0; i < ids->count; i++)
         if (strlist_sorted_has(&lines, arena_printf(&arena, "?%s", ids->items[i])))
             buffer_printf(out, "%s\n", ids->items[i]);
-    arena_free(&arena);
     return rc;
 }
 
@@ -64,9 +63,9 @@ int own_objects_fetch(struct repo *repo, const char *commit, const struct strlis
 {
     if (!repo->promisors.count || !ids->count)
         return 0;
-    struct arena arena = {0};
-    struct buffer missing = {0};
-    struct git_location location = git_site_copy(&arena, &repo->location);
+    SCOPED(arena) arena = {0};
+    SCOPED(buffer) missing = {0};
+    struct git_location location = git_location_copy(&arena, &repo->location);
     location.observer = observer;
     strlist_push(&location.settings, &arena, "fetch.negotiationAlgorithm=noop");
     int rc = list_missing(&missing, repo, commit, ids, err);
@@ -86,15 +85,13 @@ int own_objects_fetch(struct repo *repo, const char *commit, const struct strlis
             error_hint(err, "check that 'git fetch %s' works", repo->promisors.items[0]);
         }
     }
-    buffer_free(&missing);
-    arena_free(&arena);
     return rc;
 }
 
 /* Left to itself, git-lfs makes hard links to a lender's objects, which changes their inodes. */
 int own_objects_link_lfs(struct repo *repo, struct error *err)
 {
-    struct arena arena = {0};
+    SCOPED(arena) arena = {0};
     struct strlist names = {0};
     const char *storage = repo_config_get(repo, "lfs.storage");
     if (!storage || storage[0] != '/')
@@ -112,6 +109,5 @@ int own_objects_link_lfs(struct repo *repo, struct error *err)
             rc = error_errno(err, "cannot write '%s'", link);
     }
     repo->lfs_linked = rc == 0;
-    arena_free(&arena);
     return rc;
 }

@@ -84,22 +84,18 @@ static void pass_network_settings(struct strlist *env, struct arena *arena, cons
 
 static int write_text(const char *git_dir, const char *name, const char *text, struct error *err)
 {
-    struct arena arena = {0};
-    const int rc = fs_write(fs_join(&arena, git_dir, name), text, strlen(text), 0, err);
-    arena_free(&arena);
-    return rc;
+    SCOPED(arena) arena = {0};
+    return fs_write(fs_join(&arena, git_dir, name), text, strlen(text), 0, err);
 }
 
 int private_copy(const char *to, const char *from, const char *name, struct error *err)
 {
-    struct arena arena = {0};
-    struct buffer bytes = {0};
+    SCOPED(arena) arena = {0};
+    SCOPED(buffer) bytes = {0};
     const char *source = fs_join(&arena, from, name);
     int rc = 0;
     if (fs_is_file(source) && (rc = fs_read(&bytes, source, err)) == 0)
         rc = fs_write(fs_join(&arena, to, name), bytes.data, bytes.size, 0, err);
-    buffer_free(&bytes);
-    arena_free(&arena);
     return rc;
 }
 
@@ -170,8 +166,8 @@ int private_prepare(struct repo *repo, struct error *err)
 
 int private_borrow(const struct repo *repo, const char *git_dir, struct error *err)
 {
-    struct arena arena = {0};
-    struct buffer lenders = {0};
+    SCOPED(arena) arena = {0};
+    SCOPED(buffer) lenders = {0};
     struct strlist dirs = {0};
     strlist_extend(&dirs, &arena, &repo->object_dirs);
     if (repo->uses_own_objects)
@@ -189,17 +185,13 @@ int private_borrow(const struct repo *repo, const char *git_dir, struct error *e
         rc = private_copy(git_dir, repo->common_dir, "shallow", err);
     if (rc == 0)
         rc = private_copy(git_dir, repo->common_dir, "info/grafts", err);
-    buffer_free(&lenders);
-    arena_free(&arena);
     return rc;
 }
 
 int private_set_head(const char *git_dir, const char *commit, struct error *err)
 {
-    struct arena arena = {0};
-    const int rc = write_text(git_dir, "HEAD", arena_printf(&arena, "%s\n", commit), err);
-    arena_free(&arena);
-    return rc;
+    SCOPED(arena) arena = {0};
+    return write_text(git_dir, "HEAD", arena_printf(&arena, "%s\n", commit), err);
 }
 
 /* The file that holds the user's attributes for every repository. */
@@ -218,8 +210,8 @@ static const char *global_attributes(struct arena *arena, const struct repo *rep
 int private_rules_digest(struct digest *out, struct repo *repo, struct error *err)
 {
     int rc = repo_config_load(repo, err);
-    struct arena arena = {0};
-    struct buffer rules = {0};
+    SCOPED(arena) arena = {0};
+    SCOPED(buffer) rules = {0};
     const char *files[] = {fs_join(&arena, repo->common_dir, "info/attributes"),
                            global_attributes(&arena, repo)};
     for (size_t i = 0; rc == 0 && i < COUNT_OF(files); i++)
@@ -227,7 +219,5 @@ int private_rules_digest(struct digest *out, struct repo *repo, struct error *er
     buffer_puts(&rules, config_text(&arena, repo));
     *out = digest_of(rules.data, rules.size);
     digest_add_text(out, getenv("GIT_LFS_SKIP_SMUDGE"));
-    buffer_free(&rules);
-    arena_free(&arena);
     return rc;
 }

@@ -30,14 +30,13 @@ static const char *likely_name(struct arena *arena, const struct strlist *names,
 static void explain_unknown_name(struct arena *arena, struct repo *repo, const char *ref,
                                  const char *name, struct error *err)
 {
-    struct error ignored;
     struct strlist names = {0};
     struct commit head;
     git_lines(&names, arena, &repo->location,
               GIT_ARGS("for-each-ref", "--format=%(refname:lstrip=2)", "refs/heads", "refs/tags",
                        "refs/remotes"),
-              NULL, &ignored);
-    const bool unborn = repo->backend->resolve(&head, arena, repo, "HEAD", &ignored) < 0;
+              NULL, ERROR_IGNORED);
+    const bool unborn = repo->backend->resolve(&head, arena, repo, "HEAD", ERROR_IGNORED) < 0;
     const char *likely = likely_name(arena, &names, name);
 
     if (unborn && (!names.count || text_equal(name, "HEAD"))) {
@@ -59,8 +58,7 @@ static void explain_unknown_name(struct arena *arena, struct repo *repo, const c
 /* `err` holds what git said. */
 static int explain_unknown(struct repo *repo, const char *ref, struct error *err)
 {
-    struct arena arena = {0};
-    struct error ignored;
+    SCOPED(arena) arena = {0};
     struct commit start;
     const char *braces = strstr(ref, "@{");
     const size_t plain = strcspn(ref, "~^:");
@@ -75,7 +73,7 @@ static int explain_unknown(struct repo *repo, const char *ref, struct error *err
     } else if (ambiguous) {
         error_cause(err, "several objects have ids that start like that");
         error_hint(err, "give more digits");
-    } else if (*name && repo->backend->resolve(&start, &arena, repo, name, &ignored) < 0) {
+    } else if (*name && repo->backend->resolve(&start, &arena, repo, name, ERROR_IGNORED) < 0) {
         explain_unknown_name(&arena, repo, ref, name, err);
     } else if (repo_is_shallow(repo)) {
         error_cause(err, "this shallow clone's history does not reach it");
@@ -84,7 +82,6 @@ static int explain_unknown(struct repo *repo, const char *ref, struct error *err
         error_cause(err, "the history holds no such commit");
         error_hint(err, "'git log --oneline%s%s' shows what it holds", *name ? " " : "", name);
     }
-    arena_free(&arena);
     return ERR_INPUT;
 }
 
@@ -101,10 +98,9 @@ int repo_resolve(struct commit *out, struct arena *arena, struct repo *repo, con
 /* A root commit can be listed as shallow too, though nothing is hidden behind it. */
 static int hides_parents(bool *out, struct repo *repo, const char *id, struct error *err)
 {
-    struct buffer text = {0};
+    SCOPED(buffer) text = {0};
     const int rc = git_run(&text, &repo->location, GIT_ARGS("cat-file", "commit", id), NULL, err);
     *out = text_starts_with(strchrnul(buffer_text(&text), '\n'), "\nparent ");
-    buffer_free(&text);
     return rc;
 }
 
@@ -115,7 +111,7 @@ static int check_base(struct repo *repo, const char *a, const char *b, const cha
 {
     if (!repo_is_shallow(repo) || text_equal(base, a) || text_equal(base, b))
         return 0;
-    struct arena arena = {0};
+    SCOPED(arena) arena = {0};
     struct strlist ends = {0};
     bool cut = false;
     int rc = git_lines(&ends, &arena, &repo->location,
@@ -123,7 +119,6 @@ static int check_base(struct repo *repo, const char *a, const char *b, const cha
     for (size_t i = 0; rc == 0 && !cut && i < ends.count; i++)
         if (strlist_has(&repo->shallow, ends.items[i]))
             rc = hides_parents(&cut, repo, ends.items[i], err);
-    arena_free(&arena);
     if (rc < 0 || !cut)
         return rc;
     return error_set(err, ERR_INPUT, "this is a shallow clone, and its history ends too soon",

@@ -6,8 +6,8 @@
 
 #include "base/fs.h"
 #include "base/text.h"
-#include "repo/dirty.h"
-#include "repo/mirror.h"
+#include "repo/internal.h"
+#include "repo/private.h"
 
 /* False too for a plain folder, and for a path that now leads through a file or a link. */
 static bool is_in_working_tree(struct arena *arena, const char *root, const char *path)
@@ -27,9 +27,9 @@ static bool is_in_working_tree(struct arena *arena, const char *root, const char
 static int write_tree(const char **id, struct mirror *mirror, const char *root,
                       const struct strlist *paths, struct error *err)
 {
-    struct git_location location = git_site_copy(&mirror->arena, &mirror->location);
-    struct buffer gone = {0};
-    struct buffer changed = {0};
+    struct git_location location = git_location_copy(&mirror->arena, &mirror->location);
+    SCOPED(buffer) gone = {0};
+    SCOPED(buffer) changed = {0};
     struct buffer answer = {0};
     strlist_push(&location.settings, &mirror->arena, "core.sparseCheckout=false");
     for (size_t i = 0; i < paths->count; i++)
@@ -47,8 +47,6 @@ static int write_tree(const char **id, struct mirror *mirror, const char *root,
     if (rc == 0)
         rc = git_run(&answer, &location, GIT_ARGS("write-tree", "--missing-ok"), NULL, err);
     *id = text_trim(buffer_finish(&answer, &mirror->arena));
-    buffer_free(&changed);
-    buffer_free(&gone);
     return rc;
 }
 

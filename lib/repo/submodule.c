@@ -91,7 +91,7 @@ static int explain_absence(const struct search *search, struct arena *arena,
 int submodule_enter(struct tree_entry **out, struct tree_entry *entry, const char *path,
                     struct error *err)
 {
-    struct arena arena = {0};
+    SCOPED(arena) arena = {0};
     struct search search = {.parent = entry->tree->repo, .revision = entry->id};
     const char *name = NULL;
     int rc = find_name(&name, &arena, entry->tree, path, err);
@@ -100,6 +100,5 @@ int submodule_enter(struct tree_entry **out, struct tree_entry *entry, const cha
     if (rc == 0 && !search.root && (name || search.cloned))
         rc = explain_absence(&search, &arena, entry, path, err);
     *out = search.root;
-    arena_free(&arena);
     return rc;
 }

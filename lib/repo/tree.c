@@ -67,7 +67,7 @@ int tree_enter(struct tree_entry **out, struct tree_entry *entry, const char *pa
 static int descend(struct tree_entry **out, struct tree_entry *root, const char *path, bool enter,
                    struct error *err)
 {
-    struct arena arena = {0};
+    SCOPED(arena) arena = {0};
     struct tree_entry *entry = root;
     const char *top = path; /* where the path within the innermost repository starts */
     int rc = 0;
@@ -82,7 +82,6 @@ static int descend(struct tree_entry **out, struct tree_entry *root, const char 
             top = at;
     }
     *out = entry;
-    arena_free(&arena);
     return rc;
 }
 

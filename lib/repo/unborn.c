@@ -1,7 +1,7 @@
 /* A stand-in for HEAD on a branch that has no commit yet. */
 #include "repo/internal.h"
 
-#include "repo/mirror.h"
+#include "repo/private.h"
 
 int unborn_resolve_head(struct commit *out, struct arena *arena, struct repo *repo,
                         struct error *err)
@@ -11,7 +11,7 @@ int unborn_resolve_head(struct commit *out, struct arena *arena, struct repo *re
         return rc;
 
     struct mirror mirror;
-    struct buffer text = {0};
+    SCOPED(buffer) text = {0};
     const char *id = "";
     rc = mirror_open_empty(&mirror, repo, err);
     if (rc == 0)
@@ -27,6 +27,5 @@ int unborn_resolve_head(struct commit *out, struct arena *arena, struct repo *re
     if (rc == 0)
         rc = repo_resolve(out, arena, repo, id, err);
     mirror_close(&mirror);
-    buffer_free(&text);
     return rc;
 }

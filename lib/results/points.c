@@ -45,7 +45,7 @@ static const char *first_extra(struct arena *arena, const struct table *a,
                                const struct digest *a_keys, const struct table *b,
                                const struct digest *b_keys)
 {
-    struct key_set known = {0};
+    SCOPED(key_set) known = {0};
     size_t *b_rows = heap_alloc(table_rows(b), sizeof *b_rows);
     for (size_t row = 0; row < table_rows(b); row++)
         b_rows[key_set_add(&known, b_keys[row])] = row;
@@ -64,7 +64,6 @@ static const char *first_extra(struct arena *arena, const struct table *a,
                 extra = describe(arena, a, row, metric);
     }
     free(b_rows);
-    key_set_free(&known);
     return extra;
 }
 
@@ -106,7 +105,7 @@ static void put_next_cell(struct buffer *out, const char *text)
 
 void points_write_csv(struct buffer *out, const struct table *table)
 {
-    struct arena arena = {0};
+    SCOPED(arena) arena = {0};
     const size_t *axes = sorted_axes(&arena, table);
     const size_t axis_count = table_columns(table) - TABLE_FIRST_AXIS;
     buffer_puts(out, "marker,run_type,test_module");
@@ -126,5 +125,4 @@ void points_write_csv(struct buffer *out, const struct table *table)
             buffer_putc(out, '\n');
         }
     }
-    arena_free(&arena);
 }

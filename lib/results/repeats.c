@@ -13,7 +13,7 @@ enum { MOST_NOTES = 5, MOST_LINES = 6 };
 static void note_lines(struct table *reduced, const struct table *table, const uint32_t *rows,
                        size_t count)
 {
-    struct buffer lines = {0};
+    SCOPED(buffer) lines = {0};
     const size_t shown = count < MOST_LINES ? count : MOST_LINES;
     for (size_t i = 0; i < shown; i++)
         buffer_printf(&lines, "%s%zu",
@@ -25,7 +25,6 @@ static void note_lines(struct table *reduced, const struct table *table, const u
         buffer_printf(&lines, " and %zu more", count - shown);
     table_add_note(reduced, "%s: lines %s have the same key; their median is used",
                    table_source(table), buffer_text(&lines));
-    buffer_free(&lines);
 }
 
 /* True when some point was there more than once; rows may also just fill each other's gaps.

@@ -126,14 +126,13 @@ static uint32_t add_text(struct table *table, size_t column, const char *text)
 {
     struct column *cells = &table->columns[column];
     char room[SPELLING_ROOM];
-    struct arena scratch = {0};
+    SCOPED(arena) scratch = {0};
     const char *spelled = column >= TABLE_FIRST_AXIS ? spelling_of(room, text) : text;
     if (!utf8_is_valid(spelled))
         spelled = utf8_repair(&scratch, spelled);
     uint32_t code = spelled == text ? 0 : column_find(cells, spelled);
     if (!code)
         code = column_add(cells, &table->arena, arena_strdup(&table->arena, spelled));
-    arena_free(&scratch);
     return code;
 }
 

@@ -47,7 +47,7 @@ static double device_cycles(const struct kernel_bench *bench)
     struct machine *machine = NULL;
     double cycles = 0;
 
-    for (size_t variant = 0; variant < sweep_variants(&built->sweep); variant++) {
+    for (size_t variant = 0; variant < built->sweep.variant_count; variant++) {
         for (size_t type = 0; type < built->sweep.run_type_count; type++) {
             machine = model_machine(machine, arch_find(bench->test.arch), built, variant, type);
             assert_ok(machine_run(machine, &limits, &test_error));

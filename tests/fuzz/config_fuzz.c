@@ -72,8 +72,8 @@ bool fuzz_sweep(struct arena *arena, struct fuzz_input input)
     if (!fuzz_accepted(rc, ERR_INPUT, &err))
         return false;
 
-    FUZZ_REQUIRE(sweep_variants(&sweep) > 0 && sweep_variants(&sweep) <= LIMIT_VARIANTS);
-    for (size_t variant = 0; variant < sweep_variants(&sweep); variant++)
+    FUZZ_REQUIRE(sweep.variant_count > 0 && sweep.variant_count <= LIMIT_VARIANTS);
+    for (size_t variant = 0; variant < sweep.variant_count; variant++)
         for (size_t axis = 0; axis < sweep.axis_count; axis++)
             FUZZ_REQUIRE(sweep_value(&sweep, variant, axis)->serial < sweep.value_count);
     struct strlist unmeasured[LIMIT_AXES];

@@ -1,6 +1,6 @@
 /* The ELF loader, its source lines, and the first cycles of what it loaded. */
 #include "device/machine.h"
-#include "device/tracing/dprint.h"
+#include "device/tracing/collector.h"
 #include "fuzz.h"
 #include "sweeps/firmware/memory_map.h"
 

@@ -110,7 +110,7 @@ static int add_tuple(struct parser *parser, struct tie *tie, struct key_set *kno
 
 static int add_tuples(struct parser *parser, struct tie *tie, const struct node *node)
 {
-    struct key_set known = {0};
+    SCOPED(key_set) known = {0};
     int rc = 0;
 
     if (item_count(node) == 0)
@@ -120,7 +120,6 @@ static int add_tuples(struct parser *parser, struct tie *tie, const struct node 
         key_set_add(&known, digest_of(&tie->tuples[i], sizeof *tie->tuples));
     for (size_t i = 0; rc == 0 && i < item_count(node); i++)
         rc = add_tuple(parser, tie, &known, node->key, item_at(node, i));
-    key_set_free(&known);
     return rc;
 }
 

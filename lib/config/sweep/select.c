@@ -134,25 +134,20 @@ int sweep_select(struct sweep *sweep, struct arena *arena, struct sweep_scope sc
     return sweep->variant_count > 0 ? 0 : none_left(sweep, arena, scope, err);
 }
 
-size_t sweep_variants(const struct sweep *sweep)
-{
-    return sweep->variant_count;
-}
-
 const struct axis_value *sweep_value(const struct sweep *sweep, size_t variant, size_t axis)
 {
     return &sweep->axes[axis].values[sweep->variants[variant].of[axis]];
 }
 
-/* Sets used[serial] for each value of some variant. */
-static int mark_used(bool *used, struct arena *arena, struct sweep sweep, struct sweep_scope scope,
+/* Selects the variants, and sets used[serial] for each value of some variant. */
+static int mark_used(bool *used, struct arena *arena, struct sweep *sweep, struct sweep_scope scope,
                      struct error *err)
 {
-    const int rc = sweep_select(&sweep, arena, scope, err);
+    const int rc = sweep_select(sweep, arena, scope, err);
 
-    for (size_t variant = 0; rc == 0 && variant < sweep.variant_count; variant++)
-        for (size_t axis = 0; axis < sweep.axis_count; axis++)
-            used[sweep_value(&sweep, variant, axis)->serial] = true;
+    for (size_t variant = 0; rc == 0 && variant < sweep->variant_count; variant++)
+        for (size_t axis = 0; axis < sweep->axis_count; axis++)
+            used[sweep_value(sweep, variant, axis)->serial] = true;
     return rc;
 }
 
@@ -161,10 +156,11 @@ int sweep_unmeasured(struct strlist out[static LIMIT_AXES], struct arena *arena,
 {
     bool measured[LIMIT_AXIS_VALUES] = {0};
     bool checked[LIMIT_AXIS_VALUES] = {0};
-    int rc = mark_used(measured, arena, *sweep, (struct sweep_scope){.arch = arch}, err);
+    struct sweep trial = *sweep;
+    int rc = mark_used(measured, arena, &trial, (struct sweep_scope){.arch = arch}, err);
 
     if (rc == 0)
-        rc = mark_used(checked, arena, *sweep, (struct sweep_scope){arch, NULL, true}, err);
+        rc = mark_used(checked, arena, &trial, (struct sweep_scope){arch, NULL, true}, err);
     for (size_t i = 0; rc == 0 && i < sweep->axis_count; i++) {
         const struct axis *axis = &sweep->axes[i];
 
@@ -192,10 +188,7 @@ int sweep_unmeasured_tuples(struct strlist out[static LIMIT_AXES], struct arena 
     bool used[LIMIT_AXIS_VALUES] = {0};
     struct sweep measured = *sweep;
     struct sweep checked = *sweep;
-    int rc = mark_used(used, arena, *sweep, (struct sweep_scope){.arch = arch}, err);
-
-    if (rc == 0)
-        rc = sweep_select(&measured, arena, (struct sweep_scope){.arch = arch}, err);
+    int rc = mark_used(used, arena, &measured, (struct sweep_scope){.arch = arch}, err);
     if (rc == 0)
         rc = sweep_select(&checked, arena, (struct sweep_scope){arch, NULL, true}, err);
     for (size_t i = 0; rc == 0 && i < sweep->tie_count; i++) {

@@ -1,8 +1,8 @@
 #include "config/sweep/sweep.h"
 
 #include "base/text.h"
+#include "config/node.h"
 #include "config/sweep/axes.h"
-#include "config/yaml.h"
 
 struct parser {
     struct sweep *sweep;

@@ -103,7 +103,6 @@ struct sweep_scope {
 int sweep_select(struct sweep *sweep, struct arena *arena, struct sweep_scope scope,
                  struct error *err);
 
-size_t sweep_variants(const struct sweep *sweep);
 const struct axis_value *sweep_value(const struct sweep *sweep, size_t variant, size_t axis);
 /* The index of the axis, or axis_count when there is none. */
 size_t sweep_find_axis(const struct sweep *sweep, const char *name);

@@ -4,7 +4,6 @@
 #include <string.h>
 
 #include "device/state.h"
-#include "device/tracing/dprint.h"
 #include "device/tracing/profile.h"
 #include "device/watch.h"
 

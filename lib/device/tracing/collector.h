@@ -4,6 +4,9 @@
 #ifndef DEVICE_TRACING_COLLECTOR_H
 #define DEVICE_TRACING_COLLECTOR_H
 
+#include <stdint.h>
+
+#include "base/arena.h"
 #include "device/machine.h"
 #include "sweeps/firmware/collect_layout.h"
 
@@ -71,5 +74,12 @@ void collector_poll(struct collector *collector);
 int collector_finish(struct collector *collector, struct error *err);
 
 void collection_free(struct collection *collection);
+
+/* The host's half of DPRINT. */
+
+/* As printf, for integers, and without a final newline. Any format at all will do: a conversion
+ * that is unknown or lacks a value stays as it is, and values left over follow in brackets. */
+const char *dprint_format(struct arena *arena, const char *format, const uint32_t *values,
+                          size_t count);
 
 #endif

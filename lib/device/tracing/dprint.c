@@ -1,4 +1,4 @@
-#include "device/tracing/dprint.h"
+#include "device/tracing/collector.h"
 
 #include <stdbool.h>
 #include <string.h>
@@ -61,7 +61,7 @@ static const char *spell(const char **prefix, struct arena *arena, struct conver
 
 static void put_value(struct buffer *out, struct conversion how, uint32_t value)
 {
-    struct arena arena = {0};
+    SCOPED(arena) arena = {0};
     const char *prefix = NULL;
     const char *digits = spell(&prefix, &arena, how, value);
     const size_t length = strlen(prefix) + strlen(digits);
@@ -73,7 +73,6 @@ static void put_value(struct buffer *out, struct conversion how, uint32_t value)
         buffer_printf(out, "%s%0*d%s", prefix, padding, 0, digits);
     else
         buffer_printf(out, "%*s%s%s", padding, "", prefix, digits);
-    arena_free(&arena);
 }
 
 const char *dprint_format(struct arena *arena, const char *format, const uint32_t *values,

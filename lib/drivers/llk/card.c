@@ -1,4 +1,4 @@
-#include "drivers/llk/card.h"
+#include "drivers/llk/parts.h"
 
 #include <string.h>
 
@@ -22,8 +22,8 @@ static int read_arch(const char **out, const char *listing, struct error *err)
 int llk_card_arch(const char **out, const struct observer *observer, struct error *err)
 {
     static const char *known;
-    struct buffer listing = {0};
-    struct buffer errors = {0};
+    SCOPED(buffer) listing = {0};
+    SCOPED(buffer) errors = {0};
     const struct process smi = {.argv = (const char *const[]){"tt-smi", "-ls", NULL},
                                 .output = &listing,
                                 .errors = &errors,
@@ -32,8 +32,6 @@ int llk_card_arch(const char **out, const struct observer *observer, struct erro
     int rc = known ? 0 : process_check(NULL, &smi, ERR_INPUT, "'tt-smi -ls' failed", err);
     if (rc == 0 && !known)
         rc = read_arch(&known, buffer_text(&listing), err);
-    buffer_free(&listing);
-    buffer_free(&errors);
     if (rc < 0 && rc != ERR_INTERRUPTED) {
         rc = error_wrap(err, ERR_INPUT, "cannot tell which card is attached");
         error_hint(err, "name it before the test: wormhole or blackhole");

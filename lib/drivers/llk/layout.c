@@ -1,4 +1,4 @@
-#include "drivers/llk/layout.h"
+#include "drivers/llk/parts.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -15,13 +15,11 @@ static const char *const metal_includes[] = {"tt_metal/hw", "tt_metal/hostdevcom
 int llk_layout_mentions(bool *out, struct repo *repo, const char *commit, const char *root,
                         const char *path, const char *text, struct error *err)
 {
-    struct arena arena = {0};
-    struct buffer file = {0};
+    SCOPED(arena) arena = {0};
+    SCOPED(buffer) file = {0};
     const int rc =
         repo_read_file(&file, repo, commit, arena_printf(&arena, "%s%s", root, path), err);
     *out = rc == 0 && strstr(buffer_text(&file), text);
-    buffer_free(&file);
-    arena_free(&arena);
     return rc == ERR_NOT_FOUND ? 0 : rc;
 }
 

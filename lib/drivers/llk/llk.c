@@ -7,9 +7,7 @@
 #include "base/fs.h"
 #include "base/text.h"
 #include "cache/lock.h"
-#include "drivers/llk/card.h"
-#include "drivers/llk/pytest.h"
-#include "drivers/llk/sfpi.h"
+#include "drivers/llk/parts.h"
 
 struct llk {
     struct llk_pytest pytest;
@@ -93,14 +91,13 @@ static int plan(struct job *job, const struct strlist *commits, struct error *er
 static int find_below(const char **out, struct arena *arena, const char *dir, const char *suffix,
                       struct error *err)
 {
-    struct arena listing = {0};
+    SCOPED(arena) listing = {0};
     struct strlist files = {0};
     const int rc = fs_is_dir(dir) ? fs_list_tree(&files, &listing, dir, err) : 0;
     *out = NULL;
     for (size_t i = 0; rc == 0 && !*out && i < files.count; i++)
         if (text_ends_with(files.items[i], suffix))
             *out = fs_join(arena, dir, files.items[i]);
-    arena_free(&listing);
     return rc;
 }
 

@@ -1,4 +1,4 @@
-/* Running the phases of drivers/llk/pytest.h, and saying why one failed. */
+/* Running the phases of drivers/llk/parts.h, and saying why one failed. */
 #include <stdlib.h>
 #include <string.h>
 
@@ -6,7 +6,7 @@
 #include "base/fs.h"
 #include "base/process.h"
 #include "base/text.h"
-#include "drivers/llk/pytest.h"
+#include "drivers/llk/parts.h"
 
 enum { PYTEST_NO_TESTS = 5 };
 
@@ -58,7 +58,7 @@ static void explain_missing_header(struct error *err, const struct job *job,
 static void explain(struct error *err, const struct job *job, const struct llk_layout *layout,
                     int status, const struct buffer *output)
 {
-    struct arena arena = {0};
+    SCOPED(arena) arena = {0};
     const char *rejected = line_after(&arena, output, "error: unrecognized arguments: ");
     const char *foreign = line_after(&arena, output, "sweepdiff: another build wrote /");
     const char *compiler = line_after(&arena, output, "fatal error: ");
@@ -83,7 +83,6 @@ static void explain(struct error *err, const struct job *job, const struct llk_l
         error_hint(err, "activate the harness's Python environment (%stests/requirements.txt)",
                    layout->root);
     }
-    arena_free(&arena);
 }
 
 static int prepare(struct process *process, const struct llk_pytest *pytest,
@@ -113,7 +112,7 @@ static int prepare(struct process *process, const struct llk_pytest *pytest,
 static int run_phase(bool *hung, struct process *process, int code, const struct llk_pytest *pytest,
                      const struct job *job, struct driver_side *side, struct error *err)
 {
-    struct buffer output = {0};
+    SCOPED(buffer) output = {0};
     struct process_result result = {0};
     process->output = process->errors = &output;
     process->timeout = job->test->timeout;
@@ -129,7 +128,6 @@ static int run_phase(bool *hung, struct process *process, int code, const struct
     if (rc == code && !*hung)
         explain(err, job, &pytest->layout, result.status, &output);
     process->output = process->errors = NULL;
-    buffer_free(&output);
     return rc;
 }
 

@@ -1,4 +1,4 @@
-#include "drivers/llk/pytest.h"
+#include "drivers/llk/parts.h"
 
 #include <stdlib.h>
 #include <string.h>

@@ -1,4 +1,4 @@
-#include "drivers/llk/sfpi.h"
+#include "drivers/llk/parts.h"
 
 #include <stdio.h>
 #include <stdlib.h>
@@ -17,8 +17,7 @@
 static char *file_text(struct arena *arena, const char *dir, const char *name)
 {
     struct buffer text = {0};
-    struct error ignored;
-    if (fs_read(&text, fs_join(arena, dir, name), &ignored) < 0)
+    if (fs_read(&text, fs_join(arena, dir, name), ERROR_IGNORED) < 0)
         buffer_clear(&text);
     return buffer_finish(&text, arena);
 }

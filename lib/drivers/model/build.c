@@ -174,7 +174,7 @@ static int provide_object(struct builder *builder, struct unit *unit, struct com
                           size_t index, struct error *err)
 {
     bool *provided = &unit->provided[index % builder->built->sweep.run_type_count];
-    struct buffer bytes = {0};
+    SCOPED(buffer) bytes = {0};
     int rc = 0;
 
     if (unit->is_firmware && *provided)
@@ -184,7 +184,6 @@ static int provide_object(struct builder *builder, struct unit *unit, struct com
         rc = fs_write(object.product, bytes.data, bytes.size, 0, err);
     else
         enqueue(builder, &builder->objects, object, index);
-    buffer_free(&bytes);
     return rc;
 }
 
@@ -192,7 +191,7 @@ static int load_or_queue(struct builder *builder, size_t index, struct error *er
 {
     struct compilation *objects =
         arena_alloc(&builder->arena, builder->unit_count, sizeof *objects);
-    struct buffer elf = {0};
+    SCOPED(buffer) elf = {0};
     int rc = 0;
 
     for (size_t i = 0; i < builder->unit_count; i++)
@@ -207,7 +206,6 @@ static int load_or_queue(struct builder *builder, size_t index, struct error *er
         enqueue(builder, &builder->links, link, index);
         *ARENA_PUSH(&builder->arena, builder->linked, builder->linked_count) = index;
     }
-    buffer_free(&elf);
     return rc;
 }
 
@@ -222,12 +220,11 @@ static int make_missing(struct builder *builder, struct model_compiler *compiler
     if (rc == 0)
         rc = model_compile(compiler, builder->links.items, builder->links.count, err);
     for (size_t i = 0; rc == 0 && i < builder->links.count; i++) {
-        struct buffer elf = {0};
+        SCOPED(buffer) elf = {0};
 
         rc = fs_read(&elf, builder->links.items[i].product, err);
         if (rc == 0)
             rc = load(builder, builder->linked[i], &elf, err);
-        buffer_free(&elf);
     }
     return rc;
 }
@@ -265,7 +262,7 @@ int model_build(struct model_programs *built, const struct job *job, const struc
 
     builder.dir = fs_join(&builder.arena, side->scratch, "sources");
     built->program_count =
-        (built->speed_of_light ? sweep_variants(&built->sweep) : 1) * built->sweep.run_type_count;
+        (built->speed_of_light ? built->sweep.variant_count : 1) * built->sweep.run_type_count;
     built->programs = arena_alloc(side->arena, built->program_count, sizeof *built->programs);
 
     int rc = find_units(&builder, side->tree, err);

@@ -53,8 +53,8 @@ struct batch {
 
 int model_tools_digest(struct digest *out, struct error *err)
 {
-    struct arena arena = {0};
-    struct buffer version = {0};
+    SCOPED(arena) arena = {0};
+    SCOPED(buffer) version = {0};
     struct model_sources firmware = {0};
     struct process process = {.argv = (const char *const[]){COMPILER, "--version", NULL},
                               .output = &version};
@@ -73,8 +73,6 @@ int model_tools_digest(struct digest *out, struct error *err)
         for (size_t i = 0; i < COUNT_OF(compiler_flags); i++)
             digest_add_text(out, compiler_flags[i]);
     }
-    buffer_free(&version);
-    arena_free(&arena);
     return rc;
 }
 
@@ -122,8 +120,8 @@ static int compile(void *context, size_t index, struct error *err)
 {
     const struct batch *batch = context;
     struct compilation *compilation = &batch->compilations[index];
-    struct arena arena = {0};
-    struct buffer product = {0};
+    SCOPED(arena) arena = {0};
+    SCOPED(buffer) product = {0};
     int rc = run_compiler(batch->compiler, compilation, &arena, err);
 
     if (rc == 0)
@@ -131,8 +129,6 @@ static int compile(void *context, size_t index, struct error *err)
     if (rc == 0)
         rc = build_cache_put(batch->compiler->job->home, compilation->key, product.data,
                              product.size, err);
-    buffer_free(&product);
-    arena_free(&arena);
     return rc;
 }
 
@@ -142,7 +138,6 @@ static bool write_log(struct model_compiler *compiler, const struct compilation 
                       size_t count)
 {
     struct buffer *said = &compiler->said;
-    struct error ignored;
     bool failed = false;
 
     for (size_t i = 0; i < count && !failed; i++) {
@@ -152,7 +147,7 @@ static bool write_log(struct model_compiler *compiler, const struct compilation 
         if (!text_ends_with(buffer_text(said), output))
             buffer_puts(said, output);
     }
-    return fs_write(compiler->log, buffer_text(said), said->size, 0, &ignored) == 0 && failed;
+    return fs_write(compiler->log, buffer_text(said), said->size, 0, ERROR_IGNORED) == 0 && failed;
 }
 
 int model_compile(struct model_compiler *compiler, struct compilation *compilations, size_t count,

@@ -224,7 +224,7 @@ static bool is_variant_of(const struct sweep *sweep, size_t variant, const struc
 size_t model_count_variant(const struct sweep *sweep, size_t from, const struct table *table,
                            size_t row)
 {
-    while (from < sweep_variants(sweep) && !is_variant_of(sweep, from, table, row))
+    while (from < sweep->variant_count && !is_variant_of(sweep, from, table, row))
         from++;
     return from;
 }
@@ -251,7 +251,7 @@ int model_count_stages(struct stage_counts out[static STAGES], const struct job 
     const size_t run_type = run_type_of(&span, &built->sweep, table_metric(point, 0)->name);
     struct run_counts counts = {0};
 
-    if (variant < sweep_variants(&built->sweep) && run_type < built->sweep.run_type_count) {
+    if (variant < built->sweep.variant_count && run_type < built->sweep.run_type_count) {
         const int rc = model_count(&counts, side->arena, job, built, variant, run_type, err);
 
         if (rc < 0)

@@ -4,8 +4,23 @@
 #ifndef DRIVERS_MODEL_COUNT_H
 #define DRIVERS_MODEL_COUNT_H
 
+#include "device/counters/signals.h"
+#include "drivers/driver.h"
 #include "drivers/model/build.h"
-#include "drivers/model/stage_counts.h"
+
+/* The stages are numbered as their cores. */
+enum { STAGES = COUNTED_THREADS };
+
+/* Where a stage's time goes in its own zone. Each is a mean, for a zone that opens more than once,
+ * and zero for a stage that lacks it. */
+struct stage_counts {
+    bool timed; /* the point's time runs through this stage */
+    double cycles;
+    double barrier;       /* cycles for which its core waited for the others */
+    double retired;       /* RV32 instructions */
+    double issued;        /* coprocessor instructions */
+    double waits[STALLS]; /* cycles for which its thread was stalled */
+};
 
 struct zone_counts {
     const char *marker; /* the program's */
@@ -28,12 +43,28 @@ int model_count(struct run_counts *out, struct arena *arena, const struct job *j
 /* NULL when the run type does not time that marker. */
 const struct zone_counts *model_count_find(const struct run_counts *counts, const char *marker);
 
-/* The first variant, from `from` on, that has the row's configuration; else sweep_variants(). */
+/* The first variant, from `from` on, that has the row's configuration; else variant_count. */
 size_t model_count_variant(const struct sweep *sweep, size_t from, const struct table *table,
                            size_t row);
 
 /* Measures the one point of `point` again, for each stage. */
 int model_count_stages(struct stage_counts out[static STAGES], const struct job *job,
                        struct driver_side *side, const struct table *point, struct error *err);
+
+/* A sweep's counter report, and its raw counts. Each table has the rows of `timed`, the side's
+ * timing run, but for KERNEL. `raw` may be NULL. */
+int model_counter_report(struct table **report, struct table **raw, const struct job *job,
+                         const struct model_programs *built, const struct table *timed,
+                         struct error *err);
+
+/* From the counts of two sides to the stage at fault and a line of text.
+ *
+ * A stage's own time is its zone less the cycles in which it waited for another stage. A slow stage
+ * makes the others' zones longer, but only its own time grows. */
+
+/* The driver's `explain`. The stage is "unpack", "math" or "pack". */
+int model_explain(struct reason *out, struct arena *arena, const struct job *job,
+                  struct driver_side *const sides[SIDE_COUNT],
+                  struct table *const points[SIDE_COUNT], double by, struct error *err);
 
 #endif

@@ -1,4 +1,4 @@
-#include "drivers/model/counter_report.h"
+#include "drivers/model/count.h"
 
 #include <math.h>
 #include <stdlib.h>
@@ -6,7 +6,6 @@
 #include "base/parallel.h"
 #include "base/text.h"
 #include "device/counter_table.h"
-#include "drivers/model/count.h"
 
 /* A counter over another, or over the zone's cycles when `whole` is NULL. */
 struct ratio {
@@ -103,7 +102,7 @@ static struct table *new_table(const struct reporter *reporter, const struct tab
 {
     const struct sweep *sweep = &reporter->built->sweep;
     struct table *table = table_new(table_source(timed));
-    struct arena arena = {0};
+    SCOPED(arena) arena = {0};
 
     for (size_t i = 0; i < table_columns(timed); i++)
         table_add_column(table, table_column_name(timed, i));
@@ -123,7 +122,6 @@ static struct table *new_table(const struct reporter *reporter, const struct tab
             add_metric(table, arena_printf(&arena, "%s.cycles", name));
         }
     }
-    arena_free(&arena);
     return table;
 }
 
@@ -175,7 +173,7 @@ int model_counter_report(struct table **report, struct table **raw, const struct
                          struct error *err)
 {
     const struct model_plan *plan = job->recipe.state;
-    const size_t variants = sweep_variants(&built->sweep);
+    const size_t variants = built->sweep.variant_count;
     struct reporter reporter = {job, built, counter_table_of(plan->arch),
                                 heap_alloc(variants, sizeof(struct variant_counts))};
     const int rc =

@@ -1,8 +1,7 @@
-#include "drivers/model/explain.h"
+#include "drivers/model/count.h"
 
 #include <math.h>
 
-#include "drivers/model/count.h"
 #include "results/tensix/per_tile.h"
 
 struct slowdown {

@@ -6,12 +6,10 @@
 #include "device/counter_table.h"
 #include "device/machine.h"
 #include "drivers/model/compiler.h"
-#include "drivers/model/counter_report.h"
-#include "drivers/model/explain.h"
+#include "drivers/model/count.h"
 #include "drivers/model/run.h"
 #include "drivers/model/sources.h"
 #include "drivers/model/trace.h"
-#include "drivers/model/work.h"
 
 static int discover(struct strlist *out, struct arena *arena, struct repo *repo, const char *commit,
                     struct error *err)
@@ -35,8 +33,7 @@ static int discover(struct strlist *out, struct arena *arena, struct repo *repo,
 static void discover_uncommitted(struct strlist *out, struct arena *arena, const char *root)
 {
     struct strlist folders = {0};
-    struct error ignored;
-    if (fs_list(&folders, arena, fs_join(arena, root, "sweeps"), &ignored) == 0)
+    if (fs_list(&folders, arena, fs_join(arena, root, "sweeps"), ERROR_IGNORED) == 0)
         for (size_t i = 0; i < folders.count; i++)
             if (fs_is_file(arena_printf(arena, "%s/sweeps/%s/sweep.yml", root, folders.items[i])))
                 strlist_push(out, arena, folders.items[i]);
@@ -46,21 +43,16 @@ static void discover_uncommitted(struct strlist *out, struct arena *arena, const
 static const char *describe(struct arena *arena, const char *root, const struct settings *test)
 {
     const char *file = arena_printf(arena, "sweeps/%s/sweep.yml", test->name);
-    struct buffer bytes = {0};
+    SCOPED(buffer) bytes = {0};
     struct error err;
     struct sweep sweep;
-    const char *text = file;
-    if (root && fs_read(&bytes, fs_join(arena, root, file), &err) == 0) {
-        if (sweep_parse(&sweep, arena, bytes.data, bytes.size, file, &err) < 0 ||
-            sweep_select(&sweep, arena, (struct sweep_scope){0}, &err) < 0)
-            text = arena_printf(arena, "%s: %s", err.what, err.cause);
-        else
-            text =
-                arena_printf(arena, "%s (%zu variants)",
-                             *sweep.description ? sweep.description : file, sweep_variants(&sweep));
-    }
-    buffer_free(&bytes);
-    return text;
+    if (!root || fs_read(&bytes, fs_join(arena, root, file), &err) < 0)
+        return file;
+    if (sweep_parse(&sweep, arena, bytes.data, bytes.size, file, &err) < 0 ||
+        sweep_select(&sweep, arena, (struct sweep_scope){0}, &err) < 0)
+        return arena_printf(arena, "%s: %s", err.what, err.cause);
+    return arena_printf(arena, "%s (%zu variants)", *sweep.description ? sweep.description : file,
+                        sweep.variant_count);
 }
 
 static bool is_selected(const struct settings *test, enum run_type type)
@@ -115,7 +107,7 @@ static int narrow(struct sweep *sweep, struct arena *arena, const struct job *jo
 static int check_narrowing(const struct job *job, const char *commit, struct error *err)
 {
     const char *file = job->recipe.definition;
-    struct buffer text = {0};
+    SCOPED(buffer) text = {0};
     struct sweep sweep;
     int rc = 0;
 
@@ -123,7 +115,6 @@ static int check_narrowing(const struct job *job, const char *commit, struct err
         sweep_parse(&sweep, job->arena, text.data, text.size,
                     arena_printf(job->arena, "%s at %.12s", file, commit), err) == 0)
         rc = narrow(&sweep, job->arena, job, err);
-    buffer_free(&text);
     return rc;
 }
 
@@ -197,13 +188,12 @@ static int build(const struct job *job, struct driver_side *side, struct error *
 {
     const char *file = job->recipe.definition;
     struct model_programs *built = arena_alloc(side->arena, 1, sizeof *built);
-    struct buffer text = {0};
+    SCOPED(buffer) text = {0};
     int rc = fs_read(&text, fs_join(side->arena, side->tree, file), err);
 
     side->state = built;
     if (rc == 0 && sweep_parse(&built->sweep, side->arena, text.data, text.size, file, err) < 0)
         rc = ERR_BUILD;
-    buffer_free(&text);
     if (rc < 0)
         return rc;
     built->speed_of_light = job->test->speed_of_light;

@@ -1,4 +1,4 @@
-#include "drivers/model/roles.h"
+#include "drivers/model/check.h"
 
 #include <inttypes.h>
 
@@ -64,9 +64,11 @@ static int check_amounts(enum run_type run_type, struct tally done, struct tally
     return ERR_RUN;
 }
 
-static int check_kinds(enum run_type run_type, struct tally done, struct tally whole,
+int model_check_stages(enum run_type run_type, struct tally done, struct tally whole,
                        struct error *err)
 {
+    if (check_amounts(run_type, done, whole, err) < 0)
+        return ERR_RUN;
     const struct measure hashes[] = {
         {ACTIVITY_UNPACK, "unpacks other tiles or formats", done.faces_read, whole.faces_read},
         {ACTIVITY_COMPUTE, "has other FPU instructions", done.fpu_mix, whole.fpu_mix},
@@ -80,14 +82,6 @@ static int check_kinds(enum run_type run_type, struct tally done, struct tally w
     error_set(err, ERR_RUN, NULL, SAME_CODE ": look for a branch on the run type", "other work");
     error_cause(err, "this run type %s than L1_TO_L1", hash->words);
     return ERR_RUN;
-}
-
-int model_check_stages(enum run_type run_type, struct tally done, struct tally whole,
-                       struct error *err)
-{
-    const int rc = check_amounts(run_type, done, whole, err);
-
-    return rc < 0 ? rc : check_kinds(run_type, done, whole, err);
 }
 
 /* No two timings of a run type have a stage in common. */

@@ -8,7 +8,6 @@
 #include "base/process.h"
 #include "base/text.h"
 #include "drivers/model/check.h"
-#include "drivers/model/roles.h"
 #include "drivers/model/timing.h"
 #include "drivers/model/watch.h"
 
@@ -38,14 +37,13 @@ struct runner {
 int model_check_time(const struct job *job, double started, struct error *err)
 {
     const double timeout = job->test->timeout;
-    struct arena arena = {0};
+    SCOPED(arena) arena = {0};
 
     if (timeout <= 0 || clock_steady() - started < timeout)
         return process_check_interrupt(err);
     error_set(err, ERR_RUN, NULL, "if it needs longer, raise 'timeout' or pass --timeout",
               "the sweep was still running after its timeout of %s, and was stopped",
               text_from_seconds(&arena, timeout));
-    arena_free(&arena);
     return ERR_RUN;
 }
 
@@ -275,14 +273,14 @@ int model_run(struct table **out, const struct job *job, const struct model_prog
               const struct table *only, size_t workers, struct error *err)
 {
     const struct model_plan *plan = job->recipe.state;
-    const size_t variants = sweep_variants(&built->sweep);
+    const size_t variants = built->sweep.variant_count;
     struct runner runner = {job,
                             built,
                             heap_alloc(variants, sizeof(struct measurement)),
                             clock_steady(),
                             PTHREAD_MUTEX_INITIALIZER,
                             .idle = heap_alloc(variants, sizeof(struct machine *))};
-    struct arena arena = {0};
+    SCOPED(arena) arena = {0};
     size_t count = 0;
 
     for (size_t variant = 0; variant < variants; variant++)
@@ -305,6 +303,5 @@ int model_run(struct table **out, const struct job *job, const struct model_prog
         machine_free(runner.idle[--runner.idle_count]);
     free(runner.idle);
     free(runner.measurements);
-    arena_free(&arena);
     return rc;
 }

@@ -180,7 +180,7 @@ struct model_sources model_sources_seen_by(const struct model_sources *all, stru
 
 int model_sources_write(const struct model_sources *sources, const char *dir, struct error *err)
 {
-    struct arena arena = {0};
+    SCOPED(arena) arena = {0};
     int rc = 0;
 
     for (size_t i = 0; rc == 0 && i < sources->count; i++) {
@@ -188,6 +188,5 @@ int model_sources_write(const struct model_sources *sources, const char *dir, st
 
         rc = fs_write(fs_join(&arena, dir, file->path), file->data, file->size, 0, err);
     }
-    arena_free(&arena);
     return rc;
 }

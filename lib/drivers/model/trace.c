@@ -3,7 +3,7 @@
 #include <string.h>
 
 #include "base/clock.h"
-#include "drivers/model/roles.h"
+#include "drivers/model/check.h"
 #include "drivers/model/run.h"
 
 struct tracer {

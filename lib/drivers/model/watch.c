@@ -26,7 +26,7 @@ static void look(struct watched_run *watched_run)
                               .cycle = watch_cycle(watched_run->machine),
                               .core_count = watched_run->plan->arch->cores,
                               .hardware = &watched_run->tracks};
-    struct arena arena = {0};
+    SCOPED(arena) arena = {0};
 
     if (view.cycle == 0 || (watcher->every == 0 && watcher->shown_at > 0 &&
                             clock_steady() - watcher->shown_at < SECONDS_BETWEEN_LOOKS))
@@ -36,7 +36,6 @@ static void look(struct watched_run *watched_run)
     tracks_take(&watched_run->tracks, watched_run->machine);
     watcher->show(watcher->context, &view);
     watcher->shown_at = clock_steady();
-    arena_free(&arena);
 }
 
 static int poll_machine(void *context, struct error *err)

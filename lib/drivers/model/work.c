@@ -1,4 +1,4 @@
-#include "drivers/model/work.h"
+#include "drivers/model/run.h"
 
 #include <math.h>
 #include <string.h>
@@ -110,7 +110,6 @@ void model_note_work_differences(struct strlist *notes, struct arena *arena, con
     struct table *digests[SIDE_COUNT];
     struct run_set sets[SIDE_COUNT];
     struct pairing *pairing = NULL;
-    struct error ignored;
 
     if (!has_digests(runs[SIDE_BASELINE]) || !has_digests(runs[SIDE_CURRENT]))
         return;
@@ -119,7 +118,7 @@ void model_note_work_differences(struct strlist *notes, struct arena *arena, con
         sets[side] = (struct run_set){(const struct table *const *)&digests[side], 1, 1};
     }
     /* Sides that cannot be paired have failed the comparison already. */
-    if (pairing_build(&pairing, sets, &job->test->aliases, &ignored) == 0) {
+    if (pairing_build(&pairing, sets, &job->test->aliases, ERROR_IGNORED) == 0) {
         add_note(notes, arena, job->test->name, pairing);
         pairing_free(pairing);
     }

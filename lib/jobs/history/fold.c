@@ -6,7 +6,7 @@
 #include "jobs/history/creep.h"
 #include "jobs/history/link.h"
 #include "measure/accept.h"
-#include "repo/messages.h"
+#include "repo/repo.h"
 #include "stats/median.h"
 
 struct fold {

@@ -82,12 +82,11 @@ static int complete_library(struct starter_files *files, struct arena *arena, co
         if (!text_starts_with(file->path, LIBRARY))
             continue;
         const char *path = fs_join(arena, root, file->path);
-        struct buffer theirs = {0};
+        SCOPED(buffer) theirs = {0};
         if (!fs_exists(path))
             rc = write_new(files, arena, root, file->path, file, err);
         else if (fs_read(&theirs, path, err) < 0 || !text_equal(buffer_text(&theirs), file->data))
             strlist_push(&files->kept, arena, file->path);
-        buffer_free(&theirs);
     }
     return rc;
 }
@@ -118,7 +117,7 @@ int starter_write_sweep(struct starter_files *out, struct arena *arena, const ch
 static int git(struct arena *arena, const char *dir, const char *const *argv, const char *input,
                struct error *err)
 {
-    struct buffer errors = {0};
+    SCOPED(buffer) errors = {0};
     struct process process = {.argv = argv,
                               .dir = dir,
                               .input = input,
@@ -128,9 +127,7 @@ static int git(struct arena *arena, const char *dir, const char *const *argv, co
                   "GIT_CONFIG_COUNT", "GIT_CONFIG_PARAMETERS", "GIT_AUTHOR_NAME=sweepdiff demo",
                   "GIT_COMMITTER_NAME=sweepdiff demo", "GIT_AUTHOR_EMAIL=demo@example.invalid",
                   "GIT_COMMITTER_EMAIL=demo@example.invalid", NULL);
-    const int rc = process_check(NULL, &process, ERR_IO, "cannot make the demo's repository", err);
-    buffer_free(&errors);
-    return rc;
+    return process_check(NULL, &process, ERR_IO, "cannot make the demo's repository", err);
 }
 
 int starter_make_demo(const char **dir, struct arena *arena, struct error *err)

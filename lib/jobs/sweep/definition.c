@@ -18,11 +18,10 @@ const char *definition_checkout(struct arena *arena, const char *path)
 int definition_read(struct sweep *out, struct arena *arena, const char *path, const char *name,
                     struct error *err)
 {
-    struct buffer text = {0};
+    SCOPED(buffer) text = {0};
     int rc = fs_read(&text, path, err);
     if (rc == 0)
         rc = sweep_parse(out, arena, buffer_text(&text), text.size, name, err);
-    buffer_free(&text);
     return rc;
 }
 
@@ -53,7 +52,7 @@ struct table *definition_variants(const struct sweep *sweep, struct arena *arena
     for (size_t i = 0; i < sweep->axis_count; i++)
         table_add_column(table, sweep->axes[i].name);
     const size_t loop_column = table_add_column(table, "loop_factor");
-    const size_t count = sweep_variants(sweep);
+    const size_t count = sweep->variant_count;
     for (size_t variant = 0; variant < count; variant++) {
         table_add_row(table, 0);
         table_set_cell(table, variant, loop_column, loop_factor);
@@ -72,11 +71,10 @@ const char *definition_likeliest_arch(struct arena *arena, const struct sweep *s
     const char *best = archs.items[0];
     size_t fewest = SIZE_MAX;
     for (size_t i = 0; sweep->exclusion_count && i < archs.count; i++) {
-        struct arena scratch = {0};
+        SCOPED(arena) scratch = {0};
         struct sweep trial = *sweep;
-        struct error ignored;
         if (sweep_select(&trial, &scratch, (struct sweep_scope){.arch = archs.items[i]},
-                         &ignored) == 0) {
+                         ERROR_IGNORED) == 0) {
             struct table *variants = definition_variants(&trial, &scratch);
             const struct expectation expected = {.variants = variants, .definition = sweep->file};
             const size_t flaws = validate_table(&scratch, report, &expected).flaw_count;
@@ -84,7 +82,6 @@ const char *definition_likeliest_arch(struct arena *arena, const struct sweep *s
             fewest = flaws < fewest ? flaws : fewest;
             table_free(variants);
         }
-        arena_free(&scratch);
     }
     return best;
 }

@@ -85,12 +85,11 @@ int perf_data_plan(struct perf_data *out, struct arena *arena, const char *dir, 
 int perf_data_write(const char *folder, const struct perf_data_file *files, size_t count,
                     struct error *err)
 {
-    struct arena arena = {0};
+    SCOPED(arena) arena = {0};
     int rc = 0;
     for (size_t i = 0; rc == 0 && i < count; i++)
         rc = fs_write(fs_join(&arena, folder, files[i].name), buffer_text(&files[i].content),
                       files[i].content.size, FS_SYNC, err);
-    arena_free(&arena);
     return rc;
 }
 
@@ -111,11 +110,10 @@ static bool read_stamp(double *time, struct arena *arena, const struct perf_data
                        const char *tag)
 {
     const char *folder = run_folder(arena, data, tag);
-    struct error ignored;
     struct buffer text = {0};
     struct stat info;
     const bool stamped = lstat(folder, &info) == 0 && S_ISDIR(info.st_mode) &&
-                         fs_read(&text, fs_join(arena, folder, STAMP), &ignored) == 0;
+                         fs_read(&text, fs_join(arena, folder, STAMP), ERROR_IGNORED) == 0;
     char *rest = NULL;
     *time = strtod(buffer_finish(&text, arena), &rest);
     return stamped && text_equal(rest, arena_printf(arena, " %s\n", tag));
@@ -177,9 +175,8 @@ static int find_added(const char **added, struct arena *arena, const char *folde
     for (size_t i = 0; rc == 0 && !*added && i < names.count; i++) {
         const char *name = names.items[i];
         struct provenance provenance;
-        struct error ignored;
         if (!text_equal(name, STAMP) && !text_ends_with(name, "/" PROVENANCE_FILE) &&
-            provenance_read(&provenance, arena, fs_join(arena, folder, name), &ignored) < 0)
+            provenance_read(&provenance, arena, fs_join(arena, folder, name), ERROR_IGNORED) < 0)
             *added = name;
     }
     return rc;

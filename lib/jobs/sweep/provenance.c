@@ -72,7 +72,7 @@ static void add_contents(json_t *object, struct arena *arena, const struct table
 
 json_t *provenance_of(const struct sweep_run *run, const struct perf_data_file *files, size_t count)
 {
-    struct arena arena = {0};
+    SCOPED(arena) arena = {0};
     json_t *object = json_pack("{s:i}", "schema_version", SCHEMA_VERSION);
     add_origin(object, run);
     add_invocation(object, run);
@@ -83,7 +83,6 @@ json_t *provenance_of(const struct sweep_run *run, const struct perf_data_file *
         json_object_set_new(checksums, files[i].name, json_string(digest_hex(sum).text));
     }
     json_object_set_new(object, "files", checksums);
-    arena_free(&arena);
     return object;
 }
 

@@ -49,10 +49,8 @@ int sweep_review_list(struct strlist *out, struct arena *arena, const char *wher
 static void add_flaw(struct review *review, enum check check, enum severity severity,
                      const char *what, const char *cause, const char *next)
 {
-    validate_add(
-        &review->extra, review->arena,
-        (struct flaw){
-            .check = check, .severity = severity, .what = what, .cause = cause, .next = next});
+    validate_add(&review->extra, review->arena,
+                 (struct flaw){check, severity, .what = what, .cause = cause, .next = next});
 }
 
 static const char *in_one_line(struct arena *arena, const struct error *err)
@@ -124,12 +122,11 @@ static void check_inputs(struct review *review, const char *root)
     struct workspace workspace;
     struct commit snapshot;
     struct inputs inputs = {0};
-    struct error ignored;
-    bool known = workspace_open(&workspace, root, NULL, &ignored) == 0;
+    bool known = workspace_open(&workspace, root, NULL, ERROR_IGNORED) == 0;
     if (known) {
         repo_overlook(workspace.repo, fs_join(arena, root, PERF_DATA_FOLDER));
-        known = repo_snapshot(&snapshot, arena, workspace.repo, paths, &ignored) == 0 &&
-                repo_inputs(&inputs, arena, workspace.repo, snapshot.id, paths, &ignored) == 0;
+        known = repo_snapshot(&snapshot, arena, workspace.repo, paths, ERROR_IGNORED) == 0 &&
+                repo_inputs(&inputs, arena, workspace.repo, snapshot.id, paths, ERROR_IGNORED) == 0;
     }
     if (known && !text_equal(digest_hex(inputs.digest).text, review->provenance.inputs_digest))
         add_flaw(review, CHECK_FRESHNESS, SEVERITY_WARNING,
@@ -144,7 +141,7 @@ static void use_provenance(struct review *review)
     struct arena *arena = review->arena;
     const struct provenance *provenance = &review->provenance;
     struct expectation *expected = &review->expected;
-    struct buffer bytes = {0};
+    SCOPED(buffer) bytes = {0};
     struct error err;
     const int rc = provenance_read(&review->provenance, arena, review->path, &err);
     if (rc == ERR_DAMAGED)
@@ -164,7 +161,6 @@ static void use_provenance(struct review *review)
     expected->untouched =
         fs_read(&bytes, review->path, &err) == 0 &&
         text_equal(digest_hex(digest_of(bytes.data, bytes.size)).text, provenance->checksum);
-    buffer_free(&bytes);
     if (!expected->untouched)
         add_flaw(review, CHECK_FRESHNESS, SEVERITY_WARNING, "the file is not as the sweep wrote it",
                  "it was edited, or saved by another program",
@@ -224,8 +220,7 @@ static void check_whole(struct review *review)
                  "copy the report again, or run the sweep again");
     const char *path = review->has_provenance ? NULL : twin_of(review->arena, review->path);
     struct table *twin = NULL;
-    struct error ignored;
-    if (!path || !fs_is_file(path) || read_file_unreduced(&twin, path, NULL, &ignored) < 0)
+    if (!path || !fs_is_file(path) || read_file_unreduced(&twin, path, NULL, ERROR_IGNORED) < 0)
         return;
     if (table_rows(twin) > table_rows(review->table))
         add_flaw(review, CHECK_ROW_COUNT, SEVERITY_ERROR,
@@ -294,8 +289,7 @@ void sweep_review_sources(struct comparison *comparison)
         for (size_t i = 0; i < runs->count; i++) {
             const struct table *table = runs->items[i].table;
             struct provenance provenance = {0};
-            struct error ignored;
-            provenance_read(&provenance, arena, table_source(table), &ignored);
+            provenance_read(&provenance, arena, table_source(table), ERROR_IGNORED);
             sides[side].simulated |= provenance.simulated || sweep_review_is_model(table);
             for (size_t k = 0; provenance.simulated && k < provenance.notes.count; k++)
                 strlist_add(&comparison->notes, arena, provenance.notes.items[k]);

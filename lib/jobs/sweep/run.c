@@ -12,7 +12,7 @@
 #include "results/tensix/per_tile.h"
 #include "results/tensix/sweep_csv.h"
 
-int sweep_run_definitions(const char **commit, struct workspace *workspace, struct error *err)
+int sweep_run_definitions(struct strlist *commits, struct workspace *workspace, struct error *err)
 {
     /* Just where drivers discover tests: the rest of a working tree may be huge. */
     struct path_set definitions = {0};
@@ -22,7 +22,7 @@ int sweep_run_definitions(const char **commit, struct workspace *workspace, stru
     struct commit snapshot;
     const int rc = repo_snapshot(&snapshot, &workspace->arena, workspace->repo, &definitions, err);
     if (rc == 0)
-        *commit = snapshot.id;
+        strlist_push(commits, &workspace->arena, snapshot.id);
     return rc;
 }
 
@@ -88,10 +88,9 @@ static int refuse_failures(const struct sweep_run *run, struct error *err)
     for (size_t row = 0; row < table_rows(table); row++) {
         if (!table_row_failed(table, row))
             continue;
-        error_set(err, ERR_RUN, strlist_join(table_notes(table), job->arena, "\n"),
-                  "mend it, or leave it out of the run", "the benchmark '%s' of '%s' failed",
-                  table_cell(table, row, TABLE_MARKER), job->test->name);
-        return ERR_RUN;
+        return error_set(err, ERR_RUN, strlist_join(table_notes(table), job->arena, "\n"),
+                         "mend it, or leave it out of the run", "the benchmark '%s' of '%s' failed",
+                         table_cell(table, row, TABLE_MARKER), job->test->name);
     }
     return 0;
 }
@@ -121,8 +120,7 @@ static void rescue(const struct sweep_run *run, const struct perf_data *data,
     const struct job *job = &run->experiment->job;
     const char *folder = arena_printf(job->arena, "%s/unpublished/%s/%s", job->home,
                                       clock_unique_id().text, data->module);
-    struct error ignored;
-    if (perf_data_write(folder, files, count, &ignored) == 0)
+    if (perf_data_write(folder, files, count, ERROR_IGNORED) == 0)
         error_hint(err, "%s%sthis run's reports are in '%s'", err->hint, *err->hint ? "; " : "",
                    folder);
 }

@@ -23,8 +23,9 @@ struct sweep_run {
     const char *provenance;
 };
 
-/* A commit in which to look for tests: HEAD, with the working tree's definitions of them. */
-int sweep_run_definitions(const char **commit, struct workspace *workspace, struct error *err);
+/* Appends a commit in which to look for tests: HEAD, with the working tree's definitions of them.
+ */
+int sweep_run_definitions(struct strlist *commits, struct workspace *workspace, struct error *err);
 
 /* Takes the snapshot. Call sweep_run_free whatever this returns. */
 int sweep_run_plan(struct sweep_run *out, struct experiment *experiment, const char *command,

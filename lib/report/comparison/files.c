@@ -44,12 +44,11 @@ const char *report_main_file(struct arena *arena, const char *dir)
 
 static int remove_files(const char *dir, struct error *err)
 {
-    struct arena arena = {0};
+    SCOPED(arena) arena = {0};
     int rc = 0;
     for (enum file file = 0; rc == 0 && file < FILE_COUNT; file++)
         if (fs_is_file(path_of(&arena, dir, file)))
             rc = fs_remove(path_of(&arena, dir, file), err);
-    arena_free(&arena);
     return rc;
 }
 
@@ -60,7 +59,7 @@ const char *report_test_dir(struct arena *arena, const char *dir, const char *te
 
 static int clear_locked(const char *dir, struct error *err)
 {
-    struct arena arena = {0};
+    SCOPED(arena) arena = {0};
     const char *path = path_of(&arena, dir, VERDICT_JSON);
     json_t *earlier = fs_is_file(path) ? json_load_file(path, 0, NULL) : NULL;
     const json_t *tests = json_object_get(earlier, "tests");
@@ -70,7 +69,6 @@ static int clear_locked(const char *dir, struct error *err)
         rc = test ? remove_files(report_test_dir(&arena, dir, test), err) : 0;
     }
     json_decref(earlier);
-    arena_free(&arena);
     return rc < 0 ? rc : remove_files(dir, err);
 }
 
@@ -84,20 +82,17 @@ int report_clear(const char *dir, struct error *err)
 
 int report_check_dir(const char *dir, struct error *err)
 {
-    struct arena arena = {0};
+    SCOPED(arena) arena = {0};
     struct fs_pending probe;
     const int rc = fs_begin(&probe, path_of(&arena, dir, VERDICT_JSON), err);
     fs_abandon(&probe);
-    arena_free(&arena);
     return rc;
 }
 
 int report_write_summary(const char *dir, json_t *summary, struct error *err)
 {
-    struct arena arena = {0};
-    const int rc = files_write_json(path_of(&arena, dir, VERDICT_JSON), json_incref(summary), err);
-    arena_free(&arena);
-    return rc;
+    SCOPED(arena) arena = {0};
+    return files_write_json(path_of(&arena, dir, VERDICT_JSON), json_incref(summary), err);
 }
 
 struct writing {
@@ -108,8 +103,8 @@ struct writing {
 static int write_file(const struct writing *writing, enum file file, struct error *err)
 {
     const struct comparison *comparison = writing->comparison;
-    struct arena arena = {0};
-    struct buffer text = {0};
+    SCOPED(arena) arena = {0};
+    SCOPED(buffer) text = {0};
     const char *path = path_of(&arena, writing->dir, file);
     int rc = 0;
     if (file == POINTS_CSV || file == REGRESSIONS_CSV)
@@ -125,8 +120,6 @@ static int write_file(const struct writing *writing, enum file file, struct erro
             &text, report_json_comparison(comparison, report_main_file(&arena, writing->dir)));
     if (text.data)
         rc = fs_write(path, text.data, text.size, 0, err);
-    buffer_free(&text);
-    arena_free(&arena);
     return rc;
 }
 

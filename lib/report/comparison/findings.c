@@ -54,15 +54,13 @@ static struct numbering number_findings(const struct verdict *verdict, enum poin
         }
     }
 
-    struct key_set keys = {0};
-    struct buffer cells = {0};
+    SCOPED(key_set) keys = {0};
+    SCOPED(buffer) cells = {0};
     for (size_t place = 0; place < places; place++)
         if (numbering.numbers[place])
             numbering.numbers[place] =
                 key_set_add(&keys, finding_key(&cells, pairing, place / 2, place % 2)) + 1;
     numbering.count = keys.count;
-    buffer_free(&cells);
-    key_set_free(&keys);
     return numbering;
 }
 

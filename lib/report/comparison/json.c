@@ -10,11 +10,10 @@ enum { MOST_LISTED_POINTS = 100 };
 
 static void set_named_numbers(json_t *parent, const char *key, const struct named_numbers *list)
 {
-    struct arena arena = {0};
+    SCOPED(arena) arena = {0};
     json_t *object = json_set_member(parent, key, json_object());
     for (size_t i = 0; i < list->count; i++)
         json_set_number(object, escape_utf8(&arena, list->items[i].name), list->items[i].number);
-    arena_free(&arena);
 }
 
 static void set_rule(json_t *parent, const struct rule *rule)
@@ -78,11 +77,10 @@ static json_t *describe(const struct comparison *comparison, const char *verdict
     set_side(object, "baseline", comparison, SIDE_BASELINE);
     set_side(object, "current", comparison, SIDE_CURRENT);
     set_rule(object, &comparison->settings->rule);
-    struct arena arena = {0};
+    SCOPED(arena) arena = {0};
     struct strlist notes = {0};
     comparison_notes(&notes, &arena, comparison);
     json_set_texts(object, "notes", notes);
-    arena_free(&arena);
     return object;
 }
 
@@ -98,7 +96,7 @@ json_t *report_json_point(const struct verdict *verdict, const struct point *poi
     const struct metric *metric = pairing_metric(pairing, point->id.metric);
     const double baseline = point->values[SIDE_BASELINE];
     const double percent = 100 * (point->values[SIDE_CURRENT] - baseline) / fabs(baseline);
-    struct arena arena = {0};
+    SCOPED(arena) arena = {0};
     json_t *object = json_object();
     json_set_text(object, "status", verdict_status_name(point->status));
     json_set_text(object, "test_module", pairing_cell(pairing, point->id.row, TABLE_MODULE));
@@ -123,7 +121,6 @@ json_t *report_json_point(const struct verdict *verdict, const struct point *poi
     }
     if (point->status == POINT_NOISY)
         json_object_set_new(object, "bistable", json_boolean(point->bistable));
-    arena_free(&arena);
     return object;
 }
 
@@ -163,7 +160,7 @@ json_t *report_json_comparison(const struct comparison *comparison, const char *
 
 json_t *report_json_error(const struct error *err)
 {
-    struct arena arena = {0};
+    SCOPED(arena) arena = {0};
     json_t *object = report_json_new("error");
     json_set_text(object, "error",
                   arena_printf(&arena, "%s%s%s", err->what, err->cause[0] ? ": " : "", err->cause));
@@ -171,6 +168,5 @@ json_t *report_json_error(const struct error *err)
         json_set_text(object, "hint", err->hint);
     if (err->log[0])
         json_set_text(object, "log", err->log);
-    arena_free(&arena);
     return object;
 }

@@ -229,7 +229,7 @@ static json_t *facts_of(struct arena *arena, const struct comparison *comparison
 
 int html_comparison_write(const char *path, const struct comparison *comparison, struct error *err)
 {
-    struct arena arena = {0};
+    SCOPED(arena) arena = {0};
     enum tone tone = TONE_PLAIN;
     const char *word = wording_banner(&tone, comparison);
     const char *headline = wording_headline(&arena, comparison);
@@ -247,8 +247,6 @@ int html_comparison_write(const char *path, const struct comparison *comparison,
     json_object_set_new(
         data, "why",
         json_pack("{ss,so}", "title", EXPLANATIONS_TITLE, "reasons", html_facts(&reasons)));
-    const int rc = html_write(path, arena_printf(&arena, "%s: %s: %s", word, title, headline),
-                              "lib/report/comparison/web/", data, err);
-    arena_free(&arena);
-    return rc;
+    return html_write(path, arena_printf(&arena, "%s: %s: %s", word, title, headline),
+                      "lib/report/comparison/web/", data, err);
 }

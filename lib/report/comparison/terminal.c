@@ -17,10 +17,9 @@ void terminal_heading(struct buffer *out, const char *lead, const char *title, s
 
 void terminal_plan(struct buffer *out, const struct comparison *comparison, bool colour)
 {
-    struct arena arena = {0};
+    SCOPED(arena) arena = {0};
     terminal_heading(out, "Comparing", wording_title(&arena, comparison),
                      wording_facts(&arena, comparison, true), colour);
-    arena_free(&arena);
 }
 
 /* Tools colour their logs and redraw progress lines; neither helps in a quotation. */
@@ -52,12 +51,11 @@ static void put_lines(struct buffer *out, struct arena *arena, const char *first
 
 void terminal_error(struct buffer *out, const struct error *err, bool colour)
 {
-    struct arena arena = {0};
+    SCOPED(arena) arena = {0};
     tone_put(out, TONE_BAD, colour, "error:");
     buffer_printf(out, " %s\n", escape_plain(&arena, err->what));
     put_lines(out, &arena, "  cause: ", "         ", err->cause);
     put_lines(out, &arena, "    | ", "    | ", err->detail);
     put_lines(out, &arena, "  log:   ", "         ", err->log);
     put_lines(out, &arena, "  next:  ", "         ", err->hint);
-    arena_free(&arena);
 }

@@ -26,18 +26,17 @@ static struct outline outline_of(struct arena *arena, const struct comparison *c
 void terminal_report(struct buffer *out, const struct comparison *comparison, const char *report,
                      bool colour)
 {
-    struct arena arena = {0};
+    SCOPED(arena) arena = {0};
     struct outline outline = outline_of(&arena, comparison, FOR_TERMINAL);
     outline_wrap_remarks(&outline, "", report ? "" : " (--out-dir DIR writes them all)");
     if (report)
         wording_add_fact(&outline.facts, "report", report);
     outline_terminal(out, &outline, colour);
-    arena_free(&arena);
 }
 
 void markdown_report(struct buffer *out, const struct comparison *comparison)
 {
-    struct arena arena = {0};
+    SCOPED(arena) arena = {0};
     struct outline outline = outline_of(&arena, comparison, FOR_MARKDOWN);
     outline_wrap_remarks(&outline, "...", ".");
     outline.title = outline.title ? outline.title : "performance comparison";
@@ -47,5 +46,4 @@ void markdown_report(struct buffer *out, const struct comparison *comparison)
     if (!comparison->identical)
         buffer_puts(out, "\nEvery point is in `regression_report.points.csv`, and every regression "
                          "in `regression_report.regressions.csv`.\n");
-    arena_free(&arena);
 }

@@ -91,7 +91,6 @@ void escape_csv_cell(struct buffer *out, const char *text)
         points_put_csv_cell(out, text);
         return;
     }
-    struct arena arena = {0};
+    SCOPED(arena) arena = {0};
     points_put_csv_cell(out, arena_printf(&arena, "'%s", text));
-    arena_free(&arena);
 }

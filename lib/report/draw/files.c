@@ -39,7 +39,7 @@ void files_unlock(int lock)
 
 int files_remove(const char *stem, const char *endings, struct error *err)
 {
-    struct arena arena = {0};
+    SCOPED(arena) arena = {0};
     struct strlist list = {0};
     strlist_split(&list, &arena, endings, " ");
     int rc = 0;
@@ -47,25 +47,21 @@ int files_remove(const char *stem, const char *endings, struct error *err)
         const char *path = arena_printf(&arena, "%s.%s", stem, list.items[i]);
         rc = fs_is_file(path) ? fs_remove(path, err) : 0;
     }
-    arena_free(&arena);
     return rc;
 }
 
 int files_clear(const char *stem, const char *endings, struct error *err)
 {
-    struct arena arena = {0};
+    SCOPED(arena) arena = {0};
     const int lock = files_lock(fs_parent(&arena, stem));
     const int rc = files_remove(stem, endings, err);
     files_unlock(lock);
-    arena_free(&arena);
     return rc;
 }
 
 int files_write_json(const char *path, json_t *object, struct error *err)
 {
-    struct buffer text = {0};
+    SCOPED(buffer) text = {0};
     report_json_dump(&text, object);
-    const int rc = fs_write(path, text.data, text.size, 0, err);
-    buffer_free(&text);
-    return rc;
+    return fs_write(path, text.data, text.size, 0, err);
 }

@@ -134,8 +134,8 @@ static void put_files(struct buffer *out, struct arena *arena, const char *folde
 int html_write(const char *path, const char *title, const char *scripts, json_t *data,
                struct error *err)
 {
-    struct arena arena = {0};
-    struct buffer page = {0};
+    SCOPED(arena) arena = {0};
+    SCOPED(buffer) page = {0};
     int rc = 0;
     const char *rest = embedded_find(KIT "page.html")->data;
     for (const char *slot; (slot = strstr(rest, "{{")); rest = strstr(slot, "}}") + 2) {
@@ -156,7 +156,5 @@ int html_write(const char *path, const char *title, const char *scripts, json_t 
     if (rc == 0)
         rc = fs_write(path, page.data, page.size, 0, err);
     json_decref(data);
-    buffer_free(&page);
-    arena_free(&arena);
     return rc;
 }

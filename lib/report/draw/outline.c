@@ -137,7 +137,7 @@ int outline_write(const char *stem, const struct outline *outline, json_t *json,
                   struct outline_page page, struct error *err)
 {
     struct arena *arena = outline->arena;
-    struct buffer markdown = {0};
+    SCOPED(buffer) markdown = {0};
     outline_markdown(&markdown, outline);
     const int lock = files_lock(fs_parent(arena, stem));
     int rc = 0;
@@ -151,6 +151,5 @@ int outline_write(const char *stem, const struct outline *outline, json_t *json,
     if (rc == 0)
         rc = files_write_json(arena_printf(arena, "%s.json", stem), json_incref(json), err);
     files_unlock(lock);
-    buffer_free(&markdown);
     return rc;
 }

@@ -56,7 +56,7 @@ static const char *append_to(int fd, const char *markdown)
     struct stat status;
     if (fstat(fd, &status) < 0)
         return strerror(errno);
-    struct buffer text = {0};
+    SCOPED(buffer) text = {0};
     const char *cause =
         fit(&text, markdown, (size_t)status.st_size) ? NULL : "it is at GitHub's limit of 1 MiB";
     for (size_t done = 0; !cause && done < text.size;) {
@@ -66,7 +66,6 @@ static const char *append_to(int fd, const char *markdown)
         else if (errno != EINTR)
             cause = strerror(errno);
     }
-    buffer_free(&text);
     return cause;
 }
 
@@ -95,19 +94,17 @@ void step_summary_comparison(const struct comparison *comparison, const struct o
 {
     if (!summary_path())
         return;
-    struct buffer markdown = {0};
+    SCOPED(buffer) markdown = {0};
     markdown_report(&markdown, comparison);
     step_summary_append(buffer_text(&markdown), observer);
-    buffer_free(&markdown);
 }
 
 void step_summary_error(const char *test, const struct error *err, const struct observer *observer)
 {
-    struct arena arena = {0};
+    SCOPED(arena) arena = {0};
     step_summary_append(arena_printf(&arena, "# ERROR: %s\n\n**No verdict: %s.**\n\n%s\n",
                                      escape_markdown(&arena, test),
                                      escape_markdown(&arena, err->what),
                                      escape_markdown(&arena, err->cause)),
                         observer);
-    arena_free(&arena);
 }

@@ -188,9 +188,9 @@ static int refuse_rows(struct suspects *suspects, size_t missing, size_t added, 
 static int check_stretch(struct suspects *suspects, struct stretch stretch, struct error *err)
 {
     const struct pairing *pairing = suspects->pairing;
-    struct key_set matched = {0};
-    struct key_set added = {0};
-    struct key_set added_whole = {0};
+    SCOPED(key_set) matched = {0};
+    SCOPED(key_set) added = {0};
+    SCOPED(key_set) added_whole = {0};
     size_t *added_rows = heap_alloc(pairing->row_count, sizeof *added_rows);
     for (size_t row = 0; row < pairing->row_count; row++) {
         const struct digest key = key_without(suspects, row, stretch);
@@ -213,9 +213,6 @@ static int check_stretch(struct suspects *suspects, struct stretch stretch, stru
             rc = refuse_rows(suspects, row, added_rows[found], err);
     }
     free(added_rows);
-    key_set_free(&added);
-    key_set_free(&added_whole);
-    key_set_free(&matched);
     return rc;
 }
 

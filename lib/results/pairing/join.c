@@ -114,7 +114,7 @@ static void link_rows(struct join *join, uint32_t baseline, uint32_t current)
 static void join_module(struct join *join, struct part parts[SIDE_COUNT])
 {
     const struct strlist *columns = &join->pairing->columns;
-    struct arena scratch = {0};
+    SCOPED(arena) scratch = {0};
     struct key_set keys[SIDE_COUNT] = {0};
     for (size_t side = 0; side < SIDE_COUNT; side++)
         survey(&parts[side], &scratch, columns->count);
@@ -130,7 +130,6 @@ static void join_module(struct join *join, struct part parts[SIDE_COUNT])
     }
     for (size_t side = 0; side < SIDE_COUNT; side++)
         key_set_free(&keys[side]);
-    arena_free(&scratch);
 }
 
 static bool has_single_row(const struct join *join, const struct part *part, size_t side)
@@ -161,7 +160,7 @@ static void join_modules(struct join *join)
         for (size_t row = 0; row < sides[side].rows && !join->has_labels[side]; row++)
             join->has_labels[side] = *paired_side_cell(&sides[side], row, TABLE_MODULE);
 
-    struct key_set modules = {0};
+    SCOPED(key_set) modules = {0};
     uint32_t *labels[SIDE_COUNT];
     struct groups groups[SIDE_COUNT];
     for (size_t side = 0; side < SIDE_COUNT; side++)
@@ -186,7 +185,6 @@ static void join_modules(struct join *join)
     }
     for (size_t side = 0; side < SIDE_COUNT; side++)
         groups_free(&groups[side]);
-    key_set_free(&modules);
 }
 
 void pairing_join(struct pairing *pairing)

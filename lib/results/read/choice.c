@@ -71,13 +71,12 @@ const struct choice *choices_find(const struct choices *choices, const char *nam
     for (size_t i = 0; i < choices->count; i++)
         if (text_equal(choices->items[i].name, name))
             return &choices->items[i];
-    struct arena scratch = {0};
+    SCOPED(arena) scratch = {0};
     const char *folded = choices->count ? utf8_fold(&scratch, name) : "";
     const struct choice *found = NULL;
     for (size_t i = 0; i < choices->count && !found; i++)
         if (text_equal(choices->items[i].folded, folded))
             found = &choices->items[i];
-    arena_free(&scratch);
     return found;
 }
 
@@ -137,7 +136,7 @@ int choices_apply(const struct choices *choices, struct table *table, struct err
 {
     if (!choices->count || !table_rows(table))
         return 0;
-    struct arena arena = {0};
+    SCOPED(arena) arena = {0};
     size_t *metrics = arena_alloc(&arena, choices->count, sizeof *metrics);
     for (size_t i = 0; i < choices->count; i++)
         metrics[i] = TABLE_NONE;
@@ -154,15 +153,13 @@ int choices_apply(const struct choices *choices, struct table *table, struct err
         }
     }
     spread_failures(table, choices, metrics);
-    const int rc = report_absent(choices, metrics, table, &arena, err);
-    arena_free(&arena);
-    return rc;
+    return report_absent(choices, metrics, table, &arena, err);
 }
 
 void choices_assume_directions(const struct choices *choices, const struct strlist *directed,
                                struct table *table)
 {
-    struct arena arena = {0};
+    SCOPED(arena) arena = {0};
     for (size_t index = 0; index < table_metrics(table); index++) {
         const struct metric *metric = table_metric(table, index);
         if (metric->carried || metric->higher_is_better || strlist_has(directed, metric->name))
@@ -179,5 +176,4 @@ void choices_assume_directions(const struct choices *choices, const struct strli
             table, "%s is taken to be better for '%s'; if it is not, give the metric '%s:%s'",
             higher ? "higher" : "lower", metric->name, metric->name, higher ? "lower" : "higher");
     }
-    arena_free(&arena);
 }

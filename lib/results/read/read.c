@@ -26,14 +26,13 @@ struct request {
 
 int read_check_options(const struct read_options *options, struct error *err)
 {
-    struct arena arena = {0};
+    SCOPED(arena) arena = {0};
     struct choices choices;
     struct pattern *pattern = NULL;
     int rc = choices_parse(&choices, &arena, &options->metrics, err);
     if (rc == 0 && options->parse)
         rc = pattern_compile(&pattern, options->parse, err);
     pattern_free(pattern);
-    arena_free(&arena);
     return rc;
 }
 
@@ -219,7 +218,7 @@ static int read_unless_binary(struct buffer *bytes, int fd, const char *path, st
 
 static int read_descriptor(struct table **out, int fd, struct request request, struct error *err)
 {
-    struct buffer bytes = {0};
+    SCOPED(buffer) bytes = {0};
     struct blocks blocks;
     request.blocks = &blocks;
     int rc = blocks_start(&blocks, fd) ? read_buffer(out, &bytes, request, err) : ERR_NOT_FOUND;
@@ -231,7 +230,6 @@ static int read_descriptor(struct table **out, int fd, struct request request, s
     rc = read_unless_binary(&bytes, fd, request.source, err);
     if (rc == 0)
         rc = read_buffer(out, &bytes, request, err);
-    buffer_free(&bytes);
     return rc;
 }
 

@@ -7,8 +7,8 @@
 #include "base/limits.h"
 #include "base/process.h"
 #include "config/config.h"
+#include "config/node.h"
 #include "config/sweep/sweep.h"
-#include "config/yaml.h"
 #include "results/read/reader.h"
 
 static struct buffer text;
@@ -186,7 +186,7 @@ static int sweep_of_variants(size_t variants)
     for (size_t i = 0; i < variants; i++)
         buffer_printf(&text, "  - [%zu, %zu]\n", i / 150, i % 150);
     const int rc = select_variants();
-    assert_true(rc < 0 || sweep_variants(&sweep) == variants);
+    assert_true(rc < 0 || sweep.variant_count == variants);
     return rc;
 }
 

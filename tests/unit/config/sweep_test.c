@@ -52,7 +52,7 @@ static const char *variants_in(struct sweep_scope scope)
 
     assert_ok(parse(tied));
     assert_ok(sweep_select(&sweep, &test_arena, scope, &test_error));
-    for (size_t i = 0; i < sweep_variants(&sweep); i++)
+    for (size_t i = 0; i < sweep.variant_count; i++)
         strlist_push(&texts, &test_arena, variant_text(i));
     return strlist_join(&texts, &test_arena, "; ");
 }
@@ -88,7 +88,7 @@ static void variants_are_the_product_of_the_axes(void **state)
 {
     (void)state;
     assert_ok(narrow(sample, NULL));
-    assert_int_equal(sweep_variants(&sweep), 12);
+    assert_int_equal(sweep.variant_count, 12);
     assert_string_equal(variant_text(0), "8 Float16_b MathFidelity.LoFi True");
     assert_string_equal(variant_text(5), "16 Float16_b MathFidelity.LoFi False");
     assert_string_equal(variant_text(11), "32 Float16_b MathFidelity.HiFi2 False");
@@ -124,7 +124,7 @@ static void run_types_alone_make_one_variant(void **state)
 {
     (void)state;
     assert_ok(narrow(RUN_TYPES, ""));
-    assert_int_equal(sweep_variants(&sweep), 1);
+    assert_int_equal(sweep.variant_count, 1);
     assert_int_equal(sweep.loop_factor, 1);
 }
 
@@ -174,7 +174,7 @@ static void a_filter_keeps_the_values_that_it_names(void **state)
 {
     (void)state;
     assert_ok(narrow(sample, "tile_cnt=32, math_fidelity = HiFi2,dest_acc=true,tile_cnt=16"));
-    assert_int_equal(sweep_variants(&sweep), 2);
+    assert_int_equal(sweep.variant_count, 2);
     assert_string_equal(variant_text(0), "16 Float16_b MathFidelity.HiFi2 True");
     assert_string_equal(variant_text(1), "32 Float16_b MathFidelity.HiFi2 True");
     assert_int_equal(sweep_value(&sweep, 0, 2)->serial, 5);

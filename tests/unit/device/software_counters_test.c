@@ -1,7 +1,7 @@
 /* software_counters.h and dprint.h, as firmware on the model. A nop takes one cycle, which gives
  * each expected figure. */
 #include "base/text.h"
-#include "device/tracing/dprint.h"
+#include "device/tracing/collector.h"
 #include "support/check.h"
 #include "support/traced.h"
 

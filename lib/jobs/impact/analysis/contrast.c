@@ -118,7 +118,7 @@ static void find_wanted(struct contrast *contrast, const struct study *study, en
 {
     const struct match *match = &contrast->match;
     const struct match_arm *arm = &match->arms[from];
-    struct key_set seen = {0};
+    SCOPED(key_set) seen = {0};
     for (size_t i = 0; i < arm->count; i++) {
         const size_t known = seen.count;
         key_set_add(&seen, study_key_of(study, arm->rows[i], &match->bundle));
@@ -136,7 +136,6 @@ static void find_wanted(struct contrast *contrast, const struct study *study, en
         strlist_push(&contrast->wanted, study->arena, strlist_join(&cells, study->arena, ", "));
     }
     contrast->wanted_count += seen.count;
-    key_set_free(&seen);
 }
 
 static void describe_bundle(struct contrast *contrast, const struct study *study)

@@ -73,7 +73,7 @@ static void add_view(const struct builder *builder, enum role role, struct facto
         factor_list_push(&key, study->arena, builder->costs->fidelity);
     for (size_t i = 0; i < factors.count; i++)
         factor_list_push(&key, study->arena, factors.items[i]);
-    struct key_set seen = {0};
+    SCOPED(key_set) seen = {0};
     uint32_t *group_of = heap_alloc(study->rows, sizeof *group_of);
     for (size_t row = 0; row < study->rows; row++)
         group_of[row] = key_set_add(&seen, study_key_of(study, row, &key));
@@ -90,7 +90,6 @@ static void add_view(const struct builder *builder, enum role role, struct facto
     free(groups);
     groups_free(&rows);
     free(group_of);
-    key_set_free(&seen);
 }
 
 /* The composite view that a factor belongs to, or ROLE_OTHER for one of its own. */

@@ -55,7 +55,7 @@ static void confirm(struct interaction *found, const struct study *study, const 
             study->factors[i].restatement)
             factor_list_push(&dropped, study->arena, &study->factors[i]);
 
-    struct key_set keys = {0};
+    SCOPED(key_set) keys = {0};
     double *low_logs = heap_alloc(match->pairs, sizeof *low_logs);
     for (size_t pair = 0; pair < match->pairs; pair++)
         if (level_of_pair(match, found->modifier, pair) == found->low && !isnan(logs[pair]))
@@ -79,7 +79,6 @@ static void confirm(struct interaction *found, const struct study *study, const 
                               ? 1
                               : exp(sum / (double)found->matched);
     free(low_logs);
-    key_set_free(&keys);
 }
 
 /* Keeps in `best`, for each factor, the contrast that it changes most. */

@@ -62,13 +62,12 @@ static bool has_pair(const struct search *search)
 {
     const enum arm small = search->counts[ARM_TREATMENT] < search->counts[ARM_BASELINE];
     const enum arm large = !small;
-    struct key_set keys = {0};
+    SCOPED(key_set) keys = {0};
     for (size_t i = 0; i < search->counts[small]; i++)
         key_set_add(&keys, key_at(search, small, i));
     bool found = false;
     for (size_t i = 0; i < search->counts[large] && !found; i++)
         found = key_set_find(&keys, key_at(search, large, i), i) != KEY_NONE;
-    key_set_free(&keys);
     return found;
 }
 
@@ -100,15 +99,13 @@ static enum overlap overlap_of(const struct search *search, const struct factor 
 /* Whether there is a pair when the factors marked in `loose` are left out too. */
 static bool has_pair_without(const struct search *search, const bool *loose)
 {
-    struct arena arena = {0};
+    SCOPED(arena) arena = {0};
     struct search wider = *search;
     wider.dropped = (struct factor_list){0};
     for (size_t i = 0; i < search->study->varying; i++)
         if (loose[i] || factor_list_has(&search->dropped, &search->study->factors[i]))
             factor_list_push(&wider.dropped, &arena, &search->study->factors[i]);
-    const bool found = has_pair(&wider);
-    arena_free(&arena);
-    return found;
+    return has_pair(&wider);
 }
 
 /* Puts back into the key each factor of that overlap which leaves a pair; all at once if it can. */
@@ -199,7 +196,7 @@ static void join(struct match *match, const struct search *search)
     uint32_t *key_of = heap_alloc(most, sizeof *key_of);
     uint32_t *pair_of_key = heap_alloc(most, sizeof *pair_of_key); /* from 1 */
     uint32_t *treated = key_of + search->counts[ARM_BASELINE];
-    struct key_set keys = {0};
+    SCOPED(key_set) keys = {0};
     key_set_reserve(&keys, most);
     for (size_t i = 0; i < search->counts[ARM_BASELINE]; i++)
         key_of[i] = key_set_add(&keys, key_at(search, ARM_BASELINE, i));
@@ -214,7 +211,6 @@ static void join(struct match *match, const struct search *search)
         fill_arm(match, search, ARM_BASELINE, key_of, pair_of_key);
         fill_arm(match, search, ARM_TREATMENT, treated, pair_of_key);
     }
-    key_set_free(&keys);
     free(pair_of_key);
     free(key_of);
 }

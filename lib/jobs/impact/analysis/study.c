@@ -103,13 +103,12 @@ static int by_level(const void *a, const void *b)
 /* Labels must tell levels apart, so "A.x" and "B.x" keep their whole texts. */
 static void keep_labels_apart(struct factor *factor)
 {
-    struct key_set seen = {0};
+    SCOPED(key_set) seen = {0};
     for (size_t i = 0; i < factor->level_count; i++)
         key_set_add(&seen, key_of_cell("", factor->levels[i].label));
     for (size_t i = 0; seen.count < factor->level_count && i < factor->level_count; i++)
         if (*factor->levels[i].text)
             factor->levels[i].label = factor->levels[i].text;
-    key_set_free(&seen);
 }
 
 static struct factor read_factor(const struct study *study, size_t column)
@@ -225,7 +224,7 @@ static void reduce_repeats(struct study *study)
 {
     const size_t rows = table_rows(study->table);
     uint32_t *counts = heap_alloc(rows, sizeof *counts);
-    struct key_set seen = {0};
+    SCOPED(key_set) seen = {0};
     key_set_reserve(&seen, rows);
     study->keys = keys_of_rows(study->table);
     for (size_t row = 0; row < rows; row++) {
@@ -233,7 +232,6 @@ static void reduce_repeats(struct study *study)
         study->repeated += count == 2;
         study->most_repeats = count > study->most_repeats ? count : study->most_repeats;
     }
-    key_set_free(&seen);
     free(counts);
     if (study->repeated) {
         repeats_reduce(&study->table, study->metadata.count > 0);

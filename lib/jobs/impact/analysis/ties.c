@@ -114,7 +114,7 @@ static void find_inferred_registers(struct study *study)
     for (size_t i = 0; i < study->varying; i++)
         if (study->factors[i].role <= ROLE_PATH && study->factors[i].role != ROLE_FIDELITY)
             factor_list_push(&causes, study->arena, &study->factors[i]);
-    struct key_set groups = {0};
+    SCOPED(key_set) groups = {0};
     uint32_t *group_of = heap_alloc(study->rows, sizeof *group_of);
     for (size_t row = 0; row < study->rows; row++)
         group_of[row] = key_set_add(&groups, study_key_of(study, row, &causes));
@@ -124,7 +124,6 @@ static void find_inferred_registers(struct study *study)
             factor->restates = input;
         }
     free(group_of);
-    key_set_free(&groups);
 }
 
 static void find_restrictions(struct study *study, const struct factor *factor)
@@ -189,14 +188,13 @@ static bool find_alike(size_t alike[2], const struct study *study)
     for (size_t i = 0; i < study->varying; i++)
         if (study->factors[i].restatement)
             factor_list_push(&dropped, study->arena, &study->factors[i]);
-    struct key_set seen = {0};
+    SCOPED(key_set) seen = {0};
     bool found = false;
     for (size_t row = 0; row < study->rows && !found; row++) {
         alike[0] = key_set_add(&seen, study_key_without(study, row, &dropped));
         alike[1] = row;
         found = alike[0] != row;
     }
-    key_set_free(&seen);
     return found;
 }
 

@@ -263,7 +263,7 @@ static void add_recommendations(json_t *array, struct arena *arena, const struct
 
 json_t *impact_json(const struct impact *impact)
 {
-    struct arena arena = {0};
+    SCOPED(arena) arena = {0};
     json_t *object = report_json_new(NULL);
     json_set_text(object, "source", impact->source);
     json_set_text(object, "marker", impact->marker);
@@ -287,6 +287,5 @@ json_t *impact_json(const struct impact *impact)
     json_set_texts(object, "notes", impact->notes);
     json_set_text(object, "filtered", impact->csv_path);
     json_set_text(object, "report", impact->page_path);
-    arena_free(&arena);
     return object;
 }

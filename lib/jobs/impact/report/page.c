@@ -118,7 +118,7 @@ int impact_write(const struct impact *impact, struct error *err)
     int rc = fs_write(impact->csv_path, impact->csv.data, impact->csv.size, 0, err);
     if (rc < 0)
         return rc;
-    struct arena arena = {0};
+    SCOPED(arena) arena = {0};
     const char *title = impact_title(&arena, impact);
     const struct strlist findings = impact_findings(&arena, impact);
     const struct metric *primary = impact->study.primary->metric;
@@ -132,6 +132,5 @@ int impact_write(const struct impact *impact, struct error *err)
     rc = html_write(impact->page_path,
                     arena_printf(&arena, "%s: %s", title, impact_headline(&arena, impact)),
                     "lib/jobs/impact/report/web/", data, err);
-    arena_free(&arena);
     return rc;
 }

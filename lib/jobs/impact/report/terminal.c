@@ -147,7 +147,7 @@ static struct grid closing_facts(struct arena *arena, const struct impact *impac
 
 void impact_terminal(struct buffer *out, const struct impact *impact, bool colour)
 {
-    struct arena arena = {0};
+    SCOPED(arena) arena = {0};
     tone_put(out, TONE_STRONG, colour, escape_plain(&arena, impact_title(&arena, impact)));
     buffer_printf(out, "\n  %s\n", escape_plain(&arena, impact_headline(&arena, impact)));
     const struct strlist findings = impact_findings(&arena, impact);
@@ -159,5 +159,4 @@ void impact_terminal(struct buffer *out, const struct impact *impact, bool colou
     buffer_putc(out, '\n');
     const struct grid facts = closing_facts(&arena, impact);
     grid_draw_terminal(out, &facts, colour);
-    arena_free(&arena);
 }

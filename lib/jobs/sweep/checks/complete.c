@@ -10,8 +10,7 @@
 
 static struct flaw incomplete(const char *cause, const char *next)
 {
-    return (struct flaw){
-        .check = CHECK_COMPLETENESS, .severity = SEVERITY_ERROR, .cause = cause, .next = next};
+    return exam_error(CHECK_COMPLETENESS, cause, next);
 }
 
 static struct flaw missing_column(void)
@@ -52,15 +51,6 @@ static void check_means(struct exam *exam)
             exam_report(exam, missing_column(), "there is no column mean(%s)", wanted.items[i]);
 }
 
-static struct rows kernel_rows(struct exam *exam)
-{
-    struct rows rows = {0};
-    for (size_t row = 0; row < table_rows(exam->table); row++)
-        if (text_equal(table_cell(exam->table, row, TABLE_MARKER), "KERNEL"))
-            exam_pick(exam, &rows, row);
-    return rows;
-}
-
 static void check_sizes(struct exam *exam)
 {
     struct strlist lacking = {0};
@@ -74,7 +64,7 @@ static void check_sizes(struct exam *exam)
     struct flaw flaw = incomplete("the report is an extract, or was not written by a harness",
                                   "use the report as the sweep wrote it");
     /* A merge of modules, or a report without KERNEL rows, never claimed to be a harness's own. */
-    if (!any && (exam->module || !kernel_rows(exam).count))
+    if (!any && (exam->module || !exam_marker_rows(exam, "KERNEL").count))
         flaw.severity = SEVERITY_WARNING;
     if (lacking.count)
         exam_report(exam, flaw, "there is no column %s",
@@ -197,7 +187,7 @@ static void check_counter_report(struct exam *exam)
         check_counted(exam, run_types.items[i]);
     if (exam->kind == REPORT_RAW_COUNTERS)
         check_counter_pairs(exam);
-    const struct rows rows = kernel_rows(exam);
+    const struct rows rows = exam_marker_rows(exam, "KERNEL");
     exam_report_rows(exam, &rows,
                      incomplete("rows of a timing run were merged into it",
                                 "measure time and counters in separate sweeps"),

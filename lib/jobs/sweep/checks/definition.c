@@ -55,14 +55,13 @@ static struct rows rows_not_in(struct exam *exam, const struct table *table,
 {
     const struct digest *keys = variant_keys(exam, table);
     const struct digest *other_keys = variant_keys(exam, other);
-    struct key_set known = {0};
+    SCOPED(key_set) known = {0};
     struct rows rows = {0};
     for (size_t row = 0; row < table_rows(other); row++)
         key_set_add(&known, other_keys[row]);
     for (size_t row = 0; row < table_rows(table); row++)
         if (key_set_find(&known, keys[row], row) == KEY_NONE)
             exam_pick(exam, &rows, row);
-    key_set_free(&known);
     return rows;
 }
 

@@ -24,6 +24,10 @@ struct rows {
 
 void exam_pick(struct exam *exam, struct rows *rows, size_t row);
 
+struct rows exam_marker_rows(struct exam *exam, const char *marker);
+bool exam_has_marker(const struct table *table, const char *marker);
+
+struct flaw exam_error(enum check check, const char *cause, const char *next);
 /* An error of plausibility. */
 struct flaw exam_implausible(const char *cause, const char *next);
 /* Adds `flaw`, with `what` formatted. */
@@ -50,5 +54,29 @@ void exam_plausibility(struct exam *exam);
 void exam_timings(struct exam *exam);
 void exam_nesting(struct exam *exam);
 void exam_completeness(struct exam *exam);
+
+/* The TILE_LOOP rows of a timing report, as the checks of plausibility see them. */
+#define MOCK_COUNTS "count the dvalids that each side sets and clears, and check the wait masks"
+
+struct loops {
+    struct exam *exam;
+    struct rows rows;
+    double *tiles;
+};
+
+/* Cycles per tile in the Nth loop, or NaN; always so for the metric TABLE_NONE. */
+double loops_cost(const struct loops *loops, size_t n, size_t metric);
+size_t loops_metric(const struct loops *loops, const char *name);
+bool loops_is_operation(const char *column);
+bool loops_have_operation(const struct loops *loops);
+
+/* Waits that ran out: once for each tile, and once for the whole loop. `per_tile` says that the
+ * number of tiles is known. */
+void loops_check_timeouts(const struct loops *loops, size_t metric);
+void loops_check_totals(const struct loops *loops, size_t metric, bool per_tile);
+/* The run types of a row against each other. */
+void loops_check_stages(const struct loops *loops);
+/* The rows of a run type against each other. */
+void loops_check_variants(const struct loops *loops, size_t metric);
 
 #endif

@@ -2,7 +2,7 @@
 #include <math.h>
 
 #include "base/text.h"
-#include "jobs/sweep/checks/loops.h"
+#include "jobs/sweep/checks/parts.h"
 #include "results/tensix/per_tile.h"
 #include "results/tensix/run_types.h"
 
@@ -11,8 +11,7 @@ static const double LEAST_PIPELINE_CYCLES = 1;
 
 struct flaw exam_implausible(const char *cause, const char *next)
 {
-    return (struct flaw){
-        .check = CHECK_PLAUSIBILITY, .severity = SEVERITY_ERROR, .cause = cause, .next = next};
+    return exam_error(CHECK_PLAUSIBILITY, cause, next);
 }
 
 double loops_cost(const struct loops *loops, size_t n, size_t metric)
@@ -98,10 +97,7 @@ static void check_count(const struct loops *loops, const char *name)
 void exam_timings(struct exam *exam)
 {
     const struct table *table = exam->table;
-    struct loops loops = {.exam = exam};
-    for (size_t row = 0; row < table_rows(table); row++)
-        if (text_equal(table_cell(table, row, TABLE_MARKER), TILE_LOOP))
-            exam_pick(exam, &loops.rows, row);
+    struct loops loops = {.exam = exam, .rows = exam_marker_rows(exam, TILE_LOOP)};
     if (!loops.rows.count)
         return;
     loops.tiles = arena_alloc(&exam->scratch, loops.rows.count, sizeof *loops.tiles);

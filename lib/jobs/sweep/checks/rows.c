@@ -26,10 +26,8 @@ static void check_one_mode(struct exam *exam)
     const struct rows second = rows_with(exam, column, 2);
     const struct rows *fewer = first.count < second.count ? &first : &second;
     exam_report_rows(exam, fewer,
-                     (struct flaw){.check = CHECK_SCHEMA,
-                                   .severity = SEVERITY_ERROR,
-                                   .cause = "runs with and without --speed-of-light were merged",
-                                   .next = "run the whole sweep in one mode"},
+                     exam_error(CHECK_SCHEMA, "runs with and without --speed-of-light were merged",
+                                "run the whole sweep in one mode"),
                      "speed-of-light and normal rows are mixed: speed_of_light is %s",
                      table_code_text(exam->table, column, fewer == &first ? 1 : 2));
 }
@@ -39,23 +37,20 @@ void exam_schema(struct exam *exam)
     const struct table *table = exam->table;
     const struct rows unmarked = rows_with(exam, TABLE_MARKER, 0);
     exam_report_rows(exam, &unmarked,
-                     (struct flaw){.check = CHECK_SCHEMA,
-                                   .severity = SEVERITY_ERROR,
-                                   .cause = "the column 'marker' was removed or edited",
-                                   .next = "use the report as the sweep wrote it"},
+                     exam_error(CHECK_SCHEMA, "the column 'marker' was removed or edited",
+                                "use the report as the sweep wrote it"),
                      "there is no marker");
     for (size_t column = TABLE_FIRST_AXIS; column < table_columns(table); column++) {
         if (table_codes(table, column) == 1)
             continue;
         const struct rows empty = rows_with(exam, column, 0);
-        exam_report_rows(
-            exam, &empty,
-            (struct flaw){.check = CHECK_SCHEMA,
-                          .severity = SEVERITY_ERROR,
-                          .cause = "a parameter is None for some variants, or two operations "
-                                   "share one module",
-                          .next = "give every variant the same parameters, or split the test"},
-            "'%s' has a value in other rows, but none", table_column_name(table, column));
+        exam_report_rows(exam, &empty,
+                         exam_error(CHECK_SCHEMA,
+                                    "a parameter is None for some variants, or two operations "
+                                    "share one module",
+                                    "give every variant the same parameters, or split the test"),
+                         "'%s' has a value in other rows, but none",
+                         table_column_name(table, column));
     }
     check_one_mode(exam);
 }
@@ -66,14 +61,13 @@ static size_t group_rows(struct groups *out, const struct table *table, size_t f
     const size_t count = table_rows(table);
     struct digest *keys = heap_alloc(count, sizeof *keys);
     uint32_t *labels = heap_alloc(count, sizeof *labels);
-    struct key_set seen = {0};
+    SCOPED(key_set) seen = {0};
     for (size_t column = first_column; column < table_columns(table); column++)
         keys_add_column(keys, table, column, table_column_name(table, column), NULL);
     for (size_t row = 0; row < count; row++)
         labels[row] = key_set_add(&seen, keys[row]);
     const size_t groups = seen.count;
     *out = groups_gather(labels, count, groups);
-    key_set_free(&seen);
     free(labels);
     free(keys);
     return groups;
@@ -106,19 +100,16 @@ void exam_duplicates(struct exam *exam)
             exam_pick(exam, list, rows[i]);
     }
     groups_free(&groups);
-    exam_report_rows(
-        exam, &differing,
-        (struct flaw){.check = CHECK_DUPLICATES,
-                      .severity = SEVERITY_ERROR,
-                      .cause = "a parameter changes the kernel but is not a column, or a variant "
-                               "ran twice and differs by noise",
-                      .next = "record that parameter as a column, or drop the repeated variant"},
-        "a key is repeated with different values");
+    exam_report_rows(exam, &differing,
+                     exam_error(CHECK_DUPLICATES,
+                                "a parameter changes the kernel but is not a column, or a variant "
+                                "ran twice and differs by noise",
+                                "record that parameter as a column, or drop the repeated variant"),
+                     "a key is repeated with different values");
     exam_report_rows(exam, &equal,
-                     (struct flaw){.check = CHECK_DUPLICATES,
-                                   .severity = SEVERITY_ERROR,
-                                   .cause = "the sweep lists a variant twice, or files were joined",
-                                   .next = "drop the repeated variant and run the sweep again"},
+                     exam_error(CHECK_DUPLICATES,
+                                "the sweep lists a variant twice, or files were joined",
+                                "drop the repeated variant and run the sweep again"),
                      "a key is repeated with the same values");
 }
 
@@ -166,11 +157,10 @@ void exam_markers(struct exam *exam)
         else
             exam_report_rows(
                 exam, &rows,
-                (struct flaw){.check = CHECK_ROW_COUNT,
-                              .severity = SEVERITY_ERROR,
-                              .cause = "the sweep was aborted, the file was cut off, "
-                                       "or the kernel skips that zone",
-                              .next = "run the sweep again"},
+                exam_error(CHECK_ROW_COUNT,
+                           "the sweep was aborted, the file was cut off, "
+                           "or the kernel skips that zone",
+                           "run the sweep again"),
                 "the %s row is missing for %zu of %zu variants, whose other rows start", markers[i],
                 rows.count, count);
     }
@@ -196,10 +186,7 @@ static size_t shorter_outside(const struct table *table, size_t kernel, size_t l
 void exam_nesting(struct exam *exam)
 {
     const struct table *table = exam->table;
-    bool has_kernel = false;
-    for (size_t code = 1; code < table_codes(table, TABLE_MARKER); code++)
-        has_kernel = has_kernel || text_equal(table_code_text(table, TABLE_MARKER, code), "KERNEL");
-    if (!has_kernel)
+    if (!exam_has_marker(table, "KERNEL"))
         return;
     struct groups variants;
     const size_t count = group_rows(&variants, table, TABLE_FIRST_AXIS);

@@ -3,7 +3,7 @@
 #include <math.h>
 
 #include "base/text.h"
-#include "jobs/sweep/checks/loops.h"
+#include "jobs/sweep/checks/parts.h"
 
 /* Mock handshakes and a contested L1 can double a stage's cost, but not triple it. */
 static const double MOST_MOCK_FACTOR = 3;

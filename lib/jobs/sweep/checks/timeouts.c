@@ -3,7 +3,7 @@
 #include <string.h>
 
 #include "base/text.h"
-#include "jobs/sweep/checks/loops.h"
+#include "jobs/sweep/checks/parts.h"
 #include "results/keys.h"
 
 /* Moving or multiplying a tile takes at most about 128 cycles, and powers of two up to there are
@@ -113,7 +113,7 @@ static struct digest kind_of_work(const struct table *table, size_t row)
  * kind of work. */
 static bool sizes_differ(const struct loops *loops, size_t metric, bool alike)
 {
-    struct key_set kinds = {0};
+    SCOPED(key_set) kinds = {0};
     struct {
         double least;
         double most;
@@ -129,7 +129,6 @@ static bool sizes_differ(const struct loops *loops, size_t metric, bool alike)
         tiles[kind].most = fmax(tiles[kind].most, own);
         differ = tiles[kind].most >= 2 * tiles[kind].least;
     }
-    key_set_free(&kinds);
     return differ;
 }
 
@@ -142,10 +141,7 @@ void loops_check_totals(const struct loops *loops, size_t metric, bool per_tile)
     const double power = shared_timeout(exam->table, &loops->rows, metric);
     if (power == 0)
         return;
-    struct rows setup = {0};
-    for (size_t row = 0; row < table_rows(exam->table); row++)
-        if (text_equal(table_cell(exam->table, row, TABLE_MARKER), "INIT"))
-            exam_pick(exam, &setup, row);
+    const struct rows setup = exam_marker_rows(exam, "INIT");
     const char *sign = NULL;
     if (shared_timeout(exam->table, &setup, metric) == power)
         sign = "for INIT too";

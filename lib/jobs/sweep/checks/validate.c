@@ -142,7 +142,7 @@ void exam_report_rows(struct exam *exam, const struct rows *rows, struct flaw fl
 {
     if (!rows->count)
         return;
-    struct buffer what = {0};
+    SCOPED(buffer) what = {0};
     va_list args;
     va_start(args, fmt);
     buffer_puts(&what, arena_vprintf(&exam->scratch, fmt, args));
@@ -153,13 +153,26 @@ void exam_report_rows(struct exam *exam, const struct rows *rows, struct flaw fl
             *ARENA_PUSH(exam->arena, flaw.lines, flaw.line_count) =
                 table_line(exam->table, rows->items[i]);
     exam_report(exam, flaw, "%s", buffer_text(&what));
-    buffer_free(&what);
 }
 
-static bool has_tile_loop(const struct table *table)
+struct flaw exam_error(enum check check, const char *cause, const char *next)
+{
+    return (struct flaw){.check = check, .severity = SEVERITY_ERROR, .cause = cause, .next = next};
+}
+
+struct rows exam_marker_rows(struct exam *exam, const char *marker)
+{
+    struct rows rows = {0};
+    for (size_t row = 0; row < table_rows(exam->table); row++)
+        if (text_equal(table_cell(exam->table, row, TABLE_MARKER), marker))
+            exam_pick(exam, &rows, row);
+    return rows;
+}
+
+bool exam_has_marker(const struct table *table, const char *marker)
 {
     for (size_t code = 1; code < table_codes(table, TABLE_MARKER); code++)
-        if (text_equal(table_code_text(table, TABLE_MARKER, code), TILE_LOOP))
+        if (text_equal(table_code_text(table, TABLE_MARKER, code), marker))
             return true;
     return false;
 }
@@ -170,7 +183,8 @@ static enum report_kind kind_of(const struct table *table)
     for (size_t i = 0; i < table_metrics(table); i++) {
         const struct metric *metric = table_metric(table, i);
         const bool of_run_type = heading_run_type_of(metric->name) != NULL;
-        if (text_equal(metric->unit, "cycles") && (of_run_type || has_tile_loop(table)))
+        if (text_equal(metric->unit, "cycles") &&
+            (of_run_type || exam_has_marker(table, TILE_LOOP)))
             return REPORT_TIMING;
         if (of_run_type && exam_is_counter(table, i) && kind != REPORT_COUNTERS)
             kind = strchr(metric->name, '.') ? REPORT_RAW_COUNTERS : REPORT_COUNTERS;

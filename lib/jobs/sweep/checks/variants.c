@@ -3,7 +3,8 @@
 #include <stdlib.h>
 
 #include "base/text.h"
-#include "jobs/sweep/checks/loops.h"
+#include "jobs/sweep/checks/parts.h"
+#include "stats/sample.h"
 
 /* Formats, fidelity and the mode of Dst change a tile's cost by less. */
 static const double VARIANT_FACTOR = 10;
@@ -18,13 +19,6 @@ struct split {
     struct rows fast;
     struct rows slow;
 };
-
-static int ascending(const void *a, const void *b)
-{
-    const double x = *(const double *)a;
-    const double y = *(const double *)b;
-    return (x > y) - (x < y);
-}
 
 /* At the lowest gap between the costs; without rows when there is none. */
 static struct split split_at_gap(const struct loops *loops, size_t metric)
@@ -43,7 +37,7 @@ static struct split split_at_gap(const struct loops *loops, size_t metric)
         }
     }
     count = most < least * VARIANT_FACTOR ? 0 : count;
-    qsort(costs, count, sizeof *costs, ascending);
+    sample_sort((struct numbers){costs, count});
     for (size_t i = 1; i < count && split.least_slow == 0; i++)
         if (costs[i] >= costs[i - 1] * VARIANT_FACTOR)
             split = (struct split){.most_fast = costs[i - 1], .least_slow = costs[i]};

@@ -1,4 +1,4 @@
-#include "jobs/sweep/report/audit.h"
+#include "jobs/sweep/report/report.h"
 
 #include "report/comparison/wording.h"
 #include "report/draw/escape.h"
@@ -7,7 +7,7 @@
 
 void audit_terminal(struct buffer *out, const struct audit *audit, bool colour)
 {
-    struct arena arena = {0};
+    SCOPED(arena) arena = {0};
     struct grid grid = outline_facts(&arena);
     for (size_t i = 0; i < audit->count; i++)
         wording_add_fact(&grid, audit->items[i].axes,
@@ -17,7 +17,6 @@ void audit_terminal(struct buffer *out, const struct audit *audit, bool colour)
                   audit->count ? "these values of check_axes are checked, but never timed"
                                : "every value that is checked is timed too");
     grid_draw_terminal(out, &grid, colour);
-    arena_free(&arena);
 }
 
 json_t *audit_json(const struct audit *audit)

@@ -1,7 +1,6 @@
-#include "jobs/sweep/report/run.h"
+#include "jobs/sweep/report/report.h"
 
 #include "base/text.h"
-#include "jobs/sweep/report/validation.h"
 #include "report/comparison/wording.h"
 #include "report/draw/escape.h"
 #include "report/draw/json.h"
@@ -58,7 +57,7 @@ void sweep_terminal(struct buffer *out, const struct sweep_run *run,
     validation_findings(out, validation, colour);
 }
 
-static json_t *json_of(const struct sweep_run *run, const char *verdict)
+json_t *sweep_brief_json(const struct sweep_run *run, const char *verdict)
 {
     const struct job *job = &run->experiment->job;
     json_t *json = report_json_new(verdict);
@@ -70,16 +69,11 @@ static json_t *json_of(const struct sweep_run *run, const char *verdict)
     return json;
 }
 
-json_t *sweep_check_json(const struct sweep_run *run)
-{
-    return json_of(run, "pass");
-}
-
 json_t *sweep_json(const struct sweep_run *run, const struct validation *validation,
                    const char *tag)
 {
     const bool fails = validate_count(validation, CHECK_COUNT, SEVERITY_ERROR);
-    json_t *json = json_of(run, fails ? "suspect" : "pass");
+    json_t *json = sweep_brief_json(run, fails ? "suspect" : "pass");
     json_set_text(json, "per_tile_report", run->per_tile_report);
     if (run->counters_report)
         json_set_text(json, "counters_report", run->counters_report);

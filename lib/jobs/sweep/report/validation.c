@@ -1,4 +1,4 @@
-#include "jobs/sweep/report/validation.h"
+#include "jobs/sweep/report/report.h"
 
 #include "base/text.h"
 #include "report/comparison/wording.h"
@@ -23,7 +23,7 @@ const char *validation_tally(struct arena *arena, const struct validation *valid
 static void put_findings(struct buffer *out, const struct validation *validation,
                          enum severity severity, bool colour)
 {
-    struct arena arena = {0};
+    SCOPED(arena) arena = {0};
     for (size_t i = 0; i < validation->flaw_count; i++) {
         const struct flaw *flaw = &validation->flaws[i];
         if (flaw->severity != severity)
@@ -38,7 +38,6 @@ static void put_findings(struct buffer *out, const struct validation *validation
                       escape_plain(&arena, flaw->what), flaw->cause,
                       escape_plain(&arena, flaw->next));
     }
-    arena_free(&arena);
 }
 
 void validation_findings(struct buffer *out, const struct validation *validation, bool colour)
@@ -49,7 +48,7 @@ void validation_findings(struct buffer *out, const struct validation *validation
 
 void validation_terminal(struct buffer *out, const struct validation *validation, bool colour)
 {
-    struct arena arena = {0};
+    SCOPED(arena) arena = {0};
     const bool fails = validate_count(validation, CHECK_COUNT, SEVERITY_ERROR);
     tone_put(out, fails ? TONE_BAD : TONE_GOOD, colour, fails ? "FAIL" : "PASS");
     buffer_printf(out, "  %s", escape_plain(&arena, validation->source));
@@ -68,12 +67,11 @@ void validation_terminal(struct buffer *out, const struct validation *validation
     }
     grid_draw_terminal(out, &checks, colour);
     validation_findings(out, validation, colour);
-    arena_free(&arena);
 }
 
 static json_t *finding_json(const struct validation *validation, const struct flaw *flaw)
 {
-    struct arena arena = {0};
+    SCOPED(arena) arena = {0};
     json_t *lines = json_array();
     for (size_t i = 0; i < flaw->line_count; i++)
         json_array_append_new(lines, json_integer((json_int_t)flaw->lines[i]));
@@ -84,7 +82,6 @@ static json_t *finding_json(const struct validation *validation, const struct fl
     json_object_set_new(object, "lines", lines);
     json_set_text(object, "cause", flaw->cause);
     json_set_text(object, "next", flaw->next);
-    arena_free(&arena);
     return object;
 }
 

@@ -1,4 +1,4 @@
-#include "jobs/sweep/report/watch.h"
+#include "jobs/sweep/report/report.h"
 
 #include <inttypes.h>
 #include <string.h>
@@ -49,11 +49,10 @@ static void put_counters(struct buffer *out, struct arena *arena, const struct t
 
 void watch_terminal(struct buffer *out, const struct model_view *view, bool colour)
 {
-    struct arena arena = {0};
+    SCOPED(arena) arena = {0};
     tone_put(out, TONE_STRONG, colour, "watch:");
     buffer_printf(out, " model cycle %" PRIu64 " of %s\n", view->cycle,
                   escape_plain(&arena, view->point));
     put_cores(out, &arena, view, colour);
     put_counters(out, &arena, view->hardware);
-    arena_free(&arena);
 }

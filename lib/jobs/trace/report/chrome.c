@@ -78,13 +78,12 @@ static size_t lane_thread(struct writer *writer, const struct collected *sample)
 
 static void put_point(struct buffer *out, const char *track, uint64_t cycle, double value)
 {
-    struct buffer key = {0};
+    SCOPED(buffer) key = {0};
     buffer_printf(&key, "%s (model)", track);
     begin_event(out, 'C', "counter", 0);
     buffer_printf(out, ",\"ts\":%" PRIu64 ",\"args\":{", cycle);
     put_json(out, report_json_text(buffer_text(&key)));
     buffer_printf(out, ":%.10g}}", value);
-    buffer_free(&key);
 }
 
 static void put_record(struct writer *writer, const struct collected *record)
@@ -101,11 +100,10 @@ static void put_record(struct writer *writer, const struct collected *record)
     } else if (record->kind == RECORD_ZONE) {
         buffer_printf(out, ",\"dur\":%u}", record->duration);
     } else {
-        struct buffer track = {0};
+        SCOPED(buffer) track = {0};
         buffer_printf(out, ",\"dur\":%u,\"args\":{\"value\":%u}}", record->duration, record->value);
         buffer_printf(&track, "%s: %s, cycles", arch_core_name(record->core), record->name);
         put_point(out, buffer_text(&track), record->start + record->duration, record->duration);
-        buffer_free(&track);
     }
 }
 

@@ -14,10 +14,9 @@ static const char *const kind_keys[RECORD_KINDS] = {"zones", "values", "prints"}
 
 void trace_put_print(struct buffer *out, const struct collected *line)
 {
-    struct arena arena = {0};
+    SCOPED(arena) arena = {0};
     buffer_printf(out, "[%s, cycle %" PRIu64 "] %s\n", arch_core_name(line->core), line->start,
                   escape_plain(&arena, line->name));
-    arena_free(&arena);
 }
 
 static const char *list_counts(struct arena *arena, const uint64_t counts[RECORD_KINDS])
@@ -107,7 +106,7 @@ static const char *cycles_text(struct arena *arena, const struct model_trace *tr
 void trace_terminal(struct buffer *out, const struct model_trace *trace, const char *path,
                     bool colour)
 {
-    struct arena arena = {0};
+    SCOPED(arena) arena = {0};
     uint64_t kept[RECORD_KINDS] = {0};
     uint64_t lost[RECORD_KINDS] = {0};
     count_records(kept, lost, &trace->collection);
@@ -131,7 +130,6 @@ void trace_terminal(struct buffer *out, const struct model_trace *trace, const c
         buffer_putc(out, '\n');
         grid_draw_terminal(out, &counters, colour);
     }
-    arena_free(&arena);
 }
 
 static json_t *counts_json(const uint64_t counts[RECORD_KINDS])

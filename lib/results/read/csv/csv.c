@@ -3,7 +3,7 @@
 
 #include "base/text.h"
 #include "results/heading.h"
-#include "results/read/csv/survey.h"
+#include "results/read/csv/layout.h"
 #include "results/read/formats/gbench_runs.h"
 
 /* Where one field's cells go. */
@@ -78,14 +78,13 @@ static int load_plain_value(const struct loader *loader, size_t row, size_t colu
         return reader_number(&value, NULL, reader, line, field->name, cells[column], MARK_POINT);
 
     /* A metric has one unit, so a column of several kinds makes several; time keeps the name. */
-    struct arena scratch = {0};
+    SCOPED(arena) scratch = {0};
     const char *name =
         field->mixed && !text_equal(unit.base, "ns")
             ? arena_printf(&scratch, "%s (%s)", field->name, *unit.base ? unit.base : "no unit")
             : field->name;
     rc = reader_put(reader, row, name, unit,
                     field->role == FIELD_COMPARED ? READER_COMPARED : READER_CARRIED, value);
-    arena_free(&scratch);
     return rc;
 }
 

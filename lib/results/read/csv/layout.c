@@ -39,7 +39,7 @@ static bool is_counter_dump(const struct strlist *header)
 static size_t find_choice(size_t *rival, const struct choice *choice, const struct strlist *header)
 {
     enum { EXACT, FOLDED, STEM, BOTH_STEMS };
-    struct arena arena = {0};
+    SCOPED(arena) arena = {0};
     size_t found = TABLE_NONE;
     *rival = TABLE_NONE;
     for (int way = EXACT; way <= BOTH_STEMS && found == TABLE_NONE; way++) {
@@ -57,7 +57,6 @@ static size_t find_choice(size_t *rival, const struct choice *choice, const stru
                 *(found == TABLE_NONE ? &found : rival) = i;
         }
     }
-    arena_free(&arena);
     return found;
 }
 

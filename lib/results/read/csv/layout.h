@@ -38,4 +38,11 @@ int layout_plan(struct layout *out, const struct sheet *sheet);
 struct unit layout_unit(const struct layout *layout, size_t column, const char *const *cells,
                         const char *in_cell);
 
+/* What only the cells of a plain CSV can tell about its columns. */
+
+/* Gives the columns that are not settled their roles, and lists them as the table's guesses. Fails
+ * when rows may be repeats as well as different points. Also finds the metrics that mix kinds of
+ * unit. */
+int survey_columns(struct layout *layout, const struct sheet *sheet, unsigned marks);
+
 #endif

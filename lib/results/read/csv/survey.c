@@ -1,4 +1,4 @@
-#include "results/read/csv/survey.h"
+#include "results/read/csv/layout.h"
 
 #include <ctype.h>
 #include <math.h>

@@ -1,4 +1,4 @@
-#include "results/read/formats/capture.h"
+#include "results/read/formats/pattern.h"
 
 #include <ctype.h>
 #include <string.h>

@@ -41,7 +41,7 @@ static bool same_count(double a, double b)
  * number of repetitions for their iterations. */
 static void find_aggregates(struct arena *arena, struct gbench_run *runs, size_t count)
 {
-    struct key_set names = {0};
+    SCOPED(key_set) names = {0};
     double *iterations = arena_alloc(arena, count, sizeof *iterations);
     for (size_t i = 0; i < count; i++) {
         const char *bar = strrchr(runs[i].name, '_');
@@ -68,7 +68,6 @@ static void find_aggregates(struct arena *arena, struct gbench_run *runs, size_t
             run->aggregate = is_statistic || is_fit ? bar + 1 : "";
         }
     }
-    key_set_free(&names);
 }
 
 static enum rank rank_of(const struct gbench_run *run)
@@ -140,7 +139,7 @@ int gbench_put_runs(struct reader *reader, struct gbench_run *runs, size_t count
     reader->repeats_expected = true;
     find_aggregates(arena, runs, count);
 
-    struct key_set benchmarks = {0};
+    SCOPED(key_set) benchmarks = {0};
     const char **names = arena_alloc(arena, count, sizeof *names);
     uint32_t *numbers = arena_alloc(arena, count, sizeof *numbers);
     enum rank *best = arena_alloc(arena, count, sizeof *best);
@@ -151,7 +150,6 @@ int gbench_put_runs(struct reader *reader, struct gbench_run *runs, size_t count
         if (numbers[i] == known || rank_of(&runs[i]) < best[numbers[i]])
             best[numbers[i]] = rank_of(&runs[i]);
     }
-    key_set_free(&benchmarks);
 
     int rc = 0;
     for (size_t i = 0; rc == 0 && i < count; i++)

@@ -208,11 +208,10 @@ static int read_log(struct reader *reader)
     for (struct lines line = {.next = reader->text}; rc == 0 && lines_advance(&line);) {
         if (reader_check_line(reader, &line) < 0)
             return ERR_INPUT;
-        struct arena scratch = {0};
+        SCOPED(arena) scratch = {0};
         const struct strlist words = split_line(&scratch, &line);
         if (words.count)
             rc = read_line(&log, &words, &line);
-        arena_free(&scratch);
     }
     if (rc == 0 && log.open_line && !log.pending && !table_rows(reader->table))
         return ERR_NOT_FOUND;

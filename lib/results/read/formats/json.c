@@ -129,7 +129,7 @@ int reader_json(struct reader *reader)
         return ERR_NOT_FOUND;
     if (reader->size > MEBIBYTES(LIMIT_JSON_MIB))
         return refuse_size(reader);
-    struct buffer text = {0};
+    SCOPED(buffer) text = {0};
     replace_nonfinite(&text, utf8_is_valid(reader->text)
                                  ? reader->text
                                  : utf8_repair(&reader->arena, reader->text));
@@ -144,7 +144,6 @@ int reader_json(struct reader *reader)
         rc = read_at(&at, reader, text.data + text.size, line, found);
         found = found || rc == 0;
     }
-    buffer_free(&text);
     reader->repeats_expected = found;
     return rc == ERR_INPUT ? rc : found ? 0 : ERR_NOT_FOUND;
 }

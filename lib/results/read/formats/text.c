@@ -4,7 +4,7 @@
 #include "base/limits.h"
 #include "base/text.h"
 #include "base/utf8.h"
-#include "results/read/formats/capture.h"
+#include "results/read/formats/pattern.h"
 #include "results/read/reader.h"
 
 struct scan {
@@ -125,9 +125,8 @@ static int visit_text(struct scan *scan, const char *text, size_t line, visitor 
            (rc = pattern_search(match, scan->pattern, text, scan->size, match->end)) > 0) {
         for (; counted < match->start; counted++)
             line += text[counted] == '\n';
-        struct arena scratch = {0};
+        SCOPED(arena) scratch = {0};
         rc = visit(scan, &scratch, line);
-        arena_free(&scratch);
         if (rc < 0)
             return rc;
     }
@@ -143,12 +142,11 @@ static int visit_text(struct scan *scan, const char *text, size_t line, visitor 
 
 static int check_part(struct scan *scan, size_t line)
 {
-    struct arena arena = {0};
+    SCOPED(arena) arena = {0};
     scan->flat = capture_flatten(&arena, scan->part, scan->size, scan->reader->options->parse);
     int rc = visit_text(scan, scan->part, line, check_and_weigh);
     if (rc == 0 && memcmp(scan->flat, scan->part, scan->size) != 0)
         rc = visit_text(scan, scan->flat, line, check_unread);
-    arena_free(&arena);
     return rc;
 }
 
