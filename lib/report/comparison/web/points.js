@@ -1,4 +1,4 @@
-// The comparison's points, as html_comparison.c packs them. A point is an index, gravest first.
+// The comparison's points, as page.c packs them. A point is an index, gravest first.
 'use strict';
 
 /**
