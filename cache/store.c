@@ -18,6 +18,12 @@ struct store store_open(struct arena *arena, const struct home *home, struct hos
         .dir = fs_join(arena, home->dir, "store/v1"), .host = host, .observer = observer};
 }
 
+bool run_is_since(const struct run *run, double since)
+{
+    enum { CLOCK_SLACK_SECONDS = 1 };
+    return run->time >= since && (since <= 0 || run->time <= clock_wall() + CLOCK_SLACK_SECONDS);
+}
+
 void run_list_clear(struct run_list *list)
 {
     for (size_t i = 0; i < list->count; i++)
@@ -141,7 +147,7 @@ static int load_folder(struct run_list *out, struct arena *arena, const struct s
             continue;
         struct run run;
         rc = load_run(&run, arena, store, fs_join(arena, folder, name), err);
-        if (rc == 0 && run.time < since) {
+        if (rc == 0 && !run_is_since(&run, since)) {
             table_free(run.table);
             break;
         }
@@ -239,6 +245,8 @@ int store_save_record(const struct store *store, struct digest comparison,
     struct buffer file = {0};
     sealed_begin(&file, STORE_RECORD);
     sealed_field(&file, "state", record->finished ? "finished" : "confirming");
+    if (!record->version1)
+        sealed_field(&file, "procedure", "2");
     sealed_field(&file, "rule", digest_hex(record->rule).text);
     sealed_field(&file, "full-runs", arena_printf(&arena, "%zu", record->full));
     for (enum side side = 0; side < SIDE_COUNT; side++) {
@@ -282,6 +290,7 @@ int store_load_record(struct record *out, struct arena *arena, const struct stor
     memcpy(out->runs, runs, sizeof runs);
     out->full = strtoul(sealed_text(&file, "full-runs"), NULL, 10);
     out->finished = text_equal(sealed_text(&file, "state"), "finished");
+    out->version1 = !*sealed_text(&file, "procedure");
     return 0;
 }
 

@@ -48,6 +48,10 @@ struct run {
     struct table *table;
 };
 
+/* Whether it ended at `since` or later. With a `since` above 0, one that the clock says is still to
+ * come does not count: nobody knows its age. */
+bool run_is_since(const struct run *run, double since);
+
 /* The array is in an arena; the tables belong to the list. */
 struct run_list {
     struct run *items;
@@ -57,7 +61,7 @@ struct run_list {
 void run_list_clear(struct run_list *list);
 
 /* Appends this host's newest runs of the latest generation, oldest first: at most `wanted`, and
- * none that ended before `since`. */
+ * only those that run_is_since. */
 int store_load_runs(struct run_list *out, struct arena *arena, const struct store *store,
                     const struct run_key *key, size_t wanted, double since, struct error *err);
 /* Likewise, but the runs of one other host. Those that cannot be read are passed over. */
@@ -84,14 +88,15 @@ struct record {
     struct run_list runs[SIDE_COUNT];
     size_t full;
     bool finished;
+    bool version1; /* a release up to 0.2.0 made it, by the procedure of stats/judge/version1.h */
 };
 
 const char *store_record_path(struct arena *arena, const struct store *store,
                               struct digest comparison);
 int store_save_record(const struct store *store, struct digest comparison,
                       const struct record *record, struct error *err);
-/* Fills the runs, `full` and `finished`. They stay empty when there is no record, or when it or one
- * of its runs is gone or damaged. */
+/* Fills the runs, `full`, `finished` and `version1`. They stay empty when there is no record, or
+ * when it or one of its runs is gone or damaged. */
 int store_load_record(struct record *out, struct arena *arena, const struct store *store,
                       struct digest comparison, struct error *err);
 

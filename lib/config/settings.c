@@ -42,7 +42,8 @@ static const struct setting all_settings[] = {
     {"aliases", ENTRIES, value_alias, FIELD(aliases)},
     {"iterations", ONE, value_iterations, FIELD(iterations)},
     {"max_iterations", ONE, value_max_iterations, FIELD(max_iterations)},
-    {"max_age", ONE, value_max_age, FIELD(max_age)},
+    {"max_time", ONE, value_time_limit, FIELD(max_time)},
+    {"max_age", ONE, value_time_limit, FIELD(max_age)},
     {"description", ONE, value_text, FIELD(description)},
     {"driver", ONE, value_text, FIELD(driver)},
     {"arch", ONE, value_text, FIELD(arch)},
@@ -65,8 +66,10 @@ static const struct setting all_settings[] = {
 
 struct settings settings_default(void)
 {
-    return (struct settings){
-        .rule = {.threshold = 0.05}, .max_iterations = DEFAULT_MAX_ITERATIONS, .max_age = -1};
+    return (struct settings){.rule = {.threshold = 0.05},
+                             .max_iterations = DEFAULT_MAX_ITERATIONS,
+                             .max_time = -1,
+                             .max_age = -1};
 }
 
 static const struct setting *find_setting(const char *key)

@@ -17,9 +17,10 @@ struct settings {
     struct rule rule;
     struct strlist accept;   /* each of config/acceptance.h */
     struct strlist aliases;  /* "old=new" */
-    unsigned iterations;     /* 0: three runs, and more for suspects */
-    unsigned max_iterations; /* the most runs that a suspect gets */
-    double max_age;          /* seconds; INFINITY for no limit, negative for the driver's choice */
+    unsigned iterations;     /* 0: three runs, and more until each point is decided */
+    unsigned max_iterations; /* the most runs that a point gets */
+    double max_time; /* seconds of confirming runs; INFINITY for no limit, negative for the usual */
+    double max_age;  /* seconds; INFINITY for no limit, negative for the driver's choice */
 
     struct strlist paths;
     struct strlist keep;

@@ -8,10 +8,11 @@
 #include "base/text.h"
 #include "config/acceptance.h"
 #include "results/unit.h"
+#include "stats/pairs.h"
 #include "stats/rule.h"
 
 /* The rank test is exact up to 100 runs a side. */
-enum { MOST_CONFIRMING_RUNS = 99, MOST_RUNS = 10000 };
+enum { MOST_RUNS = 10000 };
 
 static int refuse(struct error *err, const char *text, const char *problem, const char *hint)
 {
@@ -63,7 +64,7 @@ int value_iterations(void *field, struct arena *arena, const char *text, struct 
 int value_max_iterations(void *field, struct arena *arena, const char *text, struct error *err)
 {
     (void)arena;
-    return read_count(field, text, 1, MOST_CONFIRMING_RUNS, err);
+    return read_count(field, text, 1, PAIRS_MOST, err);
 }
 
 int value_warmup(void *field, struct arena *arena, const char *text, struct error *err)
@@ -77,11 +78,13 @@ int value_fail_on(void *field, struct arena *arena, const char *text, struct err
     (void)arena;
     if (text_equal(text, "noisy"))
         *(unsigned *)field |= FAIL_ON_NOISY;
+    else if (text_equal(text, "undecided"))
+        *(unsigned *)field |= FAIL_ON_UNDECIDED;
     else if (text_equal(text, "missing"))
         *(unsigned *)field |= FAIL_ON_MISSING;
     else if (!text_equal(text, "none"))
         return refuse(err, text, "is not a condition",
-                      "use noisy, missing, 'noisy,missing' or none");
+                      "use noisy, undecided, missing, several with commas, or none");
     return 0;
 }
 
@@ -146,7 +149,7 @@ int value_duration(void *field, struct arena *arena, const char *text, struct er
     return 0;
 }
 
-int value_max_age(void *field, struct arena *arena, const char *text, struct error *err)
+int value_time_limit(void *field, struct arena *arena, const char *text, struct error *err)
 {
     if (!text_equal(text, "none"))
         return value_duration(field, arena, text, err);

@@ -61,8 +61,11 @@ struct reason {
 /* Callers test these capabilities, never which driver they have. drivers/registry.c lists all. */
 struct driver {
     const char *name;
-    bool deterministic;     /* the same inputs always give the same numbers, so runs need no lock */
-    bool simulated;         /* its numbers come from a model, and every report must say so */
+    bool deterministic; /* the same inputs always give the same numbers, so runs need no lock */
+    bool simulated;     /* its numbers come from a model, and every report must say so */
+    /* Its numbers follow the speed of a general-purpose machine, which changes from minute to
+     * minute. So its runs are compared only with those that were made in pairs with them. */
+    bool times_the_host;
     bool runs_command;      /* it runs the test's `run` in the test's `paths` */
     bool selects_run_types; /* it measures only the rule's run types */
     bool reads_counters;    /* it honours the settings `counters` and `dump_counters` */

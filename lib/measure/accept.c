@@ -3,8 +3,8 @@
 #include "base/text.h"
 #include "config/acceptance.h"
 #include "repo/repo.h"
-#include "stats/confirm.h"
 #include "stats/filter.h"
+#include "stats/rule.h"
 
 struct excuse {
     const struct filter *filter; /* NULL for every point */
@@ -30,7 +30,7 @@ static bool names(const struct excuse *excuse, const struct point *point)
 
 static bool is_within(const struct excuse *excuse, const struct point *point)
 {
-    return !confirm_exceeds(1, 1 + point->worse, (struct limits){.threshold = excuse->limit});
+    return !rule_exceeds(1, 1 + point->worse, (struct limits){.threshold = excuse->limit});
 }
 
 static int find_trailers(struct trailers *out, struct comparison *comparison, struct error *err)

@@ -2,9 +2,7 @@
 
 #include <stdlib.h>
 
-#include "base/text.h"
 #include "results/read/read.h"
-#include "stats/drift.h"
 
 static void forget_verdict(struct comparison *comparison)
 {
@@ -14,70 +12,13 @@ static void forget_verdict(struct comparison *comparison)
     comparison->pairing = NULL;
 }
 
-static bool were_interleaved(const struct record *record)
+double comparison_seconds(const struct record *record, size_t first, size_t end)
 {
-    for (size_t i = 0; i < record->full; i++)
-        if (!text_equal(record->runs[SIDE_BASELINE].items[i].invocation,
-                        record->runs[SIDE_CURRENT].items[i].invocation))
-            return false;
-    return true;
-}
-
-/* Depends only on the record once that has a confirming run, so a replay judges alike. */
-struct procedure comparison_procedure(struct comparison *comparison)
-{
-    const struct record *record = &comparison->record;
-    const bool drifts = !comparison->experiment->job.driver->deterministic;
-    comparison->stale = drifts && !were_interleaved(record);
-    if (comparison->settings->iterations || comparison->foreign)
-        return (struct procedure){0};
-
-    const struct run_list *first = &record->runs[comparison_turn(comparison, record->full, 0)];
-    const char *confirmer = first->count > record->full ? first->items[record->full].invocation
-                                                        : comparison->invocation;
-    return (struct procedure){.max_runs = comparison->settings->max_iterations,
-                              .stale = comparison->stale && comparison->options.trust != TRUST_ALL,
-                              .delayed =
-                                  comparison->stale ||
-                                  (drifts && !text_equal(first->items[0].invocation, confirmer)),
-                              .doubts_gains = comparison->options.trust == TRUST_NO_CHANGE,
-                              .doubts_all = comparison->options.trust == TRUST_NONE};
-}
-
-/* A verdict that was recorded, or is being confirmed, stays as it is. */
-bool comparison_drop_doubted(struct comparison *comparison, struct procedure procedure)
-{
-    struct record *record = &comparison->record;
-    struct run_list *runs = record->runs;
-    if (!procedure.stale || procedure.doubts_all || record->finished ||
-        runs[SIDE_BASELINE].count + runs[SIDE_CURRENT].count > SIDE_COUNT * record->full ||
-        !drift_may_hide_regression(&comparison->verdict, &comparison->settings->rule))
-        return false;
-    forget_verdict(comparison);
+    double seconds = 0;
     for (enum side side = 0; side < SIDE_COUNT; side++)
-        run_list_clear(&runs[side]);
-    comparison->wanted = NULL;
-    comparison->reused = 0;
-    strlist_push(&comparison->notes, &comparison->arena,
-                 "both sides were measured afresh: most points were better than in the cached "
-                 "runs, and a faster machine could have hidden a regression in the others");
-    return true;
-}
-
-struct focus comparison_open_points(struct comparison *comparison)
-{
-    const struct verdict *verdict = &comparison->verdict;
-    struct focus open = {.pairing = comparison->pairing};
-    for (size_t i = 0; i < verdict->count; i++)
-        if (verdict->points[i].status == POINT_OPEN)
-            *ARENA_PUSH(&comparison->arena, open.ids, open.count) = verdict->points[i].id;
-    return open;
-}
-
-/* In confirming runs the sides take turns to go first, so that drift in a pair favours neither. */
-enum side comparison_turn(const struct comparison *comparison, size_t round, size_t turn)
-{
-    return (enum side)((round < comparison->record.full ? turn : round + turn) % SIDE_COUNT);
+        for (size_t i = first; i < end && i < record->runs[side].count; i++)
+            seconds += record->runs[side].items[i].seconds;
+    return seconds;
 }
 
 static const bool *mark_focus(struct comparison *comparison)
@@ -96,6 +37,10 @@ static const bool *mark_focus(struct comparison *comparison)
 
 int comparison_judge(struct comparison *comparison, struct procedure procedure, struct error *err)
 {
+    /* Of the earlier verdict only the points are used, so its pairing can go first. */
+    struct verdict earlier = comparison->verdict;
+    comparison->verdict = (struct verdict){0};
+    procedure.earlier = procedure.earlier ? &earlier : NULL;
     forget_verdict(comparison);
     struct run_set sets[SIDE_COUNT];
     for (enum side side = 0; side < SIDE_COUNT; side++) {
@@ -109,14 +54,15 @@ int comparison_judge(struct comparison *comparison, struct procedure procedure, 
                              .full = procedure.max_runs ? comparison->record.full : runs->count};
     }
     const struct settings *settings = comparison->settings;
-    const int rc = pairing_build(&comparison->pairing, sets, &settings->aliases, err);
-    if (rc < 0)
-        return rc;
-    if (comparison->options.focus && !comparison->wanted)
+    int rc = pairing_build(&comparison->pairing, sets, &settings->aliases, err);
+    if (rc == 0 && comparison->options.focus && !comparison->wanted)
         comparison->wanted = mark_focus(comparison);
     procedure.wanted = comparison->wanted;
-    return verdict_judge(&comparison->verdict, comparison->pairing, &settings->rule, procedure,
-                         err);
+    if (rc == 0)
+        rc = verdict_judge(&comparison->verdict, comparison->pairing, &settings->rule, procedure,
+                           err);
+    verdict_free(&earlier);
+    return rc;
 }
 
 bool comparison_is_unjudged(const struct comparison *comparison, int rc)
@@ -156,6 +102,10 @@ void comparison_notes(struct strlist *out, struct arena *arena, const struct com
     if (comparison->pairing)
         strlist_extend(out, arena, pairing_notes(comparison->pairing));
     strlist_extend(out, arena, &comparison->verdict.notes);
+    if (comparison->settings->iterations && comparison->settings->rule.fail_on & FAIL_ON_UNDECIDED)
+        strlist_push(out, arena,
+                     "--fail-on undecided has no effect with --iterations, under which the medians "
+                     "decide every point");
     const bool confirmed =
         comparison->options.trust == TRUST_NO_CHANGE && !comparison->settings->iterations;
     if (comparison->stale && !confirmed && comparison->verdict.counts[POINT_IMPROVEMENT])

@@ -14,10 +14,11 @@ struct subject {
     bool simulated;       /* its files hold the model's cycles */
 };
 
-/* How far full runs are believed when they were not interleaved. */
+/* How far full runs are believed when they were not made in pairs. Those of a driver that times the
+ * host give hints at most. */
 enum trust {
     TRUST_A_PASS,    /* a point fails only on fresh runs */
-    TRUST_ALL,       /* for a hint of where to look; only undecided points get fresh runs */
+    TRUST_ALL,       /* for a hint of where to look; only unsteady suspects get fresh runs */
     TRUST_NONE,      /* every point is judged on fresh runs */
     TRUST_NO_CHANGE, /* a point fails or improves only on fresh runs */
 };
@@ -74,26 +75,19 @@ int comparison_plan(struct comparison *out, struct experiment *experiment,
                     const struct subject sides[SIDE_COUNT], struct comparison_options options,
                     struct error *err);
 
-/* The one measuring loop: makes the runs that are lacking, interleaved, confirms suspects, and
- * leaves the verdict. Every finished run is in the store before the next one starts. */
+/* Runs the loop of measure/loop.h in the experiment's worktrees, and leaves the verdict. Every
+ * finished run is in the store before the next one starts. */
 int comparison_measure(struct comparison *comparison, struct error *err);
 
 /* The plain rule on two files, folders or globs. */
 int comparison_of_files(struct comparison *out, const struct settings *settings,
                         const char *const where[SIDE_COUNT], struct error *err);
 
-/* The loop's decisions, which need no worktree or store. The procedure is for a record that has its
- * full runs; choosing it sets `stale`. */
-struct procedure comparison_procedure(struct comparison *comparison);
-/* Whether the verdict on cached runs alone suggests that the machine has changed in a way that
- * hides a regression. If so, the runs are dropped, to be made again. */
-bool comparison_drop_doubted(struct comparison *comparison, struct procedure procedure);
-/* The points that the verdict leaves open. */
-struct focus comparison_open_points(struct comparison *comparison);
-/* The side that makes run `round`, from 0, at its `turn`, 0 or 1. */
-enum side comparison_turn(const struct comparison *comparison, size_t round, size_t turn);
+/* How long the runs of both sides took, from index `first` up to `end`. */
+double comparison_seconds(const struct record *record, size_t first, size_t end);
 
-/* Makes the verdict on the runs so far, in place of any earlier one. */
+/* Makes the verdict on the runs so far, in place of any earlier one, which is the only one that
+ * `procedure.earlier` may be. */
 int comparison_judge(struct comparison *comparison, struct procedure procedure, struct error *err);
 
 /* Whether `rc`, from measuring or judging it, says that both sides ran but cannot be compared: they

@@ -1,8 +1,13 @@
-/* comparison_measure: the one measuring loop. */
+#include "measure/loop.h"
+
+#include <math.h>
+
 #include "base/text.h"
-#include "measure/comparison.h"
-#include "measure/worktrees.h"
-#include "results/points.h"
+#include "measure/reuse.h"
+#include "stats/pairs.h"
+
+/* How long points that only lack evidence are measured on, unless the first runs took longer. */
+static const double LEAST_SECONDS_FOR_EVIDENCE = 60;
 
 /* How long it will take to bring both sides to `target` runs; negative while no run has shown. */
 static double seconds_left(const struct record *record, size_t target)
@@ -19,206 +24,120 @@ static double seconds_left(const struct record *record, size_t target)
     return total;
 }
 
-/* Builds every side that lacks runs, so that no build comes between two of them. */
-static int prepare_sides(struct comparison *comparison, size_t target, struct error *err)
+/* The plain rule has the baseline go first every time. */
+static enum side whose_turn(const struct comparison *comparison, size_t pair, size_t turn)
 {
-    const struct subject *sides = comparison->sides;
-    worktrees_assign(comparison->experiment, sides[SIDE_BASELINE].commit.id,
-                     sides[SIDE_CURRENT].commit.id);
-    const char *commits[SIDE_COUNT];
-    for (enum side side = 0; side < SIDE_COUNT; side++)
-        commits[side] = comparison->record.runs[side].count < target ? sides[side].commit.id : NULL;
-    return worktrees_prepare_both(comparison->experiment, commits, comparison->failed, err);
+    const enum side first =
+        comparison->settings->iterations ? SIDE_BASELINE : pairs_first_side(pair);
+    return (enum side)((first + turn) % SIDE_COUNT);
 }
 
-/* Fails when a column or unit that changes between two runs of one side keeps them apart. */
-static int check_comparable(const struct comparison *comparison, const struct table *earlier,
-                            const struct run *run, struct error *err)
-{
-    const struct table *later = run->table;
-    const struct run_set sets[SIDE_COUNT] = {{&earlier, 1, 1}, {&later, 1, 1}};
-    struct pairing *pairing = NULL;
-    if (pairing_build(&pairing, sets, NULL, err) < 0)
-        return error_wrap(err, ERR_RUN, "the runs of '%s' at %.12s do not hold the same points",
-                          comparison->settings->name, run->commit);
-    pairing_free(pairing);
-    return 0;
-}
-
-/* Stored runs with fewer points were cut off, and would spoil every later comparison. */
-static int refuse_uneven(struct comparison *comparison, enum side side, const struct run *run,
-                         const char *point, struct error *err)
-{
-    const struct run_list *runs = &comparison->record.runs[side];
-    const size_t points = table_points(run->table);
-    comparison->failed[side] = true;
-    const size_t earlier = table_points(runs->items[0].table);
-    for (size_t i = 0; i < runs->count; i++)
-        if (table_points(runs->items[i].table) < (points > earlier ? points : earlier) &&
-            store_set_aside(&comparison->experiment->workspace->store, runs->items[i].name,
-                            "a cached run lacks points that another has", err) < 0)
-            return ERR_IO;
-    if (check_comparable(comparison, runs->items[0].table, run, err) < 0)
-        return ERR_RUN;
-    error_set(err, ERR_RUN, NULL,
-              "a result was probably cut off: run the command again, and if it persists, check "
-              "that no name or column changes from run to run and add --refresh",
-              "the runs of '%s' at %.12s do not hold the same points", comparison->settings->name,
-              comparison->sides[side].commit.id);
-    error_cause(err, "one has %zu and another %zu, and only one of them has %s", earlier, points,
-                point);
-    return ERR_RUN;
-}
-
-static int check_even(struct comparison *comparison, enum side side, const struct run *run,
-                      struct error *err)
-{
-    const struct run_list *runs = &comparison->record.runs[side];
-    const char *point =
-        runs->count ? points_first_difference(&comparison->arena, runs->items[0].table, run->table)
-                    : NULL;
-    return point ? refuse_uneven(comparison, side, run, point, err) : 0;
-}
-
-/* The run stands beside `only` as it will beside the full runs, where rows match only exactly. */
-static int check_covers(const struct comparison *comparison, const struct run *run,
-                        const struct table *only, struct error *err)
-{
-    const struct table *tables[] = {only, run->table};
-    const struct run_set sets[SIDE_COUNT] = {{tables, 1, 1}, {tables, 2, 1}};
-    struct pairing *pairing = NULL;
-    const int rc = pairing_build(&pairing, sets, NULL, err);
-    if (rc < 0)
-        return rc;
-    bool covers = true;
-    for (uint32_t row = 0; row < pairing_rows(pairing); row++) {
-        for (uint32_t metric = 0; covers && metric < pairing_metrics(pairing); metric++) {
-            struct sample samples[COUNT_OF(tables)];
-            covers = pairing_samples(samples, pairing, (struct point_id){row, metric},
-                                     SIDE_CURRENT) != 1;
-        }
-    }
-    pairing_free(pairing);
-    if (covers)
-        return 0;
-    if (check_comparable(comparison, only, run, err) < 0)
-        return ERR_RUN;
-    return error_set(err, ERR_RUN, "it lacks a point that it was asked to measure",
-                     "a run must measure at least the points listed in $SWEEPDIFF_ONLY, with the "
-                     "columns of a full run; if its result was cut off, run the command again",
-                     "a confirming run of '%s' at %.12s is incomplete", comparison->settings->name,
-                     run->commit);
-}
-
-/* A full run, or with `only` a confirming one. A run that fails its check is not stored. */
-static int add_run(struct comparison *comparison, enum side side, const struct table *only,
-                   struct error *err)
-{
-    struct experiment *experiment = comparison->experiment;
-    const struct store *store = &experiment->workspace->store;
-    struct arena *arena = &comparison->arena;
-    struct run_list *runs = &comparison->record.runs[side];
-    struct run run = {.commit = comparison->sides[side].commit.id,
-                      .invocation = comparison->invocation};
-    int rc = worktrees_run(&run, experiment, side, only, err);
-    comparison->failed[side] = rc < 0;
-    if (rc < 0)
-        return rc;
-
-    const struct run_key key = experiment_key(experiment, comparison->record.inputs[side]);
-    rc = only ? check_covers(comparison, &run, only, err) : check_even(comparison, side, &run, err);
-    comparison->failed[side] = rc < 0;
-    const bool refresh = comparison->options.refresh || comparison->options.refresh_since > 0;
-    /* Against itself, the second side's runs join the first's. */
-    const bool first =
-        !runs->count && !(comparison->options.against_itself && side == SIDE_CURRENT);
-    if (rc == 0)
-        rc = only ? store_save_confirming_run(&run, arena, store, comparison->key, err)
-                  : store_save_run(&run, arena, store, &key, refresh && first, err);
-    if (rc < 0) {
-        table_free(run.table);
-        return rc;
-    }
-    *ARENA_PUSH(arena, runs->items, runs->count) = run;
-    comparison->measured++;
-    return 0;
-}
-
-static int add_full_runs(struct comparison *comparison, struct error *err)
+static int add_full_runs(struct comparison *comparison, const struct runner *runner,
+                         struct error *err)
 {
     const struct record *record = &comparison->record;
-    int rc = 0;
-    /* Two processes at once may have stored runs that neither could hold against the other's. */
-    for (enum side side = 0; side < SIDE_COUNT; side++)
-        for (size_t i = 1;
-             rc == 0 && !record->finished && i < record->runs[side].count && i < record->full; i++)
-            rc = check_even(comparison, side, &record->runs[side].items[i], err);
-    if (rc == 0)
-        rc = prepare_sides(comparison, record->full, err);
-    for (size_t round = 0; round < record->full; round++) {
+    int rc = runner->prepare(comparison, record->full, err);
+    for (size_t pair = 0; pair < record->full; pair++) {
         for (size_t turn = 0; rc == 0 && turn < SIDE_COUNT; turn++) {
-            const enum side side = comparison_turn(comparison, round, turn);
-            if (record->runs[side].count > round)
+            const enum side side = whose_turn(comparison, pair, turn);
+            if (record->runs[side].count > pair)
                 continue;
             observer_step(comparison->experiment->job.observer, seconds_left(record, record->full),
-                          "%s: run %zu of %zu, %s", comparison->settings->name, round + 1,
+                          "%s: run %zu of %zu, %s", comparison->settings->name, pair + 1,
                           record->full, side_name(side));
-            rc = add_run(comparison, side, NULL, err);
+            rc = runner->add_run(comparison, side, NULL, err);
         }
     }
     return rc;
 }
 
-static int save_record(struct comparison *comparison, bool finished, struct error *err)
+/* Whether at least half of the next pair fits into what is left of `allowed` seconds. */
+static bool has_time(const struct record *record, size_t pair, double allowed)
 {
-    comparison->record.finished = finished;
-    return store_save_record(&comparison->experiment->workspace->store, comparison->key,
-                             &comparison->record, err);
+    return comparison_seconds(record, record->full, pair) +
+               comparison_seconds(record, pair - 1, pair) / 2 <
+           allowed;
 }
 
-static int add_confirming_runs(struct comparison *comparison, struct error *err)
+/* The open points that there is time for. By default there always is for a suspect. */
+static struct focus points_to_measure(struct comparison *comparison, size_t pair)
 {
     const struct record *record = &comparison->record;
-    const struct focus open = comparison_open_points(comparison);
-    const size_t target = comparison->verdict.runs_wanted;
-    int rc = prepare_sides(comparison, target, err);
-    for (size_t round = record->full; round < target; round++) {
-        for (size_t turn = 0; rc == 0 && turn < SIDE_COUNT; turn++) {
-            const enum side side = comparison_turn(comparison, round, turn);
-            if (record->runs[side].count > round)
-                continue;
-            observer_step(comparison->experiment->job.observer, seconds_left(record, target),
-                          "%s: confirming %zu suspect%s, run %zu, %s", comparison->settings->name,
-                          open.count, text_plural(open.count), round + 1, side_name(side));
-            struct table *only = pairing_select(comparison->pairing, side, open.ids, open.count);
-            rc = add_run(comparison, side, only, err);
-            table_free(only);
-            if (rc == 0)
-                rc = save_record(comparison, false, err);
-        }
+    const struct verdict *verdict = &comparison->verdict;
+    const double stated = comparison->settings->max_time;
+    const double usual =
+        fmax(LEAST_SECONDS_FOR_EVIDENCE, comparison_seconds(record, 0, record->full));
+    const bool for_suspects = stated < 0 || has_time(record, pair, stated);
+    const bool for_all = comparison->options.trust != TRUST_ALL &&
+                         has_time(record, pair, stated < 0 ? usual : stated);
+    struct focus open = {.pairing = comparison->pairing};
+    for (const struct point *point = verdict->points; point < verdict->points + verdict->count;
+         point++)
+        if (point->status == POINT_OPEN && (point->suspect ? for_suspects : for_all))
+            *ARENA_PUSH(&comparison->arena, open.ids, open.count) = point->id;
+    return open;
+}
+
+static int add_confirming_pair(struct comparison *comparison, const struct runner *runner,
+                               size_t pair, const struct focus *open, struct error *err)
+{
+    const struct record *record = &comparison->record;
+    int rc = runner->prepare(comparison, pair + 1, err);
+    for (size_t turn = 0; rc == 0 && turn < SIDE_COUNT; turn++) {
+        const enum side side = whose_turn(comparison, pair, turn);
+        if (record->runs[side].count > pair)
+            continue;
+        observer_step(comparison->experiment->job.observer,
+                      seconds_left(record, comparison->verdict.runs_wanted),
+                      "%s: deciding %zu point%s, run %zu, %s", comparison->settings->name,
+                      open->count, text_plural(open->count), pair + 1, side_name(side));
+        struct table *only = pairing_select(comparison->pairing, side, open->ids, open->count);
+        rc = runner->add_run(comparison, side, only, err);
+        table_free(only);
+        if (rc == 0)
+            rc = runner->save_record(comparison, err);
     }
     return rc;
 }
 
-int comparison_measure(struct comparison *comparison, struct error *err)
+/* Makes the pairs for the next look. Sets `is_over` when there is no time for any open point. */
+static int add_confirming_runs(struct comparison *comparison, const struct runner *runner,
+                               bool *is_over, struct error *err)
+{
+    const struct run_list *runs = comparison->record.runs;
+    size_t pair = runs[SIDE_BASELINE].count < runs[SIDE_CURRENT].count ? runs[SIDE_BASELINE].count
+                                                                       : runs[SIDE_CURRENT].count;
+    int rc = 0;
+    for (; rc == 0 && !*is_over && pair < comparison->verdict.runs_wanted; pair++) {
+        const struct focus open = points_to_measure(comparison, pair);
+        *is_over = !open.count;
+        if (open.count)
+            rc = add_confirming_pair(comparison, runner, pair, &open, err);
+    }
+    return rc;
+}
+
+int loop_measure(struct comparison *comparison, const struct runner *runner, struct error *err)
 {
     if (comparison->identical)
         return 0;
     struct procedure procedure;
     int rc = 0;
-    /* Runs that are made again are interleaved, so there are at most two rounds. */
+    /* Runs that are made again are made in pairs, so there are at most two rounds. */
     do {
-        if ((rc = add_full_runs(comparison, err)) < 0)
+        if ((rc = add_full_runs(comparison, runner, err)) < 0)
             return rc;
         procedure = comparison_procedure(comparison);
         rc = comparison_judge(comparison, procedure, err);
-    } while (rc == 0 && comparison_drop_doubted(comparison, procedure));
+    } while (rc == 0 && reuse_drop_doubted(comparison, procedure));
 
+    procedure.earlier = &comparison->verdict;
     while (rc == 0 && comparison->verdict.counts[POINT_OPEN])
-        if ((rc = add_confirming_runs(comparison, err)) == 0)
+        if ((rc = add_confirming_runs(comparison, runner, &procedure.is_over, err)) == 0)
             rc = comparison_judge(comparison, procedure, err);
     if (rc < 0 || comparison->record.finished || comparison->foreign ||
         comparison->options.against_itself)
         return rc;
-    return save_record(comparison, true, err);
+    comparison->record.finished = true;
+    return runner->save_record(comparison, err);
 }

@@ -3,7 +3,7 @@
 
 #include "base/clock.h"
 #include "base/text.h"
-#include "measure/comparison.h"
+#include "measure/reuse.h"
 
 enum { FIRST_RUNS = 3 };
 
@@ -71,6 +71,8 @@ static void name_comparison(struct comparison *comparison)
     digest_add_list(&record->rule, &settings->aliases);
     digest_add_number(&record->rule, settings->iterations);
     digest_add_number(&record->rule, settings->iterations ? 0 : settings->max_iterations);
+    if (settings->max_time >= 0 && !settings->iterations)
+        digest_add_number(&record->rule, settings->max_time);
 
     struct digest *key = &comparison->key;
     digest_add_text(key, experiment->job.recipe.arch);
@@ -87,7 +89,8 @@ static void name_comparison(struct comparison *comparison)
         digest_add_number(key, comparison->options.trust);
 }
 
-/* A finished comparison is replayed whatever its age; an interrupted one is resumed while young. */
+/* A finished comparison is replayed whatever its age; an interrupted one is resumed while young, if
+ * its runs were made for today's procedure. */
 static int load_record(struct comparison *comparison, double since, struct error *err)
 {
     struct record *record = &comparison->record;
@@ -95,11 +98,11 @@ static int load_record(struct comparison *comparison, double since, struct error
     const int rc =
         store_load_record(&stored, &comparison->arena, &comparison->experiment->workspace->store,
                           comparison->key, err);
-    bool usable = rc == 0 && stored.full > 0;
+    bool usable = rc == 0 && stored.full > 0 && (stored.finished || !stored.version1);
     for (enum side side = 0; side < SIDE_COUNT; side++)
         usable = usable && stored.runs[side].count >= stored.full &&
-                 stored.runs[side].items[0].time >=
-                     (stored.finished ? comparison->options.refresh_since : since);
+                 run_is_since(&stored.runs[side].items[0],
+                              stored.finished ? comparison->options.refresh_since : since);
     if (usable)
         *record = stored;
     for (enum side side = 0; !usable && side < SIDE_COUNT; side++)
@@ -160,6 +163,8 @@ static int load_cached(struct comparison *comparison, bool allow_foreign, struct
     const bool recorded = comparison->record.runs[SIDE_BASELINE].count > 0;
     for (enum side side = 0; rc == 0 && !recorded && side < SIDE_COUNT; side++)
         rc = load_side(comparison, side, since, allow_foreign, err);
+    if (rc == 0 && !recorded)
+        reuse_keep_usable(comparison);
     return rc;
 }
 

@@ -2,7 +2,7 @@
 
 #include <math.h>
 
-#include "stats/confirm.h"
+#include "stats/rule.h"
 
 /* For each metric, the fraction by which more than half of its points got better; else 0. */
 static double *common_gains(struct arena *arena, const struct verdict *verdict)
@@ -31,9 +31,8 @@ static bool lags(const struct point *point, double gain, const struct pairing *p
     const char *module = pairing_cell(pairing, point->id.row, TABLE_MODULE);
     const double sign = metric->higher_is_better ? -1 : 1;
     const double baseline = point->values[SIDE_BASELINE];
-    return confirm_exceeds(sign * baseline - gain * fabs(baseline),
-                           sign * point->values[SIDE_CURRENT],
-                           rule_limits(rule, module, metric->name, metric->unit));
+    return rule_exceeds(sign * baseline - gain * fabs(baseline), sign * point->values[SIDE_CURRENT],
+                        rule_limits(rule, module, metric->name, metric->unit));
 }
 
 bool drift_may_hide_regression(const struct verdict *verdict, const struct rule *rule)

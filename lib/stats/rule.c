@@ -7,6 +7,21 @@
 #include "base/text.h"
 #include "results/tensix/run_types.h"
 
+/* Keeps 100 -> 105 from being "more than 5%". */
+static const double ROUNDING = 1e-12;
+
+bool rule_exceeds(double from, double to, struct limits limits)
+{
+    const double allowed = fmax(limits.threshold * fabs(from), limits.floor);
+    return to - from > allowed + ROUNDING * fmax(fabs(from), fabs(to));
+}
+
+bool rule_is_unsteady(double lowest, double highest, struct limits limits)
+{
+    limits.threshold /= 2;
+    return rule_exceeds(lowest, highest, limits);
+}
+
 /* Brackets are part of many names, so the name as written wins over its reading as a glob. */
 bool rule_name_matches(const char *pattern, const char *name)
 {

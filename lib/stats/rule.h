@@ -7,7 +7,7 @@
 #include "base/digest.h"
 #include "base/strlist.h"
 
-enum fail_on { FAIL_ON_NOISY = 1, FAIL_ON_MISSING = 2 };
+enum fail_on { FAIL_ON_NOISY = 1, FAIL_ON_MISSING = 2, FAIL_ON_UNDECIDED = 4 };
 
 /* A threshold for a name (a glob), or a floor in a base unit. */
 struct named_number {
@@ -39,6 +39,12 @@ struct limits {
     double threshold;
     double floor;
 };
+
+/* The plain rule: `to` is above `from` by more than the threshold and by more than the floor. */
+bool rule_exceeds(double from, double to, struct limits limits);
+
+/* Whether runs from `lowest` to `highest` differ by enough to make a false suspect. */
+bool rule_is_unsteady(double lowest, double highest, struct limits limits);
 
 /* A point with both a module's and a metric's threshold gets the larger. */
 struct limits rule_limits(const struct rule *rule, const char *module, const char *metric,

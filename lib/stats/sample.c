@@ -5,6 +5,7 @@
 #include <string.h>
 
 #include "base/arena.h"
+#include "stats/rule.h"
 
 /* Two clusters are distinct when the gap between them is this many times the width of either. */
 enum { CLUSTER_SEPARATION = 3 };
@@ -17,6 +18,32 @@ double sample_min(struct numbers sorted)
 double sample_max(struct numbers sorted)
 {
     return sorted.items[sorted.count - 1];
+}
+
+/* Hoare's selection. */
+double sample_select(struct numbers sample, size_t index)
+{
+    double *items = sample.items;
+    const ptrdiff_t wanted = (ptrdiff_t)index;
+    for (ptrdiff_t left = 0, right = (ptrdiff_t)sample.count - 1; left < right;) {
+        const double pivot = items[wanted];
+        ptrdiff_t i = left;
+        ptrdiff_t j = right;
+        while (i <= j) {
+            while (items[i] < pivot)
+                i++;
+            while (pivot < items[j])
+                j--;
+            if (i <= j) {
+                const double swapped = items[i];
+                items[i++] = items[j];
+                items[j--] = swapped;
+            }
+        }
+        left = j < wanted ? i : left;
+        right = wanted < i ? j : right;
+    }
+    return items[wanted];
 }
 
 /* The orderings with k such pairs are counted by the coefficient of q^k in the product, over i from
@@ -43,6 +70,44 @@ double sample_rank_p(size_t n, size_t m, size_t u)
         total += ways[k];
     free(ways);
     return total / orderings;
+}
+
+/* A sample that holds k of the lowest n values holds the other n - k among the highest n. */
+double sample_lower_rank_p(size_t n, size_t score)
+{
+    if (score > n * (n + 1) / 5)
+        return 1;
+    size_t most = 0; /* of the lowest values that score no more */
+    while (most < n && (most + 1) * (most + 2) / 2 <= score)
+        most++;
+    const size_t width = score + 1;
+    double *ways = heap_alloc((most + 1) * width, sizeof *ways); /* by how many, then their score */
+    ways[0] = 1;
+    for (size_t rank = 1; rank <= n; rank++)
+        for (size_t k = most; k > 0; k--)
+            for (size_t sum = rank; sum <= score; sum++)
+                ways[k * width + sum] += ways[(k - 1) * width + sum - rank];
+    double total = 0;
+    double choices = 1;
+    for (size_t k = 0; k <= most; k++) {
+        for (size_t sum = 0; sum <= score; sum++)
+            total += ways[k * width + sum] * choices;
+        choices = choices * (double)(n - k) / (double)(k + 1);
+    }
+    free(ways);
+    for (size_t i = 1; i <= n; i++)
+        total = total * (double)i / (double)(n + i);
+    return total;
+}
+
+size_t sample_pairs_not_risen(struct numbers before, struct numbers after, double margin)
+{
+    size_t pairs = 0;
+    for (size_t i = 0; i < before.count; i++)
+        for (size_t j = 0; j < after.count; j++)
+            pairs += !rule_exceeds(before.items[i], after.items[j],
+                                   (struct limits){.threshold = margin});
+    return pairs;
 }
 
 static bool straddles(struct numbers sorted, double low, double high)

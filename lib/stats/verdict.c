@@ -7,7 +7,7 @@
 #include "base/buffer.h"
 #include "base/text.h"
 #include "stats/filter.h"
-#include "stats/judge.h"
+#include "stats/judge/judge.h"
 #include "stats/order.h"
 
 /* The rule, made ready for one pairing. */
@@ -185,7 +185,7 @@ int verdict_judge(struct verdict *out, const struct pairing *pairing, const stru
     struct scope scope = scope_new(&verdict.arena, pairing, rule);
     struct judge judge;
     judge_init(&judge, &verdict.arena, pairing, procedure);
-    if (procedure.max_runs)
+    if (procedure.max_runs && !procedure.earlier)
         count_unsteady(&judge, &scope);
     if (judge_all(&verdict, &judge, &scope) == 0) {
         const int rc = explain_no_verdict(&verdict, &scope, err);
@@ -196,6 +196,7 @@ int verdict_judge(struct verdict *out, const struct pairing *pairing, const stru
     verdict_conclude(&verdict, rule);
     note_unused(&verdict, &scope);
     verdict.runs_wanted = judge.runs_wanted;
+    verdict.unsteady = judge.unsteady;
     *out = verdict;
     return 0;
 }
@@ -208,7 +209,18 @@ void verdict_conclude(struct verdict *verdict, const struct rule *rule)
     order_points(&verdict->points, verdict->count);
     verdict->fails = counts[POINT_REGRESSION] || counts[POINT_FAILED] ||
                      (rule->fail_on & FAIL_ON_NOISY && counts[POINT_NOISY]) ||
+                     (rule->fail_on & FAIL_ON_UNDECIDED && verdict_undecided(verdict)) ||
                      (rule->fail_on & FAIL_ON_MISSING && counts[POINT_MISSING]);
+}
+
+size_t verdict_undecided(const struct verdict *verdict)
+{
+    return verdict->counts[POINT_NOISY] + verdict->counts[POINT_UNDECIDED];
+}
+
+bool verdict_is_decided(const struct point *point)
+{
+    return point->status != POINT_NOISY && point->status != POINT_UNDECIDED;
 }
 
 void verdict_free(struct verdict *verdict)
@@ -240,6 +252,7 @@ const char *verdict_status_name(enum point_status status)
         [POINT_ACCEPTED] = "accepted",
         [POINT_OPEN] = "open",
         [POINT_NOISY] = "noisy",
+        [POINT_UNDECIDED] = "undecided",
         [POINT_IGNORED] = "ignored",
         [POINT_UNCHANGED] = "unchanged",
         [POINT_IMPROVEMENT] = "improvement",
@@ -248,4 +261,9 @@ const char *verdict_status_name(enum point_status status)
         [POINT_INVALID] = "invalid",
     };
     return names[status];
+}
+
+const char *verdict_status_field(enum point_status status)
+{
+    return verdict_status_name(status == POINT_UNDECIDED ? POINT_UNCHANGED : status);
 }

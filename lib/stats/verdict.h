@@ -9,10 +9,11 @@
 enum point_status {
     POINT_FAILED, /* it gave a number at the baseline, and now gives an error or NaN */
     POINT_REGRESSION,
-    POINT_ACCEPTED, /* a regression that was declared intended */
-    POINT_OPEN,     /* a suspect that needs more runs */
-    POINT_NOISY,    /* worse by its medians, but its runs do not bear that out */
-    POINT_IGNORED,  /* it would be a finding, but the rule leaves it out of the gate */
+    POINT_ACCEPTED,  /* a regression that was declared intended */
+    POINT_OPEN,      /* it needs more runs */
+    POINT_NOISY,     /* over the rule by its medians, but its runs do not bear that out */
+    POINT_UNDECIDED, /* within the rule by its medians, but its runs do not rule a regression out */
+    POINT_IGNORED,   /* it would be a finding, but the rule leaves it out of the gate */
     POINT_UNCHANGED,
     POINT_IMPROVEMENT,
     POINT_NEW,
@@ -27,27 +28,41 @@ struct point {
     /* Worse as a fraction of the baseline, whatever the metric's direction. Infinite for a change
      * from zero, and NaN without two numbers. */
     double worse;
+    /* Where `worse` may really lie. NaN with one run a side, or a baseline of zero. */
+    float low;
+    float high;
     /* The runs that it was judged on, by their index in each side's run_set. */
     uint16_t first_run;
     uint16_t end_run;
     uint16_t runs[SIDE_COUNT]; /* how many of them gave it a number */
     uint8_t status;            /* enum point_status */
+    bool suspect;              /* an open point that has moved, and does not just lack evidence */
     bool bistable;             /* a noisy point whose runs fall in two clusters */
 };
 
 /* {0} is the plain rule on the medians of all runs. */
 struct procedure {
-    /* Suspects are confirmed, with at most this many runs a side. Both sides then have the same
-     * number of full runs, and confirming runs follow them in pairs. */
+    bool paired; /* both sides have as many full runs, and any others follow them in pairs */
+    /* A point is measured until it is decided, with at most this many runs a side. */
     unsigned max_runs;
-    /* The full runs were not interleaved, so suspects are judged on confirming runs alone. */
+    bool is_over; /* no more runs will come */
+    bool exact;   /* runs that repeat exactly need no confirming */
+    /* The full runs were not made in pairs. They can pass a point; others start again. */
     bool stale;
-    /* They were, but well before the confirming runs, so a suspect that needs those starts again.
-     */
-    bool delayed;
-    bool doubts_all;    /* with `stale`: every point is a suspect, however its full runs look */
-    bool doubts_gains;  /* with `stale`: so is every improvement */
+    bool doubts_all;   /* with `stale`: so does every point, however its full runs look */
+    bool doubts_gains; /* with `stale`: so does every improvement */
+    /* A hint of where to look will do, so only an unsteady suspect gets more runs. */
+    bool is_hint;
+
+    /* The record is from a release up to 0.2.0; see stats/judge/version1.h. */
+    bool version1;
+    bool
+        delayed; /* its confirming runs came long after the full ones, so a suspect started again */
+    bool passes_are_unsure; /* it passed points on stale runs that cannot be relied on */
+
     const bool *wanted; /* by focus_index: the only points to judge; NULL for all */
+    /* The verdict on fewer of these runs, or NULL. It saves work, and changes no result. */
+    const struct verdict *earlier;
 };
 
 struct verdict {
@@ -56,6 +71,7 @@ struct verdict {
     size_t count;
     size_t counts[POINT_STATUS_COUNT];
     size_t compared; /* points with a number on both sides */
+    size_t unsteady; /* points whose full runs differ by enough to make a false suspect */
     bool fails;
     /* While points are open: the runs that each side needs, full ones included, for the next look.
      */
@@ -71,11 +87,17 @@ int verdict_judge(struct verdict *out, const struct pairing *pairing, const stru
 void verdict_conclude(struct verdict *verdict, const struct rule *rule);
 void verdict_free(struct verdict *verdict);
 
+/* The noisy points and the other undecided ones. */
+size_t verdict_undecided(const struct verdict *verdict);
+bool verdict_is_decided(const struct point *point);
+
 /* The numbers that a point was judged on, in run order. */
 struct numbers verdict_runs(struct arena *arena, const struct verdict *verdict,
                             const struct point *point, enum side side);
 
 /* "regression", "unchanged", ... as the reports spell it. */
 const char *verdict_status_name(enum point_status status);
+/* The same for JSON and CSV, which say in a field of their own whether a point is decided. */
+const char *verdict_status_field(enum point_status status);
 
 #endif

@@ -97,7 +97,7 @@ int main(void)
            COMMITS, TRIALS);
     bool met = true;
     for (size_t i = 0; i < COUNT_OF(histories); i++)
-        for (enum profile profile = 0; profile < PROFILE_COUNT; profile++)
+        for (enum profile profile = 0; profile <= PROFILE_SHARED_CI; profile++)
             met = print_row(profile, &histories[i]) && met;
     return !met;
 }

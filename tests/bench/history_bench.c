@@ -40,7 +40,7 @@ static double rate(enum profile profile, size_t step, enum changepoint_kind kind
 int main(void)
 {
     puts("| Noise | False step | False creep | False suspect | Step found | Recent step found |");
-    for (enum profile profile = PROFILE_SILICON; profile < PROFILE_COUNT; profile++)
+    for (enum profile profile = PROFILE_SILICON; profile <= PROFILE_SHARED_CI; profile++)
         printf("| %s | %.1f%% | %.1f%% | %.1f%% | %.1f%% | %.1f%% |\n", profile_names[profile],
                rate(profile, 0, CHANGEPOINT_STEP), rate(profile, 0, CHANGEPOINT_CREEP),
                rate(profile, 0, CHANGEPOINT_SUSPECTED), rate(profile, NIGHTS / 2, CHANGEPOINT_STEP),

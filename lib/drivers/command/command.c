@@ -234,6 +234,7 @@ static const char *describe(struct arena *arena, const char *root, const struct 
 
 const struct driver driver_command = {
     .name = "command",
+    .times_the_host = true,
     .runs_command = true,
     .max_age = DAY,
     .describe = describe,

@@ -6,7 +6,7 @@
 #include "measure/ancestry.h"
 #include "measure/caveats.h"
 #include "measure/refs.h"
-#include "stats/confirm.h"
+#include "stats/rule.h"
 
 int bisection_ends(struct subject out[SIDE_COUNT], struct workspace *workspace, const char *good,
                    const char *bad, struct error *err)
@@ -182,7 +182,7 @@ static int keep_unexplained(struct culprit *merge, struct bisection *bisection,
     for (size_t i = 0; i < all.count; i++) {
         const struct account *account = &accounts[focus_index(pairing, all.items[i].id)];
         if (account->is_shared &&
-            confirm_exceeds(account->level, all.items[i].to, all.items[i].limits))
+            rule_exceeds(account->level, all.items[i].to, all.items[i].limits))
             *ARENA_PUSH(arena, doubtful.items, doubtful.count) = all.items[i];
     }
     const int rc =

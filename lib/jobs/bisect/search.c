@@ -2,7 +2,7 @@
 
 #include <stdlib.h>
 
-#include "stats/confirm.h"
+#include "stats/rule.h"
 
 /* A step close to the threshold can fall short of it in one comparison. So when neither half of a
  * worse stretch is confirmed, one that holds this much of the change is still followed. */
@@ -84,7 +84,7 @@ static size_t next_probe(const bool *tried, size_t width)
 
 static bool exceeds_half(double from, double to, struct limits limits)
 {
-    return confirm_exceeds(from, to, (struct limits){limits.threshold / 2, limits.floor / 2});
+    return rule_exceeds(from, to, (struct limits){limits.threshold / 2, limits.floor / 2});
 }
 
 static bool leads(const struct reading *half, const struct reading *other)
@@ -255,7 +255,7 @@ static struct steps find_gaps(struct search *search, struct marks found, struct 
         double level = whole->from;
         for (size_t j = 0; j < own.count; j++)
             level = reading_apply(&own.items[j].reading, level);
-        if (own.count && !confirm_exceeds(level, whole->to, whole->limits))
+        if (own.count && !rule_exceeds(level, whole->to, whole->limits))
             continue;
         for (size_t j = 0; j <= own.count; j++) {
             const size_t from = j ? own.items[j - 1].to : stretch.from;
@@ -271,7 +271,7 @@ static struct steps find_gaps(struct search *search, struct marks found, struct 
 static bool is_back(const struct reading *whole, double peak, double level)
 {
     return !exceeds_half(whole->from, level, whole->limits) ||
-           (!confirm_exceeds(whole->from, level, whole->limits) &&
+           (!rule_exceeds(whole->from, level, whole->limits) &&
             peak - level >= LEADING_SHARE * (peak - whole->from));
 }
 

@@ -7,7 +7,7 @@
 #include "base/text.h"
 #include "jobs/history/link.h"
 #include "measure/accept.h"
-#include "stats/confirm.h"
+#include "stats/rule.h"
 
 /* Comparisons spent on suspects, besides one for each level. Further suspects stay just that. */
 enum { SPARE_COMPARISONS = 20 };
@@ -59,8 +59,8 @@ static struct move whole_move(const struct history *history, const struct drift 
 static bool is_over(const struct history *history, struct move move)
 {
     const struct limits limits = history->series[move.series].limits;
-    return confirm_exceeds(move.before, move.after, limits) ||
-           confirm_exceeds(-move.before, -move.after, limits);
+    return rule_exceeds(move.before, move.after, limits) ||
+           rule_exceeds(-move.before, -move.after, limits);
 }
 
 static void consider(struct range *range, const struct drift *drift)

@@ -4,6 +4,7 @@
 
 #include "jobs/history/creep.h"
 #include "jobs/history/fold.h"
+#include "measure/reuse.h"
 
 static const size_t NO_LEVEL = SIZE_MAX;
 
@@ -68,7 +69,8 @@ int range_count_planned(struct range *range, struct error *err)
         for (enum side side = 0; rc == 0 && !pair.identical && side < SIDE_COUNT; side++) {
             const size_t known = seen.count;
             const size_t have = pair.record.runs[side].count;
-            if (key_set_add(&seen, pair.record.inputs[side]) == known && have < pair.record.full)
+            const bool is_new = key_set_add(&seen, pair.record.inputs[side]) == known;
+            if ((is_new || reuse_needs_pairs(&pair)) && have < pair.record.full)
                 range->history->planned += pair.record.full - have;
         }
         comparison_free(&pair);

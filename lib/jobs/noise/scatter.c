@@ -3,8 +3,8 @@
 #include <math.h>
 #include <stdlib.h>
 
-#include "stats/confirm.h"
 #include "stats/filter.h"
+#include "stats/rule.h"
 
 /* With fewer runs a side, chance alone often puts one side wholly beyond the other. */
 enum { LEAST_RUNS_FOR_SIDES = 4 };
@@ -58,7 +58,7 @@ static bool measure_point(struct scatter *out, const struct verdict *verdict,
                                 .most = sample_max(all),
                                 .flaky = all.count < runs};
         out->spread = out->most > out->least ? (out->most - out->least) / fabs(out->median) : 0;
-        out->unstable = out->flaky || confirm_is_unsteady(all, limits);
+        out->unstable = out->flaky || rule_is_unsteady(sample_min(all), sample_max(all), limits);
         find_swing(out, all, group, metric->higher_is_better);
         if (out->unstable && !out->flaky)
             find_shape(out, sides, limits.threshold);

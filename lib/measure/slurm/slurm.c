@@ -2,6 +2,7 @@
 
 #include "base/clock.h"
 #include "base/fs.h"
+#include "measure/reuse.h"
 #include "measure/slurm/batch.h"
 #include "results/keys.h"
 
@@ -50,7 +51,7 @@ static int load(const struct slurm *slurm, struct comparison *comparison, struct
     struct record *record = &comparison->record;
     for (enum side side = 0; side < SIDE_COUNT; side++)
         run_list_clear(&record->runs[side]);
-    record->finished = comparison->foreign = false;
+    record->finished = record->version1 = comparison->foreign = false;
     struct slurm_outcome outcome;
     int rc = read_outcome(&outcome, slurm, comparison, err);
     if (rc == 0 && !outcome.code)

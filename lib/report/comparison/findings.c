@@ -64,6 +64,25 @@ static struct numbering number_findings(const struct verdict *verdict, enum poin
     return numbering;
 }
 
+/* Points are sorted worst first, so the best improvement is the last. */
+static const struct point *by_size(const struct verdict *verdict, enum point_status status,
+                                   size_t i)
+{
+    return &verdict->points[status == POINT_IMPROVEMENT ? verdict->count - 1 - i : i];
+}
+
+struct findings findings_of_each_point(struct arena *arena, const struct verdict *verdict,
+                                       enum point_status status)
+{
+    struct findings findings = {
+        .verdict = verdict, .status = status, .total = verdict->counts[status]};
+    for (size_t i = 0; i < verdict->count; i++)
+        if (by_size(verdict, status, i)->status == status)
+            *ARENA_PUSH(arena, findings.items, findings.count) =
+                (struct finding){by_size(verdict, status, i), 1};
+    return findings;
+}
+
 struct findings findings_collect(struct arena *arena, const struct verdict *verdict,
                                  enum point_status status, size_t most)
 {
@@ -73,9 +92,7 @@ struct findings findings_collect(struct arena *arena, const struct verdict *verd
     findings.items = arena_alloc(arena, wanted, sizeof *findings.items);
     uint32_t *item_of = heap_alloc(numbering.count, sizeof *item_of); /* from 1 */
     for (size_t i = 0, left = verdict->counts[status]; left && i < verdict->count; i++) {
-        /* Points are sorted worst first, so the best improvement is the last. */
-        const struct point *point =
-            &verdict->points[status == POINT_IMPROVEMENT ? verdict->count - 1 - i : i];
+        const struct point *point = by_size(verdict, status, i);
         if (point->status != status)
             continue;
         left--;

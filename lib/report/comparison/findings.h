@@ -20,5 +20,8 @@ struct findings {
 
 struct findings findings_collect(struct arena *arena, const struct verdict *verdict,
                                  enum point_status status, size_t most);
+/* Each point with that status as a finding of its own. */
+struct findings findings_of_each_point(struct arena *arena, const struct verdict *verdict,
+                                       enum point_status status);
 
 #endif

@@ -2,9 +2,11 @@
 
 #include <math.h>
 
+#include "report/comparison/certainty.h"
 #include "report/comparison/explanations.h"
 #include "report/comparison/wording.h"
 #include "report/draw/escape.h"
+#include "stats/outlook.h"
 
 enum { MOST_LISTED_POINTS = 100 };
 
@@ -28,6 +30,8 @@ static void set_rule(json_t *parent, const struct rule *rule)
     json_t *fail_on = json_array();
     if (rule->fail_on & FAIL_ON_NOISY)
         json_array_append_new(fail_on, json_string("noisy"));
+    if (rule->fail_on & FAIL_ON_UNDECIDED)
+        json_array_append_new(fail_on, json_string("undecided"));
     if (rule->fail_on & FAIL_ON_MISSING)
         json_array_append_new(fail_on, json_string("missing"));
     json_object_set_new(object, "fail_on", fail_on);
@@ -98,7 +102,7 @@ json_t *report_json_point(const struct verdict *verdict, const struct point *poi
     const double percent = 100 * (point->values[SIDE_CURRENT] - baseline) / fabs(baseline);
     SCOPED(arena) arena = {0};
     json_t *object = json_object();
-    json_set_text(object, "status", verdict_status_name(point->status));
+    json_set_text(object, "status", verdict_status_field(point->status));
     json_set_text(object, "test_module", pairing_cell(pairing, point->id.row, TABLE_MODULE));
     json_set_text(object, "marker", pairing_cell(pairing, point->id.row, TABLE_MARKER));
     json_set_text(object, "run_type", metric->name);
@@ -112,6 +116,10 @@ json_t *report_json_point(const struct verdict *verdict, const struct point *poi
     json_set_number(object, "current", point->values[SIDE_CURRENT]);
     json_set_number(object, "delta_pct",
                     point->status == POINT_FAILED ? NAN : rint(percent * 100) / 100);
+    const struct interval interval = certainty_percents(pairing, point);
+    json_set_number(object, "low_pct", rint(interval.low * 100) / 100);
+    json_set_number(object, "high_pct", rint(interval.high * 100) / 100);
+    json_object_set_new(object, "decided", json_boolean(verdict_is_decided(point)));
     for (enum side side = 0; side < SIDE_COUNT; side++) {
         const struct numbers runs = verdict_runs(&arena, verdict, point, side);
         json_t *array = json_array();
@@ -119,7 +127,7 @@ json_t *report_json_point(const struct verdict *verdict, const struct point *poi
             json_array_append_new(array, report_json_number(runs.items[i]));
         json_object_set_new(object, run_keys[side], array);
     }
-    if (point->status == POINT_NOISY)
+    if (!verdict_is_decided(point))
         json_object_set_new(object, "bistable", json_boolean(point->bistable));
     return object;
 }
@@ -135,6 +143,22 @@ static void set_counts(json_t *parent, const struct verdict *verdict)
                                                POINT_ACCEPTED};
     for (size_t i = 0; i < COUNT_OF(others); i++)
         json_set_count(counts, verdict_status_name(others[i]), verdict->counts[others[i]]);
+    json_set_count(counts, "undecided", verdict_undecided(verdict));
+}
+
+/* Appends those with a status in the mask, as long as the list has room. */
+static void list_points(json_t *list, const struct verdict *verdict, unsigned statuses)
+{
+    size_t left = 0;
+    for (enum point_status status = 0; status < POINT_STATUS_COUNT; status++)
+        left += statuses >> status & 1 ? verdict->counts[status] : 0;
+    for (const struct point *point = verdict->points;
+         left && json_array_size(list) < MOST_LISTED_POINTS; point++) {
+        if (statuses >> point->status & 1) {
+            json_array_append_new(list, report_json_point(verdict, point));
+            left--;
+        }
+    }
 }
 
 json_t *report_json_comparison(const struct comparison *comparison, const char *report)
@@ -147,11 +171,15 @@ json_t *report_json_comparison(const struct comparison *comparison, const char *
     if (comparison->experiment)
         json_object_set_new(object, "interleaved", json_boolean(!comparison->stale));
     set_counts(object, verdict);
-    json_t *points = json_array();
-    for (size_t i = 0; i < verdict->count && json_array_size(points) < MOST_LISTED_POINTS; i++)
-        if (verdict->points[i].status != POINT_UNCHANGED)
-            json_array_append_new(points, report_json_point(verdict, &verdict->points[i]));
-    json_object_set_new(object, "points", points);
+    json_object_set_new(object, "conclusive",
+                        json_boolean(!comparison->foreign && !verdict_undecided(verdict)));
+    json_set_number(object, "sensitivity_pct",
+                    rint(outlook_sensitivity(verdict).worst * 1e4) / 100);
+    list_points(json_set_member(object, "points", json_array()), verdict,
+                ~(1U << POINT_UNDECIDED | 1U << POINT_UNCHANGED));
+    json_t *unchanged = json_set_member(object, "unchanged", json_array());
+    list_points(unchanged, verdict, 1U << POINT_UNDECIDED);
+    list_points(unchanged, verdict, 1U << POINT_UNCHANGED);
     if (comparison->experiment)
         json_object_set_new(object, "explanations", explanations_json(comparison));
     json_set_text(object, "report", report);

@@ -4,6 +4,7 @@
 #include <string.h>
 
 #include "base/digest.h"
+#include "report/comparison/certainty.h"
 #include "report/comparison/wording.h"
 #include "report/draw/escape.h"
 
@@ -77,7 +78,9 @@ static enum outcome outcome_of(enum point_status status, unsigned fail_on)
     case POINT_REGRESSION:
         return FAILURE;
     case POINT_NOISY:
-        return fail_on & FAIL_ON_NOISY ? FAILURE : SKIPPED;
+        return fail_on & (FAIL_ON_NOISY | FAIL_ON_UNDECIDED) ? FAILURE : SKIPPED;
+    case POINT_UNDECIDED:
+        return fail_on & FAIL_ON_UNDECIDED ? FAILURE : SKIPPED;
     case POINT_MISSING:
         return fail_on & FAIL_ON_MISSING ? FAILURE : SKIPPED;
     case POINT_IGNORED:
@@ -116,6 +119,9 @@ static void add_point(struct suite *suite, const struct point *point, enum outco
     if (!isnan(point->worse) && point->status != POINT_FAILED)
         strlist_push(&parts, arena,
                      wording_change(arena, values[SIDE_BASELINE], values[SIDE_CURRENT]));
+    const char *interval = certainty_interval(arena, pairing, point);
+    if (*interval)
+        strlist_push(&parts, arena, interval);
     for (enum side side = 0; side < SIDE_COUNT; side++)
         if (!isnan(values[side]))
             strlist_pushf(&parts, arena, "%s %s", side_name(side),

@@ -3,6 +3,7 @@
 #include <stdlib.h>
 
 #include "base/text.h"
+#include "report/comparison/certainty.h"
 #include "report/comparison/explanations.h"
 #include "report/comparison/facets.h"
 #include "report/comparison/findings.h"
@@ -215,6 +216,16 @@ static json_t *points_of(struct arena *arena, const struct comparison *compariso
         for (size_t i = 0; i < selection.count; i++)
             scratch[i] = selection.points[i]->values[side];
         json_object_set_new(data, side_name(side), html_numbers(scratch, selection.count));
+    }
+    for (size_t high = 0; high < 2; high++) {
+        size_t count = 0; /* those without an interval at the end are left out */
+        for (size_t i = 0; i < selection.count; i++) {
+            const struct interval interval =
+                certainty_percents(comparison->pairing, selection.points[i]);
+            scratch[i] = (float)(high ? interval.high : interval.low);
+            count = interval.high > interval.low ? i + 1 : count;
+        }
+        json_object_set_new(data, high ? "high" : "low", html_numbers(scratch, count));
     }
     facets_free(&facets);
     return data;

@@ -7,14 +7,15 @@
 
 #include "base/fs.h"
 #include "base/parallel.h"
+#include "report/comparison/certainty.h"
 #include "report/draw/escape.h"
 
 enum {
     SLICE_SIZE = 1 << 20, /* about so many bytes of lines are made in one go */
     SLICES = 4,           /* in a batch */
     USUAL_NUMBERS_SIZE = 64,
-    NUMBER_SIZE = 320,            /* a comma and the largest double in full */
-    FIXED_ROOM = 8 * NUMBER_SIZE, /* for a line's numbers and status */
+    NUMBER_SIZE = 320,             /* a comma and the largest double in full */
+    FIXED_ROOM = 10 * NUMBER_SIZE, /* for a line's numbers and status */
 };
 
 static const double LARGEST_FIXED = 1e13;
@@ -148,7 +149,8 @@ static char *put_percent(char *out, double percent)
     return isfinite(percent) ? out + snprintf(out, NUMBER_SIZE, "%.2f", percent) : out;
 }
 
-static void add_point(struct buffer *text, const struct pieces *pieces, const struct point *point)
+static void add_point(struct buffer *text, const struct pieces *pieces,
+                      const struct pairing *pairing, const struct point *point)
 {
     const struct piece row = pieces->rows[point->id.row];
     const struct piece metric = pieces->metrics[point->id.metric];
@@ -166,12 +168,15 @@ static void add_point(struct buffer *text, const struct pieces *pieces, const st
     out = put_number(out, change);
     *out++ = ',';
     out = mempcpy(out, cells + row.start + row.before, row.after);
-    out = stpcpy(out, verdict_status_name(point->status));
+    out = stpcpy(out, verdict_status_field(point->status));
     out = mempcpy(out, cells + metric.start + metric.before, metric.after);
     for (enum side side = 0; side < SIDE_COUNT; side++) {
         *out++ = ',';
         out = put_whole(out, point->runs[side]);
     }
+    const struct interval interval = certainty_percents(pairing, point);
+    out = stpcpy(out, verdict_is_decided(point) ? ",true" : ",false");
+    out = put_percent(put_percent(out, interval.low), interval.high);
     out = stpcpy(out, "\n");
     text->size = (size_t)(out - text->data);
 }
@@ -183,14 +188,16 @@ static void add_header(struct buffer *out, const struct pairing *pairing)
         buffer_putc(out, ',');
         escape_csv_cell(out, pairing_column_name(pairing, column));
     }
-    buffer_puts(out, ",sweepdiff.status,sweepdiff.unit,sweepdiff.better,sweepdiff.baseline_runs,"
-                     "sweepdiff.current_runs\n");
+    buffer_puts(out,
+                ",sweepdiff.status,sweepdiff.unit,sweepdiff.better,sweepdiff.baseline_runs,"
+                "sweepdiff.current_runs,sweepdiff.decided,sweepdiff.low_pct,sweepdiff.high_pct\n");
 }
 
 /* While one batch of lines is written, the slices of the next are made. */
 struct writer {
     struct fs_pending file;
     struct pieces pieces;
+    const struct pairing *pairing;
     const struct point *points;
     size_t count;
     size_t slice_points;
@@ -213,7 +220,7 @@ static int write_or_make(void *context, size_t task, struct error *err)
     buffer_clear(&text);
     const size_t first = (writer->batch * SLICES + task - 1) * writer->slice_points;
     for (size_t i = first; i < first + writer->slice_points && i < writer->count; i++) {
-        add_point(&text, &writer->pieces, &writer->points[i]);
+        add_point(&text, &writer->pieces, writer->pairing, &writer->points[i]);
     }
     writer->slices[writer->batch % 2][task - 1] = text;
     return 0;
@@ -235,7 +242,8 @@ int points_csv_write(const char *path, const struct verdict *verdict, bool regre
                      struct error *err)
 {
     const size_t gating = verdict->counts[POINT_FAILED] + verdict->counts[POINT_REGRESSION];
-    struct writer writer = {.points = verdict->points,
+    struct writer writer = {.pairing = verdict->pairing,
+                            .points = verdict->points,
                             .count = regressions_only ? gating : verdict->count};
     if (writer.count)
         writer.pieces = pieces_of(verdict, writer.count);

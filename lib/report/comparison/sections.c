@@ -4,6 +4,7 @@
 
 #include "base/dictionary.h"
 #include "base/text.h"
+#include "report/comparison/certainty.h"
 #include "report/comparison/findings.h"
 #include "report/comparison/wording.h"
 #include "results/unit.h"
@@ -11,6 +12,8 @@
 
 /* With more varying columns than this, a row's configuration goes into one cell. */
 enum { MOST_AXIS_COLUMNS = 8 };
+/* A comparison of up to this many points shows each of them. */
+enum { FEW_POINTS = 30 };
 
 struct kind {
     enum point_status status;
@@ -23,11 +26,13 @@ static const struct kind kinds[] = {
     {POINT_REGRESSION, TONE_BAD, "Regressions"},
     {POINT_ACCEPTED, TONE_DOUBT, "Accepted (slower on purpose)"},
     {POINT_NOISY, TONE_DOUBT, "Noisy (worse, but not confirmed)"},
+    {POINT_UNDECIDED, TONE_DOUBT, "Undecided (a regression is not ruled out)"},
     {POINT_IMPROVEMENT, TONE_GOOD, "Improvements"},
     {POINT_IGNORED, TONE_PLAIN, "Ignored (left out of the gate)"},
     {POINT_INVALID, TONE_DOUBT, "Invalid (no usable number to compare)"},
     {POINT_MISSING, TONE_DOUBT, "Missing (only in the baseline)"},
     {POINT_NEW, TONE_PLAIN, "New (no baseline)"},
+    {POINT_UNCHANGED, TONE_PLAIN, "Within the rule"},
 };
 
 /* How one section's rows are laid out. */
@@ -127,6 +132,7 @@ static struct layout plan_layout(struct arena *arena, const struct findings *fin
 static void add_columns(struct grid *grid, const struct layout *layout)
 {
     grid_add_column(grid, "change", true);
+    grid_add_column(grid, "interval", true);
     grid_add_column(grid, "baseline", true);
     grid_add_column(grid, "current", true);
     grid_add_column(grid, "runs", true);
@@ -208,6 +214,7 @@ static void add_row(struct grid *grid, const struct layout *layout, size_t index
     grid_add_cell(grid, point->status == POINT_FAILED
                             ? failure_word(arena, layout->pairing, point)
                             : wording_change(arena, values[0] / scale, values[1] / scale));
+    grid_add_cell(grid, certainty_interval(arena, layout->pairing, point));
     struct numbers runs[SIDE_COUNT];
     double spread = 0;
     for (enum side side = 0; side < SIDE_COUNT; side++) {
@@ -252,11 +259,14 @@ void sections_add(struct outline *outline, const struct verdict *verdict,
                   struct section_style style)
 {
     struct arena *arena = outline->arena;
+    const bool is_small = verdict->count <= FEW_POINTS;
     for (const struct kind *kind = kinds; kind < kinds + COUNT_OF(kinds); kind++) {
-        if (!verdict->counts[kind->status])
+        if (!verdict->counts[kind->status] || (kind->status == POINT_UNCHANGED && !is_small))
             continue;
         const size_t most = kind->tone == TONE_BAD ? style.most : style.most_others;
-        const struct findings findings = findings_collect(arena, verdict, kind->status, most);
+        const struct findings findings = is_small
+                                             ? findings_of_each_point(arena, verdict, kind->status)
+                                             : findings_collect(arena, verdict, kind->status, most);
         const struct layout layout = plan_layout(arena, &findings, style);
         struct part *part = outline_add_part(outline, section_title(&layout, kind));
         add_columns(&part->table, &layout);

@@ -12,8 +12,9 @@ struct section_style {
     bool list_runs;     /* show every run's value, not just the spread */
 };
 
-/* Adds a part for each status that has points, other than unchanged; the gravest first. Its title
- * is like "Regressions: 48 points in 12 findings", and its remark, if any, "and 2 more findings".
+/* Adds a part for each status that has points, the gravest first; unchanged points are listed only
+ * when all are few. Its title is like "Regressions: 48 points in 12 findings", and its remark, if
+ * any, "and 2 more findings".
  */
 void sections_add(struct outline *outline, const struct verdict *verdict,
                   struct section_style style);

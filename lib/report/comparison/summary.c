@@ -27,6 +27,8 @@ void summary_add(struct summary *summary, const struct comparison *comparison, c
     const char *banner = wording_banner(&tone, comparison);
     summary->errors += comparison->foreign;
     summary->regressions += !comparison->foreign && comparison->verdict.fails;
+    summary->undecided += !comparison->foreign && !comparison->verdict.fails &&
+                          verdict_undecided(&comparison->verdict);
     add_test(summary, comparison, report_json_comparison(comparison, report), tone, banner,
              wording_headline(&summary->arena, comparison));
 }
@@ -55,6 +57,9 @@ static const char *headline(struct arena *arena, const struct summary *summary)
                             of_all, summary->regressions);
     if (summary->regressions)
         return arena_printf(arena, "%zu %s regressed", summary->regressions, of_all);
+    if (summary->undecided)
+        return arena_printf(arena, "%zu %s undecided: a regression is not ruled out",
+                            summary->undecided, of_all);
     return arena_printf(arena, "no regression in %zu test%s", tests, text_plural(tests));
 }
 
@@ -62,6 +67,8 @@ void summary_terminal(struct buffer *out, const struct summary *summary, bool co
 {
     if (summary->errors)
         tone_put(out, TONE_DOUBT, colour, "ERROR");
+    else if (summary->undecided && !summary->regressions)
+        tone_put(out, TONE_DOUBT, colour, "UNDECIDED");
     else
         tone_put(out, summary->regressions ? TONE_BAD : TONE_GOOD, colour,
                  summary->regressions ? "REGRESSION" : "PASS");
@@ -95,8 +102,12 @@ json_t *summary_json(const struct summary *summary, bool several)
                                                          : verdict);
     if (summary->errors)
         json_object_set_new(object, "error", json_string(headline(summary->grid.arena, summary)));
-    if (!summary->dry_runs)
-        json_object_set_new(object, "counts", totals(summary->tests, "counts"));
+    if (!summary->dry_runs) {
+        const json_t *counts = json_set_member(object, "counts", totals(summary->tests, "counts"));
+        const bool unsure =
+            summary->errors || json_integer_value(json_object_get(counts, "undecided"));
+        json_object_set_new(object, "conclusive", json_boolean(!unsure));
+    }
     json_object_set_new(object, "sweeps", totals(summary->tests, "sweeps"));
     json_object_set(object, "tests", summary->tests);
     return object;

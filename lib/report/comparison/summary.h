@@ -11,6 +11,7 @@
 struct summary {
     size_t errors;      /* tests without a verdict */
     size_t regressions; /* tests that fail the gate */
+    size_t undecided;   /* other tests that have undecided points */
     size_t dry_runs;
     json_t *tests;
     struct grid grid;

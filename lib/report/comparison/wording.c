@@ -4,6 +4,7 @@
 #include <string.h>
 
 #include "base/text.h"
+#include "report/comparison/certainty.h"
 #include "report/draw/outline.h"
 #include "results/unit.h"
 
@@ -20,7 +21,11 @@ const char *wording_banner(enum tone *tone, const struct comparison *comparison)
         *tone = TONE_DOUBT;
         return "NOT VALID";
     }
-    *tone = comparison->verdict.fails ? TONE_BAD : TONE_GOOD;
+    const bool is_unsure = verdict_undecided(&comparison->verdict) > 0;
+    *tone = comparison->verdict.fails ? TONE_BAD : is_unsure ? TONE_DOUBT : TONE_GOOD;
+    const size_t *counts = comparison->verdict.counts;
+    if (is_unsure && !counts[POINT_REGRESSION] && !counts[POINT_FAILED])
+        return "UNDECIDED";
     return comparison->verdict.fails ? "REGRESSION" : "PASS";
 }
 
@@ -68,7 +73,12 @@ const char *wording_headline(struct arena *arena, const struct comparison *compa
     if (counts[POINT_ACCEPTED])
         strlist_pushf(&parts, arena, "%zu of %zu accepted as slower", counts[POINT_ACCEPTED],
                       verdict->compared);
-    else if (!verdict->fails)
+    const size_t undecided = verdict_undecided(verdict);
+    if (undecided && (counts[POINT_REGRESSION] || counts[POINT_FAILED]))
+        strlist_pushf(&parts, arena, "%zu undecided", undecided);
+    else if (undecided)
+        strlist_push(&parts, arena, certainty_doubt(arena, comparison));
+    else if (!verdict->fails && !counts[POINT_ACCEPTED])
         strlist_pushf(&parts, arena, "no regression in %zu point%s", verdict->compared,
                       text_plural(verdict->compared));
     return strlist_join(&parts, arena, "; ");
@@ -82,8 +92,9 @@ const char *wording_counts(struct arena *arena, const struct verdict *verdict)
         const size_t count = verdict->counts[status];
         const bool noun = status == POINT_REGRESSION || status == POINT_IMPROVEMENT;
         if (noun || (count && status != POINT_UNCHANGED))
-            strlist_pushf(&parts, arena, "%zu %s%s", count, verdict_status_name(status),
-                          noun ? text_plural(count) : "");
+            strlist_pushf(&parts, arena, "%zu %s%s%s", count,
+                          status == POINT_UNDECIDED && verdict->counts[POINT_NOISY] ? "more " : "",
+                          verdict_status_name(status), noun ? text_plural(count) : "");
     }
     return strlist_join(&parts, arena, ", ");
 }
@@ -170,6 +181,8 @@ const char *wording_rule(struct arena *arena, const struct rule *rule)
         buffer_printf(&text, "; ignoring %s", strlist_join(&rule->ignore, arena, " and "));
     if (rule->fail_on & FAIL_ON_NOISY)
         buffer_puts(&text, "; noisy points fail");
+    if (rule->fail_on & FAIL_ON_UNDECIDED)
+        buffer_puts(&text, "; undecided points fail");
     if (rule->fail_on & FAIL_ON_MISSING)
         buffer_puts(&text, "; missing points fail");
     return buffer_finish(&text, arena);
@@ -183,11 +196,11 @@ static const char *planned_runs(struct arena *arena, const struct comparison *co
         return arena_printf(arena, "0 to measure: this comparison's %zu runs are cached",
                             comparison->reused);
     const bool confirms = !settings->iterations && settings->max_iterations > record->full;
-    return arena_printf(arena, "%zu a side%s; %zu cached, %zu to measure", record->full,
-                        confirms ? arena_printf(arena, ", and up to %u to confirm a suspect",
-                                                settings->max_iterations)
-                                 : "",
-                        comparison->reused, comparison->planned);
+    return arena_printf(
+        arena, "%zu a side%s; %zu cached, %zu to measure", record->full,
+        confirms ? arena_printf(arena, ", and up to %u to decide a point", settings->max_iterations)
+                 : "",
+        comparison->reused, comparison->planned);
 }
 
 static const char *finished_runs(struct arena *arena, const struct comparison *comparison)
@@ -199,7 +212,7 @@ static const char *finished_runs(struct arena *arena, const struct comparison *c
     if (comparison->stale)
         buffer_puts(&text, ", not interleaved");
     if (confirming)
-        buffer_printf(&text, ", then %zu %s for suspects", confirming,
+        buffer_printf(&text, ", then %zu %s to decide", confirming,
                       comparison->stale ? "fresh interleaved" : "more");
     buffer_printf(&text, "; %zu measured, %zu reused", comparison->measured, comparison->reused);
     if (!comparison->measured && !comparison->experiment->job.driver->deterministic)
@@ -272,5 +285,8 @@ struct grid wording_facts(struct arena *arena, const struct comparison *comparis
                          (planned ? planned_runs : finished_runs)(arena, comparison));
     if (!planned)
         wording_add_fact(&grid, "points", wording_counts(arena, &comparison->verdict));
+    const char *sensitivity = planned ? NULL : certainty_sensitivity(arena, &comparison->verdict);
+    if (sensitivity)
+        wording_add_fact(&grid, "can see", sensitivity);
     return grid;
 }

@@ -59,7 +59,8 @@ verify_finds() {
         for other in "${others[@]}"; do
             [[ -e $other || $other == "$1" ]] || fail "$CASE: $other is gone"
         done
-        [[ $output =~ \"reused\":\ [56] ]] || fail "$CASE: sound runs were measured again"
+        # Without a full run, the pairs from its own on are made again.
+        [[ $1 == */runs/* || $output =~ \"reused\":\ 6 ]] || fail "$CASE: sound runs were measured again"
         forget_runs
         attempt sweepdiff
     }

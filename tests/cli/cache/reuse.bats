@@ -12,11 +12,11 @@ stored_runs() {
     find "$SWEEPDIFF_HOME/store" -name '*.run' | sort
 }
 
-@test "A against B, then B against C, runs only C" {
+@test "A against B, then B against C, runs only C under the plain rule" {
     version C 800 1020
     between 0 A B
     : >"$EVENTS"
-    between 0 B C
+    between 0 B C --iterations 3
     same "$(events build)" "C"
     same "$(events run)" "C C C"
     stdout_has "not interleaved" "3 measured, 3 reused"
@@ -37,7 +37,7 @@ stored_runs() {
     rm -rf "$SWEEPDIFF_HOME/worktrees"
     : >"$EVENTS"
     between 1 A C --json
-    json '[.sweeps.measured, .sweeps.reused]' '[0,6]'
+    json '[.sweeps.measured, .sweeps.reused]' '[0,10]'
     same "$(cat "$EVENTS")" ""
     [ ! -e "$SWEEPDIFF_HOME/worktrees" ]
 }
@@ -129,10 +129,10 @@ stored_runs() {
 }
 
 @test "a damaged run is set aside and measured again" {
-    between 0 A B
+    between 0 A B --iterations 3
     damaged=$(stored_runs | head -n 1)
     sed -i 's/TILE_LOOP/TILE_POOL/' "$damaged"
-    between 0 A B --json
+    between 0 A B --iterations 3 --json
     json '[.sweeps.measured, .counts.improvements, .counts.regressions]' '[1,0,0]'
     stderr_has "damaged" "$damaged.aside"
     grep -q TILE_POOL "$damaged.aside"
@@ -162,16 +162,16 @@ EOF
     interrupt_with INT
     same "$status" 130
     grep -q "run the same command to resume" ../stderr
-    same "$(events run)" "A B A"
+    same "$(events run)" "A B B"
     between 0 A B
-    same "$(events run)" "B A B"
+    same "$(events run)" "A A B"
 }
 
 @test "after kill -9 the run's children die too, and the same command resumes" {
     interrupt_with KILL
-    same "$(events run)" "A B A"
+    same "$(events run)" "A B B"
     between 0 A B
-    same "$(events run)" "B A B"
+    same "$(events run)" "A A B"
 }
 
 @test "invocations at once never time two runs together" {

@@ -64,7 +64,7 @@ EOF
 @test "each side builds in a folder of its own" {
     between 1 A B --build 'cp bench/cycles "$SWEEPDIFF_BUILD_DIR"; cp bench/name "$TMPDIR"' \
         --run 'cp "$SWEEPDIFF_BUILD_DIR/cycles" "$TMPDIR/name" bench; bench/run'
-    same "$(events run)" "A B A B A B"
+    same "$(events run)" "A B B A A B B A B A"
 }
 
 @test "sides that build one absolute path do not run one binary" {

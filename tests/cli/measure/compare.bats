@@ -13,7 +13,7 @@ setup() {
     same "${output%%$'\n'*}" "REGRESSION  bench: 1 of 2 points regressed"
     stdout_has "+20.00%      1000     1200  TILE_LOOP  L1_TO_L1  16"
     same "$(events build)" "A B"
-    same "$(events run)" "A B A B A B"
+    same "$(events run)" "A B B A A B B A B A"
 }
 
 @test "exactly the threshold passes, and an improvement is reported" {
@@ -114,7 +114,7 @@ setup() {
     stdout_has "+50.00%" "working tree"
     expect 1 sweepdiff compare bench --dirty --json
     json .sweeps.measured 0
-    for measured in 6 0; do
+    for measured in 10 0; do
         expect 1 sweepdiff compare --run bench/run --dirty --out-dir reports --json
         json .sweeps.measured $measured
     done
@@ -138,8 +138,10 @@ setup() {
     [ ! -e "$SWEEPDIFF_HOME" ]
     between 0 A B
     before=$(fingerprint "$SWEEPDIFF_HOME")
-    between 0 B C --dry-run
+    between 0 B C --dry-run --iterations 3
     stdout_has "3 cached, 3 to measure"
+    between 0 B C --dry-run
+    stdout_has "0 cached, 6 to measure"
     same "$(fingerprint "$SWEEPDIFF_HOME")" "$before"
 }
 

@@ -1,8 +1,9 @@
 #!/usr/bin/env bats
-# Confirming suspects, and baselines that were cached earlier.
+# Measuring until each point is decided, and baselines that were cached earlier.
 # shellcheck disable=SC2016 # the scripts are for the benchmark's shell
 
 load ../support/scripted
+load ../support/faults
 
 setup() {
     new_scripted_project
@@ -14,11 +15,56 @@ jittery_slowdown() {
     script '[[ $name == A ]] || small=1200' 'small=$((small + k % 2 * 40))' "$@"
 }
 
-@test "exact data is decided in three runs a side" {
+@test "exact data passes after three runs a side, and fails after five" {
+    between 0 A B --json
+    json '[.conclusive, .counts.undecided, .sensitivity_pct, .points]' '[true,0,0,[]]'
+    json '.unchanged[0] | [.status, .decided, .low_pct, .high_pct]' '["unchanged",true,0,0]'
+    same "$(events run)" "A B B A A B"
     version C 1051 1050
     between 1 A C --json
-    json '[.counts.regressions, .sweeps.measured, .points[0].current_runs]' '[1,6,[1051,1051,1051]]'
-    same "$(events run)" "A C A C A C"
+    json '[.counts.regressions, .sweeps.measured, .points[0].current_runs]' '[1,10,[1051,1051,1051,1051,1051]]'
+}
+
+@test "a pass shows each point's change and interval, and how small a slowdown it could see" {
+    script '[[ $name == A ]] || small=$((1010 + k * 2))'
+    between 0 A B --out-dir out
+    stdout_has 'PASS' 'Within the rule: 2 points' '+1.20%  +0.4% to +2.0%' '+0.00%' \
+        'can see   a slowdown of 0.8%'
+    grep -q 'sweepdiff.decided,sweepdiff.low_pct,sweepdiff.high_pct$' out/regression_report.points.csv
+    grep -q ',unchanged,cycles,lower,3,3,true,0.40,2.01$' out/regression_report.points.csv
+}
+
+@test "a point that its runs do not decide is the headline, and fails the strict gate alone" {
+    script '[[ $name == A ]] || k=$((k + 1))' 'small=$((900 + k % 3 * 100))'
+    between 0 A B --max-iterations 6 --fail-on noisy --out-dir out
+    stdout_has 'UNDECIDED  bench: 1 of 2 points undecided: a slowdown of up to' \
+        'Undecided (a regression is not ruled out): 1 point' 'settle it'
+    neither_has 'no regression'
+    grep -q ',unchanged,cycles,lower,6,6,false,' out/regression_report.points.csv
+    grep -q '<skipped message="undecided' out/*.xml
+    between 1 A B --max-iterations 6 --fail-on undecided --json
+    json '[.conclusive, .counts.undecided, .counts.noisy, .sweeps.measured]' '[false,1,0,0]'
+    json '.unchanged[0] | [.status, .decided, .high_pct > 5]' '["unchanged",false,true]'
+    expect 0 sweepdiff compare --all --baseline A --current B --max-iterations 6
+    stdout_has 'UNDECIDED  1 of 1 test undecided'
+
+    between 0 A B --max-time 0s --refresh --json
+    json '[.conclusive, .sweeps.measured]' '[false,6]'
+    between 0 A B --iterations 3 --fail-on undecided --json
+    json .conclusive true
+    stderr_has 'no effect with --iterations'
+}
+
+@test "neither bursts, drift nor an effect of order hides a regression" {
+    version C 1100 1100
+    local noise
+    for noise in 'n == 0 || n == 3 ? 1250 : 1000' '1000 - 15 * n' '1100 - n % 2 * 100'; do
+        : >"$RUNS"
+        script "large= small=\$((small * ($noise) / 1000))"
+        between 1 A C --refresh
+    done
+    script 'large= small=$((small * (1000 + n % 2 * 100) / 1000))'
+    between 0 A B --fail-on undecided
 }
 
 @test "a point that draws 87 or 92, and one that rises by less than the floor, pass" {
@@ -33,11 +79,11 @@ jittery_slowdown() {
     between 1 A B --refresh
 }
 
-@test "confirming runs take turns to go first, and the report shows runs and spread" {
+@test "the sides take turns to go first, and the report shows runs and spread" {
     jittery_slowdown
     between 1 A B --out-dir out
-    same "$(events run)" "A B A B A B B A A B"
-    stdout_has '+20.00%' '5+5' '4.0%' 'then 2 more for suspects'
+    same "$(events run)" "A B B A A B B A B A"
+    stdout_has '+20.00%' '5+5' '4.0%' 'then 2 more to decide'
     grep -q '1200, 1240, 1200, 1240, 1200' out/regression_report.md
 }
 
@@ -68,7 +114,7 @@ jittery_slowdown() {
 @test "an unlucky start is cleared by more runs, but fails the plain rule" {
     script 'case $name$k in A2 | B[01]) small=1060 ;; esac'
     between 0 A B --json
-    json '[.counts.noisy, .sweeps.measured]' '[0,10]'
+    json '[.counts.noisy, .sweeps.measured]' '[0,16]'
     between 1 A B --iterations 3 --json
     json '.sweeps | [.measured, .reused]' '[0,6]'
 }
@@ -76,7 +122,7 @@ jittery_slowdown() {
 @test "a point with two states is noisy and bistable, and fails only with --fail-on noisy" {
     script 'case $name$((k % 3)) in A2 | B[01]) small=1100 ;; esac'
     between 0 A B --json
-    json '[.counts.noisy, .points[0].bistable, .sweeps.measured]' '[1,true,14]'
+    json '[.counts.noisy, .points[0].bistable, .sweeps.measured]' '[1,true,50]'
     between 1 A B --fail-on noisy
     stdout_has 'bistable, 10.0%' '1 noisy (--fail-on noisy)' '0 measured'
 }
@@ -100,64 +146,44 @@ jittery_slowdown() {
     between 0 A C --fail-on noisy
 }
 
-@test "a baseline cached when the machine was 8% faster is judged on fresh runs, once" {
+@test "a baseline from a slower machine hides nothing, since a command's runs count only in pairs" {
+    script 'small=$((small * 13 / 10)) large=$((large * 13 / 10))'
     between 0 A B
+    script ''
+    version C 1300 1300
     events run
-    version C 1000 1200
-    script 'small=$((small * 108 / 100)) large=$((large * 108 / 100))'
-    between 1 A C --json
-    same "$(events run)" "C C C C A A C C A"
-    json '[.interleaved, .counts.regressions]' '[false,1]'
-    json '.points[0] | [.baseline, .current, .delta_pct]' '[1080,1296,20]'
-    local points
-    points=$(jq -c .points <<<"$output")
-
-    between 1 A C --iterations 5
-    events run
-    between 1 A C --json
-    json .points "$points"
-    json .sweeps.measured 0
-    same "$(events run)" ""
+    between 1 B C --json
+    same "$(events run)" "B C C B B C C B C B"
+    json '[.interleaved, .counts.regressions, .sweeps.reused]' '[true,2,0]'
+    between 0 B C --threshold 40% --json
+    json '.sweeps | [.measured, .reused]' '[0,6]'
 }
 
-@test "a machine that became 10% faster does not hide a point that became 11% slower" {
-    # A third point, so that most of them can move together.
-    echo 'echo "32,TILE_LOOP,$small"' >>bench/run
-    version C 1000 1000
-    version D 1000 1001
-    between 0 C D
-    script 'small=$((small * 9 / 10)) large=$((large * 9 / 10))'
-    events run
-    version E 1000 1110
-    between 1 C E --json
-    same "$(events run)" "E E E C E C E C E"
-    json '[.interleaved, .counts.regressions, .counts.improvements, .sweeps.reused]' '[true,1,0,0]'
-    json '.points[0] | [.baseline, .current]' '[900,999]'
-    stderr_has 'both sides were measured afresh'
-    between 1 C E
-    same "$(events run)" ""
-
-    # Where no point lags behind the rest, the cached side is still spared.
-    version F 1000 1040
-    between 0 D F
-    same "$(events run)" "F F F"
+@test "runs of the plain rule, in which the baseline always went first, are not taken for pairs" {
+    version C 1100 1100
+    script 'large= small=$((small * (1100 - n % 2 * 100) / 1000))'
+    between 0 A C --iterations 3
+    between 1 A C
 }
 
-@test "a noisy point is not failed on runs that were not interleaved" {
-    between 0 A B
+@test "runs that were stored while the clock was ahead have no age, and are not reused" {
+    local compare=(preloaded machine compare bench --baseline A --iterations 1 --json)
+    CLOCK_AHEAD=3600 expect 0 "${compare[@]}" --current B
     version C 1000 1000
-    script 'small=1080' '[[ $name$k != C0 ]] || small=1040'
-    between 0 A C --max-iterations 3 --fail-on noisy
-    stdout_has 'not interleaved, then 3 fresh interleaved'
+    expect 0 "${compare[@]}" --current C
+    json .sweeps.measured 2
+    version D 1000 1000
+    expect 0 "${compare[@]}" --current D
+    json .sweeps.measured 1
 }
 
 @test "an interrupted confirmation goes on where it stopped" {
     jittery_slowdown '[[ $n != 7 ]] || interrupt'
     until_interrupted compare bench --baseline A --current B
-    same "$(events run)" "A B A B A B B"
+    same "$(events run)" "A B B A A B B"
     jittery_slowdown
     between 1 A B --json
-    same "$(events run)" "A A B"
+    same "$(events run)" "A B A"
     json '.points[0].current_runs' '[1200,1240,1200,1240,1200]'
 }
 
@@ -187,7 +213,7 @@ EOF
     echo '#define JITTER 0' >"$BATS_TEST_TMPDIR/jitter.h"
     find "$SWEEPDIFF_HOME" -mindepth 1 -maxdepth 1 ! -name store -exec rm -rf {} +
     expect 1 sweepdiff compare perf_spin --baseline fast --json
-    json '[.counts.missing, .sweeps.measured, (.points[0].current_runs | length)]' '[0,8,5]'
+    json '[.counts.missing, .sweeps.measured, (.points[0].current_runs | length)]' '[0,10,6]'
     local full narrow
     full=$(find "$SWEEPDIFF_HOME"/store/*/runs -name '*.run' -printf '%s\n' | sort -n | head -1)
     narrow=$(find "$SWEEPDIFF_HOME"/store/*/comparisons -name '*.run' -printf '%s\n' | sort -n | tail -1)

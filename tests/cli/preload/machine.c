@@ -1,11 +1,13 @@
 /* A library to preload into sweepdiff, which then sees the same machine wherever it runs: "rig",
- * with one core of an "Example Processor" and 8 GiB. Children are left alone. */
+ * with one core of an "Example Processor" and 8 GiB. Its calendar is $CLOCK_AHEAD seconds ahead.
+ * Children are left alone. */
 #include <dlfcn.h>
 #include <sched.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/utsname.h>
+#include <time.h>
 #include <unistd.h>
 
 #define REAL(name) ((__typeof__(&(name)))dlsym(RTLD_NEXT, #name))
@@ -27,6 +29,14 @@ FILE *fopen(const char *path, const char *mode)
     static char processor[] = "processor\t: 0\nmodel name\t: Example Processor\n\n";
     return strcmp(path, "/proc/cpuinfo") == 0 ? fmemopen(processor, strlen(processor), "r")
                                               : REAL(fopen)(path, mode);
+}
+
+int clock_gettime(clockid_t clock, struct timespec *now)
+{
+    const int rc = REAL(clock_gettime)(clock, now);
+    const char *ahead = clock == CLOCK_REALTIME ? getenv("CLOCK_AHEAD") : NULL;
+    now->tv_sec += ahead ? strtol(ahead, NULL, 10) : 0;
+    return rc;
 }
 
 long sysconf(int name)

@@ -39,9 +39,17 @@ EOF
         --module-threshold perf_eltwise_unary_typecast=0.6
 }
 
-@test "the terminal report groups points, hides constants and aligns columns" {
+@test "a small comparison prints every point" {
     expect 1 sweepdiff diff old.csv new.csv
-    same "$output" "REGRESSION  2 of 9 points regressed
+    stdout_has 'Regressions: 2 points, in cycles' '+10.00%' 'Within the rule: 6 points'
+    same "$(grep -c 'LoFi\|HiFi4' <<<"$output")" 9
+}
+
+@test "a larger one groups points, hides constants and aligns columns" {
+    printf 'MathFidelity.HiFi4,%s,constant,TILE_LOOP,9,1,9,9\n' {20..29} >>old.csv
+    printf 'TILE_LOOP,constant,%s,MathFidelity.HiFi4,9,9,9\n' {20..29} >>new.csv
+    expect 1 sweepdiff diff old.csv new.csv
+    same "$output" "REGRESSION  2 of 39 points regressed
 
 Regressions: 2 points in 1 finding, in cycles
    change  baseline  current  marker     run type  points  fidelity  tile_cnt
@@ -54,7 +62,7 @@ Improvements: 1 point, in cycles
   baseline  old.csv
   current   new.csv
   rule      a median worse by more than 5%
-  points    9 compared, 2 regressions, 1 improvement"
+  points    39 compared, 2 regressions, 1 improvement"
     same "$(ls)" $'new.csv\nold.csv'
     [ ! -e "$SWEEPDIFF_HOME" ]
 }
@@ -174,7 +182,7 @@ INIT,L1_TO_L1,330,300,10.00,30,,constant,MathFidelity.LoFi,8,regression,cycles"
     rows 1 >new.csv
     expect 1 sweepdiff diff old.csv new.csv --out-dir out
     awk 'BEGIN {
-        line = "M,%s,%d,10000,%.2f,%d,,%d,%060d,%s,cycles,lower,1,1\n"
+        line = "M,%s,%d,10000,%.2f,%d,,%d,%060d,%s,cycles,lower,1,1,true,,\n"
         for (n = 25000; n; n--)
             printf line, "X", 10000 + n, n / 100, n, n, 1, (n > 500 ? "regression" : "unchanged")
         for (n = 1; n <= 25000; n++) printf line, "Y", 10000, 0, 0, n, 1, "unchanged"

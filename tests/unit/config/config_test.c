@@ -157,7 +157,7 @@ static void each_mistake_is_named_with_its_line(void **state)
         {"paths: &p [*p]", "line 1: the alias '*p' refers to itself"},
         {"arch: a\nignore: *_slow", "line 2: the alias '*_slow' has no anchor before it"},
         {"<<: a", "'<<' takes a mapping"},
-        {"fail_on: both", "use noisy, missing, 'noisy,missing' or none"},
+        {"fail_on: both", "use noisy, undecided, missing"},
     };
     for (size_t i = 0; i < COUNT_OF(cases); i++) {
         struct config config;

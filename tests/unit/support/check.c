@@ -1,5 +1,6 @@
 #include "support/check.h"
 
+#include <math.h>
 #include <stdlib.h>
 #include <sys/stat.h>
 
@@ -110,4 +111,10 @@ const char *test_shell(const char *dir, const char *fmt, ...)
     char *text = buffer_finish(&output, &test_arena);
     assert_ok(rc);
     return text_trim(text);
+}
+
+void assert_close(double actual, double expected)
+{
+    if (!(fabs(actual - expected) <= 1e-9 * expected))
+        fail_msg("%.17g is not %.17g", actual, expected);
 }

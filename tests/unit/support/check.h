@@ -35,4 +35,10 @@ const char *test_write(const char *dir, const char *name, const char *text);
 /* Runs a bash script in `dir`, which must succeed, and returns its trimmed stdout. */
 const char *test_shell(const char *dir, const char *fmt, ...) PRINTF_LIKE(2, 3);
 
+#define SAMPLE(...) \
+    ((struct numbers){(double[]){__VA_ARGS__}, sizeof((double[]){__VA_ARGS__}) / sizeof(double)})
+
+/* Within a billionth of a positive `expected`. */
+void assert_close(double actual, double expected);
+
 #endif

@@ -3,80 +3,25 @@
 #include <math.h>
 #include <stdlib.h>
 
+#include "measure/loop.h"
+#include "measure/reuse.h"
+
 enum { FULL_RUNS = 3 };
 
-const char *const profile_names[PROFILE_COUNT] = {"exact", "silicon", "shared CI"};
-
-static const struct driver noisy_driver = {.name = "simulated"};
-
-/* How one point behaves. */
-struct trait {
-    const char *name;
-    double cycles;
-    double jitter;       /* the most cycles that a run adds */
-    double other_chance; /* of landing in its other state */
-    double other_factor;
-};
-
-/* SplitMix64, so that a seed means the same on every host. Never 0 or 1. */
-static double uniform(struct simulation *simulation, double low, double high)
-{
-    uint64_t bits = simulation->random += 0x9e3779b97f4a7c15;
-    bits = (bits ^ bits >> 30) * 0xbf58476d1ce4e5b9;
-    bits = (bits ^ bits >> 27) * 0x94d049bb133111eb;
-    return low + (high - low) * ((double)((bits ^ bits >> 31) >> 12) + 0.5) * 0x1p-52;
-}
-
-static bool chance(struct simulation *simulation, double probability)
-{
-    return uniform(simulation, 0, 1) < probability;
-}
-
-static double log_uniform(struct simulation *simulation, double low, double high)
-{
-    return exp(uniform(simulation, log(low), log(high)));
-}
-
-static double normal(struct simulation *simulation, double deviation)
-{
-    const double radius = sqrt(-2 * log(uniform(simulation, 0, 1)));
-    return deviation * radius * cos(uniform(simulation, 0, 2 * M_PI));
-}
-
-static struct trait draw_trait(struct simulation *simulation)
-{
-    const bool small = chance(simulation, 1.0 / 3);
-    struct trait trait = {.cycles = round(small ? uniform(simulation, 350, 530)
-                                                : log_uniform(simulation, 10e3, 220e3))};
-    if (simulation->scenario.profile != PROFILE_SILICON)
-        return trait;
-    if (chance(simulation, 0.5))
-        trait.jitter = fmin(27, -(small ? 4.5 : 10) * log(uniform(simulation, 0, 1)));
-    if (!small && chance(simulation, 0.045)) {
-        trait.other_chance = chance(simulation, 1.0 / 3) ? uniform(simulation, 0.2, 0.5)
-                                                         : uniform(simulation, 0.02, 0.12);
-        const double distance = log_uniform(simulation, 0.02, 0.24);
-        trait.other_factor = chance(simulation, 0.5) ? 1 + distance : 1 - distance;
-    }
-    return trait;
-}
-
-static const double DRIFT_DEVIATION = 0.02;
-static const double DRIFT_MEMORY = 0.95;
+static const struct driver card = {.name = "simulated card"};
+static const struct driver host = {.name = "simulated host", .times_the_host = true};
 
 void simulation_start(struct simulation *out, struct scenario scenario)
 {
-    *out = (struct simulation){.scenario = scenario, .random = scenario.seed};
+    *out = (struct simulation){.scenario = scenario};
     out->experiment.settings = settings_default();
     out->experiment.settings.iterations = scenario.iterations;
-    out->experiment.job.driver = &noisy_driver;
+    out->experiment.job.driver = scenario.profile == PROFILE_SILICON ? &card : &host;
     out->stored = arena_alloc(&out->arena, scenario.commits, sizeof *out->stored);
-    out->traits = arena_alloc(&out->arena, scenario.points, sizeof *out->traits);
-    for (size_t i = 0; i < scenario.points; i++) {
-        out->traits[i] = draw_trait(out);
-        out->traits[i].name = arena_printf(&out->arena, "%zu", i);
-    }
-    out->drift = normal(out, DRIFT_DEVIATION);
+    out->names = arena_alloc(&out->arena, scenario.points, sizeof *out->names);
+    for (size_t i = 0; i < scenario.points; i++)
+        out->names[i] = arena_printf(&out->arena, "%zu", i);
+    noise_start(&out->noise, &out->arena, scenario.profile, scenario.points, scenario.seed);
 }
 
 void simulation_free(struct simulation *simulation)
@@ -86,47 +31,33 @@ void simulation_free(struct simulation *simulation)
     arena_free(&simulation->arena);
 }
 
-static double draw_value(struct simulation *simulation, size_t commit, size_t point)
+static double true_factor(const struct simulation *simulation, size_t commit, size_t point)
 {
     const struct scenario *scenario = &simulation->scenario;
-    const struct trait *trait = &simulation->traits[point];
-    double value = trait->cycles;
+    double factor = point == 0 ? pow(1 + scenario->creep, (double)commit) : 1;
     for (size_t i = 0; i < COUNT_OF(scenario->slowdowns); i++) {
         const struct slowdown *slowdown = &scenario->slowdowns[i];
         if (slowdown->at && slowdown->at <= commit && slowdown->point == point)
-            value *= slowdown->factor;
+            factor *= slowdown->factor;
     }
-    if (point == 0)
-        value *= pow(1 + scenario->creep, (double)commit);
-    if (simulation->runs > scenario->shift_after)
-        value *= 1 + scenario->shift;
-
-    if (scenario->profile == PROFILE_SHARED_CI) {
-        value *= exp(simulation->drift + normal(simulation, 0.03));
-        return chance(simulation, 0.05) ? value * uniform(simulation, 1.1, 1.5) : value;
-    }
-    if (chance(simulation, trait->other_chance))
-        value *= trait->other_factor;
-    return value + uniform(simulation, 0, trait->jitter);
+    return simulation->runs > scenario->shift_after ? factor * (1 + scenario->shift) : factor;
 }
 
 static struct table *draw_run(struct simulation *simulation, size_t commit,
-                              const struct focus *only)
+                              const struct table *only)
 {
     simulation->runs++;
-    simulation->drift = DRIFT_MEMORY * simulation->drift +
-                        normal(simulation, DRIFT_DEVIATION * sqrt(1 - pow(DRIFT_MEMORY, 2)));
+    noise_next_run(&simulation->noise);
     struct table *table = table_new("a simulated run");
     const size_t metric =
         table_add_metric(table, &(struct metric){.name = "L1_TO_L1", .unit = "cycles"});
-    for (size_t i = 0; i < (only ? only->count : simulation->scenario.points); i++) {
-        const size_t point =
-            only ? strtoul(pairing_cell(only->pairing, only->ids[i].row, TABLE_MARKER), NULL, 10)
-                 : i;
+    for (size_t i = 0; i < (only ? table_rows(only) : simulation->scenario.points); i++) {
+        const size_t point = only ? strtoul(table_cell(only, i, TABLE_MARKER), NULL, 10) : i;
         const size_t row = table_add_row(table, 0);
-        table_set_cell(table, row, TABLE_MARKER, simulation->traits[point].name);
-        table_set_value(table, row, metric,
-                        (struct value){VALUE_NUMBER, draw_value(simulation, commit, point)});
+        const double value =
+            noise_value(&simulation->noise, point, true_factor(simulation, commit, point));
+        table_set_cell(table, row, TABLE_MARKER, simulation->names[point]);
+        table_set_value(table, row, metric, (struct value){VALUE_NUMBER, value});
         simulation->values++;
     }
     return table;
@@ -148,54 +79,63 @@ static struct table *copy_of(const struct table *table)
     return copy;
 }
 
-static void add_runs(struct comparison *comparison, struct simulation *simulation,
-                     const size_t commits[SIDE_COUNT], size_t target, const struct focus *only)
+static void append(struct run_list *runs, struct arena *arena, struct run run, struct table *table)
 {
-    for (size_t round = 0; round < target; round++) {
-        for (size_t turn = 0; turn < SIDE_COUNT; turn++) {
-            const enum side side = comparison_turn(comparison, round, turn);
-            struct run_list *runs = &comparison->record.runs[side];
-            struct run_list *stored = &simulation->stored[commits[side]];
-            if (runs->count > round)
-                continue;
-            struct run run = {.invocation = comparison->invocation};
-            if (only || stored->count == round)
-                run.table = draw_run(simulation, commits[side], only);
-            if (!only && run.table) {
-                simulation->commits_measured += round == 0;
-                *ARENA_PUSH(&simulation->arena, stored->items, stored->count) = run;
-            }
-            if (!only) {
-                run = stored->items[round];
-                run.table = copy_of(run.table);
-            }
-            *ARENA_PUSH(&comparison->arena, runs->items, runs->count) = run;
-        }
-    }
+    run.table = table;
+    *ARENA_PUSH(arena, runs->items, runs->count) = run;
+}
+
+static int prepare(struct comparison *comparison, size_t target, struct error *err)
+{
+    (void)comparison, (void)target, (void)err;
+    return 0;
+}
+
+static int add_run(struct comparison *comparison, enum side side, const struct table *only,
+                   struct error *err)
+{
+    (void)err;
+    struct simulation *simulation = (struct simulation *)comparison->experiment;
+    struct run_list *stored = &simulation->stored[simulation->commits[side]];
+    struct table *table = draw_run(simulation, simulation->commits[side], only);
+    const struct run run = {.invocation = comparison->invocation,
+                            .time = (double)simulation->runs,
+                            .seconds = simulation->scenario.run_seconds};
+    append(&comparison->record.runs[side], &comparison->arena, run, table);
+    simulation->commits_measured += !only && !stored->count;
+    if (!only && simulation->scenario.commits > SIDE_COUNT)
+        append(stored, &simulation->arena, run, copy_of(table));
+    return 0;
+}
+
+static int save_record(struct comparison *comparison, struct error *err)
+{
+    return prepare(comparison, 0, err);
 }
 
 void simulation_compare(struct comparison *out, struct simulation *simulation, size_t baseline,
                         size_t current, struct comparison_options options)
 {
-    const size_t commits[SIDE_COUNT] = {baseline, current};
     const unsigned iterations = simulation->scenario.iterations;
+    const size_t full = iterations ? iterations : FULL_RUNS;
     *out = (struct comparison){
         .experiment = &simulation->experiment,
         .settings = &simulation->experiment.settings,
         .options = options,
         .invocation = arena_printf(&simulation->arena, "%zu", simulation->comparisons++),
-        .record = {.full = iterations ? iterations : FULL_RUNS}};
-    add_runs(out, simulation, commits, out->record.full, NULL);
-    const struct procedure procedure = comparison_procedure(out);
-    struct error err;
-    for (;;) {
-        if (comparison_judge(out, procedure, &err) < 0)
-            abort();
-        const struct focus open = comparison_open_points(out);
-        if (!open.count)
-            return;
-        add_runs(out, simulation, commits, out->verdict.runs_wanted, &open);
+        .record = {.full = full}};
+    simulation->commits[SIDE_BASELINE] = baseline;
+    simulation->commits[SIDE_CURRENT] = current;
+    for (enum side side = 0; side < SIDE_COUNT; side++) {
+        const struct run_list *stored = &simulation->stored[simulation->commits[side]];
+        for (size_t i = stored->count > full ? stored->count - full : 0; i < stored->count; i++)
+            append(&out->record.runs[side], &out->arena, stored->items[i],
+                   copy_of(stored->items[i].table));
     }
+    reuse_keep_usable(out);
+    struct error err;
+    if (loop_measure(out, &(struct runner){prepare, add_run, save_record}, &err) < 0)
+        abort();
 }
 
 static int answer(void *context, struct readings readings, struct question question,

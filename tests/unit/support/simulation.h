@@ -1,15 +1,11 @@
-/* Simulated runs, put through the product's own pairing, verdict and search. Only the worktrees
- * and the store are left out. */
+/* Simulated runs, fed to the product's own measuring loop and search. Only the worktrees and the
+ * store's files are left out. */
 #ifndef SUPPORT_SIMULATION_H
 #define SUPPORT_SIMULATION_H
 
 #include "jobs/bisect/search.h"
 #include "measure/comparison.h"
-
-/* docs/guide/verdicts.md defines these. */
-enum profile { PROFILE_EXACT, PROFILE_SILICON, PROFILE_SHARED_CI, PROFILE_COUNT };
-
-extern const char *const profile_names[PROFILE_COUNT];
+#include "support/noise.h"
 
 /* From commit `at` on, `point` costs `factor` times as much. */
 struct slowdown {
@@ -24,6 +20,7 @@ struct scenario {
     size_t commits;
     uint64_t seed;
     unsigned iterations; /* as --iterations */
+    double run_seconds;
     struct slowdown slowdowns[3];
     double creep;       /* each commit makes point 0 slower by this fraction */
     size_t broken_from; /* commits from here up to broken_to do not build */
@@ -34,12 +31,12 @@ struct scenario {
 };
 
 struct simulation {
+    struct experiment experiment; /* first, so that a comparison leads here */
     struct scenario scenario;
-    struct experiment experiment;
-    struct trait *traits;    /* by point */
-    struct run_list *stored; /* by commit */
-    uint64_t random;
-    double drift;
+    struct noise_source noise;
+    const char **names;         /* by point */
+    size_t commits[SIDE_COUNT]; /* being compared */
+    struct run_list *stored;    /* by commit */
     size_t comparisons;
     size_t runs;
     size_t values; /* single points measured, over all runs */

@@ -5,7 +5,7 @@
 
 #include "jobs/history/series/segment.h"
 #include "jobs/history/series/windows.h"
-#include "stats/confirm.h"
+#include "stats/rule.h"
 
 enum { SHORTEST_CREEP_WINDOW = 10 };
 
@@ -161,7 +161,7 @@ static void find_suspect(struct changepoints *out, const struct finder *finder,
         const size_t count = windows->counts[0];
         const double highest = windows->items[0][count - 1 - (count == WINDOW)];
         const double gap = windows->items[1][0] - highest;
-        if (windows->over && confirm_exceeds(highest, windows->items[1][0], half) &&
+        if (windows->over && rule_exceeds(highest, windows->items[1][0], half) &&
             gap > widest_gap &&
             fabs(windows->after - windows->before) >
                 SUSPECT_MOVES * usual_move(finder, at, count)) {
@@ -220,7 +220,7 @@ static bool is_gradual(const struct finder *finder, size_t bound, const struct w
     const double sign = windows->after < windows->before ? -1 : 1;
     const double before = sign * line_at(finder, at - windows->counts[0], at, place);
     const double after = sign * line_at(finder, at, at + windows->counts[1], place);
-    return !confirm_exceeds(before, after, finder->limits) &&
+    return !rule_exceeds(before, after, finder->limits) &&
            after - before < GRADUAL_JUMP * fabs(windows->after - windows->before);
 }
 
@@ -270,7 +270,7 @@ static bool stays_within(struct numbers series, struct limits limits)
         low = series.items[i] < low ? series.items[i] : low;
         high = series.items[i] > high ? series.items[i] : high;
     }
-    return !confirm_exceeds(low, high, limits) && !confirm_exceeds(-high, -low, limits);
+    return !rule_exceeds(low, high, limits) && !rule_exceeds(-high, -low, limits);
 }
 
 struct changepoints changepoint_find(struct arena *arena, struct numbers series,

@@ -1,6 +1,6 @@
 #include "jobs/history/series/windows.h"
 
-#include "stats/confirm.h"
+#include "stats/rule.h"
 
 static struct numbers stretch(struct windows *windows, size_t which)
 {
@@ -12,7 +12,7 @@ void windows_turn(struct windows *windows, struct limits limits)
     windows->before = sample_median(stretch(windows, 0));
     windows->after = sample_median(stretch(windows, 1));
     const double sign = windows->after < windows->before ? -1 : 1;
-    windows->over = confirm_exceeds(sign * windows->before, sign * windows->after, limits);
+    windows->over = rule_exceeds(sign * windows->before, sign * windows->after, limits);
     if (!windows->over || sign > 0)
         return;
     const struct windows falling = *windows;
@@ -51,7 +51,7 @@ void windows_make(struct windows *out, struct numbers earlier, struct numbers la
 
 size_t windows_pairs_against(struct windows *windows, struct limits limits)
 {
-    return confirm_pairs_not_risen(stretch(windows, 0), stretch(windows, 1), limits.threshold);
+    return sample_pairs_not_risen(stretch(windows, 0), stretch(windows, 1), limits.threshold / 5);
 }
 
 double windows_p(struct windows *windows, struct limits limits)

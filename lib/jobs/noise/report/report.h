@@ -1,4 +1,4 @@
-/* The reports of `noise`. docs/guide/verdicts.md lists the JSON fields. */
+/* The reports of `noise`. docs/guide/noise.md lists the JSON fields. */
 #ifndef JOBS_NOISE_REPORT_REPORT_H
 #define JOBS_NOISE_REPORT_REPORT_H
 

@@ -13,6 +13,8 @@
  * @property {string} baseline
  * @property {string} current
  * @property {string} finding the size of the finding that the point leads, or 0
+ * @property {string} low this and the next bound the change, in percent; they may end early
+ * @property {string} high
  * @property {Record<number, string[]|undefined>} runs by point, then side
  * @property {number} mostWithRuns of each status
  * @property {number|null} threshold in percent, when it is the same for all points
@@ -29,7 +31,7 @@
 
 /** @type {Record<string, Tone|undefined>} */
 const COMPARISON_TONES = {failed: 'bad', regression: 'bad', accepted: 's3', noisy: 'doubt',
-  missing: 'doubt', invalid: 'doubt', improvement: 'good', unchanged: 'faint'};
+  undecided: 'doubt', missing: 'doubt', invalid: 'doubt', improvement: 'good', unchanged: 'faint'};
 
 /** @param {string} status */
 function comparisonTone(status) {
@@ -64,6 +66,8 @@ class ComparisonPoints {
     this.data = data;
     this.baseline = unpack(data.baseline);
     this.current = unpack(data.current);
+    this.low = unpack(data.low);
+    this.high = unpack(data.high);
     this.finding = unpack(data.finding);
     this.metricCodes = unpack(data.metric);
     this.all = Array.from(this.baseline, (_, point) => point);
@@ -118,6 +122,15 @@ class ComparisonPoints {
     return Math.abs(change) === Infinity ? this.differenceText(point, formatAmount) : formatChange(change);
   }
 
+  /**
+   * Empty without an interval, or for runs that repeat exactly.
+   * @param {number} point
+   */
+  intervalText(point) {
+    const [low, high] = [this.low[point], this.high[point]];
+    return high > low ? `${formatChange(low)} to ${formatChange(high)}` : '';
+  }
+
   /** @param {number} point */
   name(point) {
     return [this.facets[0].text(point), this.facets[1].text(point), this.metric(point).name]
@@ -153,6 +166,7 @@ class ComparisonPoints {
       ['status', this.statuses[point]],
       ['change', Number.isNaN(change) ? ''
         : Number.isFinite(change) ? `${formatChange(change)} (${difference})` : difference],
+      ['interval', this.intervalText(point)],
       ['baseline', formatExact(this.baseline[point], unit)],
       ['current', formatExact(this.current[point], unit)],
       ...this.configuration(point)]};

@@ -27,6 +27,8 @@ function comparisonColumns(points, rows, grouped) {
   return [
     {title: 'status', text: row => points.statuses[rows[row]], tone: row => points.tone(rows[row])},
     {title: 'change', number: row => points.change(rows[row]), text: row => points.changeText(rows[row])},
+    {title: 'interval', hidden: !points.high.length, number: row => points.high[rows[row]] ?? NaN,
+      text: row => points.intervalText(rows[row])},
     amounts('baseline'),
     amounts('current'),
     {title: 'points', hidden: !grouped || rows.every(point => points.finding[point] === 1),
@@ -85,7 +87,7 @@ function comparisonRuns(points, point) {
     [name, runs?.[side].map(value => formatAmount(value, DISPLAY_UNITS.has(unit) ? unit : '')).join('; ') ?? '']);
   const several = runs?.some(values => new Set(values).size > 1);
   return [el('h3', {}, title), sideBySide(
-    el('div', {}, factList([...rows.slice(0, 4), ...several ? lists : [], ...rows.slice(4)].filter(row => row[1])),
+    el('div', {}, factList([...rows.slice(0, 5), ...several ? lists : [], ...rows.slice(5)].filter(row => row[1])),
       others.length > 0 && remark(`Also: ${others.map(pair => pair.join('=')).join(', ')}`)),
     runs ? comparisonRunChart(points, point, runs)
       : remark(`The page holds the runs of the first ${formatExact(points.data.mostWithRuns)} points of each status.`))];

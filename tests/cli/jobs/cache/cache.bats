@@ -175,11 +175,11 @@ resume() {
 
 @test "--older-than takes the old runs alone, and the rest are still used" {
     without_sanitizers
-    FAULT_DAYS_AGO=91 expect 0 shimmed compare bench --baseline A --current B
-    FAULT_DAYS_AGO=89 expect 1 shimmed compare bench --baseline B --current C --max-age 9d
+    FAULT_DAYS_AGO=91 expect 0 shimmed compare bench --baseline A --current B --iterations 3
+    FAULT_DAYS_AGO=89 expect 1 shimmed compare bench --baseline B --current C --max-age 9d --iterations 3
     expect 0 sweepdiff cache gc --runs --older-than 90d --json
     json '[.removed.runs.count, .removed.records.count]' '[6,2]'
-    between 1 B C --max-age 90d --json
+    between 1 B C --max-age 90d --iterations 3 --json
     json .sweeps.reused 3
 }
 

@@ -52,7 +52,7 @@ prune() {
     git commit -q --amend -m "Other data" bench/data
     prune
     checked 1 A --dirty
-    json '[.sweeps.planned, .points[0].current]' '[3,1500]'
+    json '[.sweeps.planned, .points[0].current]' '[6,1500]'
 }
 
 @test "git gc in the middle of a comparison changes nothing" {

@@ -15,18 +15,18 @@ walk() {
 @test "200 commits name exactly the planted steps, and a rerun measures nothing" {
     plant_history
     walk 0 --range A..main --dry-run --json
-    json '[.verdict, .sweeps.planned, .tests[0].commits, .tests[0].inputs]' '["dry-run",78,200,26]'
+    json '[.verdict, .sweeps.planned, .tests[0].commits, .tests[0].inputs]' '["dry-run",150,200,26]'
     same "$(events run)" ""
 
     walk 1 --range A..main --json
     names_the_planted_commits
-    # Three runs for each input, and three a side afresh for each of the four steps.
-    json .sweeps '{"planned":78,"measured":102,"reused":0}'
-    same "$(events run | wc -w)" 102
+    # Three pairs between each two inputs, and two more for each of the four steps.
+    json .sweeps '{"planned":150,"measured":166,"reused":0}'
+    same "$(events run | wc -w)" 166
 
     walk 1 --range A..main --json
     names_the_planted_commits
-    json .sweeps '{"planned":0,"measured":0,"reused":102}'
+    json .sweeps '{"planned":0,"measured":0,"reused":166}'
     same "$(events run)" ""
 }
 

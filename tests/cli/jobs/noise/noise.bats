@@ -26,7 +26,7 @@ results() {
 replay() {
     [[ $(git tag -l B) ]] || version B 1000 1000
     : >"$RUNS"
-    between "$1" A B --refresh "${@:2}"
+    between "$1" A B --refresh --iterations 3 "${@:2}"
 }
 
 @test "it makes fresh runs in two worktrees, whatever is cached" {
@@ -47,7 +47,7 @@ replay() {
         $'\nthreshold: 1.2%\nmin_cycles: 27\n'
     noise
     paste_suggestion
-    replay 0 --fail-on noisy
+    replay 0
     replay 1 --threshold 1.1%
     replay 1 --min-cycles 26
 }
@@ -67,7 +67,7 @@ BenchmarkHuge 1 $((9000000 + odd * 9000)) ns/op 9000000 B/op 50000 pages/op 8000
     noise
     json .suggestion.config $'threshold: 0.1%\nmin_delta: [48B, "3 pages/op", "9 1/s", 1.24us]'
     paste_suggestion
-    replay 0 --fail-on noisy
+    replay 0
 }
 
 @test "thresholds for metrics are set too, and what nothing can pass is ignored" {

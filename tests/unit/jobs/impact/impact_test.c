@@ -8,7 +8,7 @@
 
 #define L1 "mean(L1_TO_L1)"
 #define STAGES L1 ",mean(UNPACK_ISOLATE),mean(MATH_ISOLATE),mean(PACK_ISOLATE)"
-#define assert_close(actual, expected) assert_true(fabs((actual) / (expected)-1) < 1e-12)
+#define assert_near(actual, expected) assert_true(fabs((actual) / (expected)-1) < 1e-12)
 
 static struct impact impact;
 
@@ -97,7 +97,7 @@ static void quartiles_are_those_of_the_sorted_values(void **state)
     }
     const struct spread even = spread_of((double[]){8, NAN, 1, 4, 2}, 5);
     assert_true(even.lower_quartile == 1.75 && even.median == 3 && even.upper_quartile == 5);
-    assert_close(even.geomean, sqrt(8));
+    assert_near(even.geomean, sqrt(8));
 }
 
 static void a_paired_effect_has_its_median_wins_ties_and_losses(void **state)
@@ -265,8 +265,8 @@ static void an_interaction_is_found_with_its_strength(void **state)
     assert_string_equal(found->parameter->factor->name, "a");
     assert_string_equal(found->modifier->name, "b");
     assert_int_equal(found->matched, 2);
-    assert_close(found->strength, 3);
-    assert_close(found->cells[1].geomean, 3);
+    assert_near(found->strength, 3);
+    assert_near(found->cells[1].geomean, 3);
 }
 
 static void an_unbalanced_column_is_not_taken_for_an_interaction(void **state)

@@ -1,6 +1,6 @@
 /* The status of one point, from its runs. For verdict.c alone. */
-#ifndef STATS_JUDGE_H
-#define STATS_JUDGE_H
+#ifndef STATS_JUDGE_JUDGE_H
+#define STATS_JUDGE_JUDGE_H
 
 #include "stats/verdict.h"
 
@@ -14,8 +14,9 @@ struct side_runs {
 struct judge {
     const struct pairing *pairing;
     struct procedure procedure;
-    size_t unsteady;    /* the caller counts these over all points before it judges any */
-    size_t runs_wanted; /* raised for each open point */
+    size_t unsteady;              /* the caller counts these over all points before it judges any */
+    size_t runs_wanted;           /* for the next look at any open point */
+    const struct point **earlier; /* the points of procedure.earlier, by focus_index */
     struct side_runs sides[SIDE_COUNT];
 };
 

@@ -1,0 +1,139 @@
+#include "measure/reuse.h"
+
+#include <string.h>
+
+#include "base/text.h"
+#include "stats/drift.h"
+#include "stats/pairs.h"
+
+/* Under the plain rule the order within a pair does not count. */
+static bool is_pair(const struct run *baseline, const struct run *current, size_t index,
+                    bool in_order)
+{
+    const bool swapped = pairs_first_side(index) == SIDE_BASELINE ? current->time < baseline->time
+                                                                  : baseline->time < current->time;
+    return text_equal(baseline->invocation, current->invocation) && !(in_order && swapped);
+}
+
+static bool were_paired(const struct record *record, bool in_order)
+{
+    for (size_t i = 0; i < record->full; i++)
+        if (!is_pair(&record->runs[SIDE_BASELINE].items[i], &record->runs[SIDE_CURRENT].items[i], i,
+                     in_order))
+            return false;
+    return true;
+}
+
+/* Moves a side's run `from` down to `to`. Those between keep their order. */
+static void keep_run(struct run_list *runs, size_t from, size_t to)
+{
+    const struct run kept = runs->items[from];
+    memmove(&runs->items[to + 1], &runs->items[to], (from - to) * sizeof kept);
+    runs->items[to] = kept;
+}
+
+/* Whether the newest of `runs` began pair `kept`, and was interrupted before its partner. */
+static bool ends_in_half_pair(const struct run_list *runs, size_t kept)
+{
+    size_t unpaired = 0;
+    for (size_t i = kept; i < runs->count; i++)
+        unpaired += text_equal(runs->items[i].invocation, runs->items[runs->count - 1].invocation);
+    return unpaired == 1;
+}
+
+/* A focus is judged on runs of its few points, which cost less than full ones. */
+bool reuse_needs_pairs(const struct comparison *comparison)
+{
+    return comparison->experiment->job.driver->times_the_host &&
+           !comparison->settings->iterations && !comparison->options.focus && !comparison->foreign;
+}
+
+void reuse_keep_usable(struct comparison *comparison)
+{
+    if (!reuse_needs_pairs(comparison))
+        return;
+    struct run_list *runs = comparison->record.runs;
+    size_t kept = 0;
+    for (size_t i = 0, next = 0; i < runs[SIDE_BASELINE].count; i++) {
+        size_t j = next;
+        const struct run *baseline = &runs[SIDE_BASELINE].items[i];
+        while (j < runs[SIDE_CURRENT].count &&
+               !text_equal(baseline->invocation, runs[SIDE_CURRENT].items[j].invocation))
+            j++;
+        if (j == runs[SIDE_CURRENT].count)
+            continue;
+        if (!is_pair(baseline, &runs[SIDE_CURRENT].items[j], kept, true))
+            break;
+        keep_run(&runs[SIDE_BASELINE], i, kept);
+        keep_run(&runs[SIDE_CURRENT], j, kept++);
+        next = j + 1;
+    }
+    /* One pair with a pause in it cannot pass a point against two others, so it is completed. */
+    const enum side first = pairs_first_side(kept);
+    const bool resumes = comparison->record.full > 2 && ends_in_half_pair(&runs[first], kept);
+    if (resumes) {
+        keep_run(&runs[first], runs[first].count - 1, kept);
+        comparison->invocation = runs[first].items[kept].invocation;
+    }
+    for (enum side side = 0; side < SIDE_COUNT; side++)
+        while (runs[side].count > kept + (resumes && side == first))
+            table_free(runs[side].items[--runs[side].count].table);
+}
+
+/* Such a record's confirming runs began with the side that an odd or even count of full runs gave.
+ */
+static void add_version1(struct procedure *procedure, const struct comparison *comparison)
+{
+    const struct record *record = &comparison->record;
+    const struct driver *driver = comparison->experiment->job.driver;
+    const struct run_list *first = &record->runs[record->full % SIDE_COUNT];
+    procedure->version1 = true;
+    procedure->delayed =
+        comparison->stale ||
+        (!driver->deterministic && first->count > record->full &&
+         !text_equal(first->items[0].invocation, first->items[record->full].invocation));
+    procedure->passes_are_unsure =
+        comparison->stale && driver->times_the_host && !procedure->is_hint;
+}
+
+struct procedure comparison_procedure(struct comparison *comparison)
+{
+    const struct record *record = &comparison->record;
+    const struct settings *settings = comparison->settings;
+    const struct driver *driver = comparison->experiment->job.driver;
+    const enum trust trust = comparison->options.trust;
+    const bool in_order = driver->times_the_host && !settings->iterations && !record->version1;
+    comparison->stale = !driver->deterministic && !were_paired(record, in_order);
+    struct procedure procedure = {.paired = true, .exact = driver->deterministic};
+    if (settings->iterations || comparison->foreign)
+        return procedure;
+
+    procedure.max_runs = settings->max_iterations;
+    procedure.is_over = record->finished;
+    procedure.stale = comparison->stale;
+    procedure.is_hint = trust == TRUST_ALL;
+    procedure.doubts_gains = trust == TRUST_NO_CHANGE;
+    procedure.doubts_all = trust == TRUST_NONE || (in_order && !procedure.is_hint);
+    if (record->version1)
+        add_version1(&procedure, comparison);
+    return procedure;
+}
+
+/* A verdict that was recorded, or is being confirmed, stays as it is. */
+bool reuse_drop_doubted(struct comparison *comparison, struct procedure procedure)
+{
+    struct record *record = &comparison->record;
+    struct run_list *runs = record->runs;
+    if (!procedure.stale || procedure.doubts_all || procedure.is_hint || record->finished ||
+        runs[SIDE_BASELINE].count + runs[SIDE_CURRENT].count > SIDE_COUNT * record->full ||
+        !drift_may_hide_regression(&comparison->verdict, &comparison->settings->rule))
+        return false;
+    for (enum side side = 0; side < SIDE_COUNT; side++)
+        run_list_clear(&runs[side]);
+    comparison->wanted = NULL;
+    comparison->reused = 0;
+    strlist_push(&comparison->notes, &comparison->arena,
+                 "both sides were measured afresh: most points were better than in the cached "
+                 "runs, and a faster machine could have hidden a regression in the others");
+    return true;
+}

@@ -1,0 +1,21 @@
+/* Which cached runs may stand in for fresh ones, and what they may decide. */
+#ifndef MEASURE_REUSE_H
+#define MEASURE_REUSE_H
+
+#include "measure/comparison.h"
+
+/* Whether cached runs serve it only if they were made in pairs with each other. */
+bool reuse_needs_pairs(const struct comparison *comparison);
+
+/* Drops those of the cached runs that planning has found which do not serve. */
+void reuse_keep_usable(struct comparison *comparison);
+
+/* How a comparison that has its full runs is judged. Sets its `stale`. It depends only on the
+ * record once that has a confirming run, so a replay judges alike. */
+struct procedure comparison_procedure(struct comparison *comparison);
+
+/* Whether the verdict on cached runs alone suggests that the machine has changed in a way that
+ * hides a regression. If so, the runs are dropped, to be made again. */
+bool reuse_drop_doubted(struct comparison *comparison, struct procedure procedure);
+
+#endif

@@ -1,0 +1,148 @@
+/* comparison_measure: the loop's runs, made in worktrees, checked and stored. */
+#include "measure/loop.h"
+#include "measure/worktrees.h"
+#include "results/points.h"
+
+/* Builds every side that lacks runs, so that no build comes between two of them. */
+static int prepare_sides(struct comparison *comparison, size_t target, struct error *err)
+{
+    const struct subject *sides = comparison->sides;
+    worktrees_assign(comparison->experiment, sides[SIDE_BASELINE].commit.id,
+                     sides[SIDE_CURRENT].commit.id);
+    const char *commits[SIDE_COUNT];
+    for (enum side side = 0; side < SIDE_COUNT; side++)
+        commits[side] = comparison->record.runs[side].count < target ? sides[side].commit.id : NULL;
+    return worktrees_prepare_both(comparison->experiment, commits, comparison->failed, err);
+}
+
+/* Fails when a column or unit that changes between two runs of one side keeps them apart. */
+static int check_comparable(const struct comparison *comparison, const struct table *earlier,
+                            const struct run *run, struct error *err)
+{
+    const struct table *later = run->table;
+    const struct run_set sets[SIDE_COUNT] = {{&earlier, 1, 1}, {&later, 1, 1}};
+    struct pairing *pairing = NULL;
+    if (pairing_build(&pairing, sets, NULL, err) < 0)
+        return error_wrap(err, ERR_RUN, "the runs of '%s' at %.12s do not hold the same points",
+                          comparison->settings->name, run->commit);
+    pairing_free(pairing);
+    return 0;
+}
+
+/* Stored runs with fewer points were cut off, and would spoil every later comparison. */
+static int refuse_uneven(struct comparison *comparison, enum side side, const struct run *run,
+                         const char *point, struct error *err)
+{
+    const struct run_list *runs = &comparison->record.runs[side];
+    const size_t points = table_points(run->table);
+    comparison->failed[side] = true;
+    const size_t earlier = table_points(runs->items[0].table);
+    for (size_t i = 0; i < runs->count; i++)
+        if (table_points(runs->items[i].table) < (points > earlier ? points : earlier) &&
+            store_set_aside(&comparison->experiment->workspace->store, runs->items[i].name,
+                            "a cached run lacks points that another has", err) < 0)
+            return ERR_IO;
+    if (check_comparable(comparison, runs->items[0].table, run, err) < 0)
+        return ERR_RUN;
+    error_set(err, ERR_RUN, NULL,
+              "a result was probably cut off: run the command again, and if it persists, check "
+              "that no name or column changes from run to run and add --refresh",
+              "the runs of '%s' at %.12s do not hold the same points", comparison->settings->name,
+              comparison->sides[side].commit.id);
+    error_cause(err, "one has %zu and another %zu, and only one of them has %s", earlier, points,
+                point);
+    return ERR_RUN;
+}
+
+static int check_even(struct comparison *comparison, enum side side, const struct run *run,
+                      struct error *err)
+{
+    const struct run_list *runs = &comparison->record.runs[side];
+    const char *point =
+        runs->count ? points_first_difference(&comparison->arena, runs->items[0].table, run->table)
+                    : NULL;
+    return point ? refuse_uneven(comparison, side, run, point, err) : 0;
+}
+
+/* The run stands beside `only` as it will beside the full runs, where rows match only exactly. */
+static int check_covers(const struct comparison *comparison, const struct run *run,
+                        const struct table *only, struct error *err)
+{
+    const struct table *tables[] = {only, run->table};
+    const struct run_set sets[SIDE_COUNT] = {{tables, 1, 1}, {tables, 2, 1}};
+    struct pairing *pairing = NULL;
+    const int rc = pairing_build(&pairing, sets, NULL, err);
+    if (rc < 0)
+        return rc;
+    bool covers = true;
+    for (uint32_t row = 0; row < pairing_rows(pairing); row++) {
+        for (uint32_t metric = 0; covers && metric < pairing_metrics(pairing); metric++) {
+            struct sample samples[COUNT_OF(tables)];
+            covers = pairing_samples(samples, pairing, (struct point_id){row, metric},
+                                     SIDE_CURRENT) != 1;
+        }
+    }
+    pairing_free(pairing);
+    if (covers)
+        return 0;
+    if (check_comparable(comparison, only, run, err) < 0)
+        return ERR_RUN;
+    return error_set(err, ERR_RUN, "it lacks a point that it was asked to measure",
+                     "a run must measure at least the points listed in $SWEEPDIFF_ONLY, with the "
+                     "columns of a full run; if its result was cut off, run the command again",
+                     "a confirming run of '%s' at %.12s is incomplete", comparison->settings->name,
+                     run->commit);
+}
+
+/* A full run, or with `only` a confirming one. A run that fails its check is not stored. */
+static int add_run(struct comparison *comparison, enum side side, const struct table *only,
+                   struct error *err)
+{
+    struct experiment *experiment = comparison->experiment;
+    const struct store *store = &experiment->workspace->store;
+    struct arena *arena = &comparison->arena;
+    struct run_list *runs = &comparison->record.runs[side];
+    struct run run = {.commit = comparison->sides[side].commit.id,
+                      .invocation = comparison->invocation};
+    int rc = worktrees_run(&run, experiment, side, only, err);
+    comparison->failed[side] = rc < 0;
+    if (rc < 0)
+        return rc;
+
+    const struct run_key key = experiment_key(experiment, comparison->record.inputs[side]);
+    rc = only ? check_covers(comparison, &run, only, err) : check_even(comparison, side, &run, err);
+    comparison->failed[side] = rc < 0;
+    const bool refresh = comparison->options.refresh || comparison->options.refresh_since > 0;
+    /* Against itself, the second side's runs join the first's. */
+    const bool first =
+        !runs->count && !(comparison->options.against_itself && side == SIDE_CURRENT);
+    if (rc == 0)
+        rc = only ? store_save_confirming_run(&run, arena, store, comparison->key, err)
+                  : store_save_run(&run, arena, store, &key, refresh && first, err);
+    if (rc < 0) {
+        table_free(run.table);
+        return rc;
+    }
+    *ARENA_PUSH(arena, runs->items, runs->count) = run;
+    comparison->measured++;
+    return 0;
+}
+
+static int save_record(struct comparison *comparison, struct error *err)
+{
+    return store_save_record(&comparison->experiment->workspace->store, comparison->key,
+                             &comparison->record, err);
+}
+
+int comparison_measure(struct comparison *comparison, struct error *err)
+{
+    static const struct runner runner = {prepare_sides, add_run, save_record};
+    const struct record *record = &comparison->record;
+    int rc = 0;
+    /* Two processes at once may have stored runs that neither could hold against the other's. */
+    for (enum side side = 0; side < SIDE_COUNT; side++)
+        for (size_t i = 1;
+             rc == 0 && !record->finished && i < record->runs[side].count && i < record->full; i++)
+            rc = check_even(comparison, side, &record->runs[side].items[i], err);
+    return rc < 0 ? rc : loop_measure(comparison, &runner, err);
+}

@@ -1,0 +1,87 @@
+#include "report/comparison/certainty.h"
+
+#include <math.h>
+
+#include "base/text.h"
+#include "stats/outlook.h"
+
+struct interval certainty_percents(const struct pairing *pairing, const struct point *point)
+{
+    if (isnan(point->high) || !pairing_metric(pairing, point->id.metric)->higher_is_better)
+        return (struct interval){100.0 * point->low, 100.0 * point->high};
+    return (struct interval){0 - 100.0 * point->high, 0 - 100.0 * point->low};
+}
+
+/* One place, or two where one would show nothing. */
+static const char *percent(struct arena *arena, double value, bool with_sign)
+{
+    return arena_printf(arena, with_sign ? "%+.*f%%" : "%.*f%%", fabs(value) < 0.095 ? 2 : 1,
+                        value);
+}
+
+const char *certainty_interval(struct arena *arena, const struct pairing *pairing,
+                               const struct point *point)
+{
+    const struct interval interval = certainty_percents(pairing, point);
+    if (!(interval.high - interval.low >= 0.005))
+        return "";
+    return arena_printf(arena, "%s to %s", percent(arena, interval.low, true),
+                        percent(arena, interval.high, true));
+}
+
+/* The flags that allow `runs` a side. */
+static const char *flags_for(struct arena *arena, const struct comparison *comparison, size_t runs)
+{
+    const struct record *record = &comparison->record;
+    const size_t made = record->runs[SIDE_CURRENT].count;
+    const double seconds = comparison_seconds(record, 0, made) / (double)made * (double)runs;
+    struct strlist flags = {0};
+    if (runs > comparison->settings->max_iterations)
+        strlist_pushf(&flags, arena, "--max-iterations %zu", runs);
+    if (seconds > (comparison->settings->max_time < 0 ? 60 : comparison->settings->max_time))
+        strlist_pushf(&flags, arena, "--max-time %.0fm", ceil(seconds / 60));
+    return flags.count ? strlist_join(&flags, arena, " ") : "--refresh";
+}
+
+static const char *remedy(struct arena *arena, const struct comparison *comparison,
+                          struct doubt doubt)
+{
+    if (comparison->record.version1)
+        return "an earlier release measured this, and --refresh would settle it";
+    if (doubt.runs <= PAIRS_MOST)
+        return arena_printf(arena, "about %zu runs a side should settle it (%s)", doubt.runs,
+                            flags_for(arena, comparison, doubt.runs));
+    return arena_printf(arena,
+                        "more runs are unlikely to settle it: that takes a quieter machine, a "
+                        "steadier metric or --threshold %.0f%%",
+                        ceil(100 * doubt.slowdown));
+}
+
+const char *certainty_doubt(struct arena *arena, const struct comparison *comparison)
+{
+    const struct verdict *verdict = &comparison->verdict;
+    const struct doubt doubt = outlook_doubt(verdict, &comparison->settings->rule);
+    const bool has_bound =
+        doubt.slowdown > 0 && !(comparison->record.version1 && comparison->stale);
+    return arena_printf(arena, "%zu of %zu point%s undecided: a slowdown%s%s is not ruled out; %s",
+                        verdict_undecided(verdict), verdict->compared,
+                        text_plural(verdict->compared), has_bound ? " of up to " : "",
+                        has_bound ? percent(arena, 100 * doubt.slowdown, false) : "",
+                        remedy(arena, comparison, doubt));
+}
+
+const char *certainty_sensitivity(struct arena *arena, const struct verdict *verdict)
+{
+    const struct sensitivity sensitivity = outlook_sensitivity(verdict);
+    if (isnan(sensitivity.worst))
+        return NULL;
+    if (sensitivity.worst < 5e-5)
+        return "any slowdown";
+    const char *typical = percent(arena, 100 * sensitivity.typical, false);
+    const char *worst = percent(arena, 100 * sensitivity.worst, false);
+    if (text_equal(typical, worst))
+        return arena_printf(arena, "a slowdown of %s", worst);
+    return arena_printf(arena, "a slowdown of %s at the noisiest point, and %s at a typical one",
+                        worst,
+                        sensitivity.typical < 5e-5 ? "any" : arena_printf(arena, "of %s", typical));
+}

@@ -1,0 +1,57 @@
+#include "stats/outlook.h"
+
+#include <math.h>
+#include <stdlib.h>
+
+enum { FEWEST_THAT_CONFIRM = 5 };
+
+struct sensitivity outlook_sensitivity(const struct verdict *verdict)
+{
+    struct numbers reaches = {.items = heap_alloc(verdict->count, sizeof(double))};
+    struct sensitivity sensitivity = {NAN, NAN};
+    for (const struct point *point = verdict->points; point < verdict->points + verdict->count;
+         point++) {
+        if (isnan(point->high) || point->status == POINT_IGNORED)
+            continue;
+        /* Against the current side, so that a large change does not look like large noise. */
+        const double reach = (point->high - point->low) / 2 / fmax(1, 1 + point->worse);
+        reaches.items[reaches.count++] = reach;
+        sensitivity.worst = fmax(sensitivity.worst, reach);
+    }
+    if (reaches.count)
+        sensitivity.typical = sample_select(reaches, reaches.count / 2);
+    free(reaches.items);
+    return sensitivity;
+}
+
+/* An interval narrows with the root of the runs. It must become small beside the rule, and one that
+ * is that already must get clear of it. */
+static double runs_to_decide(const struct point *point, struct limits limits)
+{
+    const double runs = point->runs[SIDE_CURRENT];
+    if (isnan(point->high))
+        return fmax(FEWEST_THAT_CONFIRM, 2 * runs);
+    const double allowed =
+        fmax(limits.threshold, limits.floor / fabs(point->values[SIDE_BASELINE]));
+    const double reach = (point->high - point->low) / 2;
+    const double wanted = reach > allowed * 2 / 3 ? allowed * 2 / 3 : fabs(allowed - point->worse);
+    return fmax(2 * runs, reach > 0 ? runs * pow(reach / wanted, 2) : 0);
+}
+
+struct doubt outlook_doubt(const struct verdict *verdict, const struct rule *rule)
+{
+    const struct pairing *pairing = verdict->pairing;
+    double slowdown = NAN;
+    double runs = 0;
+    for (const struct point *point = verdict->points; point < verdict->points + verdict->count;
+         point++) {
+        if (verdict_is_decided(point))
+            continue;
+        const struct metric *metric = pairing_metric(pairing, point->id.metric);
+        const char *module = pairing_cell(pairing, point->id.row, TABLE_MODULE);
+        slowdown = fmax(slowdown, point->high);
+        runs = fmax(runs,
+                    runs_to_decide(point, rule_limits(rule, module, metric->name, metric->unit)));
+    }
+    return (struct doubt){slowdown, runs < UINT32_MAX ? (size_t)ceil(runs) : SIZE_MAX};
+}
