@@ -1,5 +1,5 @@
-/* verdict_bench [POINTS...]: the error rates in docs/reference/verdict-method.md. Fails when a goal is
- * missed. */
+/* verdict_bench [POINTS...]: the error rates in docs/reference/verdict-method.md. Fails when a goal
+ * is missed. */
 #include <stdio.h>
 #include <stdlib.h>
 
