@@ -8,3 +8,9 @@ browse() {
     # shellcheck disable=SC2154 # set by run
     [[ $status == 0 ]] || fail "the browser failed on $1"
 }
+
+# seen LINE...: all that the last browse printed.
+seen() {
+    # shellcheck disable=SC2154 # set by run
+    same "${output%$'\n'}" "$(printf '%s\n' "$@")"
+}

@@ -3,15 +3,19 @@
 //
 //   eval EXPRESSION  prints its value on one line: a string as it is, anything else as JSON
 //   check EXPRESSION fails unless it is true
+//   fits WIDTHxHEIGHT  takes that size, and fails if the page or a table is cut off at the side
 //   text SELECTOR    prints the visible text of each match, joined by " | "
 //   focus SELECTOR   click SELECTOR   hover SELECTOR    of the first match; after the selector,
 //                    "@0.2,0.9" names a place by fractions of its width and height
 //   press KEY        Tab, Enter, Escape, ArrowRight, End, ...
-//   type TEXT
+//   type TEXT        retype TEXT  in the place of what the focused field holds
+//   pick TEXT        that option of the focused menu
 //   theme light|dark
 //   size WIDTHxHEIGHT  1280x900 at first
 //   shot FILE        a PNG of the whole page;  view FILE  one of the window alone
 //   open PAGE        goes on with another page
+//   go back|reload   as the browser's buttons do
+//   wheel PIXELS     scrolls the window down
 //
 // In an expression, $(SELECTOR) is the first match and $$(SELECTOR) an array of all.
 import {spawn} from 'node:child_process';
@@ -30,7 +34,7 @@ const chromium = spawn(process.env.CHROMIUM ?? 'chromium', [
   '--headless', '--remote-debugging-pipe', `--user-data-dir=${profile}`, '--disable-gpu',
   '--disable-quic', '--no-first-run', '--disable-background-networking', '--disable-sync',
   '--disable-component-update', '--disable-extensions', '--disable-dev-shm-usage',
-  '--host-resolver-rules=MAP * ~NOTFOUND', '--hide-scrollbars',
+  '--host-resolver-rules=MAP * ~NOTFOUND', '--hide-scrollbars', '--disable-back-forward-cache',
   ...process.getuid?.() === 0 ? ['--no-sandbox'] : [], 'about:blank',
 ], {
   stdio: ['ignore', 'ignore', 'pipe', 'pipe', 'pipe'],
@@ -126,6 +130,15 @@ const steps = {
     if (errorText) throw new Error(`cannot open ${page}: ${errorText}`);
     await loaded;
   },
+  async go(where) {
+    const {currentIndex, entries} = await send('Page.getNavigationHistory');
+    const entry = entries[currentIndex - (where === 'back' ? 1 : 0)];
+    address = entry.url.split('#')[0];
+    const loaded = arrival('Page.loadEventFired');
+    await (where === 'back' ? send('Page.navigateToHistoryEntry', {entryId: entry.id}) : send('Page.reload'));
+    await loaded;
+  },
+  wheel: pixels => evaluate(`scrollBy(0, ${pixels})`),
   async eval(expression) {
     const value = await evaluate(expression);
     console.log(typeof value === 'string' ? value.replace(/\s+/g, ' ').trim() : JSON.stringify(value));
@@ -149,10 +162,23 @@ const steps = {
       await send('Input.dispatchKeyEvent', {type, key, text, windowsVirtualKeyCode: KEY_CODES[key]});
   },
   type: text => send('Input.insertText', {text}),
+  async retype(text) {
+    await evaluate('document.activeElement.select()');
+    await (text ? steps.type(text) : steps.press('Backspace'));
+  },
+  pick: text => evaluate(`(menu => {
+    [...menu.options].find(option => option.text === ${JSON.stringify(text)}).selected = true;
+    menu.dispatchEvent(new Event('change', {bubbles: true}));
+  })(document.activeElement)`),
   theme: value => send('Emulation.setEmulatedMedia', {features: [{name: 'prefers-color-scheme', value}]}),
   size(text) {
     const [width, height] = text.split('x').map(Number);
     return send('Emulation.setDeviceMetricsOverride', {width, height, deviceScaleFactor: 1, mobile: false});
+  },
+  async fits(text) {
+    await steps.size(text);
+    await settle();
+    await steps.check('$$("html, .scroll").every(node => node.scrollWidth <= node.clientWidth)');
   },
   async shot(file) {
     const {width, height} = (await send('Page.getLayoutMetrics')).cssContentSize;

@@ -12,6 +12,8 @@ setup() {
 @test "the page has its nine sections, and charts only what was measured" {
     planted_report >raw.csv
     expect 0 sweepdiff impact raw.csv --out-dir .
+    echo elsewhere >other.html
+    local effects='#paired-effects :checked + span, #paired-effects tbody'
     browse raw_TILE_LOOP.html \
         text h2 \
         text '#absolute-cost .selector label' \
@@ -22,7 +24,12 @@ setup() {
         check "\$\$('#absolute-cost .whisker[d]').length === \$\$('#absolute-cost rect.mark').length" \
         check "!\$('#paired-effects .whisker') && !\$('#absolute-cost .faded')" \
         check "!\$\$('figure').some(figure => /seed|loop_factor/.test(figure.textContent))" \
-        text '#absolute-cost figcaption, #interactions h3, .impact-bundle, #null-results, .impact-actions'
+        text '#absolute-cost figcaption, #interactions h3, .impact-bundle, #null-results, .impact-actions' \
+        text "$effects" click '#paired-effects label:nth-child(3)' text "$effects" click '#findings a' \
+        open other.html go back text "$effects" go reload text "$effects" \
+        text '#absolute-cost .selector :checked + span' click summary fits 1280x900 fits 390x800
+    [[ ${lines[7]} == MATH_ISOLATE* && ${lines[7]#* } != "${lines[6]#* }" ]]
+    same "${lines[8]} ${lines[9]} ${lines[10]}" "${lines[7]} ${lines[7]} HiFi4"
     same "${lines[0]}" "Findings | Bottlenecks | Absolute cost | Paired effects | Interactions | Coupling and confounding | Null results | What to actually do | Method and caveats"
     same "${lines[1]}" "LoFi | HiFi2 | HiFi4"
     same "${lines[2]}" "Float16_b: L1_TO_L1 geometric mean, cycles per tile 40 minimum 40 maximum 40 observed range 0 samples 16 median 40 interquartile range 40"

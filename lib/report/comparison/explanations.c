@@ -1,8 +1,18 @@
 #include "report/comparison/explanations.h"
 
+#include "base/text.h"
 #include "report/comparison/json.h"
 #include "report/comparison/point_names.h"
 #include "report/comparison/wording.h"
+
+/* How many of the first `count` explanations have this text. */
+static size_t count_alike(const struct comparison *comparison, size_t count, const char *text)
+{
+    size_t alike = 0;
+    for (size_t i = 0; i < count; i++)
+        alike += text_equal(comparison->explanations[i].text, text);
+    return alike;
+}
 
 struct grid explanations_facts(struct arena *arena, const struct comparison *comparison)
 {
@@ -12,12 +22,18 @@ struct grid explanations_facts(struct arena *arena, const struct comparison *com
     const struct point_names names = point_names_of(arena, comparison->pairing);
     for (size_t i = 0; i < comparison->explanation_count; i++) {
         const struct point *point = comparison->explanations[i].point;
+        const char *text = comparison->explanations[i].text;
+        if (count_alike(comparison, i, text))
+            continue;
+        const size_t others = count_alike(comparison, comparison->explanation_count, text) - 1;
         grid_add_row(&facts, TONE_PLAIN);
-        grid_add_cell(&facts, arena_printf(arena, "%s %s",
-                                           wording_change(arena, point->values[SIDE_BASELINE],
-                                                          point->values[SIDE_CURRENT]),
-                                           point_names_get(&names, point->id)));
-        grid_add_cell(&facts, comparison->explanations[i].text);
+        grid_add_cell(&facts,
+                      arena_printf(arena, "%s %s%s",
+                                   wording_change(arena, point->values[SIDE_BASELINE],
+                                                  point->values[SIDE_CURRENT]),
+                                   point_names_get(&names, point->id),
+                                   others ? arena_printf(arena, ", and %zu more", others) : ""));
+        grid_add_cell(&facts, text);
     }
     return facts;
 }

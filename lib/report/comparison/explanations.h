@@ -9,7 +9,7 @@
 
 #define EXPLANATIONS_TITLE "Why, by the model's counters"
 
-/* A row for each: the point's change and name, and the reason. */
+/* A row for each different reason: the change and name of its worst point, and the reason. */
 struct grid explanations_facts(struct arena *arena, const struct comparison *comparison);
 
 /* A new array: each point as report_json_point gives it, with `stage` and `explanation`. */

@@ -4,6 +4,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "base/text.h"
 #include "report/draw/html.h"
 #include "stats/filter.h"
 
@@ -53,6 +54,19 @@ void facets_free(const struct facets *facets)
         column_free(&facets->cells[column]);
 }
 
+const char *facets_name(const struct facets *facets, size_t facet)
+{
+    const struct pairing *pairing = facets->verdict->pairing;
+    bool cycles = true;
+    for (size_t metric = 0; metric < pairing_metrics(pairing); metric++)
+        cycles = cycles && text_equal(pairing_metric(pairing, metric)->unit, "cycles");
+    if (facet == facets->columns)
+        return cycles ? "run_type" : "metric";
+    if (facet == TABLE_MARKER)
+        return cycles ? "marker" : "benchmark";
+    return facet == TABLE_MODULE ? "module" : pairing_column_name(pairing, facet);
+}
+
 /* Of the compared points with one value, how many there are and how many have the status. */
 struct tally {
     const char *value;
@@ -61,21 +75,27 @@ struct tally {
 };
 
 struct survey {
-    struct arena arena;
+    struct arena *arena;
     const struct facets *facets;
     enum point_status status;
+    size_t metric;
     struct tally **tallies; /* by facet, then code */
-    bool *named;            /* by facet: whether it is among the common terms */
 };
+
+static bool is_surveyed(const struct survey *survey, const struct point *point)
+{
+    return !isnan(point->worse) &&
+           (survey->metric == FACETS_ANY_METRIC || survey->metric == point->id.metric);
+}
 
 static void count_values(struct survey *survey)
 {
     const struct facets *facets = survey->facets;
     const struct verdict *verdict = facets->verdict;
-    survey->tallies = arena_alloc(&survey->arena, facets->columns + 1, sizeof(struct tally *));
+    survey->tallies = arena_alloc(survey->arena, facets->columns + 1, sizeof(struct tally *));
     for (size_t facet = 0; facet <= facets->columns; facet++) {
         const struct strlist *values = &facets->values[facet];
-        survey->tallies[facet] = arena_alloc(&survey->arena, values->count, sizeof(struct tally));
+        survey->tallies[facet] = arena_alloc(survey->arena, values->count, sizeof(struct tally));
         for (size_t code = 0; code < values->count; code++)
             survey->tallies[facet][code].value = values->items[code];
     }
@@ -88,7 +108,7 @@ static void count_values(struct survey *survey)
     } *rows = heap_alloc(row_count, sizeof *rows);
     for (const struct point *point = verdict->points; point < verdict->points + verdict->count;
          point++) {
-        if (isnan(point->worse))
+        if (!is_surveyed(survey, point))
             continue;
         const bool hit = point->status == survey->status;
         struct tally *metric = &survey->tallies[facets->columns][point->id.metric];
@@ -117,7 +137,7 @@ static struct strlist shared_values(struct survey *survey, size_t facet)
         if (tally->hits && (!*tally->value || values.count == MOST_SHARED_VALUES))
             return (struct strlist){0};
         if (tally->hits)
-            strlist_push(&values, &survey->arena, tally->value);
+            strlist_push(&values, survey->arena, tally->value);
         rules_out = rules_out || (tally->points && !tally->hits);
     }
     return rules_out ? values : (struct strlist){0};
@@ -145,7 +165,7 @@ static size_t exclusion_masks(uint64_t *out, const struct survey *survey, const 
     size_t count = 0;
     for (const struct point *point = verdict->points; point < verdict->points + verdict->count;
          point++)
-        if (!isnan(point->worse))
+        if (is_surveyed(survey, point))
             out[count++] = of_row[point->id.row] | of_metric[point->id.metric];
     free(of_metric);
     free(of_row);
@@ -165,9 +185,8 @@ static size_t best_candidate(const uint64_t *masks, size_t count)
     return best;
 }
 
-/* Conditions that every hit meets, the most telling first, each only if it still narrows the points
- * that meet the earlier ones: so of columns that move together, one is named. */
-static json_t *common_terms(size_t *matching, struct survey *survey)
+/* The most telling first. */
+static struct facet_terms common_terms(struct survey *survey)
 {
     size_t candidates[MOST_CANDIDATES] = {0};
     size_t candidate_count = 0;
@@ -177,12 +196,10 @@ static json_t *common_terms(size_t *matching, struct survey *survey)
 
     uint64_t *masks = heap_alloc(survey->facets->verdict->count, sizeof *masks);
     size_t count = exclusion_masks(masks, survey, candidates, candidate_count);
-    json_t *terms = json_array();
+    struct facet_terms terms = {0};
     for (size_t bit; (bit = best_candidate(masks, count)) < MOST_CANDIDATES;) {
-        const struct strlist values = shared_values(survey, candidates[bit]);
-        json_array_append_new(terms, json_pack("{sI,so}", "facet", (json_int_t)candidates[bit],
-                                               "values", html_texts(&values)));
-        survey->named[candidates[bit]] = true;
+        *ARENA_PUSH(survey->arena, terms.items, terms.count) =
+            (struct facet_term){candidates[bit], shared_values(survey, candidates[bit])};
         size_t kept = 0;
         for (size_t i = 0; i < count; i++)
             if (!(masks[i] >> bit & 1))
@@ -190,8 +207,15 @@ static json_t *common_terms(size_t *matching, struct survey *survey)
         count = kept;
     }
     free(masks);
-    *matching = count;
     return terms;
+}
+
+struct facet_terms facets_common(struct arena *arena, const struct facets *facets,
+                                 enum point_status status, size_t metric)
+{
+    struct survey survey = {.arena = arena, .facets = facets, .status = status, .metric = metric};
+    count_values(&survey);
+    return common_terms(&survey);
 }
 
 static int by_hits(const void *left, const void *right)
@@ -205,10 +229,10 @@ static int by_hits(const void *left, const void *right)
 
 /* How the hits spread over one facet, among the points that have a value for it. NULL unless it is
  * a common term, or they lean to some values more than chance would have it. */
-static json_t *breakdown(struct survey *survey, size_t facet)
+static json_t *breakdown(struct survey *survey, size_t facet, bool named)
 {
     const size_t codes = survey->facets->values[facet].count;
-    struct tally *tallies = arena_alloc(&survey->arena, codes, sizeof *tallies);
+    struct tally *tallies = arena_alloc(survey->arena, codes, sizeof *tallies);
     struct tally all = {0};
     size_t count = 0;
     for (size_t code = 0; code < codes; code++) {
@@ -231,7 +255,7 @@ static json_t *breakdown(struct survey *survey, size_t facet)
         chi_squared += pow((double)tallies[i].hits - expected, 2) / (expected * (1 - rate));
     }
     const double lean = count > 1 ? (chi_squared - freedom) / sqrt(2 * freedom) : 0;
-    if (count < 2 || (lean < 2 && !survey->named[facet]))
+    if (count < 2 || (lean < 2 && !named))
         return NULL;
 
     qsort(tallies, count, sizeof *tallies, by_hits);
@@ -240,25 +264,25 @@ static json_t *breakdown(struct survey *survey, size_t facet)
         json_array_append_new(bars, json_pack("{so,sI,sI}", "value", html_text(tallies[i].value),
                                               "hits", (json_int_t)tallies[i].hits, "points",
                                               (json_int_t)tallies[i].points));
-    return json_pack("{sI,sf,sI,so}", "facet", (json_int_t)facet, "lean", lean, "values",
-                     (json_int_t)count, "bars", bars);
+    return json_pack("{sI,sb,sf,sI,so}", "facet", (json_int_t)facet, "named", named, "lean", lean,
+                     "values", (json_int_t)count, "bars", bars);
 }
 
 json_t *facets_shares(const struct facets *facets, enum point_status status)
 {
-    struct survey survey = {.facets = facets, .status = status};
-    survey.named = arena_alloc(&survey.arena, facets->columns + 1, sizeof *survey.named);
+    SCOPED(arena) arena = {0};
+    struct survey survey = {
+        .arena = &arena, .facets = facets, .status = status, .metric = FACETS_ANY_METRIC};
     count_values(&survey);
-    size_t matching = 0;
-    json_t *terms = common_terms(&matching, &survey);
+    const struct facet_terms terms = common_terms(&survey);
+    bool *named = arena_alloc(&arena, facets->columns + 1, sizeof *named);
+    for (size_t i = 0; i < terms.count; i++)
+        named[terms.items[i].facet] = true;
     json_t *breakdowns = json_array();
     for (size_t facet = 0; facet <= facets->columns; facet++) {
-        json_t *object = breakdown(&survey, facet);
+        json_t *object = breakdown(&survey, facet, named[facet]);
         if (object)
             json_array_append_new(breakdowns, object);
     }
-    arena_free(&survey.arena);
-    return json_pack("{ss,sI,so,sI,so}", "status", verdict_status_name(status), "hits",
-                     (json_int_t)facets->verdict->counts[status], "terms", terms, "matching",
-                     (json_int_t)matching, "breakdowns", breakdowns);
+    return json_pack("{ss,so}", "status", verdict_status_name(status), "breakdowns", breakdowns);
 }

@@ -1,5 +1,6 @@
 #include "report/comparison/findings.h"
 
+#include <math.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -71,6 +72,25 @@ static const struct point *by_size(const struct verdict *verdict, enum point_sta
     return &verdict->points[status == POINT_IMPROVEMENT ? verdict->count - 1 - i : i];
 }
 
+static void free_numbering(const struct numbering *numbering)
+{
+    free(numbering->numbers);
+    free(numbering->in_cycles);
+}
+
+/* Starts a finding at `index`, unless there is one. */
+static void add_finding(struct findings *findings, struct arena *arena, size_t index,
+                        const struct point *point)
+{
+    if (index == findings->count)
+        *ARENA_PUSH(arena, findings->items, findings->count) =
+            (struct finding){.point = point, .points = 1};
+    else
+        findings->items[index].points++;
+    struct finding *finding = &findings->items[index];
+    *ARENA_PUSH(arena, finding->rows, finding->row_count) = point->id.row;
+}
+
 struct findings findings_of_each_point(struct arena *arena, const struct verdict *verdict,
                                        enum point_status status)
 {
@@ -78,9 +98,23 @@ struct findings findings_of_each_point(struct arena *arena, const struct verdict
         .verdict = verdict, .status = status, .total = verdict->counts[status]};
     for (size_t i = 0; i < verdict->count; i++)
         if (by_size(verdict, status, i)->status == status)
-            *ARENA_PUSH(arena, findings.items, findings.count) =
-                (struct finding){by_size(verdict, status, i), 1};
+            add_finding(&findings, arena, findings.count, by_size(verdict, status, i));
     return findings;
+}
+
+/* Points whose runs scatter each have their own interval and runs to show. */
+static bool say_the_same(const struct pairing *pairing, const struct point *a,
+                         const struct point *b)
+{
+    if (a->id.metric != b->id.metric || a->values[SIDE_BASELINE] != b->values[SIDE_BASELINE] ||
+        a->values[SIDE_CURRENT] != b->values[SIDE_CURRENT] || isnan(a->worse) || a->high > a->low ||
+        b->high > b->low)
+        return false;
+    for (size_t column = 0; column < TABLE_FIRST_AXIS; column++)
+        if (!text_equal(pairing_cell(pairing, a->id.row, column),
+                        pairing_cell(pairing, b->id.row, column)))
+            return false;
+    return true;
 }
 
 struct findings findings_collect(struct arena *arena, const struct verdict *verdict,
@@ -88,24 +122,45 @@ struct findings findings_collect(struct arena *arena, const struct verdict *verd
 {
     const struct numbering numbering = number_findings(verdict, status);
     struct findings findings = {.verdict = verdict, .status = status, .total = numbering.count};
-    const size_t wanted = most < findings.total ? most : findings.total;
-    findings.items = arena_alloc(arena, wanted, sizeof *findings.items);
-    uint32_t *item_of = heap_alloc(numbering.count, sizeof *item_of); /* from 1 */
+    size_t *item_of = heap_alloc(numbering.count, sizeof *item_of); /* from 1 */
     for (size_t i = 0, left = verdict->counts[status]; left && i < verdict->count; i++) {
         const struct point *point = by_size(verdict, status, i);
         if (point->status != status)
             continue;
         left--;
-        uint32_t *item = &item_of[numbering.numbers[place_of(&numbering, point->id)] - 1];
+        size_t *item = &item_of[numbering.numbers[place_of(&numbering, point->id)] - 1];
         if (*item) {
-            findings.items[*item - 1].points++;
-        } else if (findings.count < wanted) {
-            findings.items[findings.count++] = (struct finding){point, 1};
-            *item = (uint32_t)findings.count;
+            if (*item <= findings.count)
+                findings.items[*item - 1].points++;
+            continue;
         }
+        size_t index = 0;
+        while (index < findings.count &&
+               !say_the_same(verdict->pairing, findings.items[index].point, point))
+            index++;
+        if (index < most)
+            add_finding(&findings, arena, index, point);
+        *item = index + 1;
     }
     free(item_of);
-    free(numbering.numbers);
-    free(numbering.in_cycles);
+    free_numbering(&numbering);
     return findings;
+}
+
+uint32_t *findings_number_points(const struct verdict *verdict)
+{
+    uint32_t *numbers = heap_alloc(verdict->count, sizeof *numbers);
+    uint32_t earlier = 0;
+    for (enum point_status status = 0; status < POINT_STATUS_COUNT; status++) {
+        if (status == POINT_UNCHANGED || !verdict->counts[status])
+            continue;
+        const struct numbering numbering = number_findings(verdict, status);
+        for (size_t i = 0; i < verdict->count; i++)
+            if (verdict->points[i].status == status)
+                numbers[i] =
+                    earlier + numbering.numbers[place_of(&numbering, verdict->points[i].id)];
+        earlier += (uint32_t)numbering.count;
+        free_numbering(&numbering);
+    }
+    return numbers;
 }

@@ -8,6 +8,8 @@
 struct finding {
     const struct point *point;
     size_t points; /* how many it stands for */
+    size_t *rows;  /* of `point`, and of the same in each finding that was merged into this one */
+    size_t row_count;
 };
 
 struct findings {
@@ -18,10 +20,16 @@ struct findings {
     size_t total; /* of all findings with this status */
 };
 
+/* A comparison of up to this many points shows each of them. */
+enum { FINDINGS_FEW_POINTS = 30 };
+
+/* Findings that differ only in their configuration, with the very same numbers, are merged. */
 struct findings findings_collect(struct arena *arena, const struct verdict *verdict,
                                  enum point_status status, size_t most);
 /* Each point with that status as a finding of its own. */
 struct findings findings_of_each_point(struct arena *arena, const struct verdict *verdict,
                                        enum point_status status);
+/* By point, to be freed: a number that it shares with the rest of its finding. 0 if unchanged. */
+uint32_t *findings_number_points(const struct verdict *verdict);
 
 #endif

@@ -7,6 +7,7 @@
 #include "report/comparison/explanations.h"
 #include "report/comparison/facets.h"
 #include "report/comparison/findings.h"
+#include "report/comparison/pattern.h"
 #include "report/comparison/wording.h"
 #include "report/draw/html.h"
 #include "report/draw/json.h"
@@ -92,36 +93,16 @@ static struct selection select_points(struct arena *arena, const struct verdict 
     return selection;
 }
 
-/* For each point held, how many points its finding has, or 0 when another point leads that. */
-static json_t *finding_sizes(const struct selection *selection, double *scratch)
+/* The finding of each point held, up to the unchanged ones. */
+static json_t *findings_of(const struct selection *selection, double *scratch)
 {
     const struct verdict *verdict = selection->verdict;
-    uint32_t *sizes = heap_alloc(verdict->count, sizeof *sizes);
-    for (enum point_status status = 0; status < POINT_STATUS_COUNT; status++) {
-        if (status == POINT_UNCHANGED || !verdict->counts[status])
-            continue;
-        const struct findings findings =
-            findings_collect(selection->arena, verdict, status, MOST_POINTS);
-        for (size_t i = 0; i < findings.count; i++)
-            sizes[findings.items[i].point - verdict->points] = (uint32_t)findings.items[i].points;
-    }
-    for (size_t i = 0; i < selection->count; i++)
-        scratch[i] = sizes[selection->points[i] - verdict->points];
-    free(sizes);
-    return html_numbers(scratch, selection->count);
-}
-
-static const char *facet_name(const struct facets *facets, size_t facet)
-{
-    const struct pairing *pairing = facets->verdict->pairing;
-    bool cycles = true;
-    for (size_t metric = 0; metric < pairing_metrics(pairing); metric++)
-        cycles = cycles && text_equal(pairing_metric(pairing, metric)->unit, "cycles");
-    if (facet == facets->columns)
-        return cycles ? "run_type" : "metric";
-    if (facet == TABLE_MARKER)
-        return cycles ? "marker" : "benchmark";
-    return facet == TABLE_MODULE ? "module" : pairing_column_name(pairing, facet);
+    uint32_t *numbers = findings_number_points(verdict);
+    size_t count = 0;
+    for (; count < selection->count && selection->points[count]->status != POINT_UNCHANGED; count++)
+        scratch[count] = numbers[selection->points[count] - verdict->points];
+    free(numbers);
+    return html_numbers(scratch, count);
 }
 
 /* A facet's values, less those that no point held has, and the code of each of `ids`. */
@@ -140,7 +121,7 @@ static json_t *facet_column(const struct facets *facets, size_t facet, const str
         scratch[i] = (double)places[code] - 1;
     }
     free(places);
-    return json_pack("{so,so,so}", "name", html_text(facet_name(facets, facet)), "values", values,
+    return json_pack("{so,so,so}", "name", html_text(facets_name(facets, facet)), "values", values,
                      "codes", html_numbers(scratch, json_array_size(values) > 1 ? count : 0));
 }
 
@@ -184,16 +165,6 @@ static json_t *metrics_of(const struct comparison *comparison)
     return metrics;
 }
 
-/* Of the gravest kind of change that has two points to compare. */
-static json_t *shares_of(const struct facets *facets)
-{
-    static const enum point_status kinds[] = {POINT_REGRESSION, POINT_ACCEPTED, POINT_IMPROVEMENT};
-    for (size_t i = 0; i < COUNT_OF(kinds); i++)
-        if (facets->verdict->counts[kinds[i]] > 1)
-            return facets_shares(facets, kinds[i]);
-    return json_null();
-}
-
 /* The script's ComparisonData. */
 static json_t *points_of(struct arena *arena, const struct comparison *comparison)
 {
@@ -201,13 +172,15 @@ static json_t *points_of(struct arena *arena, const struct comparison *compariso
     const bool one_threshold = !rule->module_thresholds.count && !rule->metric_thresholds.count;
     const struct facets facets = facets_build(arena, &comparison->verdict);
     const struct selection selection = select_points(arena, &comparison->verdict);
+    const enum point_status status = pattern_status(&comparison->verdict);
     double *scratch = arena_alloc(arena, selection.count, sizeof *scratch);
     json_t *data = json_pack(
         "{so,so,si,so,ss,so,so,so}", "statuses", selection.statuses, "runs", selection.runs,
         "mostWithRuns", MOST_WITH_RUNS, "metrics", metrics_of(comparison), "metricLabel",
-        facet_name(&facets, facets.columns), "shares", shares_of(&facets), "threshold",
+        facets_name(&facets, facets.columns), "shares",
+        status == POINT_UNCHANGED ? json_null() : facets_shares(&facets, status), "threshold",
         one_threshold ? report_json_number(rule->threshold * 100) : json_null(), "finding",
-        finding_sizes(&selection, scratch));
+        findings_of(&selection, scratch));
     set_rows(data, &selection, &facets, scratch);
     for (size_t i = 0; i < selection.count; i++)
         scratch[i] = selection.points[i]->id.metric;
@@ -231,11 +204,18 @@ static json_t *points_of(struct arena *arena, const struct comparison *compariso
     return data;
 }
 
-static json_t *facts_of(struct arena *arena, const struct comparison *comparison)
+/* The page's facts, and its pattern. */
+static void set_summary(json_t *data, struct arena *arena, const struct comparison *comparison)
 {
-    struct grid facts = wording_facts(arena, comparison, false);
-    wording_add_source(&facts, comparison);
-    return html_facts(&facts);
+    struct outline outline = outline_new(arena);
+    outline.facts = wording_facts(arena, comparison, false);
+    pattern_add(&outline, comparison);
+    wording_add_source(&outline.facts, comparison);
+    json_object_set_new(data, "facts", html_facts(&outline.facts));
+    if (outline.part_count)
+        json_object_set_new(data, "pattern",
+                            json_pack("{ss,so}", "title", outline.parts->title, "facts",
+                                      html_facts(&outline.parts->facts)));
 }
 
 int html_comparison_write(const char *path, const struct comparison *comparison, struct error *err)
@@ -249,11 +229,11 @@ int html_comparison_write(const char *path, const struct comparison *comparison,
     struct strlist notes = {0};
     comparison_notes(&notes, &arena, comparison);
 
-    json_t *data =
-        json_pack("{s{so,ss,so,so},so,so,so}", "verdict", "tone", html_tone(tone), "word", word,
-                  "title", html_text(title), "headline", html_text(headline), "facts",
-                  facts_of(&arena, comparison), "notes", html_texts(&notes), "points",
-                  comparison->verdict.count ? points_of(&arena, comparison) : json_null());
+    json_t *data = json_pack(
+        "{s{so,ss,so,so},so,so}", "verdict", "tone", html_tone(tone), "word", word, "title",
+        html_text(title), "headline", html_text(headline), "notes", html_texts(&notes), "points",
+        comparison->verdict.count ? points_of(&arena, comparison) : json_null());
+    set_summary(data, &arena, comparison);
     const struct grid reasons = explanations_facts(&arena, comparison);
     json_object_set_new(
         data, "why",

@@ -12,8 +12,8 @@
 
 /* With more varying columns than this, a row's configuration goes into one cell. */
 enum { MOST_AXIS_COLUMNS = 8 };
-/* A comparison of up to this many points shows each of them. */
-enum { FEW_POINTS = 30 };
+/* A merged row counts a column's values when they are more than this. */
+enum { MOST_LISTED_VALUES = 3 };
 
 struct kind {
     enum point_status status;
@@ -45,6 +45,7 @@ struct layout {
     bool *shown;   /* by column: whether it does for any finding */
     size_t axes;   /* how many configuration columns are shown */
     bool all_cycles;
+    bool grouped; /* some row stands for several points */
 };
 
 /* What the rows of one module show of its columns. */
@@ -123,6 +124,7 @@ static struct layout plan_layout(struct arena *arena, const struct findings *fin
             layout.axes += column >= TABLE_FIRST_AXIS && varies[column] && !layout.shown[column];
             layout.shown[column] = layout.shown[column] || varies[column];
         }
+        layout.grouped = layout.grouped || findings->items[i].points > 1;
         layout.all_cycles =
             layout.all_cycles && text_equal(pairing_metric(pairing, id.metric)->unit, "cycles");
     }
@@ -150,12 +152,28 @@ static void add_columns(struct grid *grid, const struct layout *layout)
     grid_add_column(grid, "current runs", false);
 }
 
+/* "LoFi", "HiFi2,LoFi" or "12 values". */
+static const char *values_of(const struct layout *layout, const struct finding *finding,
+                             size_t column)
+{
+    struct dictionary values = {0};
+    for (size_t i = 0; i < finding->row_count; i++) {
+        const char *cell = pairing_cell(layout->pairing, finding->rows[i], column);
+        dictionary_add(&values, layout->arena, *cell ? filter_short_value(cell) : "-");
+    }
+    if (values.texts.count == 1)
+        return filter_short_value(pairing_cell(layout->pairing, finding->rows[0], column));
+    if (values.texts.count > MOST_LISTED_VALUES)
+        return arena_printf(layout->arena, "%zu values", values.texts.count);
+    strlist_sort(&values.texts);
+    return strlist_join(&values.texts, layout->arena, ",");
+}
+
 static void add_configuration(struct grid *grid, const struct layout *layout, size_t finding)
 {
-    const size_t row = layout->findings->items[finding].point->id.row;
     struct strlist pairs = {0};
     for (size_t column = TABLE_FIRST_AXIS; column < pairing_columns(layout->pairing); column++) {
-        const char *value = filter_short_value(pairing_cell(layout->pairing, row, column));
+        const char *value = values_of(layout, &layout->findings->items[finding], column);
         if (layout->axes <= MOST_AXIS_COLUMNS && layout->shown[column])
             grid_add_cell(grid, value);
         else if (layout->varies[finding][column] && *value)
@@ -235,8 +253,7 @@ static void add_row(struct grid *grid, const struct layout *layout, size_t index
                             : "");
     grid_add_cell(grid, pairing_cell(layout->pairing, point->id.row, TABLE_MARKER));
     grid_add_cell(grid, metric->name);
-    const bool grouped = layout->findings->total < layout->findings->verdict->counts[point->status];
-    grid_add_cell(grid, grouped ? arena_printf(arena, "%zu", finding->points) : "");
+    grid_add_cell(grid, layout->grouped ? arena_printf(arena, "%zu", finding->points) : "");
     add_configuration(grid, layout, index);
     for (enum side side = 0; differ && layout->style.list_runs && side < SIDE_COUNT; side++)
         grid_add_cell(grid, list_runs(arena, runs[side], scale));
@@ -259,7 +276,7 @@ void sections_add(struct outline *outline, const struct verdict *verdict,
                   struct section_style style)
 {
     struct arena *arena = outline->arena;
-    const bool is_small = verdict->count <= FEW_POINTS;
+    const bool is_small = verdict->count <= FINDINGS_FEW_POINTS;
     for (const struct kind *kind = kinds; kind < kinds + COUNT_OF(kinds); kind++) {
         if (!verdict->counts[kind->status] || (kind->status == POINT_UNCHANGED && !is_small))
             continue;
@@ -270,9 +287,11 @@ void sections_add(struct outline *outline, const struct verdict *verdict,
         const struct layout layout = plan_layout(arena, &findings, style);
         struct part *part = outline_add_part(outline, section_title(&layout, kind));
         add_columns(&part->table, &layout);
-        for (size_t i = 0; i < findings.count; i++)
+        size_t hidden = findings.total;
+        for (size_t i = 0; i < findings.count; i++) {
             add_row(&part->table, &layout, i, kind->tone);
-        const size_t hidden = findings.total - findings.count;
+            hidden -= findings.items[i].row_count;
+        }
         if (hidden)
             part->remark =
                 arena_printf(arena, "and %zu more finding%s", hidden, text_plural(hidden));

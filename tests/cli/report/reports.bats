@@ -51,6 +51,11 @@ EOF
     expect 1 sweepdiff diff old.csv new.csv
     same "$output" "REGRESSION  2 of 39 points regressed
 
+What the regressions share
+  only at   fidelity = LoFi
+  L1_TO_L1  end to end, 2 of 13 points regressed, up to +23.45%; 1 improved, -25.00%
+  none in   L1_CONGESTION[PACK] and L1_CONGESTION[UNPACK]
+
 Regressions: 2 points in 1 finding, in cycles
    change  baseline  current  marker     run type  points  fidelity  tile_cnt
   +23.45%      1000   1234.5  TILE_LOOP  L1_TO_L1       2  LoFi      8
@@ -111,7 +116,54 @@ INIT,L1_TO_L1,330,300,10.00,30,,constant,MathFidelity.LoFi,8,regression,cycles"
         { echo 'n,marker,mean(X)'; seq -f "%g,INIT,$cost" 256; } >$cost.csv
     done
     expect 1 sweepdiff diff 100.csv 200.csv
-    stdout_has "256 of 256" "and 246 more findings"
+    stdout_has "256 of 256" "256  256 values"
+    neither_has "more findings"
+}
+
+# stages FILE STALL: 96 points. STALL slows unpack everywhere, which shows end to end only at LoFi.
+stages() {
+    awk -v stall="$2" 'BEGIN {
+        print "size,fidelity,op,marker,mean(L1_TO_L1),mean(UNPACK_ISOLATE),mean(MATH_ISOLATE)"
+        for (i = 0; i < 32; i++) {
+            size = 1 + int(i / 2) % 8
+            printf "%d,MathFidelity.%s,%s,TILE_LOOP,%d,%d,700\n", size, i % 2 ? "HiFi4" : "LoFi",
+                i < 16 ? "add" : "mul", i % 2 ? 4000 : 1000 * size + 120 * stall, 500 + size + 200 * stall
+        }
+    }' >"$1"
+}
+
+@test "the reports lead with what the regressions share, and merge rows that say the same" {
+    stages old.csv 0
+    stages new.csv 1
+    expect 1 sweepdiff diff old.csv new.csv --out-dir out
+    same "$(sed -n 3,10p <<<"$output")" "What the regressions share
+  L1_TO_L1        end to end, 4 of 32 points regressed, up to +12.00%, only at size = 1 or 2 and fidelity = LoFi
+  UNPACK_ISOLATE  32 of 32 points regressed, up to +39.92%
+  none in         MATH_ISOLATE
+
+Regressions: 36 points in 32 findings, in cycles
+   change  baseline  current  marker     run type        points  fidelity    op       size
+  +39.92%       501      701  TILE_LOOP  UNPACK_ISOLATE       6  HiFi4,LoFi  add,mul  1"
+    same "$(grep -m1 '^## ' out/*.md)" '## What the regressions share'
+    grep -qF 'end to end, 4 of 32 points regressed, up to +12.00%' out/*.md
+
+    awk -F, -v OFS=, 'NR > 1 { $6 += 10 * NR } 1' new.csv >uneven.csv
+    expect 1 sweepdiff diff old.csv uneven.csv
+    stdout_has "and 22 more findings"
+}
+
+@test "what happened to L1_TO_L1 is always said" {
+    stages old.csv 0
+    stages new.csv 0.25
+    expect 1 sweepdiff diff old.csv new.csv
+    stdout_has "end to end, 32 of 32 points within the rule, up to +3.00%"
+    expect 0 sweepdiff diff old.csv new.csv --threshold 50%
+    stdout_has "end to end, 32 of 32 points within the rule, up to +3.00%"
+    expect 1 sweepdiff diff old.csv new.csv --run-types UNPACK_ISOLATE
+    stdout_has "L1_TO_L1        left out by the rule"
+    sed -i 's/L1_TO_L1/PACK_ISOLATE/' old.csv new.csv
+    expect 1 sweepdiff diff old.csv new.csv
+    stdout_has "L1_TO_L1        not measured"
 }
 
 @test "no stale report outlives a clean comparison, or one without a verdict" {

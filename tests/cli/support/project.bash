@@ -45,3 +45,15 @@ events() {
 between() {
     expect "$1" sweepdiff compare bench --baseline "$2" --current "$3" "${@:4}"
 }
+
+# From the next version on, Sort takes SMALL ns and Copy LARGE ns, both 1 ns more with each run.
+drifting_benchmark() {
+    cat >bench/run <<'EOF'
+#!/usr/bin/env bash
+echo "run $(cat bench/name)" >>"$EVENTS"
+read -r small large <bench/cycles
+runs=$(grep -c ^run "$EVENTS")
+echo "BenchmarkSort 1 $((small + runs)).25 ns/op"
+((large == 1)) || echo "BenchmarkCopy 1 $((large + runs)).25 ns/op"
+EOF
+}

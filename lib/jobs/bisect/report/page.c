@@ -35,8 +35,10 @@ static json_t *steps_of(struct arena *arena, const struct bisection *bisection, 
                                : arena_printf(arena, "one of %zu", culprit->candidate_count);
         const char *label =
             arena_printf(arena, "%s: %s", name, wording_change(arena, values[0], values[1]));
-        json_array_append_new(steps,
-                              json_pack("{ss ss}", "commit", culprit->commit.id, "label", label));
+        json_array_append_new(steps, json_pack("{ss ss ss so so}", "commit", culprit->commit.id,
+                                               "parent", culprit->parent, "label", label, "before",
+                                               report_json_number(values[0]), "after",
+                                               report_json_number(values[1])));
     }
     return steps;
 }

@@ -7,6 +7,7 @@
 #include "jobs/history/report/wording.h"
 #include "report/comparison/wording.h"
 #include "report/draw/html.h"
+#include "report/draw/json.h"
 
 /* Keeps a page at some megabytes: the series past this many values in all get no trend. */
 enum { MOST_VALUES = 1000000, MOST_SERIES = 20000, MOST_ROWS = 5000 };
@@ -86,9 +87,12 @@ static void mark_steps(struct arena *arena, const struct history *history, struc
         for (const struct move *move = change->moves; move < change->moves + change->count; move++)
             if (steps[move->series])
                 json_array_append_new(steps[move->series],
-                                      json_pack("{sI,ss,so}", "at", (json_int_t)change->at, "label",
-                                                step_label(arena, change, move), "tone",
-                                                html_tone(history_kinds[change->kind].tone)));
+                                      json_pack("{sI,ss,so,so,so,sb}", "at", (json_int_t)change->at,
+                                                "label", step_label(arena, change, move), "tone",
+                                                html_tone(history_kinds[change->kind].tone),
+                                                "before", report_json_number(move->before), "after",
+                                                report_json_number(move->after), "creep",
+                                                change->creep));
     }
 }
 

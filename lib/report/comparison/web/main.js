@@ -96,8 +96,9 @@ function comparisonReasons({title, reasons}) {
 }
 
 {
-  const {verdict, facts, notes, why, points} = pageData();
+  const {verdict, facts, notes, pattern, why, points} = pageData();
   const few = notes.length <= 4;
-  showPage(banner(verdict), factList(facts), few && noteSection(notes), comparisonReasons(why),
+  showPage(banner(verdict), factList(facts), few && noteSection(notes),
+    pattern && section(pattern.title, factList(pattern.facts)), comparisonReasons(why),
     points && comparisonSections(points), !few && noteSection(notes));
 }

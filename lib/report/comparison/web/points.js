@@ -12,7 +12,7 @@
  * @property {string} metric
  * @property {string} baseline
  * @property {string} current
- * @property {string} finding the size of the finding that the point leads, or 0
+ * @property {string} finding equal for the points of one finding; it ends before the unchanged points
  * @property {string} low this and the next bound the change, in percent; they may end early
  * @property {string} high
  * @property {Record<number, string[]|undefined>} runs by point, then side
@@ -108,18 +108,24 @@ class ComparisonPoints {
   }
 
   /**
+   * One of a point's medians or runs, or their difference. All have one unit and are rounded alike.
    * @param {number} point
-   * @param {(amount: number, unit: string) => string} format
+   * @param {number} amount
    */
-  differenceText(point, format) {
-    const difference = Number((this.current[point] - this.baseline[point]).toPrecision(10));
-    return (difference > 0 ? '+' : '') + format(difference, this.metric(point).unit);
+  amountText(point, amount, unit = this.metric(point).unit) {
+    return formatAmount(amount, unit, Math.max(Math.abs(this.baseline[point]) || 0, Math.abs(this.current[point]) || 0));
+  }
+
+  /** @param {number} point */
+  differenceText(point) {
+    const difference = this.current[point] - this.baseline[point];
+    return (difference > 0 ? '+' : '') + this.amountText(point, difference);
   }
 
   /** @param {number} point */
   changeText(point) {
     const change = this.change(point);
-    return Math.abs(change) === Infinity ? this.differenceText(point, formatAmount) : formatChange(change);
+    return Math.abs(change) === Infinity ? this.differenceText(point) : formatChange(change);
   }
 
   /**
@@ -128,7 +134,7 @@ class ComparisonPoints {
    */
   intervalText(point) {
     const [low, high] = [this.low[point], this.high[point]];
-    return high > low ? `${formatChange(low)} to ${formatChange(high)}` : '';
+    return high - low >= 0.005 ? [low, high].map(end => formatChange(end, Math.abs(end) < 0.095 ? 2 : 1)).join(' to ') : '';
   }
 
   /** @param {number} point */
@@ -159,16 +165,15 @@ class ComparisonPoints {
    * @returns {Details}
    */
   details(point) {
-    const {unit} = this.metric(point);
     const change = this.change(point);
-    const difference = this.differenceText(point, formatExact);
+    const difference = this.differenceText(point);
     return {title: this.name(point), rows: [
       ['status', this.statuses[point]],
       ['change', Number.isNaN(change) ? ''
         : Number.isFinite(change) ? `${formatChange(change)} (${difference})` : difference],
       ['interval', this.intervalText(point)],
-      ['baseline', formatExact(this.baseline[point], unit)],
-      ['current', formatExact(this.current[point], unit)],
+      ['baseline', this.amountText(point, this.baseline[point])],
+      ['current', this.amountText(point, this.current[point])],
       ...this.configuration(point)]};
   }
 }

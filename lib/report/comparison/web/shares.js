@@ -1,9 +1,10 @@
-// Which parameter values the regressions share.
+// How the regressions spread over each parameter's values.
 'use strict';
 
 /**
  * @typedef {object} ComparisonBreakdown
  * @property {number} facet
+ * @property {boolean} named the pattern names it
  * @property {number} lean how far the hits are from an even spread over the values
  * @property {number} values how many there are; the bars are those with the most hits
  * @property {{value: string, hits: number, points: number}[]} bars
@@ -12,9 +13,6 @@
 /**
  * @typedef {object} ComparisonShares Counted over all points, held by the page or not.
  * @property {string} status of the hits
- * @property {number} hits
- * @property {{facet: number, values: string[]}[]} terms that every hit meets
- * @property {number} matching compared points that meet them
  * @property {ComparisonBreakdown[]} breakdowns
  */
 
@@ -24,23 +22,6 @@ const COMPARISON_HITS = {
   accepted: ['accepted slowdowns', 'slowed down'],
   improvement: ['improvements', 'improved'],
 };
-
-/**
- * @param {ComparisonPoints} points
- * @param {ComparisonShares} shares
- */
-function comparisonSentence(points, {status, hits, terms, matching}) {
-  const [noun, verb] = COMPARISON_HITS[status];
-  if (terms.length === 0) {
-    return [hits === matching ? `Every compared point ${verb}.`
-      : `No few values of one parameter hold all ${formatExact(hits)} ${noun}.`];
-  }
-  const conditions = terms.flatMap(({facet, values}, i) => [i > 0 ? ' and ' : '',
-    el('code', {}, `${points.facets[facet].name} = ${[...values].sort(NATURAL_ORDER).join(' or ')}`)]);
-  return [`All ${formatExact(hits)} ${noun} have `, ...conditions, hits === matching
-    ? `. Every such point ${verb}.`
-    : `. They are ${formatExact(hits)} of the ${formatExact(matching)} such points.`];
-}
 
 /**
  * @param {ComparisonPoints} points
@@ -75,18 +56,14 @@ function comparisonBreakdown(points, status, {facet, values, bars}, filter) {
  */
 function comparisonShares(points, filter) {
   const {shares} = points.data;
-  if (!shares || (shares.terms.length === 0 && shares.breakdowns.length === 0 && shares.hits < shares.matching))
-    return null;
-  const named = shares.terms.map(term => term.facet);
-  const breakdowns = [...shares.breakdowns]
-    .sort((a, b) => Number(named.includes(b.facet)) - Number(named.includes(a.facet)) || b.lean - a.lean);
+  if (!shares || shares.breakdowns.length === 0) return null;
+  const breakdowns = [...shares.breakdowns].sort((a, b) => Number(b.named) - Number(a.named) || b.lean - a.lean);
   // Parameters that move together would give the same chart again.
   const shapes = breakdowns.map(({bars}) => bars.map(({hits, points: count}) => [hits, count]).join());
-  const shown = breakdowns.filter(({facet}, i) => named.includes(facet) || shapes.indexOf(shapes[i]) === i).slice(0, 4);
+  const shown = breakdowns.filter(({named}, i) => named || shapes.indexOf(shapes[i]) === i).slice(0, 4);
   const others = breakdowns.filter(breakdown => !shown.includes(breakdown)).map(({facet}) => points.facets[facet].name);
-  return section(`What the ${COMPARISON_HITS[shares.status][0]} share`,
-    el('p', {class: 'lead'}, comparisonSentence(points, shares)),
+  return section(`Where the ${COMPARISON_HITS[shares.status][0]} lie`,
     sideBySide(shown.map(breakdown => comparisonBreakdown(points, shares.status, breakdown, filter))),
-    shown.length > 0 && remark('Choose a bar to list its points. Parameters that move together look alike here, so this shows where, not why.',
+    remark('Choose a bar to list its points. Parameters that move together look alike here, so this shows where, not why.',
       others.length > 0 && ` The spread is also uneven by ${others.join(', ')}.`));
 }

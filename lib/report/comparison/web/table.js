@@ -3,11 +3,10 @@
 
 /**
  * @param {ComparisonPoints} points
- * @param {number[]} rows the points to list
- * @param {boolean} grouped each stands for its finding
+ * @param {Map<number, number>|null} sizes how many points each row stands for, if it may be several
  * @returns {TableColumn[]}
  */
-function comparisonColumns(points, rows, grouped) {
+function comparisonColumns(points, sizes) {
   const units = new Set(points.data.metrics.map(metric => metric.unit));
   const [unit] = units;
   const headed = units.size === 1 && !DISPLAY_UNITS.has(unit);
@@ -15,30 +14,30 @@ function comparisonColumns(points, rows, grouped) {
   const amounts = title => ({
     title,
     unit: headed ? unit : '',
-    number: row => points[title][rows[row]],
-    text: row => formatAmount(points[title][rows[row]], headed ? '' : points.metric(rows[row]).unit),
-    exact: row => formatExact(points[title][rows[row]], points.metric(rows[row]).unit),
+    number: row => points[title][row],
+    text: row => points.amountText(row, points[title][row], headed ? '' : undefined),
+    exact: row => formatExact(points[title][row], points.metric(row).unit),
   });
   /** @type {(facet: ComparisonFacet, hidden: boolean) => TableColumn} */
-  const texts = ({name, text}, hidden) => ({title: name, hidden, text: row => text(rows[row])});
+  const texts = ({name, text}, hidden) => ({title: name, hidden, text});
   const [module, marker] = points.facets;
   const axes = points.axes.filter(axis => axis.varies);
   const joined = axes.length > 12;
   return [
-    {title: 'status', text: row => points.statuses[rows[row]], tone: row => points.tone(rows[row])},
-    {title: 'change', number: row => points.change(rows[row]), text: row => points.changeText(rows[row])},
-    {title: 'interval', hidden: !points.high.length, number: row => points.high[rows[row]] ?? NaN,
-      text: row => points.intervalText(rows[row])},
+    {title: 'status', text: row => points.statuses[row], tone: row => points.tone(row)},
+    {title: 'change', number: row => points.change(row), text: row => points.changeText(row)},
+    {title: 'interval', hidden: !points.high.length, number: row => points.high[row] ?? NaN,
+      text: row => points.intervalText(row)},
     amounts('baseline'),
     amounts('current'),
-    {title: 'points', hidden: !grouped || rows.every(point => points.finding[point] === 1),
-      number: row => points.finding[rows[row]], text: row => formatExact(points.finding[rows[row]])},
+    {title: 'points', hidden: !sizes, derived: true,
+      number: row => sizes?.get(row) ?? NaN, text: row => formatExact(sizes?.get(row) ?? NaN)},
     texts(module, !module.varies),
     texts(marker, !marker.varies && !marker.text(0)),
     texts(points.facets[points.facets.length - 1], false),
     ...points.axes.map(axis => texts(axis, joined || !axis.varies)),
     ...joined ? [{title: 'configuration', derived: true, text: (/** @type {number} */ row) =>
-      points.configuration(rows[row]).map(pair => pair.join('=')).join(' ')}] : [],
+      points.configuration(row).map(pair => pair.join('=')).join(' ')}] : [],
   ];
 }
 
@@ -84,7 +83,7 @@ function comparisonRuns(points, point) {
     .filter(([name, value]) => value && !points.configuration(point).some(pair => pair[0] === name));
   const {unit} = points.metric(point);
   const lists = ['baseline runs', 'current runs'].map((name, side) =>
-    [name, runs?.[side].map(value => formatAmount(value, DISPLAY_UNITS.has(unit) ? unit : '')).join('; ') ?? '']);
+    [name, runs?.[side].map(value => points.amountText(point, value, DISPLAY_UNITS.has(unit) ? unit : '')).join('; ') ?? '']);
   const several = runs?.some(values => new Set(values).size > 1);
   return [el('h3', {}, title), sideBySide(
     el('div', {}, factList([...rows.slice(0, 5), ...several ? lists : [], ...rows.slice(5)].filter(row => row[1])),
@@ -94,41 +93,84 @@ function comparisonRuns(points, point) {
 }
 
 /**
+ * Of each finding, the first of these points, and how many of them it has.
+ * @param {ComparisonPoints} points
+ * @param {number[]} members
+ * @param {Map<number, number>} sizes is filled anew
+ */
+function comparisonLeaders(points, members, sizes) {
+  /** @type {Map<number, number>} */
+  const leaders = new Map();
+  sizes.clear();
+  for (const point of members) {
+    if (point >= points.finding.length) break;
+    const leader = leaders.get(points.finding[point]) ?? point;
+    leaders.set(points.finding[point], leader);
+    sizes.set(leader, (sizes.get(leader) ?? 0) + 1);
+  }
+  return [...sizes.keys()];
+}
+
+/**
  * The section, with ways for the charts to filter its table and to show a point's runs.
  * @param {ComparisonPoints} points
  */
 function comparisonTable(points) {
-  const card = el('div', {class: 'card', id: 'runs', 'aria-live': 'polite'}, comparisonRuns(points, 0));
-  /** @param {number} point */
-  const choose = point => {
-    fill(card, comparisonRuns(points, point));
-    requestAnimationFrame(() => card.scrollIntoView({block: 'nearest'}));
-  };
-  const leaders = points.all.filter(point => points.finding[point] > 0);
-  const views = [
-    ...leaders.length > 0 ? [{label: 'Findings', rows: leaders}] : [],
-    {label: 'All points', rows: points.all}];
+  const card = el('div', {class: 'card', id: 'runs', 'aria-live': 'polite'});
+  const findings = new Set(points.finding).size;
+  const grouped = findings < points.finding.length;
+  const views = [...findings > 0 ? [`Findings (${formatExact(findings)})`] : [],
+    `All points (${formatExact(points.all.length)})`];
   /** @type {ReturnType<typeof dataTable>} */
   let table;
-  const node = switcher('Show', views.map(({label, rows}) => `${label} (${formatExact(rows.length)})`), view => {
-    const {label, rows} = views[view];
-    const grouped = rows === leaders && rows.some(point => points.finding[point] > 1);
+  /** @param {number} view */
+  const render = view => {
+    const all = view === views.length - 1;
+    /** @type {Map<number, number>} */
+    const sizes = new Map();
+    const elsewhere = remark();
     table = dataTable({
-      label, count: rows.length, pageSize: 12, columns: comparisonColumns(points, rows, grouped),
-      caption: (grouped ? 'A finding is the points of one configuration or benchmark, shown by the most extreme. ' : '') +
+      label: 'points', count: points.all.length, pageSize: 12,
+      columns: comparisonColumns(points, !all && grouped ? sizes : null),
+      caption: (!all && grouped ? 'A finding is the points of one configuration or benchmark, shown by the most extreme that matches. ' : '') +
         'Choose a row to see its runs.',
-      onChoose: row => choose(rows[row]),
+      narrow: all ? undefined : rows => {
+        const leaders = comparisonLeaders(points, rows, sizes);
+        fill(elsewhere, leaders.length === 0 && rows.length > 0 &&
+          `Only unchanged points match. “All points” lists ${rows.length > 1 ? `the ${formatExact(rows.length)}` : 'the one'}.`);
+        return leaders;
+      },
+      onCurrent(point) {
+        card.hidden = point === undefined;
+        if (point !== undefined) fill(card, comparisonRuns(points, point));
+      },
+      onChoose: () => scrollToPart(card),
     });
-    return table;
-  });
+    return [table, elsewhere];
+  };
+  const holder = el('div', {}, switcher('Show', views, render));
+  const redraw = () => fill(holder, switcher('Show', views, render));
+  /** @param {string} query */
+  const showAll = query => {
+    keepInView('show', findings > 0 ? views[1] : '');
+    keepInView('points.filter', query);
+    redraw();
+  };
   return {
-    node: section('Points and their runs', node, card),
-    choose,
+    node: section('Points and their runs', holder, card),
+    /** @param {number} point */
+    choose(point) {
+      keepInView('points.row', String(point));
+      if (table.lists(point)) redraw();
+      else showAll('');
+      scrollToPart(card);
+    },
     /** @param {string} query */
     filter(query) {
-      node.querySelectorAll('input')[views.length - 1]?.click();
-      table.filter(query);
-      table.scrollIntoView({block: 'nearest'});
+      keepInView('points.row', '');
+      showAll(query);
+      table.querySelector('input')?.focus({preventScroll: true});
+      scrollToPart(table);
     },
   };
 }

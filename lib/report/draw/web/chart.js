@@ -286,7 +286,7 @@ function markAfterKey({count, stride = 1}, mark, key) {
 }
 
 /**
- * Puts the ring on a mark, and the tooltip beside it within the window.
+ * Puts the ring on a mark, and the tooltip beside it if the mark is in the window.
  * @param {HTMLElement} ring
  * @param {HTMLElement} tip
  * @param {Box} box
@@ -298,6 +298,7 @@ function showTooltip(ring, tip, box, {title, rows}) {
   fill(tip, el('strong', {}, title), factList(rows.filter(row => row[1])));
   const mark = ring.getBoundingClientRect();
   const {clientWidth, clientHeight} = document.documentElement;
+  tip.hidden = mark.bottom < 0 || mark.top > clientHeight;
   const {offsetWidth: width, offsetHeight: height} = tip;
   const beside = [mark.right + 10, mark.left - 10 - width]
     .find(x => x >= 0 && x + width <= clientWidth);
@@ -317,6 +318,7 @@ function interactivePlot(plot, tip) {
   /** @type {Drawing|undefined} */
   let drawing;
   let current = -1;
+  let byKeys = false;
   /** @param {number} mark */
   const point = mark => {
     current = drawing && mark < drawing.count ? mark : -1;
@@ -325,18 +327,23 @@ function interactivePlot(plot, tip) {
     if (current >= 0) addEventListener('scroll', follow, true);
     else removeEventListener('scroll', follow, true);
   };
-  const follow = () => point(document.activeElement === plot ? current : -1);
+  // Keys scroll to their mark, whereas scrolling takes a mark away from the pointer.
+  const follow = () => point(byKeys ? current : -1);
   /** @param {MouseEvent} event */
   const track = event => {
     const {left, top} = plot.getBoundingClientRect();
+    byKeys = false;
     if (drawing) point(markNear(drawing, event.clientX - left + plot.scrollLeft, event.clientY - top));
   };
   const choose = () => current >= 0 && drawing?.choose?.(current);
 
   plot.addEventListener('pointermove', track);
   plot.addEventListener('click', event => { track(event); choose(); });
-  plot.addEventListener('pointerleave', () => plot.matches(':focus-visible') || point(-1));
-  plot.addEventListener('focus', () => point(Math.max(current, 0)));
+  plot.addEventListener('pointerleave', () => byKeys || point(-1));
+  plot.addEventListener('focus', () => {
+    byKeys = true;
+    point(Math.max(current, 0));
+  });
   plot.addEventListener('blur', () => point(-1));
   plot.addEventListener('keydown', event => {
     if (event.altKey || event.ctrlKey || event.metaKey) return;
@@ -345,6 +352,7 @@ function interactivePlot(plot, tip) {
     const next = drawing && markAfterKey(drawing, current, event.key);
     if (next === undefined) return;
     event.preventDefault();
+    byKeys = true;
     point(next);
     ring.scrollIntoView({block: 'nearest', inline: 'nearest'});
   });
@@ -367,14 +375,8 @@ function chartFrame({title, caption, legend}, ownLegend, draw) {
     'aria-roledescription': 'chart', 'aria-label': `${title}. Arrow keys read its values.`});
   const tip = el('div', {class: 'tooltip', role: 'status'});
   const show = interactivePlot(plot, tip);
-  let drawnWidth = 0;
-  const redraw = () => {
-    drawnWidth = plot.clientWidth;
-    if (drawnWidth > 0) show(draw(Math.max(drawnWidth, 240), plot));
-  };
-  // Drawing changes the height, which must not happen while sizes are being reported.
-  new ResizeObserver(() => requestAnimationFrame(() => plot.clientWidth === drawnWidth || redraw()))
-    .observe(plot);
+  const redraw = () => plot.clientWidth > 0 && show(draw(Math.max(plot.clientWidth, 240), plot));
+  onWidth(plot, redraw);
   queueMicrotask(redraw);
   matchMedia('(prefers-color-scheme: dark)').addEventListener('change', redraw);
 

@@ -3,12 +3,13 @@
 
 /** @type {Map<string, [string, number][]>} */
 const DISPLAY_UNITS = new Map([
-  ['ns', [['s', 1e9], ['ms', 1e6], ['µs', 1e3]]],
+  ['ns', [['s', 1e9], ['ms', 1e6], ['us', 1e3]]],
   ['B', [['GiB', 2 ** 30], ['MiB', 2 ** 20], ['KiB', 2 ** 10]]],
   ['B/s', [['GB/s', 1e9], ['MB/s', 1e6], ['kB/s', 1e3]]],
   ['1/s', [['G/s', 1e9], ['M/s', 1e6], ['k/s', 1e3], ['/s', 1]]],
 ]);
 const SHORT_DIGITS = new Intl.NumberFormat('en', {maximumSignificantDigits: 4});
+const HALF_DIGITS = new Intl.NumberFormat('en', {maximumFractionDigits: 1});
 const WHOLE_DIGITS = new Intl.NumberFormat('en', {maximumFractionDigits: 0});
 const EXACT_DIGITS = new Intl.NumberFormat('en', {maximumSignificantDigits: 13});
 
@@ -39,12 +40,14 @@ function numberWithUnit(number, digits, unit) {
 }
 
 /**
- * Rounded for reading: "1.235 ms", "12,346 cycles". Empty for NaN.
+ * Rounded for reading, as the text reports do: "1.235 ms", "12,346 cycles". Empty for NaN.
  * @param {number} amount
+ * @param {number} largest of the amounts that are read together, which picks the unit for all
  */
-function formatAmount(amount, unit = '') {
-  const [name, scale] = displayUnit(amount, unit);
-  return numberWithUnit(amount / scale, Math.abs(amount / scale) < 1000 ? SHORT_DIGITS : WHOLE_DIGITS, name);
+function formatAmount(amount, unit = '', largest = amount) {
+  const [name, scale] = displayUnit(largest, unit);
+  const size = Math.abs(amount / scale);
+  return numberWithUnit(amount / scale, size < 1000 ? SHORT_DIGITS : size % 1 === 0.5 ? HALF_DIGITS : WHOLE_DIGITS, name);
 }
 
 /**
@@ -59,9 +62,9 @@ function formatExact(amount, unit = '') {
  * "+12.34%". Empty for NaN.
  * @param {number} percent
  */
-function formatChange(percent) {
+function formatChange(percent, places = 2) {
   if (Number.isNaN(percent)) return '';
-  const size = Number.isFinite(percent) ? Math.abs(percent).toFixed(2) : '∞';
+  const size = Number.isFinite(percent) ? Math.abs(percent).toFixed(places) : '∞';
   return `${percent < 0 ? '-' : '+'}${size}%`;
 }
 

@@ -2,8 +2,9 @@
 // passes its parts to showPage(). Strings always become text, never markup.
 //
 //   main.js     elements, banner, facts, sections, selector, the page's data
+//   view.js     the reader's choices, kept in the address
 //   format.js   numbers and units
-//   table.js    dataTable, gridTable
+//   table.js    dataTable, gridTable; filter.js is their filter
 //   chart.js    what charts share: frame, axes, tooltip, keyboard
 //   scatter.js  trend.js  bars.js  heatmap.js
 //
@@ -139,25 +140,48 @@ function button(label, action) {
   return node;
 }
 
+/**
+ * Calls `action` when the element gets a new width, in the next frame: it may change the height,
+ * which must not happen while sizes are being reported.
+ * @param {HTMLElement} node
+ * @param {() => void} action
+ */
+function onWidth(node, action) {
+  let width = 0;
+  queueMicrotask(() => { width = node.clientWidth; });
+  new ResizeObserver(() => requestAnimationFrame(() => {
+    if (node.clientWidth === width) return;
+    width = node.clientWidth;
+    action();
+  })).observe(node);
+}
+
 let radioGroups = 0;
 
 /**
- * One choice of several: a row of buttons, or a menu when they are many. `onChange` is called for
- * the first choice at once.
+ * One choice of several: a row of buttons, or a menu when they are many. `onChange` is called at
+ * once, for the view's choice or else the first.
  * @param {string} label
  * @param {string[]} choices
  * @param {(index: number) => void} onChange
+ * @param {string} key in the view
  */
-function selector(label, choices, onChange) {
+function selector(label, choices, onChange, key) {
   const name = `choice-${radioGroups++}`;
+  const kept = choices.map((text, i) => i === 0 ? '' : text && choices.indexOf(text) === i ? text : `${text} ${i}`);
+  const first = Math.max(0, kept.indexOf(VIEW.get(key) ?? ''));
   const control = choices.length > 8
-    ? el('select', {'aria-label': label}, choices.map((text, value) => el('option', {value}, text)))
+    ? el('select', {'aria-label': label, autocomplete: 'off'},
+      choices.map((text, value) => el('option', {value, selected: value === first && ''}, text)))
     : el('span', {role: 'radiogroup', 'aria-label': label}, choices.map((text, value) =>
-      el('label', {}, el('input', {type: 'radio', name, value, checked: value === 0 && ''}),
+      el('label', {}, el('input', {type: 'radio', name, value, autocomplete: 'off', checked: value === first && ''}),
         el('span', {}, text))));
-  control.addEventListener('change',
-    event => onChange(Number(/** @type {HTMLInputElement} */ (event.target).value)));
-  if (choices.length > 0) onChange(0);
+  control.addEventListener('change', event => {
+    const index = Number(/** @type {HTMLInputElement} */ (event.target).value);
+    keepInView(key, kept[index]);
+    onChange(index);
+  });
+  if (choices.length > 0) onChange(first);
   return el('div', {class: 'selector'}, el('span', {class: 'name'}, label), control);
 }
 
@@ -166,9 +190,10 @@ function selector(label, choices, onChange) {
  * @param {string} label
  * @param {string[]} choices
  * @param {(index: number) => Child|Child[]} render
+ * @param {string} key in the view, where the label is not the only one of its name
  */
-function switcher(label, choices, render) {
+function switcher(label, choices, render, key = label.toLowerCase()) {
   const view = el('div');
-  const control = selector(label, choices, index => fill(view, render(index)));
+  const control = selector(label, choices, index => fill(view, render(index)), key);
   return el('div', {}, choices.length > 1 && control, view);
 }

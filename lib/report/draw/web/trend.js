@@ -9,12 +9,21 @@
  */
 
 /**
+ * @typedef {object} TrendStep
+ * @property {number} at the first changed value
+ * @property {string} label
+ * @property {Tone} tone
+ * @property {number|null} [before] with `after`, the figures that it was judged on
+ * @property {number|null} [after]
+ */
+
+/**
  * @typedef {object} TrendOptions
  * @property {string} xLabel
  * @property {string[]} labels short, as a commit id is; the axis shows those that fit
  * @property {Axis} y
  * @property {TrendSeries[]} series
- * @property {{at: number, label: string, tone: Tone}[]} [steps] `at` is the first changed value
+ * @property {TrendStep[]} [steps]
  * @property {{at: number, label: string}[]} [gaps] shaded; the label tells why there is no value
  * @property {Guide[]} [guides]
  * @property {(at: number) => Partial<Details>} [details] a longer title, and rows after the values
@@ -72,6 +81,9 @@ function trendChart(options) {
   const {labels, series, gaps = [], guides = [], height = 240} = options;
   const steps = [...options.steps ?? []].sort((a, b) => a.at - b.at);
   const legend = series.map(({name, tone}, i) => ({name, tone: tone ?? seriesTone(i)}));
+  const largest = Math.max(...extentOf(series.map(line => line.values)).map(Math.abs));
+  /** @param {number|null|undefined} value */
+  const amount = value => formatAmount(value ?? NaN, options.y.unit, largest);
   return chartFrame(options, series.length > 1 ? legend : [], width => {
     const y = makeScale(options.y,
       [...series.map(line => line.values), guides.map(guide => guide.value)], height / 40);
@@ -102,8 +114,9 @@ function trendChart(options) {
       details(at) {
         const more = options.details?.(at);
         return {title: more?.title ?? labels[at], rows: [
-          ...series.map(({name, values}) => [name, formatExact(values[at] ?? NaN, options.y.unit)]),
-          ...steps.filter(step => step.at === at).map(step => ['step', step.label]),
+          ...series.map(({name, values}) => [name, amount(values[at])]),
+          ...steps.filter(step => step.at === at).map(({label, before, after}) =>
+            ['step', amount(before) && amount(after) ? `${label}, from ${amount(before)} to ${amount(after)}` : label]),
           ...gaps.filter(gap => gap.at === at).map(gap => ['no value', gap.label]),
           ...more?.rows ?? []]};
       },

@@ -9,7 +9,7 @@
    * @property {string} metric
    * @property {string} unit
    * @property {(number|null)[]} values by commit
-   * @property {{commit: string, label: string}[]} steps
+   * @property {{commit: string, parent: string, label: string, before: number, after: number}[]} steps
    */
 
   /**
@@ -23,16 +23,22 @@
   const {commits, charts} = data;
 
   /** @param {BisectChart} chart */
-  const draw = ({name, metric, unit, values, steps}) => {
-    const marks = steps.map(({commit, label}) => ({
-      at: commits.findIndex(({id}) => id === commit),
-      label,
-      tone: /** @type {Tone} */ ('bad'),
-    }));
+  const draw = ({name, metric, unit, values: firstRuns, steps}) => {
+    /** @param {string} commit */
+    const placeOf = commit => commits.findIndex(({id}) => id === commit);
+    const marks = steps.map(step => ({...step, at: placeOf(step.commit), tone: /** @type {Tone} */ ('bad')}));
+    const values = [...firstRuns];
+    for (const {at, parent, before} of marks) {
+      // A parent that leaves the inputs as they were is not listed; the commit before stands for it.
+      let from = placeOf(parent);
+      if (from < 0) for (from = at - 1; from > 0 && commits[from].trouble;) from--;
+      values[from] = before;
+    }
+    for (const {at, after} of marks) values[at] = after;
     return trendChart({
       title: name,
-      caption: 'A dot is the median of a commit\'s first runs. Dashes cross commits that were ' +
-        'not measured, and shading marks those that were stepped over.',
+      caption: 'A dot is the median of a commit\'s first runs or, at a culprit and its parent, of those that ' +
+        'confirmed it. Dashes cross commits that were not measured, and shading marks those that were stepped over.',
       height: 300,
       xLabel: 'commits that change the test\'s inputs, oldest first',
       labels: commits.map(({id}) => id.slice(0, 7)),

@@ -8,7 +8,7 @@
  * @property {string} unit
  * @property {boolean} higherIsBetter
  * @property {string} values packed, one for each entry
- * @property {{at: number, label: string, tone: Tone}[]} steps
+ * @property {(TrendStep & {creep: boolean})[]} steps
  * @property {string} worst the label of its gravest step, or empty
  * @property {Tone} tone
  */
@@ -29,6 +29,26 @@
 const HISTORY_CHARTS = 6;
 
 /**
+ * Values along commits are a chain of ratios, whose level drifts from what was measured. This scales
+ * the chain at each step, so that it passes through the figures of the step's row.
+ * @param {HistorySeries} series
+ */
+function historyLevels({values: packed, steps}) {
+  const chain = unpack(packed);
+  const values = Float64Array.from(chain);
+  let free = 0;
+  for (const {at, after, creep} of [...steps].sort((a, b) => a.at - b.at)) {
+    const factor = (after ?? NaN) / chain[at];
+    if (creep || !(factor > 0 && factor < Infinity)) continue;
+    let from = at - 1;
+    while (from > 0 && (free === 0 || Number.isNaN(chain[from]) || chain[from - 1] === chain[from])) from--;
+    for (let i = Math.max(from, free); i < chain.length; i++) values[i] = chain[i] * factor;
+    free = at + 1;
+  }
+  return values;
+}
+
+/**
  * @param {HistoryTest} test
  * @param {HistorySeries} series
  */
@@ -40,7 +60,7 @@ function historyChart({entries, commits, model}, series) {
     labels: entries.map(({id}) => commits ? id.slice(0, 7) : id),
     y: {label: `${model ? 'model ' : ''}${series.metric}`, unit: series.unit},
     caption: `${series.worst ? `${series.worst}; ` : ''}${direction}`,
-    series: [{name: series.metric, values: unpack(series.values)}],
+    series: [{name: series.metric, values: commits ? historyLevels(series) : unpack(series.values)}],
     steps: series.steps,
     gaps: entries.flatMap(({gap}, at) => gap ? [{at, label: gap}] : []),
     details(at) {
@@ -54,16 +74,17 @@ function historyChart({entries, commits, model}, series) {
 
 /**
  * From a series' first number to its last, in percent.
+ * @param {HistoryTest} test
  * @param {HistorySeries} series
  */
-function historyOverall(series) {
-  const known = unpack(series.values).filter(Number.isFinite);
+function historyOverall({commits}, series) {
+  const known = (commits ? historyLevels(series) : unpack(series.values)).filter(Number.isFinite);
   const change = known[known.length - 1] - known[0];
   return change === 0 ? 0 : 100 * change / Math.abs(known[0]);
 }
 
 /**
- * A few charts at a time, starting from the point that is chosen in the table below them.
+ * A few charts at a time, and a table of all. `reveal` leads to the chart of one series.
  * @param {HistoryTest} test
  */
 function historyTrends(test) {
@@ -71,55 +92,73 @@ function historyTrends(test) {
   const charts = el('div');
   const status = el('span', {role: 'status'});
   let start = 0;
-  const previous = button('Previous', () => show(Math.max(0, start - HISTORY_CHARTS)));
-  const next = button('Next', () => show(start + HISTORY_CHARTS));
-  /** @param {number} first */
-  function show(first) {
-    if (first >= series.length) return;
-    start = first;
+  const previous = button('Previous', () => turnTo(start - HISTORY_CHARTS));
+  const next = button('Next', () => turnTo(start + HISTORY_CHARTS));
+  /** Shows the page that has the view's chart, and gives that chart. */
+  function show() {
+    const chosen = series.findIndex(({name}) => name === VIEW.get('trend'));
+    start = Math.max(0, chosen - chosen % HISTORY_CHARTS);
     const page = series.slice(start, start + HISTORY_CHARTS);
-    fill(charts, sideBySide(page.map(one => historyChart(test, one))));
+    const figures = page.map((one, i) =>
+      withAttributes(historyChart(test, one), {'aria-current': start + i === chosen && 'true'}));
+    fill(charts, sideBySide(figures));
     status.textContent =
       `${start + 1}–${start + page.length} of ${formatCount(series.length, 'point')}, worst first`;
     previous.setAttribute('aria-disabled', String(start === 0));
     next.setAttribute('aria-disabled', String(start + HISTORY_CHARTS >= series.length));
+    return figures[chosen - start];
   }
-  show(0);
+  /** @param {number} index */
+  function turnTo(index) {
+    if (!series[index]) return null;
+    keepInView('trend', series[index].name);
+    return show();
+  }
+  /** @param {number} index */
+  const reveal = index => scrollToPart(turnTo(index), 'start');
+  show();
 
   const paged = series.length > HISTORY_CHARTS;
   const trends = section('Trends',
     paged && el('div', {class: 'tools'}, status, el('span', {}, previous, ' ', next)), charts,
     test.commits && remark('Each line is chained from the ratios of neighbouring commits, ' +
-      'each pair measured on one host.'));
+      'each pair measured on one host, and scaled at each step to what was measured there.'));
   /** @type {number[]} */
   const overall = [];
   /** @param {number} row */
-  const overallOf = row => overall[row] ??= historyOverall(series[row]);
+  const overallOf = row => overall[row] ??= historyOverall(test, series[row]);
   const left = test.points - series.length;
-  return [trends, paged && section('All points', dataTable({
+  const table = paged && section('All points', dataTable({
     label: 'points',
     count: series.length,
     caption: `Choose a row to see its trend.${
       left > 0 ? ` The ${formatCount(left, 'point')} that changed least are left out.` : ''}`,
     columns: [
-      {title: 'gravest step', text: row => series[row].worst, tone: row => series[row].tone},
-      {title: 'steps at', text: row => series[row].steps.map(({at}) => entries[at].id).join(' ')},
+      {title: 'gravest step', text: row => series[row].worst, tone: row => series[row].tone,
+        rank: row => series[row].worst === 'failed' ? Infinity : parseFloat(series[row].worst)},
+      {title: 'steps at', text: row => series[row].steps.map(({at}) => entries[at].id).join(' '),
+        rank: row => series[row].steps[0]?.at ?? NaN},
       {title: 'first to last', text: row => formatChange(overallOf(row)), number: overallOf},
       {title: 'point', text: row => series[row].name},
     ],
-    onChoose(row) {
-      show(row);
-      trends.scrollIntoView();
-    },
-  }))];
+    onChoose: reveal,
+  }));
+  return {parts: [trends, table], reveal};
 }
 
 /** @param {HistoryTest} test */
 function historyTest(test) {
+  const trends = test.series.length > 0 && historyTrends(test);
+  const byName = new Map(test.series.map(({name}, index) => [name, index]));
   return [
-    ...test.tables.map(({title, grid, more}) =>
-      section(title, gridTable(title, grid, {pageSize: 10, caption: more ?? undefined}))),
-    ...test.series.length > 0 ? historyTrends(test) : [],
+    ...test.tables.map(({title, grid, more}) => {
+      const column = grid.columns.findIndex(({title: name}) => name === 'largest at' || name === 'such as');
+      /** @type {TableOptions['onChoose']|false} */
+      const reveal = trends && column >= 0 && (row => trends.reveal(byName.get(grid.rows[row][column]) ?? -1));
+      return section(title, gridTable(title, grid, {pageSize: 10, onChoose: reveal || undefined,
+        caption: [more, reveal && 'Choose a row to see its trend.'].filter(Boolean).join('. ')}));
+    }),
+    ...trends ? trends.parts : [],
     noteSection(test.notes),
   ];
 }

@@ -108,7 +108,7 @@ function impactCostCharts(level) {
     const wide = categories.length * pitch > 480;
     const chart = common && !whole
       ? switcher('Rows', [`common to both values of ${destAcc?.name}`, 'all'],
-        choice => impactCostChart(view, categories, scope, choice === 0 ? destAcc : null))
+        choice => impactCostChart(view, categories, scope, choice === 0 ? destAcc : null), `rows.${view.columns.join()}`)
       : impactCostChart(view, categories, scope, common ? destAcc : null);
     return withAttributes(chart, {class: wide && 'impact-wide'});
   });
@@ -120,5 +120,5 @@ function impactCosts() {
   return [
     remark(`${impactPage.higherIsBetter ? 'Higher' : 'Lower'} is faster. These bars describe what was measured, `,
       'over whatever mix of other settings each category has. For what a parameter does, read the paired effects.'),
-    switcher(fidelity?.name ?? '', fidelity?.labels ?? [''], impactCostCharts)];
+    switcher(fidelity?.name ?? '', fidelity?.labels ?? [''], impactCostCharts, 'fidelity')];
 }

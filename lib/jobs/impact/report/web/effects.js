@@ -156,8 +156,8 @@ function impactBundles() {
   const {bundles, effects, metric} = impactData;
   const alike = [...new Set(effects.filter(effect => effect.same_pairs_as).map(effect => effect.parameter))];
   const details = el('div');
-  /** @param {number} i */
-  const show = i => fill(details, impactBundleCard(bundles[i]));
+  /** @param {number|undefined} i */
+  const show = i => fill(details, i !== undefined && impactBundleCard(bundles[i]));
   const rows = bundles.map(bundle => {
     const effect = effects.find(each => each.metric === metric && impactKey(each) === impactKey(bundle));
     return [bundle.parameter, impactArrow(bundle), bundle.bundled_with.join(', '), ...effect
@@ -168,8 +168,8 @@ function impactBundles() {
       bundles.length > 1 && 'Choose a row for what would separate it. ',
       alike.length > 0 && `Bundles of ${alike.join(', ')} that are the same pairs under another name are not repeated.`),
     impactTable('bundles', ['Parameter', 'Change', 'Bundled with', `#${metric} speedup, geometric mean`, '#Range', '#Pairs'], rows,
-      {onChoose: show, pageSize: 12}),
-    show(0)];
+      {onCurrent: show, onChoose: () => scrollToPart(details), pageSize: 12}),
+    details];
 }
 
 function impactConfounding() {
@@ -216,7 +216,7 @@ function impactCodeSize() {
     sizes.filter(size => size.metric === metrics[i]).map(size => [size.parameter, impactArrow(size), bytes(size.median_bytes),
       impactSpan(size.min_bytes, size.max_bytes, bytes), impactCoverage(size),
       [equal(size) && 'exactly equal', size.bundled_with.length > 0 && 'bundle'].filter(Boolean).join(', ')]),
-    {pageSize: 15}));
+    {pageSize: 15}), 'code size');
 }
 
 function impactNulls() {

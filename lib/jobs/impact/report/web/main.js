@@ -61,6 +61,13 @@ function impactMethod() {
     impactTable('columns', ['Column', 'Class', '#Missing', 'Values (configurations)', 'Ties'], varying.map(impactColumnRow), {pageSize: 40})];
 }
 
+function impactMethodDetails() {
+  const details = el('details', {open: VIEW.has('method') && ''},
+    el('summary', {}, 'Filter, pairing key, constants and the audit of every column'), impactMethod());
+  details.addEventListener('toggle', () => keepInView('method', details.open ? 'open' : ''));
+  return details;
+}
+
 showPage(
   banner({tone: 'plain', word: 'IMPACT', title: impactPage.title, headline: impactData.headline}),
   section('Findings', impactSummary()),
@@ -71,4 +78,4 @@ showPage(
   section('Coupling and confounding', impactConfounding()),
   section('Null results', impactNulls()),
   section('What to actually do', impactActions()),
-  section('Method and caveats', el('details', {}, el('summary', {}, 'Filter, pairing key, constants and the audit of every column'), impactMethod())));
+  section('Method and caveats', impactMethodDetails()));
