@@ -62,6 +62,11 @@ enum point_status pattern_status(const struct verdict *verdict)
     return kind ? kind->status : POINT_UNCHANGED;
 }
 
+bool pattern_is_shown(const struct verdict *verdict)
+{
+    return verdict->count > FINDINGS_FEW_POINTS && gravest_kind(verdict);
+}
+
 static struct outcome *count_outcomes(struct arena *arena, const struct verdict *verdict)
 {
     const size_t metrics = pairing_metrics(verdict->pairing);
@@ -221,7 +226,7 @@ void pattern_add(struct outline *outline, const struct comparison *comparison)
                               .comparison = comparison,
                               .outcomes = count_outcomes(arena, verdict),
                               .metrics = pairing_metrics(verdict->pairing),
-                              .kind = verdict->count > FINDINGS_FEW_POINTS ? gravest_kind(verdict)
+                              .kind = pattern_is_shown(verdict) ? gravest_kind(verdict)
                                                                            : NULL};
     if (!pattern.kind) {
         add_end_to_end(&outline->facts, &pattern);

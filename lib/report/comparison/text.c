@@ -43,6 +43,11 @@ void markdown_report(struct buffer *out, const struct comparison *comparison)
     outline_wrap_remarks(&outline, "...", ".");
     outline.title = outline.title ? outline.title : "performance comparison";
     wording_add_source(&outline.facts, comparison);
+    /* A pattern comes first, where the facts would otherwise stand. */
+    if (pattern_is_shown(&comparison->verdict)) {
+        outline_add_part(&outline, "What was compared")->facts = outline.facts;
+        outline.facts = outline_facts(&arena);
+    }
     comparison_notes(&outline.notes, &arena, comparison);
     outline_markdown(out, &outline);
     if (!comparison->identical)

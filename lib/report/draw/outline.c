@@ -75,7 +75,8 @@ static void put_markdown_facts(struct buffer *out, const struct grid *facts)
         buffer_puts(out, i ? "" : "\n");
         const bool goes_on = i + 1 < facts->row_count && !*facts->rows[i + 1].cells.items[0];
         if (*cells[0])
-            buffer_printf(out, "- **%s**:%s", cells[0], goes_on ? "\n" : " ");
+            buffer_printf(out, "- **%s**:%s", escape_markdown(facts->arena, cells[0]),
+                          goes_on ? "\n" : " ");
         buffer_printf(out, "%s%s\n", goes_on || !*cells[0] ? "  - " : "",
                       escape_markdown(facts->arena, cells[1]));
     }

@@ -144,8 +144,14 @@ stages() {
 Regressions: 36 points in 32 findings, in cycles
    change  baseline  current  marker     run type        points  fidelity    op       size
   +39.92%       501      701  TILE_LOOP  UNPACK_ISOLATE       6  HiFi4,LoFi  add,mul  1"
-    same "$(grep -m1 '^## ' out/*.md)" '## What the regressions share'
+    same "$(sed -n 5p out/*.md)" '## What the regressions share'
     grep -qF 'end to end, 4 of 32 points regressed, up to +12.00%' out/*.md
+
+    grep -qF -- '- **baseline**: old.csv' out/*.md
+
+    sed -i 's/UNPACK_ISOLATE/<img src=x>/' old.csv new.csv
+    expect 1 sweepdiff diff old.csv new.csv --out-dir out
+    same "$(grep -c 'img src.*32 of 32' out/*.md) $(grep -c '[^\]<img' out/*.md)" '1 0'
 
     awk -F, -v OFS=, 'NR > 1 { $6 += 10 * NR } 1' new.csv >uneven.csv
     expect 1 sweepdiff diff old.csv uneven.csv

@@ -99,6 +99,7 @@ function comparisonReasons({title, reasons}) {
   const {verdict, facts, notes, pattern, why, points} = pageData();
   const few = notes.length <= 4;
   showPage(banner(verdict), factList(facts), few && noteSection(notes),
-    pattern && section(pattern.title, factList(pattern.facts)), comparisonReasons(why),
+    pattern && section(pattern.title, el('div', {class: 'long-names'}, factList(pattern.facts))),
+    comparisonReasons(why),
     points && comparisonSections(points), !few && noteSection(notes));
 }
