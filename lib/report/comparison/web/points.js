@@ -25,6 +25,7 @@
  * @typedef {object} ComparisonFacet
  * @property {string} name
  * @property {boolean} varies
+ * @property {string[]} [values]
  * @property {(point: number) => number} code equal for equal values
  * @property {(point: number) => string} text
  */
@@ -79,7 +80,7 @@ class ComparisonPoints {
       const codes = unpack(packed);
       /** @param {number} point */
       const code = point => codes[rows[point]] ?? 0;
-      return {name, varies: values.length > 1, code, text: point => values[code(point)]};
+      return {name, varies: values.length > 1, values, code, text: point => values[code(point)]};
     });
     this.facets.push({name: data.metricLabel, varies: true, code: point => this.metricCodes[point],
       text: point => this.metric(point).name});

@@ -19,7 +19,7 @@ function comparisonColumns(points, sizes) {
     exact: row => formatExact(points[title][row], points.metric(row).unit),
   });
   /** @type {(facet: ComparisonFacet, hidden: boolean) => TableColumn} */
-  const texts = ({name, text}, hidden) => ({title: name, hidden, text});
+  const texts = ({name, text, values}, hidden) => ({title: name, hidden, text, values});
   const [module, marker] = points.facets;
   const axes = points.axes.filter(axis => axis.varies);
   const joined = axes.length > 12;

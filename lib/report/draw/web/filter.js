@@ -142,7 +142,7 @@ class TableFilter {
    */
   menu(search, onChange) {
     const groups = this.columns.filter(column => !column.number && !column.rank).flatMap(column => {
-      const values = this.index(column).texts.filter(Boolean);
+      const values = (column.values ?? this.index(column).texts).filter(Boolean);
       return values.length < 2 || values.length > MOST_OFFERED_VALUES ? [] : [el('optgroup', {label: column.title},
         values.sort(NATURAL_ORDER).map(value => el('option', {value: filterTerm(column.title, value)}, value)))];
     });

@@ -9,6 +9,7 @@
  * @property {(row: number) => number} [rank] sorts a column of text in the same way
  * @property {(row: number) => string} [exact] shown on hover
  * @property {(row: number) => Tone|undefined} [tone]
+ * @property {string[]} [values] its different texts, where known, which saves reading every row
  * @property {string} [unit] shown after the title
  * @property {boolean} [hidden] not shown, though the filter sees it
  * @property {boolean} [derived] made of other columns or rows, so the filter does not search it
