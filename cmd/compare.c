@@ -14,6 +14,7 @@
 #include "measure/refs.h"
 #include "report/comparison/files.h"
 #include "report/comparison/json.h"
+#include "report/comparison/pattern.h"
 #include "report/comparison/summary.h"
 #include "report/comparison/terminal.h"
 #include "report/comparison/text.h"
@@ -104,10 +105,11 @@ static int measure_test(struct call *call, struct comparison *comparison, struct
     if (rc == 0 && !call->args->bisect_run)
         explain_regressions(comparison);
     chosen_tests_release(comparison->experiment, call->args);
-    if (rc == 0)
+    if (rc == 0) {
         sweep_review_comparison(comparison);
-    if (rc == 0)
+        pattern_find(comparison);
         rc = report_write(dir, comparison, err);
+    }
     if (rc < 0)
         return rc;
 

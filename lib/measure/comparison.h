@@ -65,6 +65,7 @@ struct comparison {
     struct verdict verdict;
     struct explanation *explanations; /* of the worst findings, from measure/explain.h */
     size_t explanation_count;
+    const struct part *pattern; /* from pattern_find; NULL without points */
     struct strlist notes;
     struct arena arena;
 };

@@ -5,6 +5,7 @@
 #include "fuzz.h"
 #include "report/comparison/json.h"
 #include "report/comparison/junit.h"
+#include "report/comparison/pattern.h"
 #include "report/comparison/terminal.h"
 #include "report/comparison/text.h"
 #include "results/codec.h"
@@ -57,8 +58,9 @@ void fuzz_check_table(const struct table *table)
     check_against_itself(table);
 }
 
-static void check_reports(const struct comparison *comparison)
+static void check_reports(struct comparison *comparison)
 {
+    pattern_find(comparison);
     struct buffer text = {0};
     terminal_report(&text, comparison, NULL, false);
     markdown_report(&text, comparison);

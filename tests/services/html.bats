@@ -137,6 +137,10 @@ sweep() {
 
 @test "the demo's page says that it is a model's, finds what is typed, and keeps its view" {
     expect 0 sweepdiff demo --out-dir out
+    # Of its three explanations, two say the same.
+    local twice
+    twice=$(jq -r '.explanations[].explanation' out/*.json | sort | uniq -d)
+    same "$(grep -cxF "    $twice" <<<"$output")" 1
     echo elsewhere >other.html
     local rows='.tools [role]' first='tbody tr:first-child' all='#points-and-their-runs label:last-child'
     local types='[...new Set($$("[data-title=run_type]").map(cell => cell.innerText))].join()'

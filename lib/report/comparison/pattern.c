@@ -62,11 +62,6 @@ enum point_status pattern_status(const struct verdict *verdict)
     return kind ? kind->status : POINT_UNCHANGED;
 }
 
-bool pattern_is_shown(const struct verdict *verdict)
-{
-    return verdict->count > FINDINGS_FEW_POINTS && gravest_kind(verdict);
-}
-
 static struct outcome *count_outcomes(struct arena *arena, const struct verdict *verdict)
 {
     const size_t metrics = pairing_metrics(verdict->pairing);
@@ -169,7 +164,8 @@ static void add_end_to_end(struct grid *facts, const struct pattern *pattern)
         if (!is_end_to_end(outcome) || !outcome->points)
             continue;
         const char *only = NULL;
-        if (pattern->kind && outcome->counts[pattern->kind->status] > 1 && pattern->metrics > 1)
+        const size_t hits = pattern->kind ? outcome->counts[pattern->kind->status] : 0;
+        if (hits > 1 && hits < pattern->comparison->verdict.counts[pattern->kind->status])
             only = terms_text(
                 pattern,
                 facets_common(pattern->arena, pattern->facets, pattern->kind->status, metric),
@@ -216,9 +212,9 @@ static void add_other_metrics(struct grid *facts, const struct pattern *pattern)
     add_names(facts, "none in", spared);
 }
 
-void pattern_add(struct outline *outline, const struct comparison *comparison)
+void pattern_find(struct comparison *comparison)
 {
-    struct arena *arena = outline->arena;
+    struct arena *arena = &comparison->arena;
     const struct verdict *verdict = &comparison->verdict;
     if (!verdict->count)
         return;
@@ -226,20 +222,37 @@ void pattern_add(struct outline *outline, const struct comparison *comparison)
                               .comparison = comparison,
                               .outcomes = count_outcomes(arena, verdict),
                               .metrics = pairing_metrics(verdict->pairing),
-                              .kind = pattern_is_shown(verdict) ? gravest_kind(verdict)
+                              .kind = verdict->count > FINDINGS_FEW_POINTS ? gravest_kind(verdict)
                                                                            : NULL};
+    struct part *part = arena_alloc(arena, 1, sizeof *part);
+    *part = (struct part){.title = pattern.kind ? pattern.kind->title : NULL,
+                          .facts = outline_facts(arena)};
+    comparison->pattern = part;
+    struct grid *facts = &part->facts;
     if (!pattern.kind) {
-        add_end_to_end(&outline->facts, &pattern);
+        add_end_to_end(facts, &pattern);
         return;
     }
     const struct facets facets = facets_build(arena, verdict);
     pattern.facets = &facets;
     pattern.terms = facets_common(arena, &facets, pattern.kind->status, FACETS_ANY_METRIC);
-    struct grid *facts = &outline_add_part(outline, pattern.kind->title)->facts;
     const char *only = terms_text(&pattern, pattern.terms, (struct facet_terms){0});
     if (only)
         wording_add_fact(facts, "only at", only);
     add_end_to_end(facts, &pattern);
     add_other_metrics(facts, &pattern);
     facets_free(&facets);
+}
+
+void pattern_add(struct outline *outline, const struct comparison *comparison)
+{
+    const struct part *pattern = comparison->pattern;
+    if (!pattern)
+        return;
+    struct grid *facts =
+        pattern->title ? &outline_add_part(outline, pattern->title)->facts : &outline->facts;
+    for (size_t i = 0; i < pattern->facts.row_count; i++) {
+        const char *const *cells = pattern->facts.rows[i].cells.items;
+        wording_add_fact(facts, cells[0], cells[1]);
+    }
 }
