@@ -53,6 +53,7 @@ add_executable(sweepdiff ${COMMAND_SOURCES})
 target_compile_options(sweepdiff PRIVATE ${STRICT_WARNINGS})
 target_link_libraries(sweepdiff PRIVATE core)
 include(cmd/packaging/install.cmake)
+add_subdirectory(cmd/icount)
 
 if(SWEEPDIFF_DEVELOPER)
   enable_testing()

@@ -44,5 +44,5 @@ set(CPACK_DEBIAN_PACKAGE_CONTROL_STRICT_PERMISSION ON)
 set(CPACK_DEBIAN_PACKAGE_SHLIBDEPS ON)
 # Only the model needs the cross compiler, but 'demo' runs on the model and must work at once.
 set(CPACK_DEBIAN_PACKAGE_DEPENDS "git (>= 1:2.31), gcc-riscv64-unknown-elf")
-set(CPACK_DEBIAN_PACKAGE_SUGGESTS "git-lfs, slurm-client")
+set(CPACK_DEBIAN_PACKAGE_SUGGESTS "git-lfs, slurm-client, sweepdiff-icount")
 include(CPack)

@@ -29,6 +29,8 @@ struct process {
     double timeout;                  /* seconds; 0 for none */
     size_t most_output;              /* bytes of both streams; 0 for LIMIT_OUTPUT_MIB */
     const struct observer *observer; /* ticked during the wait */
+    /* Unless NULL, gets the id of a process from which the child descends, while that runs. */
+    _Atomic int *ancestor;
 };
 
 struct process_result {

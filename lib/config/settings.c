@@ -56,6 +56,7 @@ static const struct setting all_settings[] = {
     {"filter", ONE, value_text, FIELD(filter)},
     {"speed_of_light", ONE, value_switch, FIELD(speed_of_light)},
     {"time", ONE, value_switch, FIELD(time)},
+    {"meter", LIST, value_item, FIELD(meters)},
     {"metrics", LIST, value_item, FIELD(read.metrics)},
     {"parse", ONE, value_text, FIELD(read.parse)},
     {"timeout", ONE, value_duration, FIELD(timeout)},

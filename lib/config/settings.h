@@ -27,8 +27,9 @@ struct settings {
     struct strlist overlay;
     const char *build;
     const char *run;
-    struct strlist args; /* for the benchmark, or for pytest */
-    const char *filter;  /* -k */
+    struct strlist args;   /* for the benchmark, or for pytest */
+    const char *filter;    /* -k */
+    struct strlist meters; /* names, which the driver checks; none means "time" */
     struct read_options read;
     double timeout; /* seconds, for each build and run; 0 for none */
     struct strlist env;

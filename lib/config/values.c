@@ -122,6 +122,12 @@ int value_floor(void *field, struct arena *arena, const char *text, struct error
 {
     double amount = 0;
     const char *name = NULL;
+    if (text_starts_with(text, METRIC_BLOCKED_TIME "=")) {
+        if (!text_to_seconds(&amount, strchr(text, '=') + 1))
+            return refuse(err, text, "does not give a duration", "write it as blocked_time=50ms");
+        named_numbers_set(field, arena, METRIC_BLOCKED_TIME, amount * 1e9);
+        return 0;
+    }
     if (!text_to_quantity(&amount, &name, text) || amount < 0 || !*name || strpbrk(name, "%,"))
         return refuse(err, text, "is not an amount with a unit",
                       "write it as 2ms, 64KiB or 30cycles");

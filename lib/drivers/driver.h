@@ -25,6 +25,14 @@ struct recipe {
     /* The two phases as shell commands, for the record. NULL for one that is not a command. */
     const char *build_line;
     const char *run_line;
+    const char *meter;  /* the names of its meters, with commas; NULL for a driver without any */
+    void **meter_plans; /* the meters' own */
+    bool exact;         /* the same inputs should always give the same numbers */
+    bool counts;        /* that holds for its metrics in UNIT_INSTRUCTIONS, if not for the others */
+    /* Some numbers follow the speed of a general-purpose machine, which changes from minute to
+     * minute. So its runs are compared only with those that were made in pairs with them. */
+    bool times_the_host;
+    bool at_once;      /* a pair is made by the driver's run_pair, and only its ratio is steady */
     bool has_counters; /* the driver's explain may be called */
     void *state;       /* the driver's own, in the job's arena */
 };
@@ -50,6 +58,7 @@ struct driver_side {
     void *state;         /* the driver's own */
     /* Left by a run under the setting dump_counters, for its caller to take and free. */
     struct table *raw_counters;
+    bool failed; /* set by a run_pair that fails through this side's fault */
 };
 
 /* Why a point is slower. */
@@ -61,11 +70,7 @@ struct reason {
 /* Callers test these capabilities, never which driver they have. drivers/registry.c lists all. */
 struct driver {
     const char *name;
-    bool deterministic; /* the same inputs always give the same numbers, so runs need no lock */
-    bool simulated;     /* its numbers come from a model, and every report must say so */
-    /* Its numbers follow the speed of a general-purpose machine, which changes from minute to
-     * minute. So its runs are compared only with those that were made in pairs with them. */
-    bool times_the_host;
+    bool simulated; /* its numbers come from a model: every report says so, and runs need no lock */
     bool runs_command;      /* it runs the test's `run` in the test's `paths` */
     bool selects_run_types; /* it measures only the rule's run types */
     bool reads_counters;    /* it honours the settings `counters` and `dump_counters` */
@@ -97,6 +102,11 @@ struct driver {
      * driver may measure those, more, or all. */
     int (*run)(struct table **out, const struct job *job, struct driver_side *side,
                const struct table *only, struct error *err);
+
+    /* As `run`, for a recipe that is `at_once`. The arrays are in the order of starting. */
+    int (*run_pair)(struct table *out[SIDE_COUNT], const struct job *job,
+                    struct driver_side *const sides[SIDE_COUNT],
+                    const struct table *const only[SIDE_COUNT], struct error *err);
 
     /* Measures one point again on both sides, to say why it is slower `by` that much. Each of
      * `points` holds the point as its side has it. May be NULL. */

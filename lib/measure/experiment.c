@@ -5,10 +5,13 @@
 
 #include "base/process.h"
 #include "measure/overlay.h"
+#include "results/unit.h"
 
 /* Starting a process jitters by about this much, whatever it goes on to do. */
 static const double TIMED_FLOOR_NANOSECONDS = 1e6;
 static const double TIMED_FLOOR_BYTES = 1 << 20;
+/* Blocked time is sampled every millisecond, and a page that is read from disk takes as long. */
+static const double BLOCKED_FLOOR_NANOSECONDS = 5e6;
 
 static void add_timing_floors(struct rule *rule, struct arena *arena)
 {
@@ -16,6 +19,24 @@ static void add_timing_floors(struct rule *rule, struct arena *arena)
         named_numbers_set(&rule->floors, arena, "ns", TIMED_FLOOR_NANOSECONDS);
     if (isnan(rule_floor(rule, "B")))
         named_numbers_set(&rule->floors, arena, "B", TIMED_FLOOR_BYTES);
+}
+
+/* Applies what the recipe says of its meters. */
+static int follow_meters(struct experiment *experiment, struct error *err)
+{
+    struct settings *test = &experiment->settings;
+    const struct recipe *recipe = &experiment->job.recipe;
+    if (test->meters.count && !recipe->meter)
+        return error_set(err, ERR_INPUT, "a meter measures a command, and this test runs none",
+                         "set 'meter' only for the tests that have a 'run'",
+                         "cannot use 'meter' with '%s'", test->name);
+    /* A floor holds for every metric of its unit, and would hide a benchmark's own short times. */
+    if (test->time && !test->read.parse && !test->read.metrics.count && !recipe->exact)
+        add_timing_floors(&test->rule, experiment->job.arena);
+    if (recipe->at_once && isnan(rule_floor(&test->rule, METRIC_BLOCKED_TIME)))
+        named_numbers_set(&test->rule.floors, experiment->job.arena, METRIC_BLOCKED_TIME,
+                          BLOCKED_FLOOR_NANOSECONDS);
+    return 0;
 }
 
 static int add_fingerprint(struct job *job, struct error *err)
@@ -69,9 +90,6 @@ int experiment_open(struct experiment **out, struct workspace *workspace,
     struct settings *settings = &experiment->settings;
     experiment->workspace = workspace;
     *settings = test->settings;
-    /* A floor holds for every metric of its unit, and would hide a benchmark's own short times. */
-    if (settings->time && !settings->read.parse && !settings->read.metrics.count)
-        add_timing_floors(&settings->rule, arena);
     experiment->max_age = settings->max_age < 0 ? test->driver->max_age : settings->max_age;
     experiment->job = (struct job){.test = settings,
                                    .driver = test->driver,
@@ -80,6 +98,8 @@ int experiment_open(struct experiment **out, struct workspace *workspace,
                                    .observer = workspace->observer,
                                    .arena = arena};
     int rc = test->driver->plan(&experiment->job, commits, err);
+    if (rc == 0)
+        rc = follow_meters(experiment, err);
     if (rc == 0 && settings->fingerprint)
         rc = add_fingerprint(&experiment->job, err);
     if (rc < 0)

@@ -32,22 +32,46 @@ static enum side whose_turn(const struct comparison *comparison, size_t pair, si
     return (enum side)((first + turn) % SIDE_COUNT);
 }
 
+/* Makes the runs that the pair lacks: full ones, or with `open` confirming ones. */
+static int add_pair(struct comparison *comparison, const struct runner *runner, size_t pair,
+                    const struct focus *open, struct error *err)
+{
+    const struct record *record = &comparison->record;
+    const struct job *job = &comparison->experiment->job;
+    const char *name = comparison->settings->name;
+    struct table *only[SIDE_COUNT] = {0};
+    for (enum side side = 0; open && side < SIDE_COUNT; side++)
+        only[side] = pairing_select(comparison->pairing, side, open->ids, open->count);
+    int rc = 0;
+    for (size_t turn = 0; rc == 0 && turn < SIDE_COUNT; turn++) {
+        const enum side side = whose_turn(comparison, pair, turn);
+        if (record->runs[side].count > pair)
+            continue;
+        const char *who = job->recipe.at_once ? "both sides" : side_name(side);
+        if (open)
+            observer_step(job->observer, seconds_left(record, comparison->verdict.runs_wanted),
+                          "%s: deciding %zu point%s, run %zu, %s", name, open->count,
+                          text_plural(open->count), pair + 1, who);
+        else
+            observer_step(job->observer, seconds_left(record, record->full),
+                          "%s: run %zu of %zu, %s", name, pair + 1, record->full, who);
+        rc = job->recipe.at_once
+                 ? runner->add_pair(comparison, pair, side, (const struct table *const *)only, err)
+                 : runner->add_run(comparison, side, only[side], err);
+        if (rc == 0 && open)
+            rc = runner->save_record(comparison, err);
+    }
+    for (enum side side = 0; open && side < SIDE_COUNT; side++)
+        table_free(only[side]);
+    return rc;
+}
+
 static int add_full_runs(struct comparison *comparison, const struct runner *runner,
                          struct error *err)
 {
-    const struct record *record = &comparison->record;
-    int rc = runner->prepare(comparison, record->full, err);
-    for (size_t pair = 0; pair < record->full; pair++) {
-        for (size_t turn = 0; rc == 0 && turn < SIDE_COUNT; turn++) {
-            const enum side side = whose_turn(comparison, pair, turn);
-            if (record->runs[side].count > pair)
-                continue;
-            observer_step(comparison->experiment->job.observer, seconds_left(record, record->full),
-                          "%s: run %zu of %zu, %s", comparison->settings->name, pair + 1,
-                          record->full, side_name(side));
-            rc = runner->add_run(comparison, side, NULL, err);
-        }
-    }
+    int rc = runner->prepare(comparison, comparison->record.full, err);
+    for (size_t pair = 0; rc == 0 && pair < comparison->record.full; pair++)
+        rc = add_pair(comparison, runner, pair, NULL, err);
     return rc;
 }
 
@@ -78,28 +102,6 @@ static struct focus points_to_measure(struct comparison *comparison, size_t pair
     return open;
 }
 
-static int add_confirming_pair(struct comparison *comparison, const struct runner *runner,
-                               size_t pair, const struct focus *open, struct error *err)
-{
-    const struct record *record = &comparison->record;
-    int rc = runner->prepare(comparison, pair + 1, err);
-    for (size_t turn = 0; rc == 0 && turn < SIDE_COUNT; turn++) {
-        const enum side side = whose_turn(comparison, pair, turn);
-        if (record->runs[side].count > pair)
-            continue;
-        observer_step(comparison->experiment->job.observer,
-                      seconds_left(record, comparison->verdict.runs_wanted),
-                      "%s: deciding %zu point%s, run %zu, %s", comparison->settings->name,
-                      open->count, text_plural(open->count), pair + 1, side_name(side));
-        struct table *only = pairing_select(comparison->pairing, side, open->ids, open->count);
-        rc = runner->add_run(comparison, side, only, err);
-        table_free(only);
-        if (rc == 0)
-            rc = runner->save_record(comparison, err);
-    }
-    return rc;
-}
-
 /* Makes the pairs for the next look. Sets `is_over` when there is no time for any open point. */
 static int add_confirming_runs(struct comparison *comparison, const struct runner *runner,
                                bool *is_over, struct error *err)
@@ -111,8 +113,8 @@ static int add_confirming_runs(struct comparison *comparison, const struct runne
     for (; rc == 0 && !*is_over && pair < comparison->verdict.runs_wanted; pair++) {
         const struct focus open = points_to_measure(comparison, pair);
         *is_over = !open.count;
-        if (open.count)
-            rc = add_confirming_pair(comparison, runner, pair, &open, err);
+        if (open.count && (rc = runner->prepare(comparison, pair + 1, err)) == 0)
+            rc = add_pair(comparison, runner, pair, &open, err);
     }
     return rc;
 }

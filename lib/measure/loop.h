@@ -13,6 +13,9 @@ struct runner {
     int (*add_run)(struct comparison *comparison, enum side side, const struct table *only,
                    struct error *err);
     int (*save_record)(struct comparison *comparison, struct error *err);
+    /* In place of add_run for a recipe that is `at_once`: gives each side its run number `pair`. */
+    int (*add_pair)(struct comparison *comparison, size_t pair, enum side first,
+                    const struct table *const only[SIDE_COUNT], struct error *err);
 };
 
 /* Makes the runs that a planned comparison lacks, and leaves its verdict. */

@@ -44,8 +44,10 @@ static bool ends_in_half_pair(const struct run_list *runs, size_t kept)
 /* A focus is judged on runs of its few points, which cost less than full ones. */
 bool reuse_needs_pairs(const struct comparison *comparison)
 {
-    return comparison->experiment->job.driver->times_the_host &&
-           !comparison->settings->iterations && !comparison->options.focus && !comparison->foreign;
+    const struct recipe *recipe = &comparison->experiment->job.recipe;
+    return !comparison->foreign &&
+           (recipe->at_once || (recipe->times_the_host && !comparison->settings->iterations &&
+                                !comparison->options.focus));
 }
 
 void reuse_keep_usable(struct comparison *comparison)
@@ -70,7 +72,8 @@ void reuse_keep_usable(struct comparison *comparison)
     }
     /* One pair with a pause in it cannot pass a point against two others, so it is completed. */
     const enum side first = pairs_first_side(kept);
-    const bool resumes = comparison->record.full > 2 && ends_in_half_pair(&runs[first], kept);
+    const bool resumes = !comparison->experiment->job.recipe.at_once &&
+                         comparison->record.full > 2 && ends_in_half_pair(&runs[first], kept);
     if (resumes) {
         keep_run(&runs[first], runs[first].count - 1, kept);
         comparison->invocation = runs[first].items[kept].invocation;
@@ -85,26 +88,28 @@ void reuse_keep_usable(struct comparison *comparison)
 static void add_version1(struct procedure *procedure, const struct comparison *comparison)
 {
     const struct record *record = &comparison->record;
-    const struct driver *driver = comparison->experiment->job.driver;
+    const struct recipe *recipe = &comparison->experiment->job.recipe;
     const struct run_list *first = &record->runs[record->full % SIDE_COUNT];
     procedure->version1 = true;
-    procedure->delayed =
-        comparison->stale ||
-        (!driver->deterministic && first->count > record->full &&
-         !text_equal(first->items[0].invocation, first->items[record->full].invocation));
+    procedure->delayed = comparison->stale || (!recipe->exact && first->count > record->full &&
+                                               !text_equal(first->items[0].invocation,
+                                                           first->items[record->full].invocation));
     procedure->passes_are_unsure =
-        comparison->stale && driver->times_the_host && !procedure->is_hint;
+        comparison->stale && recipe->times_the_host && !procedure->is_hint;
 }
 
 struct procedure comparison_procedure(struct comparison *comparison)
 {
     const struct record *record = &comparison->record;
     const struct settings *settings = comparison->settings;
-    const struct driver *driver = comparison->experiment->job.driver;
+    const struct recipe *recipe = &comparison->experiment->job.recipe;
     const enum trust trust = comparison->options.trust;
-    const bool in_order = driver->times_the_host && !settings->iterations && !record->version1;
-    comparison->stale = !driver->deterministic && !were_paired(record, in_order);
-    struct procedure procedure = {.paired = true, .exact = driver->deterministic};
+    const bool in_order = recipe->times_the_host && !settings->iterations && !record->version1;
+    comparison->stale = !recipe->exact && !were_paired(record, in_order);
+    struct procedure procedure = {.paired = true,
+                                  .exact = recipe->exact,
+                                  .counts = recipe->counts,
+                                  .at_once = recipe->at_once && !comparison->foreign};
     if (settings->iterations || comparison->foreign)
         return procedure;
 

@@ -10,8 +10,11 @@ static int prepare_sides(struct comparison *comparison, size_t target, struct er
     worktrees_assign(comparison->experiment, sides[SIDE_BASELINE].commit.id,
                      sides[SIDE_CURRENT].commit.id);
     const char *commits[SIDE_COUNT];
+    const struct run_list *runs = comparison->record.runs;
+    const bool both = comparison->experiment->job.recipe.at_once &&
+                      (runs[SIDE_BASELINE].count < target || runs[SIDE_CURRENT].count < target);
     for (enum side side = 0; side < SIDE_COUNT; side++)
-        commits[side] = comparison->record.runs[side].count < target ? sides[side].commit.id : NULL;
+        commits[side] = both || runs[side].count < target ? sides[side].commit.id : NULL;
     return worktrees_prepare_both(comparison->experiment, commits, comparison->failed, err);
 }
 
@@ -94,23 +97,23 @@ static int check_covers(const struct comparison *comparison, const struct run *r
                      run->commit);
 }
 
+static struct run new_run(const struct comparison *comparison, enum side side)
+{
+    return (struct run){.commit = comparison->sides[side].commit.id,
+                        .invocation = comparison->invocation};
+}
+
 /* A full run, or with `only` a confirming one. A run that fails its check is not stored. */
-static int add_run(struct comparison *comparison, enum side side, const struct table *only,
-                   struct error *err)
+static int keep_run(struct comparison *comparison, enum side side, struct run run,
+                    const struct table *only, struct error *err)
 {
     struct experiment *experiment = comparison->experiment;
     const struct store *store = &experiment->workspace->store;
     struct arena *arena = &comparison->arena;
     struct run_list *runs = &comparison->record.runs[side];
-    struct run run = {.commit = comparison->sides[side].commit.id,
-                      .invocation = comparison->invocation};
-    int rc = worktrees_run(&run, experiment, side, only, err);
-    comparison->failed[side] = rc < 0;
-    if (rc < 0)
-        return rc;
-
     const struct run_key key = experiment_key(experiment, comparison->record.inputs[side]);
-    rc = only ? check_covers(comparison, &run, only, err) : check_even(comparison, side, &run, err);
+    int rc =
+        only ? check_covers(comparison, &run, only, err) : check_even(comparison, side, &run, err);
     comparison->failed[side] = rc < 0;
     const bool refresh = comparison->options.refresh || comparison->options.refresh_since > 0;
     /* Against itself, the second side's runs join the first's. */
@@ -128,6 +131,30 @@ static int add_run(struct comparison *comparison, enum side side, const struct t
     return 0;
 }
 
+static int add_run(struct comparison *comparison, enum side side, const struct table *only,
+                   struct error *err)
+{
+    struct run run = new_run(comparison, side);
+    const int rc = worktrees_run(&run, comparison->experiment, side, only, err);
+    comparison->failed[side] = rc < 0;
+    return rc < 0 ? rc : keep_run(comparison, side, run, only, err);
+}
+
+static int add_pair(struct comparison *comparison, size_t pair, enum side first,
+                    const struct table *const only[SIDE_COUNT], struct error *err)
+{
+    struct run runs[SIDE_COUNT] = {new_run(comparison, SIDE_BASELINE),
+                                   new_run(comparison, SIDE_CURRENT)};
+    int rc = worktrees_run_pair(runs, comparison->experiment, first, only, comparison->failed, err);
+    for (enum side side = 0; side < SIDE_COUNT; side++) {
+        if (rc == 0 && comparison->record.runs[side].count <= pair)
+            rc = keep_run(comparison, side, runs[side], only[side], err);
+        else if (runs[side].table)
+            table_free(runs[side].table);
+    }
+    return rc;
+}
+
 static int save_record(struct comparison *comparison, struct error *err)
 {
     return store_save_record(&comparison->experiment->workspace->store, comparison->key,
@@ -136,7 +163,7 @@ static int save_record(struct comparison *comparison, struct error *err)
 
 int comparison_measure(struct comparison *comparison, struct error *err)
 {
-    static const struct runner runner = {prepare_sides, add_run, save_record};
+    static const struct runner runner = {prepare_sides, add_run, save_record, add_pair};
     const struct record *record = &comparison->record;
     int rc = 0;
     /* Two processes at once may have stored runs that neither could hold against the other's. */

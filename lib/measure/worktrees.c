@@ -211,22 +211,25 @@ int worktrees_prepare_both(struct experiment *experiment, const char *const comm
     return rc;
 }
 
+static int lock_device(struct lock *lock, const struct experiment *experiment, struct error *err)
+{
+    const struct job *job = &experiment->job;
+    const struct workspace *workspace = experiment->workspace;
+    SCOPED(arena) arena = {0};
+    const char *path = job->recipe.device_lock
+                           ? job->recipe.device_lock
+                           : arena_printf(&arena, "%s/locks/%s.lock", workspace->home.dir,
+                                          fs_safe_name(&arena, workspace->store.host.name));
+    return job->driver->simulated ? 0 : lock_wait(lock, path, "the device", job->observer, err);
+}
+
 int worktrees_run(struct run *out, struct experiment *experiment, enum side side,
                   const struct table *only, struct error *err)
 {
     const struct job *job = &experiment->job;
-    const struct workspace *workspace = experiment->workspace;
     struct driver_side *driver_side = worktrees_side(experiment, side);
-    const char *lock_path =
-        job->recipe.device_lock
-            ? job->recipe.device_lock
-            : arena_printf(driver_side->arena, "%s/locks/%s.lock", workspace->home.dir,
-                           fs_safe_name(driver_side->arena, workspace->store.host.name));
-
     struct lock lock = {0};
-    int rc = job->driver->deterministic
-                 ? 0
-                 : lock_wait(&lock, lock_path, "the device", job->observer, err);
+    int rc = lock_device(&lock, experiment, err);
     if (rc == 0)
         rc = start_log(experiment, driver_side, "run", err);
     const double start = clock_steady();
@@ -236,5 +239,38 @@ int worktrees_run(struct run *out, struct experiment *experiment, enum side side
     out->seconds = clock_steady() - start;
     out->time = clock_wall();
     lock_release(&lock);
+    return rc;
+}
+
+int worktrees_run_pair(struct run out[SIDE_COUNT], struct experiment *experiment, enum side first,
+                       const struct table *const only[SIDE_COUNT], bool failed[SIDE_COUNT],
+                       struct error *err)
+{
+    const enum side order[SIDE_COUNT] = {first, SIDE_CURRENT - first};
+    struct driver_side *sides[SIDE_COUNT];
+    struct table *tables[SIDE_COUNT] = {0};
+    struct lock lock = {0};
+    int rc = lock_device(&lock, experiment, err);
+    for (size_t i = 0; i < SIDE_COUNT; i++) {
+        sides[i] = worktrees_side(experiment, order[i]);
+        sides[i]->failed = false;
+        rc = rc < 0 ? rc : start_log(experiment, sides[i], "run", err);
+    }
+    const double start = clock_steady();
+    if (rc == 0)
+        rc = experiment->job.driver->run_pair(
+            tables, &experiment->job, sides,
+            (const struct table *[]){only[order[0]], only[order[1]]}, err);
+    const double seconds = clock_steady() - start;
+    const double time = clock_wall();
+    lock_release(&lock);
+    for (size_t i = 0; i < SIDE_COUNT; i++) {
+        out[order[i]].table = tables[i];
+        out[order[i]].seconds = seconds / SIDE_COUNT;
+        out[order[i]].time = time;
+        failed[order[i]] = sides[i]->failed;
+        if (sides[i]->failed)
+            name_commit(rc, sides[i], err);
+    }
     return rc;
 }

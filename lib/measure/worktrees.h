@@ -19,6 +19,11 @@ int worktrees_prepare_both(struct experiment *experiment, const char *const comm
 int worktrees_run(struct run *out, struct experiment *experiment, enum side side,
                   const struct table *only, struct error *err);
 
+/* The same for both sides at once, with the arrays by side. */
+int worktrees_run_pair(struct run out[SIDE_COUNT], struct experiment *experiment, enum side first,
+                       const struct table *const only[SIDE_COUNT], bool failed[SIDE_COUNT],
+                       struct error *err);
+
 /* The side's worktree, or NULL when it has none. */
 const char *worktrees_path(struct experiment *experiment, enum side side);
 

@@ -6,6 +6,11 @@
 
 #include <stdbool.h>
 
+/* The unit of what the meter `instructions` counts, and the name of its main metric. */
+#define UNIT_INSTRUCTIONS "instructions"
+/* The one metric that has a floor of its own, in place of its unit's. */
+#define METRIC_BLOCKED_TIME "blocked_time"
+
 struct unit {
     const char *base; /* a literal, or the text that was looked up */
     double scale;     /* how many of the base one of these is */

@@ -6,6 +6,7 @@
 
 #include "base/text.h"
 #include "results/tensix/run_types.h"
+#include "results/unit.h"
 
 /* Keeps 100 -> 105 from being "more than 5%". */
 static const double ROUNDING = 1e-12;
@@ -63,7 +64,9 @@ struct limits rule_limits(const struct rule *rule, const char *module, const cha
 {
     const double own = fmax(last_match(&rule->module_thresholds, module, rule_name_matches),
                             last_match(&rule->metric_thresholds, metric, metric_matches));
-    const double floor = rule_floor(rule, unit);
+    const double own_floor =
+        text_equal(metric, METRIC_BLOCKED_TIME) ? rule_floor(rule, metric) : NAN;
+    const double floor = isnan(own_floor) ? rule_floor(rule, unit) : own_floor;
     return (struct limits){.threshold = isnan(own) ? rule->threshold : own,
                            .floor = isnan(floor) ? 0 : floor};
 }

@@ -181,7 +181,7 @@ static int explain_no_verdict(struct verdict *verdict, const struct scope *scope
 int verdict_judge(struct verdict *out, const struct pairing *pairing, const struct rule *rule,
                   struct procedure procedure, struct error *err)
 {
-    struct verdict verdict = {.pairing = pairing};
+    struct verdict verdict = {.pairing = pairing, .at_once = procedure.at_once};
     struct scope scope = scope_new(&verdict.arena, pairing, rule);
     struct judge judge;
     judge_init(&judge, &verdict.arena, pairing, procedure);

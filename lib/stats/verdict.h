@@ -47,6 +47,10 @@ struct procedure {
     unsigned max_runs;
     bool is_over; /* no more runs will come */
     bool exact;   /* runs that repeat exactly need no confirming */
+    bool counts;  /* that holds for the metrics in UNIT_INSTRUCTIONS */
+    /* The two runs of a pair shared their noise, so the current side's value is the baseline's
+     * median, changed by as much as the pairs say. */
+    bool at_once;
     /* The full runs were not made in pairs. They can pass a point; others start again. */
     bool stale;
     bool doubts_all;   /* with `stale`: so does every point, however its full runs look */
@@ -73,6 +77,7 @@ struct verdict {
     size_t compared; /* points with a number on both sides */
     size_t unsteady; /* points whose full runs differ by enough to make a false suspect */
     bool fails;
+    bool at_once; /* as in its procedure */
     /* While points are open: the runs that each side needs, full ones included, for the next look.
      */
     size_t runs_wanted;

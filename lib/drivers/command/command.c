@@ -6,6 +6,7 @@
 #include "base/fs.h"
 #include "base/process.h"
 #include "base/text.h"
+#include "drivers/command/meters/meters.h"
 #include "drivers/command/paths.h"
 #include "drivers/command/shared_output.h"
 #include "results/points.h"
@@ -52,7 +53,7 @@ static int plan(struct job *job, const struct strlist *commits, struct error *er
     digest_add_text(variant, test->read.parse);
     for (size_t i = 0; i < COUNT_OF(build_variables); i++)
         digest_add_text(variant, getenv(build_variables[i]));
-    return 0;
+    return meters_plan(job, err);
 }
 
 /* Nothing here may tell the commit or the side: commits with equal inputs share their runs. */
@@ -133,23 +134,6 @@ static const char *run_script(struct arena *arena, const struct settings *test)
     return arena_printf(arena, "%s \"$@\"", text_trim(arena_strdup(arena, test->run)));
 }
 
-static void add_timing(struct table *table, const char *marker, const struct process_result *result)
-{
-    const struct {
-        struct metric metric;
-        double value;
-    } measured[] = {
-        {{.name = "wall_time", .unit = "ns"}, (double)(int64_t)(result->wall_seconds * 1e9)},
-        {{.name = "cpu_time", .unit = "ns"}, (double)(int64_t)(result->cpu_seconds * 1e9)},
-        {{.name = "peak_memory", .unit = "B"}, (double)result->peak_bytes},
-    };
-    const size_t row = table_add_row(table, 0);
-    table_set_cell(table, row, TABLE_MARKER, marker);
-    for (size_t i = 0; i < COUNT_OF(measured); i++)
-        table_set_value(table, row, table_add_metric(table, &measured[i].metric),
-                        (struct value){VALUE_NUMBER, measured[i].value});
-}
-
 /* The result is the file if the run wrote it, else what it printed. */
 static int read_result(struct table **out, const struct job *job, const struct driver_side *side,
                        const struct table *only, const char *file, struct buffer *printed,
@@ -194,36 +178,55 @@ static int write_open_points(struct process *process, const struct driver_side *
     return rc;
 }
 
+static int execute(struct meter_run *run, struct error *err)
+{
+    const struct job *job = run->job;
+    const struct settings *test = job->test;
+    struct driver_side *side = run->side;
+    const bool reads = meter_reads_harness(test);
+    const char *file = fs_join(side->arena, side->scratch, "result");
+    struct process process = shell(job, side, run_script(side->arena, test), &test->args);
+    strlist_pushf(&process.env, side->arena, "SWEEPDIFF_OUT=%s", file);
+    process.output = reads ? &run->printed : NULL;
+    process.errors = test->read.parse ? &run->printed : NULL;
+
+    int rc = fs_remove(file, err);
+    /* A timed command that ran only some of its points would be a different measurement. */
+    if (rc == 0 && run->only && !test->time)
+        rc = write_open_points(&process, side, run->only, err);
+    if (rc == 0)
+        rc = run->meter->wrap(&process, run, err);
+    if (rc == 0)
+        rc = run_shell(&run->result, job, side, &process, ERR_RUN, err);
+    if (rc == 0 && reads)
+        rc = read_result(&run->table, job, side, run->only, file, &run->printed, err);
+    else if (rc == 0)
+        run->table = table_new(test->name);
+    return rc;
+}
+
 static int run(struct table **out, const struct job *job, struct driver_side *side,
                const struct table *only, struct error *err)
 {
-    const struct settings *test = job->test;
-    const bool reads = !test->time || test->read.parse || test->read.metrics.count;
-    const char *file = fs_join(side->arena, side->scratch, "result");
-    struct buffer printed = {0};
-    struct process process = shell(job, side, run_script(side->arena, test), &test->args);
-    strlist_pushf(&process.env, side->arena, "SWEEPDIFF_OUT=%s", file);
-    process.output = reads ? &printed : NULL;
-    process.errors = test->read.parse ? &printed : NULL;
-    process.measure_memory = test->time;
+    const struct meter_run request = {.job = job, .side = side, .only = only, .execute = execute};
+    const int rc = shared_output_is_ours(job->recipe.state, side) ? 0 : run_build(job, side, err);
+    return rc < 0 ? rc : meters_run(out, &request, 1, err);
+}
 
-    int rc = shared_output_is_ours(job->recipe.state, side) ? 0 : run_build(job, side, err);
-    if (rc == 0)
-        rc = fs_remove(file, err);
-    /* A timed command that ran only some of its points would be a different measurement. */
-    if (rc == 0 && only && !test->time)
-        rc = write_open_points(&process, side, only, err);
-    struct process_result result;
-    if (rc == 0)
-        rc = run_shell(&result, job, side, &process, ERR_RUN, err);
-    if (rc == 0 && reads)
-        rc = read_result(out, job, side, only, file, &printed, err);
-    else if (rc == 0)
-        *out = table_new(test->name);
-    if (rc == 0 && test->time)
-        add_timing(*out, test->name, &result);
-    buffer_free(&printed);
-    return rc;
+static int run_pair(struct table *out[SIDE_COUNT], const struct job *job,
+                    struct driver_side *const sides[SIDE_COUNT],
+                    const struct table *const only[SIDE_COUNT], struct error *err)
+{
+    struct meter_run requests[SIDE_COUNT];
+    for (size_t i = 0; i < SIDE_COUNT; i++) {
+        if (!shared_output_is_ours(job->recipe.state, sides[i]))
+            return error_set(err, ERR_INPUT, "both build into one place outside their worktrees",
+                             "build into the worktree or $SWEEPDIFF_BUILD_DIR, or use --meter time",
+                             "the two sides of '%s' cannot run at once", job->test->name);
+        requests[i] =
+            (struct meter_run){.job = job, .side = sides[i], .only = only[i], .execute = execute};
+    }
+    return meters_run(out, requests, SIDE_COUNT, err);
 }
 
 static const char *describe(struct arena *arena, const char *root, const struct settings *test)
@@ -234,11 +237,11 @@ static const char *describe(struct arena *arena, const char *root, const struct 
 
 const struct driver driver_command = {
     .name = "command",
-    .times_the_host = true,
     .runs_command = true,
     .max_age = DAY,
     .describe = describe,
     .plan = plan,
     .build = build,
     .run = run,
+    .run_pair = run_pair,
 };

@@ -161,7 +161,8 @@ static int plan(struct job *job, const struct strlist *commits, struct error *er
     struct model_plan *model = arena_alloc(job->arena, 1, sizeof *model);
     struct recipe *recipe = &job->recipe;
 
-    *recipe = (struct recipe){.arch = test->arch ? test->arch : "wormhole", .state = model};
+    *recipe = (struct recipe){
+        .arch = test->arch ? test->arch : "wormhole", .exact = true, .state = model};
 
     int rc = check_settings(test, recipe->arch, err);
     if (test->build || test->paths.count)
@@ -227,7 +228,6 @@ static void leave(struct driver_side *side)
 
 const struct driver driver_model = {
     .name = "model",
-    .deterministic = true,
     .simulated = true,
     .selects_run_types = true,
     .reads_counters = true,

@@ -270,7 +270,7 @@ static void add_aside(const struct walk *walk, const struct step *step)
 static bool confirms(const struct bisection *bisection)
 {
     const struct experiment *experiment = bisection->experiment;
-    return !experiment->settings.iterations || experiment->job.driver->deterministic;
+    return !experiment->settings.iterations || experiment->job.recipe.exact;
 }
 
 static int walk_route(struct culprits *out, struct walk *walk, struct readings worse,

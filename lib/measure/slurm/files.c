@@ -147,6 +147,8 @@ static struct digest recipe_under(const char *release, const struct comparison *
     for (size_t i = 0; i < COUNT_OF(texts); i++)
         digest_add_text(&recipe, texts[i]);
     digest_add_list(&recipe, &test->args);
+    if (test->meters.count && !text_equal(comparison->experiment->job.recipe.meter, "time"))
+        digest_add_text(&recipe, comparison->experiment->job.recipe.meter);
     digest_add_number(&recipe, test->speed_of_light);
     digest_add_number(&recipe, comparison->options.trust);
     digest_add_digest(&recipe, comparison->experiment->overlay_digest);

@@ -63,6 +63,8 @@ static void set_experiment(json_t *object, const struct comparison *comparison)
     json_set_text(object, "test", experiment->settings.name);
     json_set_text(object, "arch", experiment->job.recipe.arch);
     json_set_text(object, "driver", experiment->job.driver->name);
+    if (experiment->job.recipe.meter)
+        json_set_text(object, "meter", experiment->job.recipe.meter);
     json_set_text(object, "variant", experiment->variant_label);
     json_set_text(object, "host", experiment->workspace->store.host.name);
     json_object_set_new(object, "inputs_identical", json_boolean(comparison->identical));

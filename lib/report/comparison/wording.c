@@ -38,6 +38,8 @@ const char *wording_title(struct arena *arena, const struct comparison *comparis
     struct strlist remarks = {0};
     if (job->driver->simulated)
         strlist_push(&remarks, arena, "model");
+    if (job->recipe.counts || job->recipe.at_once)
+        strlist_push(&remarks, arena, job->recipe.meter);
     if (test->speed_of_light)
         strlist_push(&remarks, arena, "speed of light");
     if (test->filter)
@@ -168,11 +170,14 @@ const char *wording_rule(struct arena *arena, const struct rule *rule)
         buffer_printf(&text, " (%s)", strlist_join(&exceptions, arena, ", "));
 
     struct strlist floors = {0};
-    for (size_t i = 0; i < rule->floors.count; i++)
-        if (rule->floors.items[i].number > 0)
-            strlist_push(
-                &floors, arena,
-                wording_amount(arena, rule->floors.items[i].number, rule->floors.items[i].name));
+    for (size_t i = 0; i < rule->floors.count; i++) {
+        const struct named_number *floor = &rule->floors.items[i];
+        const bool is_metric = text_equal(floor->name, METRIC_BLOCKED_TIME);
+        if (floor->number > 0)
+            strlist_pushf(&floors, arena, "%s%s",
+                          wording_amount(arena, floor->number, is_metric ? "ns" : floor->name),
+                          is_metric ? " of " METRIC_BLOCKED_TIME : "");
+    }
     if (floors.count)
         buffer_printf(&text, " and by more than %s", strlist_join(&floors, arena, " or "));
     if (rule->run_types.count)
@@ -215,7 +220,7 @@ static const char *finished_runs(struct arena *arena, const struct comparison *c
         buffer_printf(&text, ", then %zu %s to decide", confirming,
                       comparison->stale ? "fresh interleaved" : "more");
     buffer_printf(&text, "; %zu measured, %zu reused", comparison->measured, comparison->reused);
-    if (!comparison->measured && !comparison->experiment->job.driver->deterministic)
+    if (!comparison->measured && !comparison->experiment->job.recipe.exact)
         buffer_puts(&text, " (--refresh measures again)");
     return buffer_finish(&text, arena);
 }

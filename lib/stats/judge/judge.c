@@ -2,6 +2,8 @@
 
 #include <math.h>
 
+#include "base/text.h"
+#include "results/unit.h"
 #include "stats/focus.h"
 #include "stats/judge/look.h"
 #include "stats/judge/version1.h"
@@ -159,6 +161,27 @@ struct trial {
     struct look look;
 };
 
+static bool is_count(const struct trial *trial)
+{
+    const struct judge *judge = trial->judge;
+    return judge->procedure.counts &&
+           text_equal(pairing_metric(judge->pairing, trial->point.id.metric)->unit,
+                      UNIT_INSTRUCTIONS);
+}
+
+/* Where a run gave zero there is no ratio, and the medians stand. */
+static void take_ratio(struct trial *trial)
+{
+    struct look *look = &trial->look;
+    const struct pairs *pairs = &trial->pairs;
+    for (size_t i = 0; i < pairs->count; i++)
+        if (pairs->costs[SIDE_BASELINE][i] * pairs->costs[SIDE_CURRENT][i] <= 0)
+            return;
+    look->to = pairs_estimate(pairs, look->from);
+    trial->point.values[SIDE_CURRENT] = trial->sign * look->to;
+    trial->point.worse = (look->to - look->from) / fabs(look->from);
+}
+
 /* False when there are no two numbers to compare, and the status says why. */
 static bool take_runs(struct trial *trial, size_t first, size_t end)
 {
@@ -170,12 +193,14 @@ static bool take_runs(struct trial *trial, size_t first, size_t end)
     trial->pairs.count = 0;
     if (point->status == POINT_UNCHANGED && trial->judge->procedure.paired)
         take_pairs(&trial->pairs, trial->judge, point, trial->sign);
+    if (trial->judge->procedure.at_once && trial->pairs.count && !is_count(trial))
+        take_ratio(trial);
     return point->status == POINT_UNCHANGED;
 }
 
 static bool is_exact(const struct trial *trial)
 {
-    return trial->judge->procedure.exact && repeats_exactly(&trial->pairs);
+    return (trial->judge->procedure.exact || is_count(trial)) && repeats_exactly(&trial->pairs);
 }
 
 static void take_interval(struct trial *trial)

@@ -94,8 +94,9 @@ static int add_scripted_run(struct comparison *comparison, enum side side, const
 /* How many runs held each point. A replay must judge them alike. */
 static const char *runs_made(double seconds, double second_factor, double max_time)
 {
-    struct experiment experiment = {.settings = settings_default(),
-                                    .job.driver = &(struct driver){.times_the_host = true}};
+    struct experiment experiment = {
+        .settings = settings_default(),
+        .job = {.driver = &(struct driver){0}, .recipe.times_the_host = true}};
     struct comparison comparison = {
         .experiment = &experiment, .settings = &experiment.settings, .record.full = 3};
     experiment.settings.max_time = max_time;
@@ -103,7 +104,8 @@ static const char *runs_made(double seconds, double second_factor, double max_ti
     script.second_factor = second_factor;
     script.runs[0] = script.runs[1] = 0;
     for (int replay = 0; replay < 2; replay++) {
-        assert_ok(loop_measure(&comparison, &(struct runner){prepare, add_scripted_run, do_nothing},
+        assert_ok(loop_measure(&comparison,
+                               &(struct runner){prepare, add_scripted_run, do_nothing, NULL},
                                &test_error));
         assert_int_equal(comparison.verdict.counts[POINT_UNDECIDED], 2);
         for (size_t i = 0; i < 2; i++) {

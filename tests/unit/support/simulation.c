@@ -8,15 +8,15 @@
 
 enum { FULL_RUNS = 3 };
 
-static const struct driver card = {.name = "simulated card"};
-static const struct driver host = {.name = "simulated host", .times_the_host = true};
+static const struct driver driver = {.name = "simulation"};
 
 void simulation_start(struct simulation *out, struct scenario scenario)
 {
     *out = (struct simulation){.scenario = scenario};
     out->experiment.settings = settings_default();
     out->experiment.settings.iterations = scenario.iterations;
-    out->experiment.job.driver = scenario.profile == PROFILE_SILICON ? &card : &host;
+    out->experiment.job.driver = &driver;
+    out->experiment.job.recipe.times_the_host = scenario.profile != PROFILE_SILICON;
     out->stored = arena_alloc(&out->arena, scenario.commits, sizeof *out->stored);
     out->names = arena_alloc(&out->arena, scenario.points, sizeof *out->names);
     for (size_t i = 0; i < scenario.points; i++)
@@ -134,7 +134,7 @@ void simulation_compare(struct comparison *out, struct simulation *simulation, s
     }
     reuse_keep_usable(out);
     struct error err;
-    if (loop_measure(out, &(struct runner){prepare, add_run, save_record}, &err) < 0)
+    if (loop_measure(out, &(struct runner){prepare, add_run, save_record, NULL}, &err) < 0)
         abort();
 }
 

@@ -1,0 +1,262 @@
+/* The tool's options, its instrumentation and its report. */
+#include "icount.h"
+
+#include "libvex_guest_amd64.h"
+#include "pub_tool_aspacemgr.h"
+#include "pub_tool_libcassert.h"
+#include "pub_tool_libcbase.h"
+#include "pub_tool_libcfile.h"
+#include "pub_tool_libcprint.h"
+#include "pub_tool_libcproc.h"
+#include "pub_tool_machine.h"
+#include "pub_tool_options.h"
+#include "pub_tool_vki.h"
+#include "pub_tool_vkiscnums.h"
+
+enum { MOST_LOADER_PRELUDE = 1000000 };
+
+ULong icount_instructions;
+
+static const HChar *folder;
+static Bool marks_children;
+static Bool by_address;
+static const HChar *role = "program";
+static ULong reported;
+static ULong reported_reads;
+
+void *icount_memory(UWord address, SizeT size)
+{
+    return address && VG_(am_is_valid_for_client)(address, size, VKI_PROT_READ) ? (void *)address
+                                                                                : NULL;
+}
+
+/* Valid until the next call. */
+static const HChar *report_path(const HChar *name)
+{
+    static HChar path[VKI_PATH_MAX];
+    VG_(snprintf)(path, sizeof path, "%s/%s", folder, name);
+    return path;
+}
+
+/* The file is not kept open, since the program may close or count its descriptors. */
+static void append(const HChar *name, const HChar *text)
+{
+    const Int fd = VG_(fd_open)(report_path(name), VKI_O_WRONLY | VKI_O_CREAT | VKI_O_APPEND, 0666);
+    const Int size = (Int)VG_(strlen)(text);
+    if (fd < 0 || VG_(write)(fd, text, size) != size) {
+        VG_(fmsg)("cannot write %s\n", report_path(name));
+        VG_(exit)(1);
+    }
+    VG_(close)(fd);
+}
+
+static ULong file_size(const HChar *name)
+{
+    struct vg_stat status;
+    return sr_isError(VG_(stat)(report_path(name), &status)) ? 0 : (ULong)status.size;
+}
+
+static void report(const HChar *event)
+{
+    HChar line[128];
+    VG_(sprintf)
+    (line, "%s %d %s %llu %llu\n", event, VG_(getpid)(), role, icount_instructions - reported,
+     clocks_reads - reported_reads);
+    append("counts", line);
+    reported = icount_instructions;
+    reported_reads = clocks_reads;
+    if (by_address && !VG_STREQ(role, "shell"))
+        addresses_flush(report_path("addresses"));
+}
+
+static IRExpr *constant(ULong value)
+{
+    return IRExpr_Const(IRConst_U64(value));
+}
+
+static IRExpr *assign(IRSB *block, IRExpr *value)
+{
+    const IRTemp temporary = newIRTemp(block->tyenv, Ity_I64);
+    addStmtToIRSB(block, IRStmt_WrTmp(temporary, value));
+    return IRExpr_RdTmp(temporary);
+}
+
+static void add_to(IRSB *block, const ULong *counter, ULong amount)
+{
+    if (!amount)
+        return;
+    IRExpr *old = assign(block, IRExpr_Load(Iend_LE, Ity_I64, constant((Addr)counter)));
+    IRExpr *sum = assign(block, IRExpr_Binop(Iop_Add64, old, constant(amount)));
+    addStmtToIRSB(block, IRStmt_Store(Iend_LE, constant((Addr)counter), sum));
+}
+
+static IRStmt *call_into(IRTemp result, const HChar *name, ULong (*function)(void))
+{
+    return IRStmt_Dirty(unsafeIRDirty_1_N(result, 0, name, (void *)function, mkIRExprVec_0()));
+}
+
+/* Valgrind passes a few instructions on to the processor, whose answers would vary. */
+static void add_helper_call(IRSB *block, IRStmt *statement)
+{
+    const IRDirty *call = statement->Ist.Dirty.details;
+    const HChar *name = call->cee->name;
+    if (VG_(strstr)(name, "_RDTSCP")) {
+        const IRTemp cycles = newIRTemp(block->tyenv, Ity_I64);
+        addStmtToIRSB(block, call_into(cycles, "cycles", clocks_read_cycles));
+        IRExpr *low = IRExpr_Binop(Iop_And64, IRExpr_RdTmp(cycles), constant(0xffffffff));
+        IRExpr *high = IRExpr_Binop(Iop_Shr64, IRExpr_RdTmp(cycles), IRExpr_Const(IRConst_U8(32)));
+        addStmtToIRSB(block,
+                      IRStmt_Put(offsetof(VexGuestAMD64State, guest_RAX), assign(block, low)));
+        addStmtToIRSB(block,
+                      IRStmt_Put(offsetof(VexGuestAMD64State, guest_RDX), assign(block, high)));
+        addStmtToIRSB(block, IRStmt_Put(offsetof(VexGuestAMD64State, guest_RCX), constant(0)));
+    } else if (VG_(strstr)(name, "_RDTSC")) {
+        addStmtToIRSB(block, call_into(call->tmp, "cycles", clocks_read_cycles));
+    } else if (VG_(strstr)(name, "_RDRAND") || VG_(strstr)(name, "_RDSEED")) {
+        addStmtToIRSB(block, call_into(call->tmp, "rdrand", chance_read_rdrand));
+    } else {
+        addStmtToIRSB(block, statement);
+    }
+}
+
+/* The count is brought up to date wherever the block can be left or a clock be read. */
+static IRSB *instrument(VgCallbackClosure *closure, IRSB *original, const VexGuestLayout *layout,
+                        const VexGuestExtents *extents, const VexArchInfo *host, IRType guest_word,
+                        IRType host_word)
+{
+    (void)closure, (void)layout, (void)extents, (void)host, (void)guest_word, (void)host_word;
+    IRSB *block = deepCopyIRSBExceptStmts(original);
+    ULong pending = 0;
+    for (Int i = 0; i < original->stmts_used; i++) {
+        IRStmt *statement = original->stmts[i];
+        if (statement->tag == Ist_Exit || statement->tag == Ist_Dirty) {
+            add_to(block, &icount_instructions, pending);
+            pending = 0;
+        }
+        if (statement->tag == Ist_Dirty)
+            add_helper_call(block, statement);
+        else
+            addStmtToIRSB(block, statement);
+        pending += statement->tag == Ist_IMark;
+        if (statement->tag == Ist_IMark && by_address)
+            add_to(block, addresses_counter(statement->Ist.IMark.addr), 1);
+    }
+    add_to(block, &icount_instructions, pending);
+    if (original->jumpkind == Ijk_Sys_syscall)
+        addStmtToIRSB(block, IRStmt_Dirty(unsafeIRDirty_0_N(
+                                 0, "before_call", (void *)clocks_before_call, mkIRExprVec_0())));
+    return block;
+}
+
+static void before_call(ThreadId thread, UInt number, UWord *args, UInt count)
+{
+    (void)thread, (void)args, (void)count;
+    /* Before its first call, the C library only searches the environment for its own variables, at
+     * some hundred instructions for each that there is. */
+    static Bool has_called;
+    if (!has_called && number == __NR_brk && icount_instructions < MOST_LOADER_PRELUDE) {
+        icount_instructions = 0;
+        addresses_reset();
+    }
+    has_called = True;
+    if (number == __NR_execve || number == __NR_execveat)
+        report("exec");
+}
+
+/* A program that takes itself to have one processor acts alike on every host. */
+static void keep_one_processor(UChar *mask, SizeT size)
+{
+    Bool kept = False;
+    for (SizeT i = 0; i < size; i++) {
+        mask[i] = kept ? 0 : (UChar)(mask[i] & -mask[i]);
+        kept = kept || mask[i];
+    }
+}
+
+static void after_call(ThreadId thread, UInt number, UWord *args, UInt count, SysRes result)
+{
+    (void)count;
+    clocks_after_call(thread, number, args, result);
+    chance_after_call(number, args, result);
+    if (number == __NR_sched_getaffinity && !sr_isError(result))
+        keep_one_processor((UChar *)args[2], sr_Res(result));
+}
+
+static void forked_parent(ThreadId thread)
+{
+    (void)thread;
+    clocks_forked(False);
+    chance_forked(False);
+}
+
+static void forked_child(ThreadId thread)
+{
+    (void)thread;
+    if (clocks_reads && !VG_STREQ(role, "shell"))
+        role = "worker";
+    reported = icount_instructions;
+    reported_reads = clocks_reads;
+    addresses_reset();
+    clocks_forked(True);
+    chance_forked(True);
+    report("start");
+}
+
+static void start(void)
+{
+    if (!folder)
+        VG_(fmsg_bad_option)("--report", "it is needed\n");
+    /* Valgrind would join blocks across branches, and run instructions that the program skips. */
+    VG_(clo_vex_control).guest_chase = False;
+    if (!file_size("counts"))
+        role = "shell";
+    clocks_start(marks_children, file_size("ended"));
+    chance_start();
+    report("start");
+}
+
+static void finish(Int status)
+{
+    (void)status;
+    report("exit");
+    append("ended", ".");
+}
+
+static Bool take_option(const HChar *option)
+{
+    return VG_STR_CLO(option, "--report", folder) ||
+           VG_BOOL_CLO(option, "--mark-children", marks_children) ||
+           VG_BOOL_CLO(option, "--addresses", by_address);
+}
+
+static void print_usage(void)
+{
+    VG_(printf)
+    ("    --report=FOLDER           where the counts go\n"
+     "    --mark-children=no|yes    let the clocks leap over other processes [no]\n"
+     "    --addresses=no|yes        count each instruction by itself too [no]\n");
+}
+
+/* The linker sends Valgrind's notice of each mapped file here. Reading symbols would take most of
+ * the time that a process needs to start, and nothing here uses them. */
+ULong skip_symbols(void) __asm__("__wrap_vgPlain_di_notify_mmap");
+ULong skip_symbols(void)
+{
+    return 0;
+}
+
+static void introduce(void)
+{
+    VG_(details_name)("sweepdiff-icount");
+    VG_(details_version)(NULL);
+    VG_(details_description)("clocks that count instructions");
+    VG_(details_copyright_author)("Linked with Valgrind, which is under the GNU GPL.");
+    VG_(details_bug_reports_to)("sweepdiff's maintainers");
+    VG_(basic_tool_funcs)(start, instrument, finish);
+    VG_(needs_command_line_options)(take_option, print_usage, print_usage);
+    VG_(needs_syscall_wrapper)(before_call, after_call);
+    VG_(track_start_client_code)(clocks_switch_thread);
+    VG_(atfork)(NULL, forked_parent, forked_child);
+}
+
+VG_DETERMINE_INTERFACE_VERSION(introduce)

@@ -1,0 +1,41 @@
+/* What a running command's processes are doing, by samples of /proc. The kernel's own accounts
+ * would not do: they are kept for each thread, and go with it. */
+#ifndef DRIVERS_COMMAND_METERS_ACTIVITY_H
+#define DRIVERS_COMMAND_METERS_ACTIVITY_H
+
+#include <stdatomic.h>
+#include <sys/types.h>
+
+#include "base/dictionary.h"
+
+/* Start from {0}, and release the arena. */
+struct activity {
+    _Atomic pid_t root; /* an ancestor of all the processes; 0 until there is one */
+
+    double blocked_seconds;    /* in which no thread ran or waited for a processor */
+    size_t surveys;            /* samples that looked at every thread, and found one at work */
+    size_t parallel;           /* those that found several */
+    struct dictionary written; /* the files that a survey found open for overwriting */
+    size_t *sightings;         /* for each of those, how many did */
+
+    struct arena arena;
+    struct dictionary pids; /* every process that was seen in /proc */
+    struct strlist members; /* those that are the command's, and may still be alive */
+    char working[64];       /* the stat file of the thread that was last found at work */
+    double sampled_at;
+    double surveyed_at;
+    bool was_blocked;
+};
+
+#define ACTIVITY_PERIOD_SECONDS 0.001
+
+/* Call at about that period, from one thread. */
+void activity_sample(struct activity *activity);
+
+/* Whether several threads were at work for much of the time. */
+bool activity_is_parallel(const struct activity *activity);
+
+/* A file that both kept open for overwriting for much of the time, or NULL. */
+const char *activity_shared_file(const struct activity *a, const struct activity *b);
+
+#endif

@@ -1,0 +1,172 @@
+#include "drivers/command/meters/meters.h"
+
+#include <stdlib.h>
+
+#include "base/text.h"
+#include "results/keys.h"
+#include "results/unit.h"
+
+/* Where two give the same point, the later one's stands. */
+static const struct meter *const all_meters[] = {&meter_instructions, &meter_time, &meter_cpu};
+
+static bool is_chosen(const struct meter *meter, const struct settings *test)
+{
+    return test->meters.count ? strlist_has(&test->meters, meter->name) : meter == &meter_time;
+}
+
+static int check_names(const struct job *job, struct error *err)
+{
+    struct strlist known = {0};
+    for (size_t i = 0; i < COUNT_OF(all_meters); i++)
+        strlist_push(&known, job->arena, all_meters[i]->name);
+    const struct strlist *names = &job->test->meters;
+    for (size_t i = 0; i < names->count; i++)
+        if (!strlist_has(&known, names->items[i]))
+            return error_set(err, ERR_INPUT,
+                             arena_printf(job->arena, "there is no meter '%s'", names->items[i]),
+                             arena_printf(job->arena, "choose from %s, or give several with commas",
+                                          strlist_join(&known, job->arena, ", ")),
+                             "cannot measure '%s'", job->test->name);
+    return 0;
+}
+
+int meters_plan(struct job *job, struct error *err)
+{
+    struct recipe *recipe = &job->recipe;
+    struct strlist names = {0};
+    recipe->meter_plans = arena_alloc(job->arena, COUNT_OF(all_meters), sizeof(void *));
+    int rc = check_names(job, err);
+    for (size_t i = 0; rc == 0 && i < COUNT_OF(all_meters); i++) {
+        const struct meter *meter = all_meters[i];
+        if (!is_chosen(meter, job->test))
+            continue;
+        strlist_push(&names, job->arena, meter->name);
+        recipe->counts |= meter->exact;
+        recipe->times_the_host |= !meter->exact;
+        recipe->at_once |= meter->at_once;
+        rc = meter->plan ? meter->plan(&recipe->meter_plans[i], job, err) : 0;
+    }
+    recipe->exact = !recipe->times_the_host;
+    recipe->meter = strlist_join(&names, job->arena, ",");
+    if (!text_equal(recipe->meter, meter_time.name))
+        digest_add_text(&recipe->variant, recipe->meter);
+    return rc;
+}
+
+void meter_put(struct meter_run *run, const char *name, const char *unit, double number)
+{
+    struct table *table = run->table;
+    const char *marker = run->job->test->name;
+    struct digest *keys = keys_of_rows(table);
+    const struct digest key = key_of_cell(table_column_name(table, TABLE_MARKER), marker);
+    size_t row = 0;
+    while (row < table_rows(table) && !digest_equal(keys[row], key))
+        row++;
+    free(keys);
+    if (row == table_rows(table))
+        table_set_cell(table, table_add_row(table, 0), TABLE_MARKER, marker);
+    const size_t metric = table_add_metric(table, &(struct metric){.name = name, .unit = unit});
+    table_set_value(table, row, metric, (struct value){VALUE_NUMBER, number});
+}
+
+/* Adds the points and notes of `from`. Its metrics that are not compared are left out. */
+static void merge(struct table *into, const struct table *from)
+{
+    SCOPED(arena) arena = {0};
+    struct key_set rows = {0};
+    struct digest *keys = keys_of_rows(into);
+    key_set_add_all(arena_alloc(&arena, table_rows(into), sizeof(uint32_t)), &rows, keys,
+                    table_rows(into));
+    free(keys);
+    keys = keys_of_rows(from);
+    for (size_t own = 0; own < table_rows(from); own++) {
+        const size_t row = key_set_add(&rows, keys[own]);
+        if (row == table_rows(into)) {
+            table_add_row(into, table_line(from, own));
+            for (size_t column = 0; column < table_columns(from); column++)
+                table_set_cell(into, row, table_add_column(into, table_column_name(from, column)),
+                               table_cell(from, own, column));
+        }
+        for (size_t i = 0; i < table_metrics(from); i++) {
+            const struct metric *metric = table_metric(from, i);
+            const struct value value = table_value(from, own, i);
+            if (!metric->carried && value.state != VALUE_ABSENT)
+                table_set_value(into, row, table_add_metric(into, metric), value);
+        }
+    }
+    for (size_t i = 0; i < table_notes(from)->count; i++)
+        table_add_note(into, "%s", table_notes(from)->items[i]);
+    free(keys);
+    key_set_free(&rows);
+}
+
+/* Counting is slow and soon decided, so confirming runs count only while a count is open. */
+static bool is_needed(const struct meter *meter, const struct meter_run *request)
+{
+    const struct table *only = request->only;
+    if (!is_chosen(meter, request->job->test))
+        return false;
+    if (!only || !request->job->recipe.counts || request->job->recipe.exact)
+        return true;
+    for (size_t i = 0; i < table_metrics(only); i++)
+        if (text_equal(table_metric(only, i)->unit, UNIT_INSTRUCTIONS) == meter->exact)
+            return true;
+    return false;
+}
+
+static int execute_in_turn(struct meter_run *runs, size_t count, struct error *err)
+{
+    int rc = 0;
+    for (size_t i = 0; rc == 0 && i < count; i++) {
+        rc = runs[i].execute(&runs[i], err);
+        runs[i].side->failed = rc < 0;
+    }
+    return rc;
+}
+
+static int run_meter(struct table **tables, size_t index, const struct meter_run *requests,
+                     size_t count, struct error *err)
+{
+    const struct meter *meter = all_meters[index];
+    struct meter_run runs[SIDE_COUNT];
+    for (size_t i = 0; i < count; i++) {
+        runs[i] = requests[i];
+        runs[i].meter = meter;
+        if (!text_equal(requests->job->recipe.meter, meter_time.name))
+            runs[i].only = NULL;
+        runs[i].planned = requests->job->recipe.meter_plans[index];
+    }
+    int rc = (meter->measure ? meter->measure : execute_in_turn)(runs, count, err);
+    if (rc == ERR_RUN && meter->failure_hint)
+        error_hint(err, "%s; %s", arena_strdup(requests->side->arena, err->hint),
+                   meter->failure_hint);
+    for (size_t i = 0; i < count; i++) {
+        if (rc == 0 && (rc = meter->collect(&runs[i], err)) == ERR_RUN)
+            runs[i].side->failed = true;
+        if (rc == 0 && tables[i])
+            merge(tables[i], runs[i].table);
+        if (rc == 0 && !tables[i])
+            tables[i] = runs[i].table;
+        else if (runs[i].table)
+            table_free(runs[i].table);
+        buffer_free(&runs[i].printed);
+    }
+    return rc;
+}
+
+int meters_run(struct table **out, const struct meter_run *requests, size_t count,
+               struct error *err)
+{
+    struct table *tables[SIDE_COUNT] = {0};
+    int rc = 0;
+    for (size_t i = 0; rc == 0 && i < COUNT_OF(all_meters); i++)
+        if (is_needed(all_meters[i], requests))
+            rc = run_meter(tables, i, requests, count, err);
+    for (size_t i = 0; i < count; i++) {
+        if (rc == 0)
+            out[i] = tables[i];
+        else if (tables[i])
+            table_free(tables[i]);
+    }
+    return rc;
+}
