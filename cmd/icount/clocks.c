@@ -39,8 +39,13 @@ enum {
     IDLE_SHARE = 50
 };
 
+/* A runtime's housekeeping thread wakes by the real clock, so more often on a slow machine. This
+ * much of what a thread other than the first does after a wait that ran out is not counted. */
+enum { TICK_ALLOWANCE = 10000, FIRST_THREAD = 1 };
+
 struct thread {
     ULong instructions; /* up to `switched_at` */
+    ULong allowance; /* what is left of TICK_ALLOWANCE */
     Long wait_until;    /* on the steady clock, for the call that it is in; 0 for no limit */
     Long wait_length;
     /* The kernel gets `real` in place of a deadline that the program gave. */
@@ -54,6 +59,7 @@ ULong clocks_reads;
 static struct thread *threads;
 static ThreadId running;
 static ULong switched_at;
+static ULong work; /* the threads' instructions, up to `switched_at` */
 static Long skipped; /* what the wall clocks have gained on the count */
 static Bool marks;
 static Long children;
@@ -73,10 +79,26 @@ void clocks_start(Bool marks_children, ULong ended)
 void clocks_switch_thread(ThreadId thread, ULong blocks)
 {
     (void)blocks;
-    if (icount_instructions > switched_at)
-        threads[running].instructions += icount_instructions - switched_at;
+    struct thread *last = &threads[running];
+    const ULong executed = icount_instructions - switched_at;
+    const ULong waived = VG_MIN(executed, last->allowance);
+    last->allowance -= waived;
+    last->instructions += executed - waived;
+    work += executed - waived;
     switched_at = icount_instructions;
     running = thread;
+}
+
+ULong clocks_work(void)
+{
+    clocks_switch_thread(running, 0);
+    return work;
+}
+
+void clocks_forget(void)
+{
+    threads[running].instructions = work = 0;
+    switched_at = icount_instructions;
 }
 
 void clocks_forked(Bool is_child)
@@ -86,7 +108,7 @@ void clocks_forked(Bool is_child)
 
 static Long steady(void)
 {
-    return UPTIME + (Long)icount_instructions + skipped;
+    return UPTIME + (Long)clocks_work() + skipped;
 }
 
 static Bool is_calendar(Int clock)
@@ -101,7 +123,7 @@ static Long clock_value(ThreadId thread, Int clock)
     if (clock == THREAD_TIME || (clock < 0 && clock & 4))
         return (Long)threads[thread].instructions;
     if (clock == PROCESS_TIME || clock < 0)
-        return (Long)icount_instructions;
+        return (Long)clocks_work();
     return steady() + (is_calendar(clock) ? EPOCH : 0);
 }
 
@@ -260,6 +282,8 @@ static void end_wait(struct thread *thread)
     if (has_timed_out &&
         (Long)(icount_instructions - timed_out_at) < thread->wait_length / IDLE_SHARE)
         skipped += VG_MAX(thread->wait_until - steady(), 0);
+    clocks_switch_thread(running, 0);
+    thread->allowance = thread == &threads[FIRST_THREAD] ? 0 : TICK_ALLOWANCE;
     has_timed_out = True;
     timed_out_at = icount_instructions;
 }
@@ -291,7 +315,7 @@ static void answer_times(ThreadId thread, struct vki_tms *times)
 {
     const Long tick = SECOND / TICKS_A_SECOND;
     if (times)
-        *times = (struct vki_tms){.tms_utime = (Long)icount_instructions / tick,
+        *times = (struct vki_tms){.tms_utime = (Long)clocks_work() / tick,
                                   .tms_cutime = children_time / tick};
     set_register(thread, REGISTER(RAX), (UWord)(steady() / tick));
 }

@@ -28,6 +28,9 @@ extern ULong clocks_reads;
 void clocks_start(Bool marks_children, ULong ended);
 void clocks_switch_thread(ThreadId thread, ULong blocks);
 void clocks_forked(Bool is_child);
+/* The instructions that count, which are all but those of idle threads' ticks. */
+ULong clocks_work(void);
+void clocks_forget(void);
 ULong clocks_read_cycles(void);
 /* Called by the translated code, while the call's arguments can still be changed. */
 void clocks_before_call(void);

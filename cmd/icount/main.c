@@ -60,10 +60,10 @@ static void report(const HChar *event)
 {
     HChar line[128];
     VG_(sprintf)
-    (line, "%s %d %s %llu %llu\n", event, VG_(getpid)(), role, icount_instructions - reported,
+    (line, "%s %d %s %llu %llu\n", event, VG_(getpid)(), role, clocks_work() - reported,
      clocks_reads - reported_reads);
     append("counts", line);
-    reported = icount_instructions;
+    reported = clocks_work();
     reported_reads = clocks_reads;
     if (by_address && !VG_STREQ(role, "shell"))
         addresses_flush(report_path("addresses"));
@@ -155,7 +155,7 @@ static void before_call(ThreadId thread, UInt number, UWord *args, UInt count)
      * some hundred instructions for each that there is. */
     static Bool has_called;
     if (!has_called && number == __NR_brk && icount_instructions < MOST_LOADER_PRELUDE) {
-        icount_instructions = 0;
+        clocks_forget();
         addresses_reset();
     }
     has_called = True;
@@ -194,7 +194,7 @@ static void forked_child(ThreadId thread)
     (void)thread;
     if (clocks_reads && !VG_STREQ(role, "shell"))
         role = "worker";
-    reported = icount_instructions;
+    reported = clocks_work();
     reported_reads = clocks_reads;
     addresses_reset();
     clocks_forked(True);
