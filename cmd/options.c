@@ -13,7 +13,7 @@ static const struct option_spec rule[] = {
     {.name = "min-delta",
      .value_name = "AMOUNT",
      .setting = "min_delta",
-     .help = "the same for another unit, such as 2ms or 1MiB"},
+     .help = "the same for another unit, such as 2ms, or a metric: cpu_time=2ms"},
     {.name = "module-threshold",
      .value_name = "M=T,...",
      .setting = "module_threshold",

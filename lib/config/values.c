@@ -122,17 +122,19 @@ int value_floor(void *field, struct arena *arena, const char *text, struct error
 {
     double amount = 0;
     const char *name = NULL;
-    if (text_starts_with(text, METRIC_BLOCKED_TIME "=")) {
-        if (!text_to_seconds(&amount, strchr(text, '=') + 1))
-            return refuse(err, text, "does not give a duration", "write it as blocked_time=50ms");
-        named_numbers_set(field, arena, METRIC_BLOCKED_TIME, amount * 1e9);
-        return 0;
-    }
-    if (!text_to_quantity(&amount, &name, text) || amount < 0 || !*name || strpbrk(name, "%,"))
+    /* An '=' after an amount is part of a unit of the benchmark's own. */
+    const char *equals = strrchr(text, '=');
+    if (equals && (equals == text || (text_to_quantity(&amount, &name, text) &&
+                                      !text_to_quantity(&amount, &name, equals + 1))))
+        equals = NULL;
+    if (!text_to_quantity(&amount, &name, equals ? equals + 1 : text) || amount < 0 || !*name ||
+        strpbrk(name, "%,"))
         return refuse(err, text, "is not an amount with a unit",
-                      "write it as 2ms, 64KiB or 30cycles");
+                      "write it as 2ms, 64KiB or 30cycles, or for one metric as cpu_time=2ms");
     const struct unit unit = unit_lookup(arena_strdup(arena, name));
-    named_numbers_set(field, arena, unit.base, amount * unit.scale);
+    const char *metric =
+        equals ? text_trim(arena_strndup(arena, text, (size_t)(equals - text))) : NULL;
+    named_numbers_put(field, arena, (struct named_number){unit.base, amount * unit.scale, metric});
     return 0;
 }
 

@@ -3,6 +3,7 @@
 #include <stdlib.h>
 
 #include "results/read/read.h"
+#include "stats/unpaired.h"
 
 static void forget_verdict(struct comparison *comparison)
 {
@@ -78,6 +79,7 @@ int comparison_of_files(struct comparison *out, const struct settings *settings,
     *out = (struct comparison){.settings = settings};
     struct read_options options = settings->read;
     options.skip_carried = true;
+    options.keep_spreads = true;
     int rc = read_check_options(&options, err);
     for (enum side side = 0; rc == 0 && side < SIDE_COUNT; side++) {
         struct table_list files = {0};
@@ -93,7 +95,11 @@ int comparison_of_files(struct comparison *out, const struct settings *settings,
             table_list_free(&files);
         }
     }
-    return rc < 0 ? rc : comparison_judge(out, (struct procedure){0}, err);
+    if (rc == 0)
+        rc = comparison_judge(out, (struct procedure){0}, err);
+    if (rc == 0 && unpaired_weigh(&out->verdict, &settings->rule))
+        verdict_conclude(&out->verdict, &settings->rule);
+    return rc;
 }
 
 void comparison_notes(struct strlist *out, struct arena *arena, const struct comparison *comparison)
@@ -102,7 +108,8 @@ void comparison_notes(struct strlist *out, struct arena *arena, const struct com
     if (comparison->pairing)
         strlist_extend(out, arena, pairing_notes(comparison->pairing));
     strlist_extend(out, arena, &comparison->verdict.notes);
-    if (comparison->settings->iterations && comparison->settings->rule.fail_on & FAIL_ON_UNDECIDED)
+    if (comparison->experiment && comparison->settings->iterations &&
+        comparison->settings->rule.fail_on & FAIL_ON_UNDECIDED)
         strlist_push(out, arena,
                      "--fail-on undecided has no effect with --iterations, under which the medians "
                      "decide every point");

@@ -33,9 +33,10 @@ static int follow_meters(struct experiment *experiment, struct error *err)
     /* A floor holds for every metric of its unit, and would hide a benchmark's own short times. */
     if (test->time && !test->read.parse && !test->read.metrics.count && !recipe->exact)
         add_timing_floors(&test->rule, experiment->job.arena);
-    if (recipe->at_once && isnan(rule_floor(&test->rule, METRIC_BLOCKED_TIME)))
-        named_numbers_set(&test->rule.floors, experiment->job.arena, METRIC_BLOCKED_TIME,
-                          BLOCKED_FLOOR_NANOSECONDS);
+    if (recipe->at_once && isnan(rule_metric_floor(&test->rule, "ns", METRIC_BLOCKED_TIME)))
+        named_numbers_put(
+            &test->rule.floors, experiment->job.arena,
+            (struct named_number){"ns", BLOCKED_FLOOR_NANOSECONDS, METRIC_BLOCKED_TIME});
     return 0;
 }
 

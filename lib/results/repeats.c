@@ -1,5 +1,6 @@
 #include "results/repeats.h"
 
+#include <math.h>
 #include <stdlib.h>
 
 #include "base/buffer.h"
@@ -27,10 +28,24 @@ static void note_lines(struct table *reduced, const struct table *table, const u
                    table_source(table), buffer_text(&lines));
 }
 
+/* A row may be the median of repeats itself, and then the wider deviation holds. */
+static struct dispersion pooled_spread(const struct table *table, const uint32_t *rows,
+                                       size_t count, size_t metric, struct numbers sorted)
+{
+    struct dispersion all = dispersion_of_sample(sorted);
+    for (size_t i = 0; i < count; i++) {
+        const struct dispersion own = table_spread(table, rows[i], metric);
+        if (own.count)
+            all = (struct dispersion){all.count + own.count - 1, fmin(all.least, own.least),
+                                      fmax(all.most, own.most), fmax(all.deviation, own.deviation)};
+    }
+    return all;
+}
+
 /* True when some point was there more than once; rows may also just fill each other's gaps.
  * One failed value fails the point, and else an invalid one makes it invalid. */
 static bool add_merged_row(struct table *reduced, const struct table *table, const uint32_t *rows,
-                           size_t count, double *scratch)
+                           size_t count, double *scratch, bool keep_spreads)
 {
     const size_t row = table_add_row_like(reduced, table, rows[0]);
     bool repeated = false;
@@ -49,6 +64,11 @@ static bool add_merged_row(struct table *reduced, const struct table *table, con
         sample_sort(numbers);
         if (numbers.count && merged.state == VALUE_ABSENT)
             merged = (struct value){VALUE_NUMBER, sample_median(numbers)};
+        if (keep_spreads && merged.state == VALUE_NUMBER && !table_metric(table, metric)->carried) {
+            const struct dispersion spread = pooled_spread(table, rows, count, metric, numbers);
+            if (spread.count > 1)
+                table_set_spread(reduced, row, metric, spread);
+        }
         repeated = repeated || (present > 1 && !table_metric(table, metric)->carried);
         table_set_value(reduced, row, metric, merged);
     }
@@ -56,7 +76,7 @@ static bool add_merged_row(struct table *reduced, const struct table *table, con
 }
 
 static struct table *merge(bool *any, const struct table *table, const uint32_t *labels,
-                           size_t count, bool expected)
+                           size_t count, bool expected, bool keep_spreads)
 {
     struct table *reduced = table_new_like(table);
     struct groups groups = groups_gather(labels, table_rows(table), count);
@@ -65,7 +85,7 @@ static struct table *merge(bool *any, const struct table *table, const uint32_t 
     for (size_t group = 0; group < count; group++) {
         const uint32_t *rows = groups.items + groups.start[group];
         const size_t size = groups.start[group + 1] - groups.start[group];
-        if (!add_merged_row(reduced, table, rows, size, scratch))
+        if (!add_merged_row(reduced, table, rows, size, scratch, keep_spreads))
             continue;
         *any = true;
         if (!expected && ++repeated <= MOST_NOTES)
@@ -79,7 +99,7 @@ static struct table *merge(bool *any, const struct table *table, const uint32_t 
     return reduced;
 }
 
-bool repeats_reduce(struct table **table, bool expected)
+bool repeats_reduce(struct table **table, bool expected, bool keep_spreads)
 {
     const size_t rows = table_rows(*table);
     struct digest *keys = keys_of_rows(*table);
@@ -92,7 +112,7 @@ bool repeats_reduce(struct table **table, bool expected)
 
     bool any = false;
     if (count < rows) {
-        struct table *reduced = merge(&any, *table, labels, count, expected);
+        struct table *reduced = merge(&any, *table, labels, count, expected, keep_spreads);
         table_free(*table);
         *table = reduced;
     }

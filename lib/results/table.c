@@ -18,6 +18,8 @@ struct series {
     double *values;
     size_t length; /* later rows are absent */
     size_t capacity;
+    struct dispersion *spreads; /* later rows have none */
+    size_t spread_count;
 };
 
 struct table {
@@ -67,8 +69,10 @@ void table_free(struct table *table)
         return;
     for (size_t i = 0; i < table->column_count; i++)
         column_free(&table->columns[i]);
-    for (size_t i = 0; i < table->metric_count; i++)
+    for (size_t i = 0; i < table->metric_count; i++) {
         free(table->series[i].values);
+        free(table->series[i].spreads);
+    }
     free(table->lines);
     arena_free(&table->arena);
     free(table);
@@ -112,6 +116,31 @@ size_t table_add_row(struct table *table, size_t line)
     }
     table->lines[table->rows] = (uint32_t)line;
     return table->rows++;
+}
+
+void table_set_spread(struct table *table, size_t row, size_t metric, struct dispersion spread)
+{
+    struct series *series = &table->series[metric];
+    if (row >= series->spread_count) {
+        series->spreads = heap_resize(series->spreads, 2 * row + 1, sizeof *series->spreads);
+        while (series->spread_count <= 2 * row)
+            series->spreads[series->spread_count++] = (struct dispersion){0};
+    }
+    series->spreads[row] = spread;
+}
+
+struct dispersion table_spread(const struct table *table, size_t row, size_t metric)
+{
+    const struct series *series = &table->series[metric];
+    return row < series->spread_count ? series->spreads[row] : (struct dispersion){0};
+}
+
+bool table_has_spreads(const struct table *table)
+{
+    for (size_t i = 0; i < table->metric_count; i++)
+        if (table->series[i].spread_count)
+            return true;
+    return false;
 }
 
 size_t table_add_row_like(struct table *table, const struct table *model, size_t row)

@@ -12,6 +12,7 @@
 #include <stdint.h>
 
 #include "results/column.h"
+#include "results/dispersion.h"
 
 /* Every table has these two columns, "test_module" and "marker". The configuration follows. */
 enum { TABLE_MODULE, TABLE_MARKER, TABLE_FIRST_AXIS };
@@ -75,6 +76,11 @@ const char *table_cell(const struct table *table, size_t row, size_t column);
 struct value table_value(const struct table *table, size_t row, size_t metric);
 /* The values of compared metrics that are not absent. */
 size_t table_points(const struct table *table);
+
+/* What is known of the repeats that a value is the median of. The store does not keep it. */
+void table_set_spread(struct table *table, size_t row, size_t metric, struct dispersion spread);
+struct dispersion table_spread(const struct table *table, size_t row, size_t metric);
+bool table_has_spreads(const struct table *table);
 
 /* A new table with the source, columns, metrics and notes of `model`, and no rows. */
 struct table *table_new_like(const struct table *model);

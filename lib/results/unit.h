@@ -8,7 +8,7 @@
 
 /* The unit of what the meter `instructions` counts, and the name of its main metric. */
 #define UNIT_INSTRUCTIONS "instructions"
-/* The one metric that has a floor of its own, in place of its unit's. */
+/* It has a floor of its own by default, in place of its unit's. */
 #define METRIC_BLOCKED_TIME "blocked_time"
 
 struct unit {

@@ -6,7 +6,6 @@
 
 #include "base/text.h"
 #include "results/tensix/run_types.h"
-#include "results/unit.h"
 
 /* Keeps 100 -> 105 from being "more than 5%". */
 static const double ROUNDING = 1e-12;
@@ -54,9 +53,20 @@ static double last_match(const struct named_numbers *list, const char *name,
     return NAN;
 }
 
+double rule_metric_floor(const struct rule *rule, const char *unit, const char *metric)
+{
+    for (size_t i = rule->floors.count; i-- > 0;) {
+        const struct named_number *floor = &rule->floors.items[i];
+        if (!floor->metric == !metric && text_equal(floor->name, unit) &&
+            (!metric || rule_name_matches(floor->metric, metric)))
+            return floor->number;
+    }
+    return NAN;
+}
+
 double rule_floor(const struct rule *rule, const char *unit)
 {
-    return last_match(&rule->floors, unit, text_equal);
+    return rule_metric_floor(rule, unit, NULL);
 }
 
 struct limits rule_limits(const struct rule *rule, const char *module, const char *metric,
@@ -64,8 +74,7 @@ struct limits rule_limits(const struct rule *rule, const char *module, const cha
 {
     const double own = fmax(last_match(&rule->module_thresholds, module, rule_name_matches),
                             last_match(&rule->metric_thresholds, metric, metric_matches));
-    const double own_floor =
-        text_equal(metric, METRIC_BLOCKED_TIME) ? rule_floor(rule, metric) : NAN;
+    const double own_floor = rule_metric_floor(rule, unit, metric);
     const double floor = isnan(own_floor) ? rule_floor(rule, unit) : own_floor;
     return (struct limits){.threshold = isnan(own) ? rule->threshold : own,
                            .floor = isnan(floor) ? 0 : floor};
@@ -74,13 +83,19 @@ struct limits rule_limits(const struct rule *rule, const char *module, const cha
 void named_numbers_set(struct named_numbers *list, struct arena *arena, const char *name,
                        double number)
 {
+    named_numbers_put(list, arena, (struct named_number){.name = name, .number = number});
+}
+
+void named_numbers_put(struct named_numbers *list, struct arena *arena, struct named_number entry)
+{
     /* A fresh array, since copies of a rule share the old one. */
     struct named_numbers fresh = {.items =
                                       arena_alloc(arena, list->count + 1, sizeof *list->items)};
     for (size_t i = 0; i < list->count; i++)
-        if (!text_equal(list->items[i].name, name))
+        if (!text_equal(list->items[i].name, entry.name) ||
+            !text_equal(list->items[i].metric, entry.metric))
             fresh.items[fresh.count++] = list->items[i];
-    fresh.items[fresh.count++] = (struct named_number){.name = name, .number = number};
+    fresh.items[fresh.count++] = entry;
     *list = fresh;
 }
 
@@ -90,6 +105,8 @@ static void add_named_numbers(struct digest *digest, const struct named_numbers 
     for (size_t i = 0; i < list->count; i++) {
         digest_add_text(digest, list->items[i].name);
         digest_add_number(digest, list->items[i].number);
+        if (list->items[i].metric)
+            digest_add_text(digest, list->items[i].metric);
     }
 }
 

@@ -13,6 +13,7 @@ enum fail_on { FAIL_ON_NOISY = 1, FAIL_ON_MISSING = 2, FAIL_ON_UNDECIDED = 4 };
 struct named_number {
     const char *name;
     double number;
+    const char *metric; /* a glob that a floor is only for, or NULL */
 };
 
 /* Where several match, the last one wins. */
@@ -24,6 +25,9 @@ struct named_numbers {
 /* Adds an entry at the end, in place of any of the same name. */
 void named_numbers_set(struct named_numbers *list, struct arena *arena, const char *name,
                        double number);
+
+/* Likewise, of the same name and metric. */
+void named_numbers_put(struct named_numbers *list, struct arena *arena, struct named_number entry);
 
 struct rule {
     double threshold; /* 0.05 for 5% */
@@ -46,12 +50,15 @@ bool rule_exceeds(double from, double to, struct limits limits);
 /* Whether runs from `lowest` to `highest` differ by enough to make a false suspect. */
 bool rule_is_unsteady(double lowest, double highest, struct limits limits);
 
-/* A point with both a module's and a metric's threshold gets the larger. */
+/* A point with both a module's and a metric's threshold gets the larger. A metric's floor
+ * takes the place of its unit's. */
 struct limits rule_limits(const struct rule *rule, const char *module, const char *metric,
                           const char *unit);
 
-/* NaN when the rule has no floor for that unit. */
+/* NaN when the rule has no floor for all of that unit. */
 double rule_floor(const struct rule *rule, const char *unit);
+/* NaN when that metric has none of its own. Without a `metric`, the same as rule_floor. */
+double rule_metric_floor(const struct rule *rule, const char *unit, const char *metric);
 
 /* Whether `name` is `pattern`, or matches it as a glob. */
 bool rule_name_matches(const char *pattern, const char *name);

@@ -204,8 +204,11 @@ int verdict_judge(struct verdict *out, const struct pairing *pairing, const stru
 void verdict_conclude(struct verdict *verdict, const struct rule *rule)
 {
     size_t *counts = memset(verdict->counts, 0, sizeof verdict->counts);
-    for (size_t i = 0; i < verdict->count; i++)
+    verdict->unsure = 0;
+    for (size_t i = 0; i < verdict->count; i++) {
         counts[verdict->points[i].status]++;
+        verdict->unsure += verdict->points[i].unsure;
+    }
     order_points(&verdict->points, verdict->count);
     verdict->fails = counts[POINT_REGRESSION] || counts[POINT_FAILED] ||
                      (rule->fail_on & FAIL_ON_NOISY && counts[POINT_NOISY]) ||
@@ -215,12 +218,12 @@ void verdict_conclude(struct verdict *verdict, const struct rule *rule)
 
 size_t verdict_undecided(const struct verdict *verdict)
 {
-    return verdict->counts[POINT_NOISY] + verdict->counts[POINT_UNDECIDED];
+    return verdict->counts[POINT_NOISY] + verdict->counts[POINT_UNDECIDED] + verdict->unsure;
 }
 
 bool verdict_is_decided(const struct point *point)
 {
-    return point->status != POINT_NOISY && point->status != POINT_UNDECIDED;
+    return point->status != POINT_NOISY && point->status != POINT_UNDECIDED && !point->unsure;
 }
 
 void verdict_free(struct verdict *verdict)

@@ -38,6 +38,7 @@ struct point {
     uint8_t status;            /* enum point_status */
     bool suspect;              /* an open point that has moved, and does not just lack evidence */
     bool bistable;             /* a noisy point whose runs fall in two clusters */
+    bool unsure; /* a finding between files, which their repeats cannot tell from noise */
 };
 
 /* {0} is the plain rule on the medians of all runs. */
@@ -74,8 +75,10 @@ struct verdict {
     struct point *points; /* worst first */
     size_t count;
     size_t counts[POINT_STATUS_COUNT];
-    size_t compared; /* points with a number on both sides */
-    size_t unsteady; /* points whose full runs differ by enough to make a false suspect */
+    size_t compared;  /* points with a number on both sides */
+    size_t unsteady;  /* points whose full runs differ by enough to make a false suspect */
+    size_t unsure;    /* findings that are `unsure` */
+    bool has_repeats; /* stats/unpaired.h has given some points an interval */
     bool fails;
     bool at_once; /* as in its procedure */
     /* While points are open: the runs that each side needs, full ones included, for the next look.
@@ -92,7 +95,7 @@ int verdict_judge(struct verdict *out, const struct pairing *pairing, const stru
 void verdict_conclude(struct verdict *verdict, const struct rule *rule);
 void verdict_free(struct verdict *verdict);
 
-/* The noisy points and the other undecided ones. */
+/* The noisy points, the unsure ones and the other undecided ones. */
 size_t verdict_undecided(const struct verdict *verdict);
 bool verdict_is_decided(const struct point *point);
 

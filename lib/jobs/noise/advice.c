@@ -1,4 +1,4 @@
-/* scatter_advise. A point passes under either the threshold or its unit's floor, so lowering one
+/* scatter_advise. A point passes under either the threshold or its metric's floor, so lowering one
  * raises the other. The pair is chosen that lets the gate see the smallest slowdowns on average. */
 #include <math.h>
 
@@ -17,12 +17,12 @@ struct entry {
     const struct scatter *scatter;
     const struct metric *metric;
     const char *module;
-    size_t unit;
+    size_t floor; /* its metric's */
     bool has_own; /* a threshold for its module or metric applies, not the general one */
 };
 
-struct unit_floor {
-    const char *name;
+struct metric_floor {
+    const struct metric *metric;
     bool possible;
     double floor;
 };
@@ -30,8 +30,8 @@ struct unit_floor {
 struct adviser {
     struct entry *entries;
     size_t count;
-    struct unit_floor *units;
-    size_t unit_count;
+    struct metric_floor *floors;
+    size_t floor_count;
 };
 
 static double round_threshold(double threshold)
@@ -61,23 +61,23 @@ static bool needs_floor(const struct entry *entry, double threshold)
  * smallest change that the gate then sees. Infinite when no floors will do. */
 static double try_threshold(struct adviser *adviser, double threshold)
 {
-    for (size_t i = 0; i < adviser->unit_count; i++)
-        adviser->units[i].floor = 0;
+    for (size_t i = 0; i < adviser->floor_count; i++)
+        adviser->floors[i].floor = 0;
     for (size_t i = 0; i < adviser->count; i++) {
         const struct entry *entry = &adviser->entries[i];
-        struct unit_floor *unit = &adviser->units[entry->unit];
+        struct metric_floor *own = &adviser->floors[entry->floor];
         if (!needs_floor(entry, threshold))
             continue;
-        if (!unit->possible)
+        if (!own->possible)
             return INFINITY;
-        unit->floor = fmax(unit->floor, entry->scatter->swing);
+        own->floor = fmax(own->floor, entry->scatter->swing);
     }
     double sum = 0;
     for (size_t i = 0; i < adviser->count; i++) {
         const struct entry *entry = &adviser->entries[i];
         if (entry->scatter->median != 0)
             sum +=
-                fmax(threshold, adviser->units[entry->unit].floor / fabs(entry->scatter->median));
+                fmax(threshold, adviser->floors[entry->floor].floor / fabs(entry->scatter->median));
     }
     return sum;
 }
@@ -112,9 +112,9 @@ static void choose_floors(struct adviser *adviser, struct arena *arena)
         chosen = cost <= least * FLOOR_ADVANTAGE ? i : chosen;
     }
     try_threshold(adviser, trials.items[chosen]);
-    for (size_t i = 0; i < adviser->unit_count; i++)
-        if (adviser->units[i].floor > 0)
-            adviser->units[i].floor = round_floor(adviser->units[i].floor);
+    for (size_t i = 0; i < adviser->floor_count; i++)
+        if (adviser->floors[i].floor > 0)
+            adviser->floors[i].floor = round_floor(adviser->floors[i].floor);
 }
 
 /* For the points that `only` has a threshold for, or with NULL for those that have none. */
@@ -123,7 +123,7 @@ static double least_threshold(const struct adviser *adviser, const struct rule *
     double threshold = 0;
     for (size_t i = 0; i < adviser->count; i++) {
         const struct entry *entry = &adviser->entries[i];
-        if (entry->scatter->swing * SLACK > adviser->units[entry->unit].floor &&
+        if (entry->scatter->swing * SLACK > adviser->floors[entry->floor].floor &&
             (only ? has_threshold(*only, entry) : !entry->has_own))
             threshold = fmax(threshold, entry->scatter->relative_swing);
     }
@@ -131,41 +131,82 @@ static double least_threshold(const struct adviser *adviser, const struct rule *
 }
 
 static void add_entry(struct adviser *adviser, struct advice *advice, struct arena *arena,
-                      struct entry entry, bool (*takes_floor)(const char *unit))
+                      struct entry entry)
 {
-    while (entry.unit < adviser->unit_count &&
-           !text_equal(adviser->units[entry.unit].name, entry.metric->unit))
-        entry.unit++;
-    if (entry.unit == adviser->unit_count)
-        *ARENA_PUSH(arena, adviser->units, adviser->unit_count) = (struct unit_floor){
-            .name = entry.metric->unit, .possible = takes_floor(entry.metric->unit)};
     if (entry.scatter->flaky ||
-        (isinf(entry.scatter->relative_swing) && !adviser->units[entry.unit].possible))
+        (isinf(entry.scatter->relative_swing) && !adviser->floors[entry.floor].possible))
         *ARENA_PUSH(arena, advice->hopeless, advice->hopeless_count) = entry.scatter->point->id;
     else
         *ARENA_PUSH(arena, adviser->entries, adviser->count) = entry;
 }
 
+/* A unit whose metrics all need the same gets one floor. A metric with its own in `old` keeps one.
+ */
+static void add_floors(struct rule *rule, struct arena *arena, const struct adviser *adviser,
+                       const struct rule *old)
+{
+    const struct metric_floor *end = adviser->floors + adviser->floor_count;
+    for (const struct metric_floor *own = adviser->floors; own < end; own++) {
+        if (!own->possible)
+            continue;
+        const char *unit = own->metric->unit;
+        bool is_shared = true;
+        for (const struct metric_floor *other = adviser->floors; other < end; other++)
+            if (other->possible && other->floor != own->floor &&
+                text_equal(other->metric->unit, unit))
+                is_shared = false;
+        if (isnan(rule_floor(rule, unit)))
+            named_numbers_set(&rule->floors, arena, unit, is_shared ? own->floor : 0);
+        if ((!is_shared && own->floor > 0) ||
+            !isnan(rule_metric_floor(old, unit, own->metric->name)))
+            named_numbers_put(&rule->floors, arena,
+                              (struct named_number){unit, own->floor, own->metric->name});
+    }
+}
+
+static void add_reaches(struct advice *advice, struct arena *arena, const struct adviser *adviser)
+{
+    for (size_t metric = 0; metric < adviser->floor_count; metric++) {
+        struct numbers each = {0};
+        const struct metric_floor *own = &adviser->floors[metric];
+        for (const struct entry *entry = adviser->entries;
+             entry < adviser->entries + adviser->count; entry++) {
+            if (entry->floor != metric || entry->scatter->median == 0)
+                continue;
+            const struct limits limits =
+                rule_limits(&advice->rule, entry->module, own->metric->name, own->metric->unit);
+            *ARENA_PUSH(arena, each.items, each.count) =
+                fmax(limits.threshold, limits.floor / fabs(entry->scatter->median));
+        }
+        sample_sort(each);
+        if (each.count)
+            *ARENA_PUSH(arena, advice->reaches, advice->reach_count) =
+                (struct reach){own->metric, own->floor, sample_median(each), sample_max(each)};
+    }
+}
+
 struct advice scatter_advise(struct arena *arena, const struct scatters *scatters,
                              const struct rule *rule, bool (*takes_floor)(const char *unit))
 {
-    struct adviser adviser = {0};
+    struct adviser adviser = {.floor_count = pairing_metrics(scatters->pairing)};
     struct advice advice = {0};
+    adviser.floors = arena_alloc(arena, adviser.floor_count, sizeof *adviser.floors);
     for (size_t i = 0; i < scatters->count; i++) {
         const struct point_id id = scatters->items[i].point->id;
         struct entry entry = {.scatter = &scatters->items[i],
                               .metric = pairing_metric(scatters->pairing, id.metric),
                               .module = pairing_cell(scatters->pairing, id.row, TABLE_MODULE)};
+        entry.floor = id.metric;
+        if (!adviser.floors[id.metric].metric)
+            adviser.floors[id.metric] = (struct metric_floor){
+                .metric = entry.metric, .possible = takes_floor(entry.metric->unit)};
         entry.has_own = has_threshold(*rule, &entry);
-        add_entry(&adviser, &advice, arena, entry, takes_floor);
+        add_entry(&adviser, &advice, arena, entry);
     }
 
     choose_floors(&adviser, arena);
     advice.rule.threshold = least_threshold(&adviser, NULL);
-    for (size_t i = 0; i < adviser.unit_count; i++)
-        if (adviser.units[i].possible)
-            named_numbers_set(&advice.rule.floors, arena, adviser.units[i].name,
-                              adviser.units[i].floor);
+    add_floors(&advice.rule, arena, &adviser, rule);
     for (size_t i = 0; i < rule->module_thresholds.count; i++) {
         const struct rule only = {.module_thresholds = {&rule->module_thresholds.items[i], 1}};
         named_numbers_set(&advice.rule.module_thresholds, arena, only.module_thresholds.items->name,
@@ -176,5 +217,6 @@ struct advice scatter_advise(struct arena *arena, const struct scatters *scatter
         named_numbers_set(&advice.rule.metric_thresholds, arena, only.metric_thresholds.items->name,
                           least_threshold(&adviser, &only));
     }
+    add_reaches(&advice, arena, &adviser);
     return advice;
 }

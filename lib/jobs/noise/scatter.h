@@ -33,6 +33,15 @@ struct scatters {
 struct scatters scatter_measure(struct arena *arena, const struct verdict *verdict,
                                 const struct rule *rule, size_t group);
 
+/* The smallest slowdown of a metric that a rule catches, as a fraction, over its points that are
+ * not zero. */
+struct reach {
+    const struct metric *metric;
+    double floor;
+    double typical;
+    double worst;
+};
+
 struct advice {
     /* The thresholds and floors, rounded up to short numbers. It has the entries for modules and
      * metrics of the rule that it was made from, and no others. */
@@ -40,6 +49,8 @@ struct advice {
     /* The points that no threshold or floor can pass. */
     struct point_id *hopeless;
     size_t hopeless_count;
+    struct reach *reaches;
+    size_t reach_count;
 };
 
 /* `takes_floor` says whether a floor can be written for a unit. */

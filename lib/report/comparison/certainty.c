@@ -5,11 +5,17 @@
 #include "base/text.h"
 #include "stats/outlook.h"
 
+struct interval certainty_signed(const struct metric *metric, double low, double high)
+{
+    return metric->higher_is_better ? (struct interval){0 - 100 * high, 0 - 100 * low}
+                                    : (struct interval){100 * low, 100 * high};
+}
+
 struct interval certainty_percents(const struct pairing *pairing, const struct point *point)
 {
-    if (isnan(point->high) || !pairing_metric(pairing, point->id.metric)->higher_is_better)
-        return (struct interval){100.0 * point->low, 100.0 * point->high};
-    return (struct interval){0 - 100.0 * point->high, 0 - 100.0 * point->low};
+    return isnan(point->high) ? (struct interval){NAN, NAN}
+                              : certainty_signed(pairing_metric(pairing, point->id.metric),
+                                                 point->low, point->high);
 }
 
 /* One place, or two where one would show nothing. */
@@ -19,14 +25,18 @@ static const char *percent(struct arena *arena, double value, bool with_sign)
                         value);
 }
 
+const char *certainty_range(struct arena *arena, struct interval percents)
+{
+    if (!(percents.high - percents.low >= 0.005))
+        return "";
+    return arena_printf(arena, "%s to %s", percent(arena, percents.low, true),
+                        percent(arena, percents.high, true));
+}
+
 const char *certainty_interval(struct arena *arena, const struct pairing *pairing,
                                const struct point *point)
 {
-    const struct interval interval = certainty_percents(pairing, point);
-    if (!(interval.high - interval.low >= 0.005))
-        return "";
-    return arena_printf(arena, "%s to %s", percent(arena, interval.low, true),
-                        percent(arena, interval.high, true));
+    return certainty_range(arena, certainty_percents(pairing, point));
 }
 
 /* The flags that allow `runs` a side. */
@@ -46,6 +56,8 @@ static const char *flags_for(struct arena *arena, const struct comparison *compa
 static const char *remedy(struct arena *arena, const struct comparison *comparison,
                           struct doubt doubt)
 {
+    if (!comparison->experiment)
+        return "more files a side, or 'sweepdiff compare', may settle it";
     if (comparison->record.version1)
         return "an earlier release measured this, and --refresh would settle it";
     if (doubt.runs <= PAIRS_MOST)
@@ -68,6 +80,14 @@ const char *certainty_doubt(struct arena *arena, const struct comparison *compar
                         text_plural(verdict->compared), has_bound ? " of up to " : "",
                         has_bound ? percent(arena, 100 * doubt.slowdown, false) : "",
                         remedy(arena, comparison, doubt));
+}
+
+size_t certainty_unsure_regressions(const struct verdict *verdict)
+{
+    size_t count = 0;
+    for (size_t i = 0; verdict->unsure && i < verdict->count; i++)
+        count += verdict->points[i].unsure && verdict->points[i].status == POINT_REGRESSION;
+    return count;
 }
 
 const char *certainty_sensitivity(struct arena *arena, const struct verdict *verdict)

@@ -7,6 +7,7 @@
 #include "report/comparison/wording.h"
 #include "report/draw/escape.h"
 #include "stats/outlook.h"
+#include "stats/unpaired.h"
 
 enum { MOST_LISTED_POINTS = 100 };
 
@@ -15,7 +16,19 @@ static void set_named_numbers(json_t *parent, const char *key, const struct name
     SCOPED(arena) arena = {0};
     json_t *object = json_set_member(parent, key, json_object());
     for (size_t i = 0; i < list->count; i++)
-        json_set_number(object, escape_utf8(&arena, list->items[i].name), list->items[i].number);
+        if (!list->items[i].metric)
+            json_set_number(object, escape_utf8(&arena, list->items[i].name),
+                            list->items[i].number);
+}
+
+static void set_metric_floors(json_t *parent, const struct named_numbers *floors)
+{
+    SCOPED(arena) arena = {0};
+    json_t *object = json_set_member(parent, "metric_floors", json_object());
+    for (size_t i = 0; i < floors->count; i++)
+        if (floors->items[i].metric)
+            json_set_number(object, escape_utf8(&arena, floors->items[i].metric),
+                            floors->items[i].number);
 }
 
 static void set_rule(json_t *parent, const struct rule *rule)
@@ -25,6 +38,7 @@ static void set_rule(json_t *parent, const struct rule *rule)
     set_named_numbers(object, "module_thresholds", &rule->module_thresholds);
     set_named_numbers(object, "metric_thresholds", &rule->metric_thresholds);
     set_named_numbers(object, "floors", &rule->floors);
+    set_metric_floors(object, &rule->floors);
     json_set_texts(object, "run_types", rule->run_types);
     json_set_texts(object, "ignore", rule->ignore);
     json_t *fail_on = json_array();
@@ -95,6 +109,17 @@ json_t *report_json_dry_run(const struct comparison *comparison)
     return describe(comparison, "dry-run");
 }
 
+static void set_spread(json_t *parent, const struct pairing *pairing, const struct point *point,
+                       enum side side)
+{
+    const struct dispersion spread = unpaired_spread(pairing, point->id, side);
+    json_t *object = json_set_member(
+        parent, side == SIDE_BASELINE ? "baseline_spread" : "current_spread", json_object());
+    json_set_count(object, "repeats", spread.count);
+    json_set_number(object, "min", spread.least);
+    json_set_number(object, "max", spread.most);
+}
+
 json_t *report_json_point(const struct verdict *verdict, const struct point *point)
 {
     static const char *const run_keys[SIDE_COUNT] = {"baseline_runs", "current_runs"};
@@ -128,6 +153,8 @@ json_t *report_json_point(const struct verdict *verdict, const struct point *poi
         for (size_t i = 0; i < runs.count; i++)
             json_array_append_new(array, report_json_number(runs.items[i]));
         json_object_set_new(object, run_keys[side], array);
+        if (verdict->has_repeats)
+            set_spread(object, pairing, point, side);
     }
     if (!verdict_is_decided(point))
         json_object_set_new(object, "bistable", json_boolean(point->bistable));

@@ -9,6 +9,7 @@
 #include "report/comparison/wording.h"
 #include "results/unit.h"
 #include "stats/filter.h"
+#include "stats/unpaired.h"
 
 /* With more varying columns than this, a row's configuration goes into one cell. */
 enum { MOST_AXIS_COLUMNS = 8 };
@@ -218,6 +219,28 @@ static const char *failure_word(struct arena *arena, const struct pairing *pairi
     return failed ? "failed" : "invalid";
 }
 
+/* The cells "runs" and "spread" of a point between files. */
+static void add_repeats(struct grid *grid, const struct pairing *pairing, const struct point *point)
+{
+    struct arena *arena = grid->arena;
+    size_t counts[SIDE_COUNT];
+    const char *ranges[SIDE_COUNT];
+    bool differ = false;
+    for (enum side side = 0; side < SIDE_COUNT; side++) {
+        const struct dispersion spread = unpaired_spread(pairing, point->id, side);
+        const double range = (spread.most - spread.least) / fabs(point->values[side]);
+        counts[side] = spread.count;
+        ranges[side] =
+            spread.count > 1 && isfinite(range) ? arena_printf(arena, "%.1f%%", 100 * range) : "-";
+        differ = differ || (spread.most > spread.least && !isnan(point->worse));
+    }
+    grid_add_cell(grid, differ ? arena_printf(arena, "%zu+%zu", counts[0], counts[1]) : "");
+    grid_add_cell(grid, differ
+                            ? arena_printf(arena, "%s%s, %s", point->unsure ? "may be noise: " : "",
+                                           ranges[0], ranges[1])
+                            : "");
+}
+
 static void add_row(struct grid *grid, const struct layout *layout, size_t index, enum tone tone)
 {
     struct arena *arena = layout->arena;
@@ -244,10 +267,15 @@ static void add_row(struct grid *grid, const struct layout *layout, size_t index
     }
     /* Runs that all agree need no account. */
     const bool differ = spread > 0 && !isnan(point->worse);
-    grid_add_cell(grid, differ ? arena_printf(arena, "%zu+%zu", runs[0].count, runs[1].count) : "");
-    grid_add_cell(grid, differ ? arena_printf(arena, "%s%.1f%%",
-                                              point->bistable ? "bistable, " : "", spread * 100)
-                               : "");
+    if (layout->findings->verdict->has_repeats) {
+        add_repeats(grid, layout->pairing, point);
+    } else {
+        grid_add_cell(grid,
+                      differ ? arena_printf(arena, "%zu+%zu", runs[0].count, runs[1].count) : "");
+        grid_add_cell(grid, differ ? arena_printf(arena, "%s%.1f%%",
+                                                  point->bistable ? "bistable, " : "", spread * 100)
+                                   : "");
+    }
     grid_add_cell(grid, layout->shown[TABLE_MODULE]
                             ? pairing_cell(layout->pairing, point->id.row, TABLE_MODULE)
                             : "");

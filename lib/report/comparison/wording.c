@@ -68,6 +68,12 @@ const char *wording_headline(struct arena *arena, const struct comparison *compa
     if (counts[POINT_REGRESSION])
         strlist_pushf(&parts, arena, "%zu of %zu point%s regressed", counts[POINT_REGRESSION],
                       verdict->compared, text_plural(verdict->compared));
+    const size_t unsure = certainty_unsure_regressions(verdict);
+    if (unsure)
+        strlist_pushf(&parts, arena, "undecided: the repeats cannot tell %s from noise",
+                      unsure == counts[POINT_REGRESSION]
+                          ? "that"
+                          : arena_printf(arena, "%zu of them", unsure));
     if (fail_on & FAIL_ON_NOISY && counts[POINT_NOISY])
         strlist_pushf(&parts, arena, "%zu noisy (--fail-on noisy)", counts[POINT_NOISY]);
     if (fail_on & FAIL_ON_MISSING && counts[POINT_MISSING])
@@ -75,9 +81,9 @@ const char *wording_headline(struct arena *arena, const struct comparison *compa
     if (counts[POINT_ACCEPTED])
         strlist_pushf(&parts, arena, "%zu of %zu accepted as slower", counts[POINT_ACCEPTED],
                       verdict->compared);
-    const size_t undecided = verdict_undecided(verdict);
+    const size_t undecided = verdict_undecided(verdict) - unsure;
     if (undecided && (counts[POINT_REGRESSION] || counts[POINT_FAILED]))
-        strlist_pushf(&parts, arena, "%zu undecided", undecided);
+        strlist_pushf(&parts, arena, "%zu %sundecided", undecided, unsure ? "more " : "");
     else if (undecided)
         strlist_push(&parts, arena, certainty_doubt(arena, comparison));
     else if (!verdict->fails && !counts[POINT_ACCEPTED])
@@ -172,11 +178,11 @@ const char *wording_rule(struct arena *arena, const struct rule *rule)
     struct strlist floors = {0};
     for (size_t i = 0; i < rule->floors.count; i++) {
         const struct named_number *floor = &rule->floors.items[i];
-        const bool is_metric = text_equal(floor->name, METRIC_BLOCKED_TIME);
-        if (floor->number > 0)
-            strlist_pushf(&floors, arena, "%s%s",
-                          wording_amount(arena, floor->number, is_metric ? "ns" : floor->name),
-                          is_metric ? " of " METRIC_BLOCKED_TIME : "");
+        const char *amount = wording_amount(arena, floor->number, floor->name);
+        if (floor->metric)
+            strlist_pushf(&floors, arena, "%s for %s", amount, floor->metric);
+        else if (floor->number > 0)
+            strlist_push(&floors, arena, amount);
     }
     if (floors.count)
         buffer_printf(&text, " and by more than %s", strlist_join(&floors, arena, " or "));

@@ -227,6 +227,42 @@ size_t pairing_samples(struct sample *out, const struct pairing *pairing, struct
     return count;
 }
 
+size_t pairing_spreads(struct dispersion *spreads, double *numbers, const struct pairing *pairing,
+                       struct point_id point, enum side side)
+{
+    const struct paired_side *runs = &pairing->sides[side];
+    const uint32_t own = pairing->rows[point.row].own[side];
+    if (own == KEY_NONE)
+        return 0;
+    size_t count = 0;
+    for (size_t i = runs->start[own]; i < runs->start[own + 1]; i++) {
+        const struct place place = runs->places[i];
+        const struct paired_run *run = &runs->runs[place.run];
+        const struct value value = value_at(runs, place, point.metric);
+        if (value.state != VALUE_NUMBER)
+            continue;
+        const struct dispersion spread =
+            table_spread(run->table, place.row, run->metrics[point.metric]);
+        spreads[count] =
+            spread.count ? spread : (struct dispersion){1, value.number, value.number, 0};
+        numbers[count++] = value.number;
+    }
+    return count;
+}
+
+bool pairing_has_repeats(const struct pairing *pairing)
+{
+    for (const struct paired_side *side = pairing->sides; side < pairing->sides + SIDE_COUNT;
+         side++) {
+        if (side->rows && side->start[side->rows] > side->rows)
+            return true;
+        for (size_t i = 0; i < side->run_count; i++)
+            if (table_has_spreads(side->runs[i].table))
+                return true;
+    }
+    return false;
+}
+
 /* `*selected` is the row of `out` that stands for this one, plus one, or 0 when there is none yet.
  */
 static void select_point(struct table *out, size_t *selected, const struct paired_side *side,

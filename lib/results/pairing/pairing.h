@@ -62,6 +62,12 @@ const struct digest *pairing_row_key(const struct pairing *pairing, size_t row, 
 /* Fills `out`, which has room for pairing_runs of that side, in run order. Returns how many. */
 size_t pairing_samples(struct sample *out, const struct pairing *pairing, struct point_id point,
                        enum side side);
+/* Likewise, the number of each run that has one and the spread of its repeats, which count at
+ * least 1. */
+size_t pairing_spreads(struct dispersion *spreads, double *numbers, const struct pairing *pairing,
+                       struct point_id point, enum side side);
+/* False when no point can have two numbers on one side, in two runs or as repeats within one. */
+bool pairing_has_repeats(const struct pairing *pairing);
 size_t pairing_runs(const struct pairing *pairing, enum side side);
 size_t pairing_full_runs(const struct pairing *pairing, enum side side);
 

@@ -166,7 +166,9 @@ static int fill_table(struct reader *reader, struct buffer *bytes)
 static void reduce_repeats(struct reader *reader)
 {
     const bool is_text = reader->options->parse;
-    if (repeats_reduce(&reader->table, reader->repeats_expected || is_text) && is_text)
+    if (repeats_reduce(&reader->table, reader->repeats_expected || is_text,
+                       reader->options->keep_spreads) &&
+        is_text)
         table_add_note(reader->table,
                        "%s: some points are printed more than once; their median is used",
                        table_source(reader->table));

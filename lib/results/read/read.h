@@ -11,6 +11,7 @@ struct read_options {
     struct strlist metrics; /* "COLUMN" or "COLUMN:higher": what to compare, as in a plain CSV */
     const char *parse;      /* a regular expression that finds results in free text */
     bool skip_carried;      /* a sweep's carried columns are not wanted: saves time and memory */
+    bool keep_spreads;      /* tables say how far the repeats of each value lie apart */
     bool keep_repeats;      /* rows with one key stay apart, unless the format repeats by design */
     /* When not NULL, a plain CSV's rows are told apart by the columns that this table has, and
      * nothing is guessed: a confirming run may hold too few rows to show which those are. */

@@ -234,7 +234,7 @@ static void reduce_repeats(struct study *study)
     }
     free(counts);
     if (study->repeated) {
-        repeats_reduce(&study->table, study->metadata.count > 0);
+        repeats_reduce(&study->table, study->metadata.count > 0, false);
         free(study->keys);
         study->keys = keys_of_rows(study->table);
     }

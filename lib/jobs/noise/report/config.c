@@ -21,6 +21,16 @@ static const char *quote(struct arena *arena, const char *text)
     return quoted;
 }
 
+/* Whatever means something in a filter or a list, or cannot be typed, becomes a wildcard. */
+static const char *glob_of(struct arena *arena, const char *text, const char *special)
+{
+    char *glob = arena_strdup(arena, text);
+    for (char *c = glob; *c; c++)
+        if (strchr(special, *c) || *c <= ' ' || *c > '~')
+            *c = '?';
+    return glob;
+}
+
 /* In a larger unit where that is exact. */
 static const char *write_floor(struct arena *arena, const struct named_number *floor)
 {
@@ -31,7 +41,15 @@ static const char *write_floor(struct arena *arena, const struct named_number *f
         scale = 1;
     }
     const char *gap = unit_lookup(name).known && name[0] != '1' ? "" : " ";
-    return quote(arena, arena_printf(arena, "%.15g%s%s", floor->number / scale, gap, name));
+    const char *amount = arena_printf(arena, "%.15g%s%s", floor->number / scale, gap, name);
+    if (!floor->metric)
+        return quote(arena, amount);
+    /* A name as it stands wins over its reading as a glob, so brackets may stay if all does. */
+    const bool is_typable = text_equal(glob_of(arena, floor->metric, ","), floor->metric);
+    return quote(arena,
+                 arena_printf(arena, "%s=%s",
+                              is_typable ? floor->metric : glob_of(arena, floor->metric, ",*[]\\"),
+                              amount));
 }
 
 static void put_floors(struct buffer *out, struct arena *arena, const struct noise *noise)
@@ -40,9 +58,9 @@ static void put_floors(struct buffer *out, struct arena *arena, const struct noi
     struct strlist others = {0};
     for (size_t i = 0; i < floors->count; i++) {
         const struct named_number *floor = &floors->items[i];
-        if (text_equal(floor->name, "cycles"))
+        if (text_equal(floor->name, "cycles") && !floor->metric)
             buffer_printf(out, "min_cycles: %.15g\n", floor->number);
-        else if (floor->number > 0 ||
+        else if (floor->number > 0 || floor->metric ||
                  rule_floor(&noise->comparison.settings->rule, floor->name) > 0)
             strlist_push(&others, arena, write_floor(arena, floor));
     }
@@ -61,14 +79,10 @@ static void put_thresholds(struct buffer *out, struct arena *arena, const char *
                       wording_percent(arena, thresholds->items[i].number));
 }
 
-/* Whatever means something in a filter, or cannot be typed, becomes a wildcard. */
 static void add_term(struct strlist *terms, struct arena *arena, const char *column,
                      const char *cell)
 {
-    char *glob = arena_strdup(arena, cell);
-    for (char *c = glob; *c; c++)
-        if (strchr(",*[]\\", *c) || *c <= ' ' || *c > '~')
-            *c = '?';
+    const char *glob = glob_of(arena, cell, ",*[]\\");
     if (*glob && !strchr(column, ',') && !strchr(column, '='))
         strlist_pushf(terms, arena, "%s=%s", column, glob);
 }

@@ -52,6 +52,29 @@ static void add_unstable(struct outline *outline, const struct noise *noise, siz
         part->remark = arena_printf(arena, "and %zu more", scatters->unstable - most);
 }
 
+static void add_reaches(struct outline *outline, const struct advice *advice)
+{
+    struct arena *arena = outline->arena;
+    if (!advice->reach_count)
+        return;
+    struct grid *table =
+        &outline_add_part(outline, "That rule still catches a slowdown of more than")->table;
+    grid_add_column(table, "at a typical point", true);
+    grid_add_column(table, "at the worst", true);
+    grid_add_column(table, "floor", true);
+    grid_add_column(table, "metric", false);
+    for (size_t i = 0; i < advice->reach_count; i++) {
+        const struct reach *reach = &advice->reaches[i];
+        grid_add_row(table, TONE_PLAIN);
+        grid_add_cell(table, spread_text(arena, reach->typical));
+        grid_add_cell(table, spread_text(arena, reach->worst));
+        grid_add_cell(table, reach->floor > 0
+                                 ? wording_amount(arena, reach->floor, reach->metric->unit)
+                                 : "");
+        grid_add_cell(table, reach->metric->name);
+    }
+}
+
 static const char *headline(struct arena *arena, const struct scatters *scatters)
 {
     if (scatters->unstable)
@@ -85,6 +108,7 @@ struct outline noise_outline(struct arena *arena, const struct noise *noise, siz
     part->remark = "Put it in " CONFIG_FILE_NAME
                    ", in place of the same keys; leave some room for a worse day.";
     part->code = noise_config(arena, noise);
+    add_reaches(&outline, &noise->advice);
     wording_add_fact(&outline.facts, "commit", wording_side(arena, comparison, SIDE_CURRENT));
     wording_add_fact(&outline.facts, "rule now", wording_rule(arena, &comparison->settings->rule));
     wording_add_fact(
@@ -111,6 +135,42 @@ static json_t *unstable_json(const struct noise *noise)
     return points;
 }
 
+/* For each unit, the one floor that would pass all of its metrics. */
+static json_t *floors_json(const struct named_numbers *floors)
+{
+    json_t *object = json_object();
+    for (size_t i = 0; i < floors->count; i++) {
+        const char *unit = floors->items[i].name;
+        json_set_number(
+            object, unit,
+            fmax(floors->items[i].number, json_number_value(json_object_get(object, unit))));
+    }
+    return object;
+}
+
+static json_t *suggestion_json(struct arena *arena, const struct noise *noise)
+{
+    const struct advice *advice = &noise->advice;
+    json_t *object = json_object();
+    json_set_number(object, "threshold", advice->rule.threshold);
+    json_object_set_new(object, "floors", floors_json(&advice->rule.floors));
+    json_set_text(object, "config", noise_config(arena, noise));
+    json_t *metrics = json_set_member(object, "metrics", json_array());
+    double worst = NAN;
+    for (size_t i = 0; i < advice->reach_count; i++) {
+        const struct reach *reach = &advice->reaches[i];
+        json_t *metric = json_object();
+        json_set_text(metric, "run_type", reach->metric->name);
+        json_set_text(metric, "unit", reach->metric->unit);
+        json_set_number(metric, "floor", reach->floor);
+        json_set_number(metric, "catches_pct", rint(reach->worst * 1e4) / 100);
+        json_array_append_new(metrics, metric);
+        worst = fmax(worst, reach->worst);
+    }
+    json_set_number(object, "catches_pct", rint(worst * 1e4) / 100);
+    return object;
+}
+
 json_t *noise_json(const struct noise *noise, const char *report)
 {
     struct arena arena = {0};
@@ -127,15 +187,7 @@ json_t *noise_json(const struct noise *noise, const char *report)
                                   (json_int_t)scatters->unstable));
     json_object_set_new(object, "unstable", unstable_json(noise));
 
-    const struct rule *rule = &noise->advice.rule;
-    json_t *floors = json_object();
-    for (size_t i = 0; i < rule->floors.count; i++)
-        json_object_set_new(floors, rule->floors.items[i].name,
-                            report_json_number(rule->floors.items[i].number));
-    json_object_set_new(object, "suggestion",
-                        json_pack("{so so so}", "threshold", report_json_number(rule->threshold),
-                                  "floors", floors, "config",
-                                  report_json_text(noise_config(&arena, noise))));
+    json_object_set_new(object, "suggestion", suggestion_json(&arena, noise));
     json_set_text(object, "report", report);
     arena_free(&arena);
     return object;

@@ -26,7 +26,8 @@ bool item_first_has(const struct item *list, const char *key);
 /* Stops at the first failure. */
 int item_each(const struct item *list, int (*read_item)(const struct item *));
 
-/* Puts the item's "median", in seconds, into the row, and carries its "mean", "min" and so on. */
+/* Puts the item's "median", in seconds, into the row, and carries its "mean", "min" and so on.
+ * Its spread is that of its "times" or "data", or else the one that it states. */
 int item_put_statistics(const struct item *item, size_t row);
 
 #endif

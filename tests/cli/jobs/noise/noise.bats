@@ -65,7 +65,7 @@ BenchmarkHuge 1 $((9000000 + odd * 9000)) ns/op 9000000 B/op 50000 pages/op 8000
     echo '    metrics: [ns/op, B/op, "pages/op", "ops/s:higher"]' >>.sweepdiff.yml
     replay 1
     noise
-    json .suggestion.config $'threshold: 0.1%\nmin_delta: [48B, "3 pages/op", "9 1/s", 1.24us]'
+    json .suggestion.config $'threshold: 0.1%\nmin_delta: [1.24us, 48B, "3 pages/op", "9 1/s"]'
     paste_suggestion
     replay 0
 }
@@ -101,4 +101,22 @@ ignore:
     expect 2 sweepdiff noise bench other
     stderr_has 'one test at a time'
     expect 2 sweepdiff noise bench --dry-run
+}
+
+@test "each metric has its own floor, and the advice says what it still catches" {
+    results 'name,wall_ms,cpu_ms
+short,$((100 + odd * 17)),$((60 + odd))
+long,10000,6000'
+    echo '    metrics: [wall_ms, cpu_ms]' >>.sweepdiff.yml
+    expect 0 sweepdiff noise bench
+    stdout_has 'still catches a slowdown of more than' 15.67% 1.65%
+    noise
+    json .suggestion.config $'threshold: 0%\nmin_delta: ["wall_ms=17ms", "cpu_ms=1ms"]'
+    json '.suggestion | [.floors.ns, .catches_pct, [.metrics[].catches_pct]]' '[17000000,15.67,[15.67,1.65]]'
+    paste_suggestion
+    replay 0
+    replay 1 --min-delta cpu_ms=0.9ms --json
+    json '[[.points[].run_type], .rule.metric_floors.cpu_ms]' '[["cpu_ms"],900000]'
+    replay 2 --min-delta cpu_ms=2
+    stderr_has 'cpu_time=2ms'
 }
