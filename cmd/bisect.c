@@ -35,7 +35,7 @@ static int report(struct bisection *bisection, const char *stem, struct console 
     outline_terminal(&text, &brief, console->colour_out);
     console_result(console, &text);
     console_json(console, json);
-    return bisection->culprits.count ? EXIT_FINDING : EXIT_PASS;
+    return bisection_fails(bisection) ? EXIT_FINDING : EXIT_PASS;
 }
 
 /* Prints the notes that `shown` lacks, and adds them to it. */

@@ -2,7 +2,7 @@
 
 #include "base/text.h"
 #include "config/acceptance.h"
-#include "repo/repo.h"
+#include "repo/reverts.h"
 #include "stats/filter.h"
 #include "stats/rule.h"
 
@@ -33,11 +33,30 @@ static bool is_within(const struct excuse *excuse, const struct point *point)
     return !rule_exceeds(1, 1 + point->worse, (struct limits){.threshold = excuse->limit});
 }
 
-static int find_trailers(struct trailers *out, struct comparison *comparison, struct error *err)
+static int find_trailers(struct trailers *out, struct comparison *comparison, const char *tip,
+                         struct error *err)
 {
-    return messages_find(out, &comparison->arena, comparison->experiment->job.repo,
-                         comparison->sides[SIDE_BASELINE].commit.id,
-                         comparison->sides[SIDE_CURRENT].commit.id, ACCEPT_TRAILER, err);
+    struct arena *arena = &comparison->arena;
+    const struct job *job = &comparison->experiment->job;
+    struct trailers all;
+    int rc = messages_find(&all, arena, job->repo, comparison->sides[SIDE_BASELINE].commit.id,
+                           comparison->sides[SIDE_CURRENT].commit.id, ACCEPT_TRAILER, err);
+    *out = (struct trailers){0};
+    struct reverts reverts = {0};
+    for (size_t i = 0; rc == 0 && i < all.count; i++) {
+        const char *commit = all.items[i].commit;
+        if (i == 0 || !text_equal(commit, all.items[i - 1].commit)) {
+            rc = reverts_find(&reverts, arena, job->repo, commit, tip, &job->recipe.inputs, err);
+            if (rc == 0 && reverts.standing)
+                strlist_pushf(&comparison->notes, arena,
+                              ACCEPT_TRAILER
+                              " in %.12s accepts nothing: %.12s reverted that commit",
+                              commit, reverts.standing);
+        }
+        if (!reverts.standing)
+            *ARENA_PUSH(arena, out->items, out->count) = all.items[i];
+    }
+    return rc;
 }
 
 /* `source` says where `text` was written. */
@@ -73,13 +92,13 @@ static void apply(struct comparison *comparison, const char *text, const char *s
                   beyond ? arena_printf(arena, ", but not %zu over its limit", beyond) : "");
 }
 
-int accept_apply(struct comparison *comparison, struct error *err)
+int accept_apply(struct comparison *comparison, const char *tip, struct error *err)
 {
     if (!comparison->verdict.counts[POINT_REGRESSION])
         return 0;
     struct arena *arena = &comparison->arena;
     struct trailers trailers;
-    const int rc = find_trailers(&trailers, comparison, err);
+    const int rc = find_trailers(&trailers, comparison, tip, err);
     if (rc < 0)
         return rc;
     accept_apply_settings(comparison);
@@ -99,11 +118,12 @@ void accept_apply_settings(struct comparison *comparison)
     verdict_conclude(&comparison->verdict, &comparison->settings->rule);
 }
 
-int accept_find_excuses(struct excuses *out, struct comparison *comparison, struct error *err)
+int accept_find_excuses(struct excuses *out, struct comparison *comparison, const char *tip,
+                        struct error *err)
 {
     struct arena *arena = &comparison->arena;
     struct trailers trailers;
-    const int rc = find_trailers(&trailers, comparison, err);
+    const int rc = find_trailers(&trailers, comparison, tip, err);
     *out = (struct excuses){0};
     for (size_t i = 0; rc == 0 && i < trailers.count; i++) {
         struct acceptance acceptance;

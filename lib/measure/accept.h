@@ -8,8 +8,9 @@
 
 /* Call after comparison_measure. Each regression that the settings, or a commit that only the
  * current side has, accept becomes POINT_ACCEPTED, with a note. Limits do not add up: the largest
- * holds. */
-int accept_apply(struct comparison *comparison, struct error *err);
+ * holds. A commit that stands reverted at `tip`, the current side or a descendant, accepts nothing.
+ */
+int accept_apply(struct comparison *comparison, const char *tip, struct error *err);
 /* The same without any trailer. */
 void accept_apply_settings(struct comparison *comparison);
 
@@ -20,7 +21,8 @@ struct excuses {
 };
 
 /* For slowdowns that are too small to be regressions, but may add up to one. */
-int accept_find_excuses(struct excuses *out, struct comparison *comparison, struct error *err);
+int accept_find_excuses(struct excuses *out, struct comparison *comparison, const char *tip,
+                        struct error *err);
 bool accept_is_excused(const struct excuses *excuses, const struct point *point);
 
 #endif

@@ -1,9 +1,17 @@
 /* The success rates in docs/guide/bisect.md. Fails when a goal is missed. */
 #include <stdio.h>
+#include <stdlib.h>
 
 #include "support/simulation.h"
 
-enum { TRIALS = 256, COMMITS = 64, FIXED_RUNS = 3, MOST_EXACT_COMMITS = 9, LEAST_RIGHT = 95 };
+enum {
+    TRIALS = 256,
+    COMMITS = 64,
+    FIXED_RUNS = 3,
+    MOST_EXACT_COMMITS = 9,
+    LEAST_RIGHT = 95,
+    LEAST_RIGHT_AFTER_DIP = 99
+};
 
 struct history {
     const char *name;
@@ -89,6 +97,47 @@ static bool print_row(enum profile profile, const struct history *history)
     return met;
 }
 
+/* An earlier slowdown of 6 to 40% is taken back at most `longest_dip` commits before the culprit.
+ */
+static struct scenario plant_dip(struct scenario scenario, bool by_git, size_t longest_dip)
+{
+    unsigned short state[3] = {(unsigned short)scenario.seed, 7, 11};
+    nrand48(state);
+    const size_t back = 2 + (size_t)nrand48(state) % (COMMITS - 2);
+    const size_t first = 1 + (size_t)nrand48(state) % (back - 1);
+    const size_t room = COMMITS - back < longest_dip ? COMMITS - back : longest_dip;
+    const double earlier = 1.06 + 0.34 * erand48(state);
+    scenario.slowdowns[0] =
+        (struct slowdown){.at = back + 1 + (size_t)nrand48(state) % room,
+                          .factor = by_git ? earlier : 1.06 + 0.34 * erand48(state)};
+    scenario.slowdowns[2] = (struct slowdown){.at = first, .factor = earlier};
+    scenario.slowdowns[3] =
+        (struct slowdown){.at = back, .factor = 1 / earlier, .reverts = by_git ? first : 0};
+    return scenario;
+}
+
+static bool print_dip_row(enum profile profile, bool by_git, size_t longest_dip)
+{
+    struct tally tally = {0};
+    struct scenario scenario = {.profile = profile, .commits = COMMITS + 1, .points = 20};
+    for (scenario.seed = 1; scenario.seed <= TRIALS; scenario.seed++) {
+        struct simulation simulation;
+        simulation_start(&simulation, plant_dip(scenario, by_git, longest_dip));
+        score(&tally, &simulation.scenario, simulation_bisect(&simulation), 1);
+        tally.runs += (double)simulation.runs;
+        simulation_free(&simulation);
+    }
+    const bool met =
+        profile != PROFILE_EXACT || 100 * tally.right / TRIALS >= LEAST_RIGHT_AFTER_DIP;
+    printf("| %s | %s | %s | %.1f%% | %.1f%% | %.0f |%s\n",
+           by_git ? "same size, `git revert`" : "another size, git shows nothing",
+           longest_dip == 1 ? "one commit" : "any", profile_names[profile],
+           100 * tally.right / TRIALS, 100 * tally.innocent / TRIALS, tally.runs / TRIALS,
+           met ? "" : " misses a goal");
+    fflush(stdout);
+    return met;
+}
+
 int main(void)
 {
     printf("\n%d commits; %d bisections a cell\n\n"
@@ -99,5 +148,10 @@ int main(void)
     for (size_t i = 0; i < COUNT_OF(histories); i++)
         for (enum profile profile = 0; profile <= PROFILE_SHARED_CI; profile++)
             met = print_row(profile, &histories[i]) && met;
+    printf("\n| Earlier slowdown | Dip | Noise | Right | Blames another | Runs "
+           "|\n|---|---|---|--:|--:|--:|\n");
+    for (unsigned kind = 0; kind < 4; kind++)
+        for (enum profile profile = 0; profile <= PROFILE_SHARED_CI; profile++)
+            met = print_dip_row(profile, kind < 2, kind % 2 ? COMMITS : 1) && met;
     return !met;
 }

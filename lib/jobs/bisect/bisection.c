@@ -1,12 +1,18 @@
 #include "jobs/bisect/bisection.h"
 
+#include <stdlib.h>
+
 #include "base/clock.h"
 #include "base/text.h"
 #include "jobs/bisect/probe.h"
 #include "measure/ancestry.h"
 #include "measure/caveats.h"
 #include "measure/refs.h"
+#include "repo/reverts.h"
 #include "stats/rule.h"
+
+/* These bound the work among commits that do not build, and on a file that keeps changing back. */
+enum { MOST_SINGLE_TRIMS = 16, MOST_MERGES = 16, MOST_PARTIAL_REVERTS = 4 };
 
 int bisection_ends(struct subject out[SIDE_COUNT], struct workspace *workspace, const char *good,
                    const char *bad, struct error *err)
@@ -49,7 +55,8 @@ int bisection_plan(struct bisection *out, struct experiment *experiment,
 {
     *out = (struct bisection){.experiment = experiment,
                               .versions = {.experiment = experiment, .arena = &out->arena},
-                              .refresh_since = refresh ? clock_wall() : 0};
+                              .refresh_since = refresh ? clock_wall() : 0,
+                              .is_version1 = true};
     int rc = comparison_plan(&out->ends, experiment, ends,
                              (struct comparison_options){.refresh = refresh}, err);
     if (rc == 0)
@@ -91,6 +98,33 @@ static int answer(void *context, struct readings readings, struct question quest
     return probe_compare(walk->bisection, readings, probe, err);
 }
 
+static int find_reverts(void *context, struct positions *out, size_t at, struct error *err)
+{
+    const struct walk *walk = context;
+    const struct route *route = &walk->route;
+    const struct job *job = &walk->bisection->experiment->job;
+    if (at + 1 == route->count)
+        return 0;
+    SCOPED(arena) arena = {0};
+    struct strlist later = {0};
+    for (size_t i = at + 1; i < route->count; i++)
+        strlist_push(&later, &arena, route->stops[i].commit.id);
+    struct reverts reverts = {0};
+    int rc = reverts_find(&reverts, &arena, job->repo, route->stops[at].commit.id,
+                          later.items[later.count - 1], &job->recipe.inputs, err);
+    /* The first whole one is enough: what brings the slowdown back is a culprit of its own. */
+    for (size_t i = 0; rc == 0 && i < reverts.count; i++) {
+        size_t holder = later.count;
+        if (reverts.items[i].is_whole || i < MOST_PARTIAL_REVERTS)
+            rc = ancestry_first_holder(&holder, job->repo, &later, reverts.items[i].commit, err);
+        if (rc == 0 && holder < later.count)
+            *ARENA_PUSH(&walk->bisection->arena, out->items, out->count) = at + 1 + holder;
+        if (reverts.items[i].is_whole)
+            break;
+    }
+    return rc;
+}
+
 /* Leaves in `points` those that are worse at `to` than at `from`, on interleaved runs. */
 static int keep_worse(struct readings *points, struct bisection *bisection, struct version *from,
                       struct version *to, struct error *err)
@@ -102,12 +136,13 @@ static int keep_worse(struct readings *points, struct bisection *bisection, stru
     return rc;
 }
 
-/* Ends that are of no use are trimmed off. */
+/* Ends that are of no use are trimmed off, and after a while in growing strides. */
 static int walk_branch(struct culprits *out, struct walk branch, struct readings points,
                        struct error *err)
 {
     struct route *route = &branch.route;
-    while (route->count > 1) {
+    for (size_t tries = 1, stride = 1; route->count > stride;
+         stride *= ++tries > MOST_SINGLE_TRIMS ? 2 : 1) {
         struct version *first = route->stops[0].version;
         struct version *last = route->stops[route->count - 1].version;
         struct readings worse = points;
@@ -118,8 +153,8 @@ static int walk_branch(struct culprits *out, struct walk branch, struct readings
             return walk_route(out, &branch, worse, err);
         if (!first->trouble && !last->trouble)
             break;
-        route->stops += first->trouble != NULL;
-        route->count--;
+        route->stops += first->trouble ? stride : 0;
+        route->count -= stride;
     }
     return 0;
 }
@@ -234,16 +269,19 @@ static int add_culprit(struct culprits *out, const struct walk *walk, const stru
                               .parent = stops[step->from + 1].parent,
                               .merge = walk->merge,
                               .readings = step->readings};
-    for (size_t i = step->from + 1; i <= step->to; i++)
+    for (size_t i = step->from + 1; i <= step->to; i++) {
         *ARENA_PUSH(arena, culprit.candidates, culprit.candidate_count) = stops[i].commit;
+        culprit.untried += !stops[i].version->trouble && !stops[i].version->medians;
+    }
     culprit.is_merge = culprit.candidate_count == 1 && culprit.commit.parents.count > 1;
     int rc = repo_changed_files(&culprit.files, arena, job->repo, culprit.parent, culprit.commit.id,
                                 &job->recipe.inputs, err);
     /* A merge that could not be measured may still have brought in a branch that can. */
-    for (size_t i = step->from + 1; rc == 0 && culprit.readings.count && i <= step->to; i++) {
+    for (size_t i = step->from + 1, merges = 0; rc == 0 && culprit.readings.count && i <= step->to;
+         i++) {
         struct culprit merge = {
             .commit = stops[i].commit, .parent = stops[i].parent, .readings = culprit.readings};
-        if (merge.commit.parents.count > 1)
+        if (merge.commit.parents.count > 1 && (merges++ < MOST_MERGES || i == step->to))
             rc = descend(out, walk, &merge, stops[step->to].version, err);
         culprit.readings = merge.readings;
     }
@@ -257,10 +295,13 @@ static void add_aside(const struct walk *walk, const struct step *step)
     struct bisection *bisection = walk->bisection;
     const struct commit *commit = &walk->route.stops[step->to].commit;
     const size_t count = step->readings.count;
+    const struct stretch stretch = {walk->route.stops[step->from].commit, *commit,
+                                    step->to - step->from, step->readings};
     /* On a branch the merge answers for a creep. Between neighbours there can be none. */
     if (step->kind == STEP_CREEP && !walk->merge && step->to > step->from + 1)
-        *ARENA_PUSH(&bisection->arena, bisection->creeps, bisection->creep_count) = (struct creep){
-            walk->route.stops[step->from].commit, *commit, step->to - step->from, step->readings};
+        *ARENA_PUSH(&bisection->arena, bisection->creeps, bisection->creep_count) = stretch;
+    else if (step->kind == STEP_UNDECIDED)
+        *ARENA_PUSH(&bisection->arena, bisection->doubts, bisection->doubt_count) = stretch;
     else if (step->kind != STEP_CREEP)
         strlist_pushf(&bisection->notes, &bisection->arena, "%.12s (%s) made %zu point%s %s",
                       commit->id, commit->subject, count, text_plural(count),
@@ -277,7 +318,12 @@ static int walk_route(struct culprits *out, struct walk *walk, struct readings w
                       struct error *err)
 {
     struct bisection *bisection = walk->bisection;
-    const struct line line = {walk->route.count, answer, walk, confirms(bisection)};
+    const struct line line = {.count = walk->route.count,
+                              .compare = answer,
+                              .context = walk,
+                              .confirms = confirms(bisection),
+                              .find_reverts = find_reverts,
+                              .is_version1 = &bisection->is_version1};
     struct steps steps = {0};
     int rc = search_line(&steps, &bisection->arena, &line, worse, err);
     for (size_t at = walk->merge ? 1 : 0; rc == 0 && at < walk->route.count; at++) {
@@ -337,7 +383,45 @@ int bisection_run(struct bisection *bisection, struct error *err)
         strlist_push(&bisection->notes, &bisection->arena,
                      "not every commit of the creep was measured, and a step can hide close to an "
                      "improvement; 'sweepdiff history --range' measures every commit");
+    if (bisection->is_version1 && bisection->culprits.count && route->count > 3)
+        strlist_push(&bisection->notes, &bisection->arena,
+                     "an earlier release made this search, and could name a commit that was "
+                     "reverted; --refresh searches again");
     return rc;
+}
+
+static void flag_points(bool *flags, const struct pairing *pairing, struct readings readings,
+                        bool flag)
+{
+    for (size_t i = 0; i < readings.count; i++)
+        flags[focus_index(pairing, readings.items[i].id)] = flag;
+}
+
+size_t bisection_undecided(const struct bisection *bisection)
+{
+    const struct pairing *pairing = bisection->ends.pairing;
+    size_t count = verdict_undecided(&bisection->ends.verdict);
+    if (!bisection->regressed.count)
+        return count;
+    bool *open = heap_alloc(pairing_rows(pairing) * pairing_metrics(pairing), sizeof *open);
+    flag_points(open, pairing, bisection->regressed, true);
+    for (size_t i = 0; i < bisection->culprits.count; i++)
+        flag_points(open, pairing, bisection->culprits.items[i].readings, false);
+    for (size_t i = 0; i < bisection->creep_count; i++)
+        flag_points(open, pairing, bisection->creeps[i].readings, false);
+    for (size_t i = 0; i < bisection->doubt_count; i++)
+        flag_points(open, pairing, bisection->doubts[i].readings, true);
+    for (size_t i = 0; i < bisection->regressed.count; i++)
+        count += open[focus_index(pairing, bisection->regressed.items[i].id)];
+    free(open);
+    return count;
+}
+
+bool bisection_fails(const struct bisection *bisection)
+{
+    return bisection->culprits.count ||
+           (bisection->ends.settings->rule.fail_on & FAIL_ON_UNDECIDED &&
+            bisection_undecided(bisection));
 }
 
 size_t bisection_commits_measured(const struct bisection *bisection)

@@ -10,6 +10,7 @@ struct culprit {
     /* The commits that it could be, oldest first: one, unless some had to be stepped over. */
     struct commit *candidates;
     size_t candidate_count;
+    size_t untried;       /* how many of them the search gave up on without a try */
     struct commit commit; /* the last of them, which was seen to be slow */
     const char *parent;   /* of the first; the step is measured from its inputs */
     const char *merge;    /* that brought it onto the main route, or NULL */
@@ -23,7 +24,8 @@ struct culprits {
     size_t count;
 };
 
-struct creep {
+/* Points over a part of a route. */
+struct stretch {
     struct commit from;
     struct commit to;
     size_t changes; /* commits in it that change the inputs */
@@ -42,11 +44,14 @@ struct bisection {
     struct versions versions;
     struct route route;
     double refresh_since;
+    bool is_version1; /* every comparison so far was recorded by a release up to 0.2.0 */
 
     struct readings regressed; /* between the ends; a version's medians are in this order */
     struct culprits culprits;
-    struct creep *creeps;
+    struct stretch *creeps;
     size_t creep_count;
+    struct stretch *doubts; /* steps that the runs neither confirm nor rule out */
+    size_t doubt_count;
     struct searched_commit *searched; /* oldest first */
     size_t searched_count;
 
@@ -68,6 +73,12 @@ int bisection_plan(struct bisection *out, struct experiment *experiment,
 
 /* Each comparison is in the store as it goes, so a second call on the same ends replays them. */
 int bisection_run(struct bisection *bisection, struct error *err);
+
+/* The points that are undecided between the ends or at some step, and those that regressed but of
+ * which the search found nothing. */
+size_t bisection_undecided(const struct bisection *bisection);
+/* Whether there is a culprit, or what --fail-on undecided fails on. */
+bool bisection_fails(const struct bisection *bisection);
 
 /* How many different inputs have runs that were used. */
 size_t bisection_commits_measured(const struct bisection *bisection);

@@ -31,6 +31,8 @@ void probe_account(struct bisection *bisection, const struct comparison *compari
                    struct version *const versions[SIDE_COUNT])
 {
     bisection->measured += comparison->measured;
+    if (comparison->pairing && !comparison->record.version1)
+        bisection->is_version1 = false;
     for (enum side side = 0; side < SIDE_COUNT; side++) {
         const struct run_list *runs = &comparison->record.runs[side];
         for (size_t i = 0; i < runs->count; i++)
@@ -109,6 +111,8 @@ int probe_compare(struct bisection *bisection, struct readings readings, struct 
     for (size_t i = 0; i < readings.count; i++) {
         readings.items[i].shift = same ? SHIFT_NONE : SHIFT_UNKNOWN;
         readings.items[i].to = readings.items[i].from;
+        readings.items[i].low = readings.items[i].high = 0;
+        readings.items[i].undecided = false;
     }
     bool usable = true;
     for (enum side side = 0; side < SIDE_COUNT; side++) {

@@ -17,6 +17,17 @@ double reading_apply(const struct reading *reading, double level)
     return level + reading->to - reading->from;
 }
 
+bool reading_moved(const struct reading *reading)
+{
+    return reading->shift == SHIFT_WORSE || reading->shift == SHIFT_BETTER;
+}
+
+bool reading_differs(const struct reading *reading)
+{
+    return reading->shift != SHIFT_UNKNOWN && reading->to != reading->from &&
+           (reading->low > 0 || reading->high < 0);
+}
+
 static void take_point(struct reading *reading, const struct pairing *pairing,
                        const struct point *point)
 {
@@ -25,6 +36,9 @@ static void take_point(struct reading *reading, const struct pairing *pairing,
     const double sign = pairing_metric(pairing, point->id.metric)->higher_is_better ? -1 : 1;
     reading->from = sign * point->values[SIDE_BASELINE];
     reading->to = sign * point->values[SIDE_CURRENT];
+    reading->low = point->low;
+    reading->high = point->high;
+    reading->undecided = !verdict_is_decided(point);
     reading->runs = point->runs[SIDE_CURRENT];
     reading->shift = point->status == POINT_REGRESSION    ? SHIFT_WORSE
                      : point->status == POINT_IMPROVEMENT ? SHIFT_BETTER

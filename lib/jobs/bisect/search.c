@@ -1,25 +1,18 @@
 #include "jobs/bisect/search.h"
 
-#include <stdlib.h>
+#include <math.h>
+#include <string.h>
 
+#include "jobs/bisect/marks.h"
+#include "jobs/bisect/tries.h"
 #include "stats/rule.h"
 
 /* A step close to the threshold can fall short of it in one comparison. So when neither half of a
  * worse stretch is confirmed, one that holds this much of the change is still followed. */
 static const double LEADING_SHARE = 0.75;
 
-/* One point's part in a step. */
-struct mark {
-    size_t from;
-    size_t to;
-    enum step_kind kind;
-    struct reading reading;
-};
-
-struct marks {
-    struct mark *items;
-    size_t count;
-};
+/* Each look may find a culprit that was taken back in its turn. */
+enum { MOST_SECOND_LOOKS = 16, TRIES_AT_A_REVERT = 4 };
 
 struct search {
     const struct line *line;
@@ -28,13 +21,13 @@ struct search {
     bool careful; /* a question about points that moved is fresh, not just one about neighbours */
     /* When not 0, a half that is wider than this is followed whatever it shows. */
     size_t finest;
+    /* A change within the rule is followed too, into the half that holds more of it. */
+    bool follows_leftover;
+    size_t revert;       /* when not 0, the position to try first */
+    struct marks doubts; /* STEP_UNDECIDED, which account for nothing */
+    bool *useless;       /* by position: it was tried, and no point had an answer */
+    size_t failures;
 };
-
-static void add_mark(struct marks *marks, struct arena *arena, size_t from, size_t to,
-                     enum step_kind kind, struct reading reading)
-{
-    *ARENA_PUSH(arena, marks->items, marks->count) = (struct mark){from, to, kind, reading};
-}
 
 static int ask(struct readings *out, struct search *search, struct readings points,
                struct question question, struct error *err)
@@ -45,9 +38,10 @@ static int ask(struct readings *out, struct search *search, struct readings poin
     return search->line->compare(search->line->context, *out, question, err);
 }
 
-static bool moved(const struct reading *reading)
+/* The way back from a step just over the threshold is a smaller part of where it begins. */
+static bool takes_step_back(const struct reading *reading)
 {
-    return reading->shift == SHIFT_WORSE || reading->shift == SHIFT_BETTER;
+    return reading_differs(reading) && rule_exceeds(reading->to, reading->from, reading->limits);
 }
 
 static int settle(struct search *search, size_t from, size_t to, struct readings points,
@@ -56,30 +50,17 @@ static int settle(struct search *search, size_t from, size_t to, struct readings
     struct readings answers;
     const int rc =
         ask(&answers, search, points, (struct question){from, to, SEARCH_NO_PROBE, true}, err);
-    for (size_t i = 0; rc == 0 && i < answers.count; i++)
-        if (moved(&answers.items[i]))
-            add_mark(&search->found, search->arena, from, to,
-                     answers.items[i].shift == SHIFT_WORSE ? STEP_CULPRIT : STEP_RECOVERY,
-                     answers.items[i]);
-    return rc;
-}
-
-/* The middle of the widest gap between tried positions, since useless commits come in stretches.
- * 0 when every position has been tried. */
-static size_t next_probe(const bool *tried, size_t width)
-{
-    size_t best = 0;
-    size_t widest = 1;
-    for (size_t start = 0, end = 1; end <= width; end++) {
-        if (end < width && !tried[end])
-            continue;
-        if (end - start > widest) {
-            widest = end - start;
-            best = start + widest / 2;
-        }
-        start = end;
+    for (size_t i = 0; rc == 0 && i < answers.count; i++) {
+        const struct reading *answer = &answers.items[i];
+        if (answer->shift == SHIFT_WORSE)
+            marks_add(&search->found, search->arena, from, to, STEP_CULPRIT, *answer);
+        else if (answer->shift == SHIFT_BETTER ||
+                 (search->follows_leftover && takes_step_back(answer)))
+            marks_add(&search->found, search->arena, from, to, STEP_RECOVERY, *answer);
+        else if (answer->shift == SHIFT_NONE && answer->undecided)
+            marks_add(&search->doubts, search->arena, from, to, STEP_UNDECIDED, *answer);
     }
-    return best;
+    return rc;
 }
 
 static bool exceeds_half(double from, double to, struct limits limits)
@@ -90,14 +71,21 @@ static bool exceeds_half(double from, double to, struct limits limits)
 static bool leads(const struct reading *half, const struct reading *other)
 {
     const double change = half->to - half->from;
-    return !moved(other) && exceeds_half(half->from, half->to, half->limits) &&
+    return !reading_moved(other) && exceeds_half(half->from, half->to, half->limits) &&
            change >= LEADING_SHARE * (change + other->to - other->from);
+}
+
+static bool holds_leftover(const struct search *search, const struct reading *half,
+                           const struct reading *other)
+{
+    return search->follows_leftover && reading_differs(half) &&
+           (fabs(half->to - half->from) >= fabs(other->to - other->from) || takes_step_back(half));
 }
 
 static bool any_moved(struct readings readings)
 {
     for (size_t i = 0; i < readings.count; i++)
-        if (moved(&readings.items[i]))
+        if (reading_moved(&readings.items[i]))
             return true;
     return false;
 }
@@ -115,7 +103,7 @@ static int probe(struct readings follow[2], struct search *search, const size_t 
                  struct readings *points, struct error *err)
 {
     struct readings halves[2];
-    const bool fresh = search->careful && any_moved(*points);
+    const bool fresh = search->follows_leftover || (search->careful && any_moved(*points));
     for (size_t half = 0; half < 2; half++) {
         const struct question question = {at[half], at[half + 1], at[1], fresh};
         const int rc = ask(&halves[half], search, *points, question, err);
@@ -131,15 +119,30 @@ static int probe(struct readings follow[2], struct search *search, const size_t 
         }
         for (size_t half = 0; half < 2; half++) {
             struct reading reading = halves[half].items[i];
-            if (!moved(&reading) && points->items[i].shift == SHIFT_WORSE &&
+            if (!reading_moved(&reading) && points->items[i].shift == SHIFT_WORSE &&
                 leads(&reading, &halves[!half].items[i]))
                 reading.shift = SHIFT_WORSE;
-            if (moved(&reading) || may_hide_step(search, &reading, at[half + 1] - at[half]))
+            if (reading_moved(&reading) ||
+                holds_leftover(search, &reading, &halves[!half].items[i]) ||
+                may_hide_step(search, &reading, at[half + 1] - at[half]))
                 *ARENA_PUSH(search->arena, follow[half].items, follow[half].count) = reading;
         }
     }
     *points = left_over;
     return 0;
+}
+
+/* A revert that is of no use leaves the commits just after it, which lack the slowdown too. */
+static size_t next_offset(const struct search *search, const bool *tried, size_t from, size_t to)
+{
+    if (search->revert > from && search->revert <= to) {
+        for (size_t at = search->revert; at < to && at < search->revert + TRIES_AT_A_REVERT; at++)
+            if (!tried[at - from])
+                return at - from;
+        if (search->revert == to && to - from > 1 && !tried[to - from - 1])
+            return to - from - 1;
+    }
+    return tries_next(tried, to - from);
 }
 
 /* A half that got better is followed too: it may hold the end of one slowdown and the start of
@@ -150,91 +153,24 @@ static int split(struct search *search, size_t from, size_t to, struct readings 
     if (!points.count)
         return 0;
     bool *tried = arena_alloc(search->arena, to - from, sizeof *tried);
+    if (search->failures >= TRIES_SPREAD)
+        memcpy(tried, search->useless + from, (to - from) * sizeof *tried);
     int rc = 0;
     while (rc == 0 && points.count) {
-        const size_t offset = next_probe(tried, to - from);
+        const size_t offset = next_offset(search, tried, from, to);
         if (!offset)
             return settle(search, from, to, points, err);
         tried[offset] = true;
         const size_t at[3] = {from, from + offset, to};
         struct readings follow[2] = {0};
+        const size_t asked = points.count;
         rc = probe(follow, search, at, &points, err);
+        search->useless[at[1]] = points.count == asked;
+        search->failures += points.count == asked;
         for (size_t half = 0; rc == 0 && half < 2; half++)
             rc = split(search, at[half], at[half + 1], follow[half], err);
     }
     return rc;
-}
-
-static int compare_sizes(size_t a, size_t b)
-{
-    return (a > b) - (a < b);
-}
-
-static int compare_ids(struct point_id a, struct point_id b)
-{
-    return a.row != b.row ? compare_sizes(a.row, b.row) : compare_sizes(a.metric, b.metric);
-}
-
-static int compare_places(const struct mark *a, const struct mark *b)
-{
-    if (a->from != b->from)
-        return compare_sizes(a->from, b->from);
-    return a->to != b->to ? compare_sizes(a->to, b->to) : compare_sizes(a->kind, b->kind);
-}
-
-static int by_place(const void *left, const void *right)
-{
-    const struct mark *a = left;
-    const struct mark *b = right;
-    return compare_places(a, b) ? compare_places(a, b) : compare_ids(a->reading.id, b->reading.id);
-}
-
-static int by_point(const void *left, const void *right)
-{
-    const struct mark *a = left;
-    const struct mark *b = right;
-    const int order = compare_ids(a->reading.id, b->reading.id);
-    return order ? order : compare_places(a, b);
-}
-
-static void sort_marks(struct marks marks, int (*order)(const void *, const void *))
-{
-    if (marks.count)
-        qsort(marks.items, marks.count, sizeof *marks.items, order);
-}
-
-/* One point's marks, out of a list that is sorted by point. */
-static struct marks marks_of(struct marks sorted, struct point_id id)
-{
-    size_t first = 0;
-    for (size_t end = sorted.count; first < end;) {
-        const size_t middle = first + (end - first) / 2;
-        if (compare_ids(sorted.items[middle].reading.id, id) < 0)
-            first = middle + 1;
-        else
-            end = middle;
-    }
-    size_t count = 0;
-    while (first + count < sorted.count && !compare_ids(sorted.items[first + count].reading.id, id))
-        count++;
-    return (struct marks){count ? sorted.items + first : NULL, count};
-}
-
-static struct steps gather(struct arena *arena, struct marks marks)
-{
-    struct steps steps = {0};
-    sort_marks(marks, by_place);
-    for (size_t i = 0; i < marks.count; i++) {
-        const struct mark *mark = &marks.items[i];
-        if (i == 0 || compare_places(mark - 1, mark))
-            *ARENA_PUSH(arena, steps.items, steps.count) =
-                (struct step){.from = mark->from, .to = mark->to, .kind = mark->kind};
-        struct readings *readings = &steps.items[steps.count - 1].readings;
-        *ARENA_PUSH(arena, readings->items, readings->count) = mark->reading;
-    }
-    for (size_t i = 0; i < steps.count; i++)
-        readings_sort_worst_first(steps.items[i].readings);
-    return steps;
 }
 
 /* The marks that were added after the first `before`. */
@@ -261,10 +197,10 @@ static struct steps find_gaps(struct search *search, struct marks found, struct 
             const size_t from = j ? own.items[j - 1].to : stretch.from;
             const size_t to = j < own.count ? own.items[j].from : stretch.to;
             if (from < to)
-                add_mark(&gaps, search->arena, from, to, STEP_CREEP, *whole);
+                marks_add(&gaps, search->arena, from, to, STEP_CREEP, *whole);
         }
     }
-    return gather(search->arena, gaps);
+    return marks_gather(search->arena, gaps);
 }
 
 /* Noise in two large steps easily leaves half the threshold between them. */
@@ -293,14 +229,6 @@ static void clear_undone(struct marks own, const struct reading *whole)
     }
 }
 
-static bool has_kind(struct marks marks, enum step_kind kind)
-{
-    for (size_t i = 0; i < marks.count; i++)
-        if (marks.items[i].kind == kind)
-            return true;
-    return false;
-}
-
 static int find_worse(struct readings *out, struct search *search, const struct step *gap,
                       struct error *err)
 {
@@ -321,8 +249,8 @@ static int add_creeps(struct search *search, struct steps gaps, struct error *er
         struct readings points;
         rc = find_worse(&points, search, gap, err);
         for (size_t j = 0; j < points.count; j++)
-            add_mark(&search->found, search->arena, gap->from, gap->to, STEP_CREEP,
-                     points.items[j]);
+            marks_add(&search->found, search->arena, gap->from, gap->to, STEP_CREEP,
+                      points.items[j]);
     }
     return rc;
 }
@@ -342,49 +270,227 @@ static int review(struct search *search, const struct step *gap, struct error *e
         return rc;
 
     const struct marks news = marks_since(search, before);
-    sort_marks(news, by_point);
+    marks_sort_by_point(news);
     struct readings creeping = {0};
     struct step blamed = {.from = gap->from, .to = gap->to};
     for (size_t i = 0; i < points.count; i++) {
         const struct marks own = marks_of(news, points.items[i].id);
         clear_undone(own, &points.items[i]);
-        struct readings *kind = has_kind(own, STEP_CULPRIT) ? &blamed.readings : &creeping;
+        struct readings *kind = marks_have(own, STEP_CULPRIT) ? &blamed.readings : &creeping;
         *ARENA_PUSH(search->arena, kind->items, kind->count) = points.items[i];
     }
     const struct steps rest = find_gaps(search, news, blamed);
     for (size_t i = 0; i < creeping.count; i++)
-        add_mark(&search->found, search->arena, gap->from, gap->to, STEP_CREEP, creeping.items[i]);
+        marks_add(&search->found, search->arena, gap->from, gap->to, STEP_CREEP, creeping.items[i]);
     return add_creeps(search, rest, err);
+}
+
+/* The stretch without a step that ends at or after `at`, for one point. Empty within a step. */
+static struct mark stretch_at(const struct search *search, struct marks own, size_t at)
+{
+    struct mark stretch = {.to = search->line->count - 1};
+    for (const struct mark *mark = own.items; mark && mark < own.items + own.count; mark++) {
+        if (mark->kind == STEP_CREEP)
+            continue;
+        if (mark->to >= at) {
+            stretch.to = mark->from < at ? stretch.from : mark->from;
+            break;
+        }
+        stretch.from = mark->to;
+    }
+    return stretch;
+}
+
+static struct reading unmoved(struct reading reading)
+{
+    reading.shift = SHIFT_NONE;
+    return reading;
+}
+
+static int split_each(struct search *search, struct marks stretches, struct error *err)
+{
+    const struct steps steps = marks_gather(search->arena, stretches);
+    int rc = 0;
+    for (size_t i = 0; rc == 0 && i < steps.count; i++)
+        rc = split(search, steps.items[i].from, steps.items[i].to, steps.items[i].readings, err);
+    marks_sort_by_point(search->found);
+    return rc;
+}
+
+/* Git says which slowdown a recovery undid, so it clears that one though others remain. */
+static void clear_reverted(struct marks own, const struct step *culprit, size_t revert)
+{
+    struct mark *blamed = NULL;
+    for (size_t i = 0; i < own.count; i++) {
+        struct mark *mark = &own.items[i];
+        if (mark->kind == STEP_CULPRIT && mark->to == culprit->to)
+            blamed = mark;
+        if (!blamed || mark->kind != STEP_RECOVERY || mark->from >= revert || mark->to < revert)
+            continue;
+        const double size = blamed->reading.to - blamed->reading.from;
+        if (mark->reading.from - mark->reading.to - mark->spent >= LEADING_SHARE * size) {
+            blamed->kind = STEP_UNDONE;
+            mark->spent += size;
+        }
+    }
+}
+
+static int look_at_reverts(struct search *search, const struct step *culprit, struct error *err)
+{
+    const struct line *line = search->line;
+    const struct readings points = culprit->readings;
+    struct positions reverts = {0};
+    int rc = 0;
+    for (size_t at = culprit->to;
+         rc == 0 && line->find_reverts && at > culprit->from && culprit->to - at < SEARCH_PIECES;
+         at--)
+        rc = line->find_reverts(line->context, &reverts, at, err);
+    for (size_t i = 0; rc == 0 && i < reverts.count; i++) {
+        const size_t revert = reverts.items[i];
+        struct marks stretches = {0};
+        for (size_t j = 0; revert > culprit->to && j < points.count; j++) {
+            const struct mark stretch =
+                stretch_at(search, marks_of(search->found, points.items[j].id), revert);
+            if (stretch.from < stretch.to)
+                marks_add(&stretches, search->arena, stretch.from, stretch.to, STEP_CREEP,
+                          unmoved(points.items[j]));
+        }
+        search->revert = revert;
+        rc = split_each(search, stretches, err);
+        search->revert = 0;
+        for (size_t j = 0; j < points.count; j++)
+            clear_reverted(marks_of(search->found, points.items[j].id), culprit, revert);
+    }
+    return rc;
+}
+
+/* Whether one point's steps add up to more or less than its whole change. */
+static bool has_leftover(const struct search *search, struct marks own, const struct reading *whole)
+{
+    /* More than the rounding of an interval's bounds. */
+    static const double ROUNDING = 1e-6;
+    double level = whole->from;
+    double doubt = pow(whole->high - whole->low, 2);
+    for (size_t i = 0; i < own.count; i++) {
+        level = reading_apply(&own.items[i].reading, level);
+        doubt += pow(own.items[i].reading.high - own.items[i].reading.low, 2);
+    }
+    const double left = fabs(whole->to - level);
+    if (left <= ROUNDING * fabs(level))
+        return false;
+    return left > sqrt(doubt) / 2 * fabs(whole->from) ||
+           (search->line->confirms &&
+            exceeds_half(fmin(level, whole->to), fmax(level, whole->to), whole->limits));
+}
+
+static bool has_place(struct marks marks, size_t from, size_t to)
+{
+    for (size_t i = 0; i < marks.count; i++)
+        if (marks.items[i].from == from && marks.items[i].to == to)
+            return true;
+    return false;
+}
+
+/* Follows leftovers through the stretches that come after a culprit, but for those in `done`. */
+static int look_at_leftovers(struct search *search, struct marks *done, struct readings worse,
+                             struct error *err)
+{
+    struct marks stretches = {0};
+    for (size_t i = 0; i < worse.count; i++) {
+        const struct marks own = marks_of(search->found, worse.items[i].id);
+        if (!has_leftover(search, own, &worse.items[i]))
+            continue;
+        bool is_blamed = false;
+        for (size_t j = 0; j < own.count; j++) {
+            const struct mark stretch = stretch_at(search, own, own.items[j].to + 1);
+            is_blamed = is_blamed || own.items[j].kind == STEP_CULPRIT;
+            if (is_blamed && own.items[j].kind != STEP_CREEP && stretch.from < stretch.to &&
+                !has_place(marks_of(*done, worse.items[i].id), stretch.from, stretch.to))
+                marks_add(&stretches, search->arena, stretch.from, stretch.to, STEP_CREEP,
+                          unmoved(worse.items[i]));
+        }
+    }
+    for (size_t i = 0; i < stretches.count; i++)
+        *ARENA_PUSH(search->arena, done->items, done->count) = stretches.items[i];
+    marks_sort_by_point(*done);
+    return split_each(search, stretches, err);
+}
+
+/* A culprit's slowdown may have gone and another come, between two positions that look alike. Git
+ * may show where. Otherwise what is left over of the point's change leads there. */
+static int look_again(struct search *search, struct readings worse, struct error *err)
+{
+    bool *asked = arena_alloc(search->arena, search->line->count, sizeof *asked);
+    struct marks done = {0};
+    search->finest = 0;
+    search->follows_leftover = true;
+    int rc = 0;
+    for (size_t look = 0, known = 0;
+         rc == 0 && known < search->found.count && look < MOST_SECOND_LOOKS; look++) {
+        known = search->found.count;
+        const struct steps steps = marks_gather(search->arena, search->found);
+        marks_sort_by_point(search->found);
+        for (size_t i = 0; rc == 0 && i < steps.count; i++) {
+            const struct step *step = &steps.items[i];
+            if (step->kind == STEP_CULPRIT && !asked[step->to])
+                rc = look_at_reverts(search, step, err);
+            asked[step->to] = asked[step->to] || step->kind == STEP_CULPRIT;
+        }
+        if (rc == 0)
+            rc = look_at_leftovers(search, &done, worse, err);
+    }
+    return rc;
+}
+
+/* Those that no other question has settled. */
+static void add_doubts(struct search *search)
+{
+    marks_sort_by_point(search->found);
+    marks_sort_by_point(search->doubts);
+    const size_t sorted = search->found.count;
+    for (size_t i = 0; i < search->doubts.count; i++) {
+        const struct mark *doubt = &search->doubts.items[i];
+        const struct point_id id = doubt->reading.id;
+        if (!has_place(marks_of((struct marks){search->found.items, sorted}, id), doubt->from,
+                       doubt->to) &&
+            !has_place(marks_of((struct marks){search->doubts.items, i}, id), doubt->from,
+                       doubt->to))
+            *ARENA_PUSH(search->arena, search->found.items, search->found.count) = *doubt;
+    }
 }
 
 int search_line(struct steps *out, struct arena *arena, const struct line *line,
                 struct readings worse, struct error *err)
 {
-    struct search search = {.line = line, .arena = arena};
+    struct search search = {
+        .line = line, .arena = arena, .useless = arena_alloc(arena, line->count, sizeof(bool))};
     int rc = split(&search, 0, line->count - 1, worse, err);
     if (rc < 0)
         return rc;
 
     search.careful = true;
-    sort_marks(search.found, by_point);
+    marks_sort_by_point(search.found);
     const struct steps gaps =
         find_gaps(&search, search.found, (struct step){.to = line->count - 1, .readings = worse});
     for (size_t i = 0; rc == 0 && i < gaps.count; i++)
         rc = review(&search, &gaps.items[i], err);
+    if (rc == 0 && !(line->is_version1 && *line->is_version1))
+        rc = look_again(&search, worse, err);
     if (rc < 0)
         return rc;
 
-    sort_marks(search.found, by_point);
+    marks_sort_by_point(search.found);
     const size_t sorted = search.found.count;
     for (size_t i = 0; i < worse.count; i++) {
         const struct marks own =
             marks_of((struct marks){search.found.items, sorted}, worse.items[i].id);
         clear_undone(own, &worse.items[i]);
         /* What is left of its change came in moves that are too small to be steps. */
-        if (has_kind(own, STEP_UNDONE) && !has_kind(own, STEP_CULPRIT) &&
-            !has_kind(own, STEP_CREEP))
-            add_mark(&search.found, arena, 0, line->count - 1, STEP_CREEP, worse.items[i]);
+        if (marks_have(own, STEP_UNDONE) && !marks_have(own, STEP_CULPRIT) &&
+            !marks_have(own, STEP_CREEP))
+            marks_add(&search.found, arena, 0, line->count - 1, STEP_CREEP, worse.items[i]);
     }
-    *out = gather(arena, search.found);
+    add_doubts(&search);
+    *out = marks_gather(arena, search.found);
     return 0;
 }

@@ -15,7 +15,10 @@ struct reading {
     enum shift shift; /* unknown when either position has no number for it */
     double from;      /* these two are negated for a metric where more is better */
     double to;
+    float low; /* these two as in struct point */
+    float high;
     unsigned runs; /* a side */
+    bool undecided;
 };
 
 struct readings {
@@ -27,6 +30,10 @@ struct readings {
 double reading_worse(const struct reading *reading);
 /* What `level` becomes after a change like this one. */
 double reading_apply(const struct reading *reading, double level);
+
+bool reading_moved(const struct reading *reading);
+/* Whether the runs show some change, be it within the rule. */
+bool reading_differs(const struct reading *reading);
 
 /* The regressions of a verdict, worst first. */
 struct readings readings_of_regressions(struct arena *arena, const struct verdict *verdict,
@@ -52,6 +59,11 @@ struct question {
     bool fresh;   /* the answer must rest on runs that were interleaved */
 };
 
+struct positions {
+    size_t *items;
+    size_t count;
+};
+
 struct line {
     size_t count;
     /* Fills in the readings, whose shifts start as unknown. A negative result ends the search. */
@@ -60,13 +72,19 @@ struct line {
     void *context;
     /* Its answers hold up under noise, so that more questions do not mean more false culprits. */
     bool confirms;
+    /* Appends the later positions at which the commit at `at` seems to be taken back. Optional. */
+    int (*find_reverts)(void *context, struct positions *out, size_t at, struct error *err);
+    /* When this points to true, all answers so far are of a search that a release up to 0.2.0 made,
+     * and nothing is asked that it did not ask. Optional. */
+    const bool *is_version1;
 };
 
 enum step_kind {
     STEP_CULPRIT,
-    STEP_UNDONE,   /* a culprit, but the points were later as good as at the start again */
-    STEP_RECOVERY, /* the points got better */
-    STEP_CREEP,    /* worse over a stretch in which no one step is */
+    STEP_UNDONE,    /* a culprit, but the points were later as good as at the start again */
+    STEP_RECOVERY,  /* the points got better */
+    STEP_CREEP,     /* worse over a stretch in which no one step is */
+    STEP_UNDECIDED, /* the runs neither confirm a culprit nor rule it out */
 };
 
 /* But for a creep, the two positions are neighbours, or those between them are useless. */

@@ -251,14 +251,17 @@ static bool add_ends(struct archive *archive, uint32_t series)
                             .at = first,
                             .from =
                                 history->entries[skip_gaps(history, first - 1, false)].commit.id},
-            (struct move){series, NAN, history_value(history, first, series)});
+            (struct move){
+                .series = series, .before = NAN, .after = history_value(history, first, series)});
     const bool still_held = archive->held_until[series] == archive->last;
     if (last < archive->last)
         history_add_move(history,
                          (struct change){.kind = still_held ? CHANGE_FAILED : CHANGE_VANISHED,
                                          .at = skip_gaps(history, last + 1, true),
                                          .from = history->entries[last].commit.id},
-                         (struct move){series, history_value(history, last, series), NAN});
+                         (struct move){.series = series,
+                                       .before = history_value(history, last, series),
+                                       .after = NAN});
     return first < last || (still_held && last < archive->last);
 }
 

@@ -53,7 +53,7 @@ static struct drift *drift_of(struct range *range, const struct digest *row, uin
 static struct move whole_move(const struct history *history, const struct drift *drift)
 {
     const double value = history_value(history, drift->until, drift->series);
-    return (struct move){drift->series, value / drift->ratio, value};
+    return (struct move){.series = drift->series, .before = value / drift->ratio, .after = value};
 }
 
 static bool is_over(const struct history *history, struct move move)
@@ -79,7 +79,7 @@ void creep_follow(struct range *range, const struct digest *row, const struct ch
 {
     struct drift *drift = drift_of(range, row, move.series);
     const double ratio = move.after == move.before ? 1 : move.after / move.before;
-    const bool stepped = step->kind != CHANGE_KIND_COUNT && step->kind != CHANGE_SUSPECTED;
+    const bool stepped = step->kind != CHANGE_KIND_COUNT && !history_kind_is_undecided(step->kind);
     if (stepped || !isfinite(ratio) || ratio <= 0) {
         consider(range, drift);
         restart(drift);
@@ -154,7 +154,8 @@ static void conclude(struct range *range, const struct drift *suspect, struct ch
     if (open->since != suspect->since)
         return;
     open->ratio = move.after / move.before;
-    if (change.kind != CHANGE_KIND_COUNT || !isnormal(open->ratio))
+    if ((change.kind != CHANGE_KIND_COUNT && change.kind != CHANGE_UNDECIDED) ||
+        !isnormal(open->ratio))
         restart(open);
 }
 
@@ -183,9 +184,7 @@ static void take_verdict(struct range *range, const struct stretch *stretch,
             bsearch(&key, stretch->suspects, stretch->count, sizeof key, compare_series);
         change.kind = history_kind_of(point->status);
         if (suspect)
-            conclude(range, suspect, change,
-                     (struct move){key.series, point->values[SIDE_BASELINE],
-                                   point->values[SIDE_CURRENT]});
+            conclude(range, suspect, change, history_move_of(key.series, point));
     }
     history_link_close(&link);
 }

@@ -23,7 +23,7 @@ static void fold_point(struct fold *fold, const struct point *point)
 {
     struct history *history = fold->range->history;
     const uint32_t series = history_link_series(&fold->link, point->id);
-    const struct move move = {series, point->values[SIDE_BASELINE], point->values[SIDE_CURRENT]};
+    const struct move move = history_move_of(series, point);
     const double level = history_value(history, fold->from, series);
     const double chained = level * (move.after / move.before);
     history_values_set(&fold->baseline, series, move.before);
@@ -46,7 +46,8 @@ static void fold_unjudged(struct fold *fold)
     const struct pairing *pairing = fold->link.pairing;
     for (uint32_t row = 0; row < pairing_rows(pairing); row++) {
         for (uint32_t metric = 0; metric < pairing_metrics(pairing); metric++) {
-            struct point point = {.id = {row, metric}, .status = POINT_INVALID};
+            struct point point = {
+                .id = {row, metric}, .low = NAN, .high = NAN, .status = POINT_INVALID};
             bool held[SIDE_COUNT];
             for (enum side side = 0; side < SIDE_COUNT; side++) {
                 const struct median median = median_of_point(pairing, point.id, side);
@@ -89,9 +90,10 @@ int fold_pair(struct range *range, struct comparison *pair, size_t from, size_t 
         share_values(history, range->levels[from].last, &range->levels[to]);
         return 0;
     }
+    const char *tip = history->entries[history->entry_count - 1].commit.id;
     int rc = 0;
     if (range->has_trailers)
-        rc = accept_apply(pair, err);
+        rc = accept_apply(pair, tip, err);
     else
         accept_apply_settings(pair);
     history_add_notes_of(history, pair);
@@ -102,7 +104,7 @@ int fold_pair(struct range *range, struct comparison *pair, size_t from, size_t 
                         .step = {.at = range->levels[to].first,
                                  .from = history->entries[range->levels[from].last].commit.id,
                                  .host = history_host_of(history, pair)}};
-    if (range->has_trailers && (rc = accept_find_excuses(&fold.excuses, pair, err)) < 0)
+    if (range->has_trailers && (rc = accept_find_excuses(&fold.excuses, pair, tip, err)) < 0)
         return rc;
     history_link_open(&fold.link, history, pair->pairing);
     for (size_t i = 0; i < pair->verdict.count; i++)

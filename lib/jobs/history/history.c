@@ -34,6 +34,16 @@ void history_values_keep(struct history *history, size_t entry, const struct his
     history->entries[entry].value_count = count;
 }
 
+struct move history_move_of(uint32_t series, const struct point *point)
+{
+    return (struct move){.series = series,
+                         .before = point->values[SIDE_BASELINE],
+                         .after = point->values[SIDE_CURRENT],
+                         .has_interval = !isnan(point->high),
+                         .low = point->low,
+                         .high = point->high};
+}
+
 void history_add_move(struct history *history, struct change like, struct move move)
 {
     const size_t place[] = {like.kind, like.creep, like.at};
@@ -69,11 +79,17 @@ enum change_kind history_kind_of(enum point_status status)
         [CHANGE_FAILED] = POINT_FAILED,           [CHANGE_REGRESSION] = POINT_REGRESSION,
         [CHANGE_SUSPECTED] = POINT_NOISY,         [CHANGE_ACCEPTED] = POINT_ACCEPTED,
         [CHANGE_IMPROVEMENT] = POINT_IMPROVEMENT, [CHANGE_SUSPECTED_BETTER] = POINT_STATUS_COUNT,
-        [CHANGE_VANISHED] = POINT_MISSING,        [CHANGE_APPEARED] = POINT_NEW};
+        [CHANGE_VANISHED] = POINT_MISSING,        [CHANGE_APPEARED] = POINT_NEW,
+        [CHANGE_UNDECIDED] = POINT_UNDECIDED};
     enum change_kind kind = 0;
     while (kind < CHANGE_KIND_COUNT && statuses[kind] != status)
         kind++;
     return kind;
+}
+
+bool history_kind_is_undecided(enum change_kind kind)
+{
+    return kind == CHANGE_SUSPECTED || kind == CHANGE_UNDECIDED;
 }
 
 bool history_is_worse(const struct history *history, const struct move *move)
@@ -111,12 +127,19 @@ static int compare_changes(const void *left, const void *right)
 void history_finish(struct history *history)
 {
     const unsigned fail_on = history->settings->rule.fail_on;
+    bool *undecided = arena_alloc(&history->arena, history->series_count, sizeof *undecided);
+    history->undecided = 0;
     if (history->change_count)
         qsort(history->changes, history->change_count, sizeof *history->changes, compare_changes);
     for (size_t i = 0; i < history->change_count; i++) {
         struct change *change = &history->changes[i];
         qsort(change->moves, change->count, sizeof *change->moves, compare_moves);
+        for (size_t j = 0; history_kind_is_undecided(change->kind) && j < change->count; j++) {
+            history->undecided += !undecided[change->moves[j].series];
+            undecided[change->moves[j].series] = true;
+        }
         history->fails = history->fails || change->kind <= CHANGE_REGRESSION ||
+                         (history->undecided && fail_on & FAIL_ON_UNDECIDED) ||
                          (change->kind == CHANGE_SUSPECTED && fail_on & FAIL_ON_NOISY) ||
                          (change->kind == CHANGE_VANISHED && fail_on & FAIL_ON_MISSING);
     }

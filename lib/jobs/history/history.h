@@ -35,6 +35,7 @@ enum change_kind {
     CHANGE_FAILED,
     CHANGE_REGRESSION,
     CHANGE_SUSPECTED, /* worse, but not confirmed */
+    CHANGE_UNDECIDED, /* within the rule, but a regression is not ruled out */
     CHANGE_ACCEPTED,
     CHANGE_IMPROVEMENT,
     CHANGE_SUSPECTED_BETTER, /* better, but not confirmed */
@@ -47,7 +48,13 @@ struct move {
     uint32_t series;
     double before; /* NaN for no number */
     double after;
+    /* Between two commits that were measured in pairs: as in struct point. */
+    bool has_interval;
+    float low;
+    float high;
 };
+
+struct move history_move_of(uint32_t series, const struct point *point);
 
 /* The points to which one thing happened at one entry. */
 struct change {
@@ -79,6 +86,7 @@ struct history {
 
     bool has_model_files; /* some night of an archive holds the model's cycles */
     bool fails;
+    size_t undecided;       /* series with a change that is undecided, or suspected and worse */
     const char *no_verdict; /* why nothing could be compared, or NULL */
     /* Of the night that reached the tip, when tonight has nothing new; else NULL. */
     const char *last_verdict;
@@ -117,11 +125,13 @@ void history_add_move(struct history *history, struct change like, struct move m
 /* Keeps each different note once, up to a limit. */
 void history_add_notes(struct history *history, const struct strlist *notes);
 void history_add_notes_of(struct history *history, struct comparison *comparison);
-/* Puts the changes and their moves in order, and sets `fails`. */
+/* Puts the changes and their moves in order, and sets `fails` and `undecided`. */
 void history_finish(struct history *history);
 
 /* CHANGE_KIND_COUNT for a status that is no change. */
 enum change_kind history_kind_of(enum point_status status);
+
+bool history_kind_is_undecided(enum change_kind kind);
 
 bool history_is_worse(const struct history *history, const struct move *move);
 /* How far it went either way, as a part of where it began; 0 without two numbers. */

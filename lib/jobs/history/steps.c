@@ -62,7 +62,7 @@ static int search_batch(void *context, size_t batch, struct error *err)
 
 static void add_shift(struct history *history, uint32_t series, const struct changepoint *shift)
 {
-    const struct move move = {series, shift->before, shift->after};
+    const struct move move = {.series = series, .before = shift->before, .after = shift->after};
     const bool worse = history_is_worse(history, &move);
     enum change_kind kind = worse ? CHANGE_REGRESSION : CHANGE_IMPROVEMENT;
     if (shift->kind == CHANGEPOINT_SUSPECTED)

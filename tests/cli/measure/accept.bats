@@ -59,3 +59,54 @@ trailer() {
     between 2 A B --accept 'bench 20'
     stderr_has "does not end in a percentage"
 }
+
+# Leaves a commit tagged "slow" that costs 4% or more, and accepts 50%.
+accepted_slowdown() {
+    git reset -q --hard A
+    echo "$1 1000" >bench/cycles
+    commit $'Slow down\n\nPerf-Accept: bench 50%' slow
+}
+
+@test "a commit that was reverted accepts nothing, until that is reverted" {
+    accepted_slowdown 1200
+    git revert --no-edit slow >/dev/null
+    git tag revert
+    version later 1150 1000
+    between 1 A later
+    stderr_has "accepts nothing: $(git rev-parse --short=12 revert) reverted that commit"
+    git reset -q --hard revert
+    git revert --no-edit revert >/dev/null
+    between 0 A HEAD
+}
+
+@test "a revert is known without its message, also in a partial clone" {
+    accepted_slowdown 1200
+    version back 1000 1000
+    version later 1150 1000
+    between 1 A later
+    git config uploadpack.allowFilter true
+    git clone -q --filter=blob:none "file://$PWD" ../partial
+    cd ../partial
+    between 1 A later
+    stderr_has 'reverted that commit'
+}
+
+@test "a reverted merge accepts nothing, and a commit that was only built on still does" {
+    accepted_slowdown 1200
+    version more 1250 1000
+    between 0 A more
+    git checkout -q -b trunk A
+    git merge -q --no-ff -m Merge more
+    git revert --no-edit -m 1 HEAD >/dev/null
+    version later 1150 1000
+    between 1 A later
+}
+
+@test "a reverted commit excuses no part of a history's creep" {
+    accepted_slowdown 1040
+    git revert --no-edit slow >/dev/null
+    version C 1030 1000
+    version D 1060 1000
+    expect 1 sweepdiff history --range A..D --json
+    json '[.creep[].kind]' '["regression"]'
+}

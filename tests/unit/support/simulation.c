@@ -18,6 +18,7 @@ void simulation_start(struct simulation *out, struct scenario scenario)
     out->experiment.job.driver = &driver;
     out->experiment.job.recipe.times_the_host = scenario.profile != PROFILE_SILICON;
     out->stored = arena_alloc(&out->arena, scenario.commits, sizeof *out->stored);
+    out->tried_broken = arena_alloc(&out->arena, scenario.commits, sizeof(bool));
     out->names = arena_alloc(&out->arena, scenario.points, sizeof *out->names);
     for (size_t i = 0; i < scenario.points; i++)
         out->names[i] = arena_printf(&out->arena, "%zu", i);
@@ -144,8 +145,11 @@ static int answer(void *context, struct readings readings, struct question quest
     (void)err;
     struct simulation *simulation = context;
     if (question.probe >= simulation->scenario.broken_from &&
-        question.probe < simulation->scenario.broken_to)
+        question.probe < simulation->scenario.broken_to) {
+        simulation->failed_builds += !simulation->tried_broken[question.probe];
+        simulation->tried_broken[question.probe] = true;
         return 0;
+    }
     struct comparison comparison;
     const struct focus focus = readings_focus(&simulation->arena, readings, simulation->ends);
     simulation_compare(&comparison, simulation, question.from, question.to,
@@ -156,10 +160,24 @@ static int answer(void *context, struct readings readings, struct question quest
     return 0;
 }
 
+static int find_reverts(void *context, struct positions *out, size_t at, struct error *err)
+{
+    (void)err;
+    struct simulation *simulation = context;
+    const struct slowdown *slowdowns = simulation->scenario.slowdowns;
+    for (size_t i = 0; i < COUNT_OF(simulation->scenario.slowdowns); i++)
+        if (slowdowns[i].reverts == at)
+            *ARENA_PUSH(&simulation->arena, out->items, out->count) = slowdowns[i].at;
+    return 0;
+}
+
 struct steps simulation_bisect(struct simulation *simulation)
 {
-    const struct line line = {simulation->scenario.commits, answer, simulation,
-                              !simulation->scenario.iterations};
+    const struct line line = {.count = simulation->scenario.commits,
+                              .compare = answer,
+                              .context = simulation,
+                              .confirms = !simulation->scenario.iterations,
+                              .find_reverts = find_reverts};
     struct comparison ends;
     simulation_compare(&ends, simulation, 0, line.count - 1, (struct comparison_options){0});
     simulation->ends = ends.pairing;

@@ -12,6 +12,7 @@ struct slowdown {
     size_t at;
     size_t point;
     double factor;
+    size_t reverts; /* the commit that git shows this one to revert, or 0 */
 };
 
 struct scenario {
@@ -21,7 +22,7 @@ struct scenario {
     uint64_t seed;
     unsigned iterations; /* as --iterations */
     double run_seconds;
-    struct slowdown slowdowns[3];
+    struct slowdown slowdowns[5];
     double creep;       /* each commit makes point 0 slower by this fraction */
     size_t broken_from; /* commits from here up to broken_to do not build */
     size_t broken_to;
@@ -38,6 +39,8 @@ struct simulation {
     size_t commits[SIDE_COUNT]; /* being compared */
     struct run_list *stored;    /* by commit */
     size_t comparisons;
+    bool *tried_broken; /* by commit */
+    size_t failed_builds;
     size_t runs;
     size_t values; /* single points measured, over all runs */
     size_t commits_measured;

@@ -74,6 +74,19 @@ static json_t *stepped_over_json(const struct bisection *bisection)
     return list;
 }
 
+static json_t *stretches_json(const struct bisection *bisection, const struct stretch *stretches,
+                              size_t count)
+{
+    json_t *list = json_array();
+    for (size_t i = 0; i < count; i++) {
+        json_t *entry =
+            json_pack("{ss ss}", "from", stretches[i].from.id, "to", stretches[i].to.id);
+        set_points(entry, bisection, stretches[i].readings);
+        json_array_append_new(list, entry);
+    }
+    return list;
+}
+
 json_t *bisect_json(const struct bisection *bisection, const char *report)
 {
     static const char *const verdicts[] = {[BISECT_PASS] = "pass",
@@ -81,7 +94,13 @@ json_t *bisect_json(const struct bisection *bisection, const char *report)
                                            [BISECT_CREEP] = "creep",
                                            [BISECT_UNCONFIRMED] = "unconfirmed"};
     json_t *object = bisect_json_dry_run(bisection);
-    json_object_set_new(object, "verdict", json_string(verdicts[bisect_outcome(bisection)]));
+    json_object_set_new(
+        object, "verdict",
+        json_string(
+            verdicts[bisection_fails(bisection) ? BISECT_CULPRIT : bisect_outcome(bisection)]));
+    const size_t undecided = bisection_undecided(bisection);
+    json_object_set_new(object, "conclusive", json_boolean(!undecided));
+    json_set_count(json_set_member(object, "counts", json_object()), "undecided", undecided);
     json_t *sweeps = json_object_get(object, "sweeps");
     json_object_del(sweeps, "planned");
     json_set_count(sweeps, "measured", bisection->measured);
@@ -91,15 +110,11 @@ json_t *bisect_json(const struct bisection *bisection, const char *report)
     json_t *culprits = json_array();
     for (size_t i = 0; i < bisection->culprits.count; i++)
         json_array_append_new(culprits, culprit_json(bisection, &bisection->culprits.items[i]));
-    json_t *creeps = json_array();
-    for (size_t i = 0; i < bisection->creep_count; i++) {
-        const struct creep *creep = &bisection->creeps[i];
-        json_t *entry = json_pack("{ss ss}", "from", creep->from.id, "to", creep->to.id);
-        set_points(entry, bisection, creep->readings);
-        json_array_append_new(creeps, entry);
-    }
     json_object_set_new(object, "culprits", culprits);
-    json_object_set_new(object, "creeps", creeps);
+    json_object_set_new(object, "creeps",
+                        stretches_json(bisection, bisection->creeps, bisection->creep_count));
+    json_object_set_new(object, "undecided",
+                        stretches_json(bisection, bisection->doubts, bisection->doubt_count));
     json_object_set_new(object, "skipped", stepped_over_json(bisection));
     json_set_text(object, "report", report);
     return object;

@@ -3,9 +3,13 @@
 #include <math.h>
 
 #include "base/text.h"
+#include "report/comparison/certainty.h"
 #include "report/comparison/sections.h"
 #include "report/comparison/terminal.h"
 #include "report/comparison/wording.h"
+
+/* For each row that a table may have. The JSON lists them all. */
+enum { CANDIDATES_PER_ROW = 8 };
 
 enum bisect_outcome bisect_outcome(const struct bisection *bisection)
 {
@@ -21,8 +25,10 @@ struct verdict bisect_as_verdict(struct arena *arena, const struct bisection *bi
 {
     struct verdict verdict = {.pairing = bisection->ends.pairing,
                               .points = arena_alloc(arena, readings.count, sizeof *verdict.points),
-                              .count = readings.count,
-                              .counts[POINT_REGRESSION] = readings.count};
+                              .count = readings.count};
+    const enum point_status status =
+        readings.count && readings.items[0].undecided ? POINT_UNDECIDED : POINT_REGRESSION;
+    verdict.counts[status] = readings.count;
     for (size_t i = 0; i < readings.count; i++) {
         const struct reading *reading = &readings.items[i];
         const bool negated = pairing_metric(verdict.pairing, reading->id.metric)->higher_is_better;
@@ -30,7 +36,9 @@ struct verdict bisect_as_verdict(struct arena *arena, const struct bisection *bi
                                            .values = {negated ? -reading->from : reading->from,
                                                       negated ? -reading->to : reading->to},
                                            .worse = reading_worse(reading),
-                                           .status = POINT_REGRESSION};
+                                           .low = reading->low,
+                                           .high = reading->high,
+                                           .status = (uint8_t)status};
     }
     return verdict;
 }
@@ -91,7 +99,8 @@ static void add_points(struct part *part, const struct bisection *bisection,
                      wording_change(arena, worst[0], worst[1]), readings.count,
                      text_plural(readings.count), simulated ? ", in model cycles" : ""));
     struct outline sections = outline_new(arena);
-    sections_add(&sections, &verdict, (struct section_style){.most = most, .simulated = simulated});
+    sections_add(&sections, &verdict,
+                 (struct section_style){.most = most, .most_others = most, .simulated = simulated});
     part->table = sections.parts->table;
     part->remark = sections.parts->remark;
 }
@@ -118,7 +127,12 @@ static void add_culprit(struct outline *outline, const struct bisection *bisecti
     for (size_t i = 0; !is_known && i < culprit->candidate_count; i++)
         strlist_pushf(&candidates, arena, "%s (%s)", describe(arena, &culprit->candidates[i]),
                       culprit->candidates[i].author);
-    add_list(&part->facts, "candidates", &candidates, SIZE_MAX);
+    add_list(&part->facts, "candidates", &candidates, most * CANDIDATES_PER_ROW);
+    if (culprit->untried)
+        wording_add_fact(&part->facts, "not tried",
+                         arena_printf(arena,
+                                      "%zu of them, since so many around them were of no use",
+                                      culprit->untried));
     if (is_known)
         wording_add_fact(&part->facts, "author", culprit->commit.author);
     add_points(part, bisection, culprit->readings, most);
@@ -136,7 +150,7 @@ static void add_culprit(struct outline *outline, const struct bisection *bisecti
 }
 
 static void add_creep(struct outline *outline, const struct bisection *bisection,
-                      const struct creep *creep, size_t most)
+                      const struct stretch *creep, size_t most)
 {
     struct arena *arena = outline->arena;
     struct part *part = outline_add_part(
@@ -144,6 +158,53 @@ static void add_creep(struct outline *outline, const struct bisection *bisection
     wording_add_fact(&part->facts, "after", describe(arena, &creep->from));
     wording_add_fact(&part->facts, "up to", describe(arena, &creep->to));
     add_points(part, bisection, creep->readings, most);
+}
+
+static void add_doubts(struct outline *outline, const struct bisection *bisection, size_t most)
+{
+    struct arena *arena = outline->arena;
+    for (size_t i = 0; i < bisection->doubt_count; i++) {
+        const struct stretch *doubt = &bisection->doubts[i];
+        struct part *part = outline_add_part(
+            outline, arena_printf(arena, "Not ruled out: %s", describe(arena, &doubt->to)));
+        wording_add_fact(&part->facts, "against", describe(arena, &doubt->from));
+        add_points(part, bisection, doubt->readings, most);
+    }
+    struct verdict ends = bisection->ends.verdict;
+    for (enum point_status status = 0; status < POINT_STATUS_COUNT; status++)
+        if (status != POINT_NOISY && status != POINT_UNDECIDED)
+            ends.counts[status] = 0;
+    const size_t first = outline->part_count;
+    sections_add(outline, &ends,
+                 (struct section_style){.most_others = most,
+                                        .simulated = bisection->experiment->job.driver->simulated});
+    for (size_t i = first; i < outline->part_count; i++)
+        outline->parts[i].title =
+            arena_printf(arena, "%s, between the ends", outline->parts[i].title);
+}
+
+/* It comes first unless there is a culprit. */
+static void add_doubt_to_verdict(struct outline *outline, const struct bisection *bisection)
+{
+    struct arena *arena = outline->arena;
+    const size_t undecided = bisection_undecided(bisection);
+    if (!undecided)
+        return;
+    const char *points =
+        arena_printf(arena, "%zu point%s undecided", undecided, text_plural(undecided));
+    if (bisection->culprits.count) {
+        outline->headline = arena_printf(arena, "%s; %s", outline->headline, points);
+        return;
+    }
+    outline->word = "UNDECIDED";
+    outline->tone = bisection_fails(bisection) ? TONE_BAD : TONE_DOUBT;
+    outline->headline =
+        bisection->regressed.count
+            ? arena_printf(
+                  arena,
+                  "%s: %s; more runs may settle it (--max-iterations, --max-time, --refresh)",
+                  points, outline->headline)
+            : arena_printf(arena, "between the ends, %s", certainty_doubt(arena, &bisection->ends));
 }
 
 static void add_stepped_over(struct outline *outline, const struct bisection *bisection,
@@ -214,10 +275,12 @@ struct outline bisect_outline(struct arena *arena, const struct bisection *bisec
     struct outline outline = outline_new(arena);
     outline.title = wording_title(arena, &bisection->ends);
     set_verdict(&outline, bisection);
+    add_doubt_to_verdict(&outline, bisection);
     for (size_t i = 0; i < bisection->culprits.count; i++)
         add_culprit(&outline, bisection, &bisection->culprits.items[i], most);
     for (size_t i = 0; i < bisection->creep_count; i++)
         add_creep(&outline, bisection, &bisection->creeps[i], most);
+    add_doubts(&outline, bisection, most);
     add_stepped_over(&outline, bisection, most);
 
     add_range(&outline.facts, bisection);

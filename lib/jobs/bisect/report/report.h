@@ -21,7 +21,8 @@ json_t *bisect_json_dry_run(const struct bisection *bisection);
 
 struct outline_page bisect_page(const struct bisection *bisection, const struct outline *outline);
 
-/* The readings as regressions among the points of the ends, without their runs. */
+/* The readings as regressions, or all as undecided, among the points of the ends, without their
+ * runs. */
 struct verdict bisect_as_verdict(struct arena *arena, const struct bisection *bisection,
                                  struct readings readings);
 

@@ -16,6 +16,7 @@ static const struct {
     [CHANGE_FAILED] = {"failed", "failed"},
     [CHANGE_REGRESSION] = {"changes", "regression"},
     [CHANGE_SUSPECTED] = {"suspected", "regression"},
+    [CHANGE_UNDECIDED] = {"undecided", "undecided"},
     [CHANGE_ACCEPTED] = {"changes", "accepted"},
     [CHANGE_IMPROVEMENT] = {"changes", "improvement"},
     [CHANGE_SUSPECTED_BETTER] = {"suspected", "improvement"},
@@ -45,12 +46,14 @@ static json_t *move_json(const struct history *history, enum change_kind kind,
         json_object_set_new(configuration, escape_utf8(&arena, row->configuration.items[i]),
                             report_json_text(row->configuration.items[i + 1]));
     arena_free(&arena);
-    return json_pack("{so,so,so,so,so,so,so,so}", "test_module", report_json_text(row->module),
-                     "marker", report_json_text(row->marker), "run_type",
-                     report_json_text(metric->name), "configuration", configuration, "unit",
-                     report_json_text(metric->unit), "baseline", report_json_number(move->before),
-                     "current", report_json_number(move->after), "delta_pct",
-                     percent_json(kind, move));
+    const struct interval interval = history_move_percents(history, move);
+    return json_pack(
+        "{so,so,so,so,so,so,so,so,so,so}", "test_module", report_json_text(row->module), "marker",
+        report_json_text(row->marker), "run_type", report_json_text(metric->name), "configuration",
+        configuration, "unit", report_json_text(metric->unit), "baseline",
+        report_json_number(move->before), "current", report_json_number(move->after), "delta_pct",
+        percent_json(kind, move), "low_pct", report_json_number(rint(interval.low * 100) / 100),
+        "high_pct", report_json_number(rint(interval.high * 100) / 100));
 }
 
 static json_t *entry_json(const struct history *history, size_t entry)
@@ -86,7 +89,7 @@ static void add_findings(json_t *root, const struct history *history)
     for (size_t i = 0; i < history->change_count; i++) {
         const struct change *change = &history->changes[i];
         const bool suspected =
-            change->kind == CHANGE_SUSPECTED || change->kind == CHANGE_SUSPECTED_BETTER;
+            history_kind_is_undecided(change->kind) || change->kind == CHANGE_SUSPECTED_BETTER;
         const char *list = change->creep && !suspected ? "creep" : places[change->kind].list;
         json_array_append_new(json_object_get(root, list), change_json(history, change));
     }
@@ -110,6 +113,18 @@ static json_t *sweeps_json(const struct history *histories, size_t count)
     }
     return json_pack("{so,so,so}", "planned", count_json(sum.planned), "measured",
                      count_json(sum.measured), "reused", count_json(sum.reused));
+}
+
+static void set_certainty(json_t *object, const struct history *histories, size_t count)
+{
+    size_t undecided = 0;
+    bool has_verdicts = true;
+    for (size_t i = 0; i < count; i++) {
+        undecided += histories[i].undecided;
+        has_verdicts = has_verdicts && !histories[i].no_verdict;
+    }
+    json_object_set_new(object, "conclusive", json_boolean(has_verdicts && !undecided));
+    json_set_count(json_set_member(object, "counts", json_object()), "undecided", undecided);
 }
 
 static json_t *test_json(const struct history *history, const char *verdict)
@@ -151,19 +166,21 @@ json_t *history_json_dry_run(const struct history *histories, size_t count)
 
 json_t *history_json(const struct history *histories, size_t count, const char *report)
 {
-    static const char *const lists[] = {"changes",  "creep",    "suspected", "failed",
-                                        "appeared", "vanished", "gaps",      "tests"};
+    static const char *const lists[] = {"changes",  "creep", "suspected", "failed", "appeared",
+                                        "vanished", "gaps",  "undecided", "tests"};
     json_t *root = report_json_new(history_verdict(histories, count));
     for (size_t i = 0; i < COUNT_OF(lists); i++)
         json_object_set_new(root, lists[i], json_array());
     for (size_t i = 0; i < count; i++) {
         const struct history *history = &histories[i];
         add_findings(root, history);
-        json_array_append_new(json_object_get(root, "tests"),
-                              test_json(history, history_verdict(history, 1)));
+        json_t *test = test_json(history, history_verdict(history, 1));
+        set_certainty(test, history, 1);
+        json_array_append_new(json_object_get(root, "tests"), test);
         if (history->no_verdict && !json_object_get(root, "error"))
             json_set_text(root, "error", history->no_verdict);
     }
+    set_certainty(root, histories, count);
     if (histories->experiment)
         json_object_set_new(root, "sweeps", sweeps_json(histories, count));
     json_set_text(root, "report", report);

@@ -70,7 +70,7 @@ static const char *step_label(struct arena *arena, const struct change *change,
                               const struct move *move)
 {
     const bool suspected =
-        change->kind == CHANGE_SUSPECTED || change->kind == CHANGE_SUSPECTED_BETTER;
+        history_kind_is_undecided(change->kind) || change->kind == CHANGE_SUSPECTED_BETTER;
     return arena_printf(arena, "%s%s%s%s", history_move_text(arena, change->kind, move),
                         change->creep ? " creep" : "", suspected ? " suspected" : "",
                         change->kind == CHANGE_ACCEPTED ? " accepted" : "");

@@ -7,6 +7,7 @@
 
 #include "base/text.h"
 #include "jobs/history/report/wording.h"
+#include "report/comparison/certainty.h"
 #include "report/comparison/wording.h"
 #include "stats/filter.h"
 
@@ -79,6 +80,7 @@ static const char *short_subject(struct arena *arena, const char *subject)
 static void add_move_columns(struct grid *grid)
 {
     grid_add_column(grid, "change", true);
+    grid_add_column(grid, "interval", true);
     grid_add_column(grid, "before", true);
     grid_add_column(grid, "after", true);
 }
@@ -89,6 +91,7 @@ static void add_move(struct grid *grid, const struct history *history, enum chan
     const char *unit = history->metrics[history->series[move->series].metric].unit;
     grid_add_row(grid, history_kinds[kind].tone);
     grid_add_cell(grid, history_move_text(grid->arena, kind, move));
+    grid_add_cell(grid, certainty_range(grid->arena, history_move_percents(history, move)));
     grid_add_cell(grid, isnan(move->before) ? "" : wording_amount(grid->arena, move->before, unit));
     grid_add_cell(grid, isnan(move->after) ? "" : wording_amount(grid->arena, move->after, unit));
 }

@@ -1,6 +1,9 @@
 #include "jobs/history/report/wording.h"
 
+#include <math.h>
+
 #include "base/text.h"
+#include "report/comparison/certainty.h"
 #include "report/comparison/wording.h"
 #include "report/draw/outline.h"
 
@@ -11,6 +14,8 @@ const struct history_kind history_kinds[CHANGE_KIND_COUNT] = {
     [CHANGE_SUSPECTED] = {TONE_DOUBT, "suspected regression",
                           "Suspected (worse, but not confirmed)",
                           "Suspected creep (not confirmed)"},
+    [CHANGE_UNDECIDED] = {TONE_DOUBT, NULL, "Undecided (a regression is not ruled out)",
+                          "Undecided creep (a regression is not ruled out)"},
     [CHANGE_ACCEPTED] = {TONE_PLAIN, "accepted slowdown", "Accepted (intended slowdowns)",
                          "Accepted creep"},
     [CHANGE_IMPROVEMENT] = {TONE_GOOD, "improvement", "Improvements", "Gradual improvements"},
@@ -31,6 +36,14 @@ const char *history_verdict(const struct history *histories, size_t count)
     return fails ? "regression" : "pass";
 }
 
+static bool has_regression(const struct history *history)
+{
+    for (size_t i = 0; i < history->change_count; i++)
+        if (history->changes[i].kind <= CHANGE_REGRESSION)
+            return true;
+    return false;
+}
+
 const char *history_banner(enum tone *tone, const struct history *histories, size_t count)
 {
     const char *verdict = history_verdict(histories, count);
@@ -39,7 +52,15 @@ const char *history_banner(enum tone *tone, const struct history *histories, siz
         *tone = TONE_DOUBT;
         return "NO VERDICT";
     }
-    *tone = passes ? TONE_GOOD : TONE_BAD;
+    bool is_unsure = false;
+    bool regressed = false;
+    for (size_t i = 0; i < count; i++) {
+        is_unsure = is_unsure || histories[i].undecided;
+        regressed = regressed || has_regression(&histories[i]);
+    }
+    *tone = !passes ? TONE_BAD : is_unsure ? TONE_DOUBT : TONE_GOOD;
+    if (is_unsure && !regressed)
+        return "UNDECIDED";
     return passes ? "PASS" : "REGRESSION";
 }
 
@@ -73,6 +94,23 @@ static const char *unjudged_start(struct arena *arena, const struct history *his
                : "";
 }
 
+/* What is not ruled out, and what would settle it. */
+static const char *doubt(struct arena *arena, const struct history *history)
+{
+    double most = 0;
+    for (size_t i = 0; i < history->change_count; i++) {
+        const struct change *change = &history->changes[i];
+        for (size_t j = 0; history_kind_is_undecided(change->kind) && j < change->count; j++)
+            most = fmax(most, change->moves[j].has_interval ? change->moves[j].high : INFINITY);
+    }
+    const bool has_bound = isfinite(most) && most > history->settings->rule.threshold;
+    return arena_printf(arena, "; a slowdown%s is not ruled out; %s",
+                        has_bound ? arena_printf(arena, " of up to %.1f%%", 100 * most) : "",
+                        history->experiment
+                            ? "more runs may settle it (--max-iterations, --max-time, --refresh)"
+                            : "more nights may settle it");
+}
+
 const char *history_headline(struct arena *arena, const struct history *history)
 {
     if (history->no_verdict)
@@ -90,11 +128,16 @@ const char *history_headline(struct arena *arena, const struct history *history)
         gaps += history->entries[i].gap != NULL;
 
     struct strlist parts = {0};
-    if (!counts[CHANGE_FAILED] && !counts[CHANGE_REGRESSION])
-        strlist_push(&parts, arena, "no regression");
+    const bool regressed = has_regression(history);
+    const char *undecided =
+        arena_printf(arena, "%s undecided", counted(arena, history->undecided, "point"));
+    if (!regressed)
+        strlist_push(&parts, arena, history->undecided ? undecided : "no regression");
     for (enum change_kind kind = 0; kind < CHANGE_KIND_COUNT; kind++)
         if (counts[kind] && history_kinds[kind].noun)
             strlist_push(&parts, arena, counted(arena, counts[kind], history_kinds[kind].noun));
+    if (regressed && history->undecided)
+        strlist_push(&parts, arena, undecided);
     if (counts[CHANGE_VANISHED] && history->settings->rule.fail_on & FAIL_ON_MISSING)
         strlist_push(&parts, arena, "vanished points (--fail-on missing)");
     if (gaps)
@@ -104,8 +147,10 @@ const char *history_headline(struct arena *arena, const struct history *history)
         remark = "; the newest has no result";
     else if (history->experiment && history->distinct == 1)
         remark = "; the inputs never changed, so nothing was run";
-    return arena_printf(arena, "%s in %s%s%s", strlist_join(&parts, arena, ", "),
-                        extent(arena, history), unjudged_start(arena, history), remark);
+    return arena_printf(arena, "%s in %s%s%s%s", strlist_join(&parts, arena, ", "),
+                        extent(arena, history),
+                        history->undecided && !regressed ? doubt(arena, history) : "",
+                        unjudged_start(arena, history), remark);
 }
 
 const char *history_short_id(struct arena *arena, const struct history *history, const char *id)
@@ -120,6 +165,14 @@ const char *history_move_text(struct arena *arena, enum change_kind kind, const 
     if (kind == CHANGE_APPEARED || kind == CHANGE_VANISHED)
         return kind == CHANGE_APPEARED ? "new" : "gone";
     return wording_change(arena, move->before, move->after);
+}
+
+struct interval history_move_percents(const struct history *history, const struct move *move)
+{
+    return move->has_interval
+               ? certainty_signed(&history->metrics[history->series[move->series].metric],
+                                  move->low, move->high)
+               : (struct interval){NAN, NAN};
 }
 
 struct grid history_facts(struct arena *arena, const struct history *history, bool planned)

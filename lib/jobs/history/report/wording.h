@@ -4,6 +4,7 @@
 
 #include "jobs/history/history.h"
 #include "report/draw/grid.h"
+#include "stats/pairs.h"
 
 struct history_kind {
     enum tone tone;
@@ -26,6 +27,9 @@ const char *history_headline(struct arena *arena, const struct history *history)
 const char *history_short_id(struct arena *arena, const struct history *history, const char *id);
 /* "+12.34%", "failed", "new". */
 const char *history_move_text(struct arena *arena, enum change_kind kind, const struct move *move);
+
+/* Where the change may lie, in percent and signed as that is. NaN for none. */
+struct interval history_move_percents(const struct history *history, const struct move *move);
 
 struct grid history_facts(struct arena *arena, const struct history *history, bool planned);
 

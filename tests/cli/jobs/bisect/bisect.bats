@@ -297,3 +297,25 @@ merge_branch() {
     bisect 2 --bad c2
     stderr_has '1 point newly failed' --bisect-run
 }
+
+@test "ends that are undecided are never called no regression" {
+    versions c 1000 1000
+    script 'small=$((small + k * k * 70 % 300 + ${#name} * (k % 2) * 90 - 100))'
+    expect 0 sweepdiff bisect bench --good A --max-time 0.001s
+    stdout_has UNDECIDED 'is not ruled out' interval
+    neither_has 'no regression'
+    bisect 1 --max-time 0.001s --fail-on undecided
+    json '[.conclusive, .counts.undecided, .culprits, .sweeps.reused]' '[false,1,[],6]'
+}
+
+@test "a step that cannot be decided is named as not ruled out, and a culprit has an interval" {
+    versions c 1000 1150
+    script 'small=$((small + k % 3 * 4))'
+    bisect 1
+    json '[.conclusive, (.culprits[0].worst_points[0] | .low_pct > 10 and .low_pct < .high_pct)]' '[true,true]'
+    script '[[ $name != c1 ]] || small=$((k % 2 ? 1000 : 1150))'
+    bisect 0 --refresh --max-iterations 6
+    json "[.conclusive, .counts.undecided, any(.undecided[]; .to == $(id c1) or .to == $(id c2))]" '[false,1,true]'
+    expect 1 sweepdiff bisect bench --good A --max-iterations 6 --fail-on undecided
+    stdout_has UNDECIDED 'Not ruled out'
+}

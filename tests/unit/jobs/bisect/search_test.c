@@ -10,7 +10,8 @@ static const char *search(struct scenario scenario)
     static const char *const kinds[] = {[STEP_CULPRIT] = "culprit",
                                         [STEP_UNDONE] = "undone",
                                         [STEP_RECOVERY] = "recovery",
-                                        [STEP_CREEP] = "creep"};
+                                        [STEP_CREEP] = "creep",
+                                        [STEP_UNDECIDED] = "undecided"};
     struct simulation simulation;
     scenario.commits = 65;
     scenario.points = 3;
@@ -130,6 +131,61 @@ static void broken_commits_widen_only_a_step_among_them(void **state)
                  .broken_to = 64);
 }
 
+static void a_later_slowdown_of_another_size_is_left_over(void **state)
+{
+    (void)state;
+    static const double sizes[] = {1.15, 1.195, 1.205, 1.24};
+    for (size_t i = 0; i < COUNT_OF(sizes); i++)
+        assert_finds("undone 9-10 (1), recovery 40-41 (1), culprit 41-42 (1)",
+                     .slowdowns = {{10, 0, 1.2}, {41, 0, 1 / 1.2}, {42, 0, sizes[i]}});
+    assert_finds("undone 9-10 (1), recovery 40-41 (1), culprit 41-42 (1)",
+                 .slowdowns = {{10, 0, 1.051}, {41, 0, 1 / 1.051}, {42, 0, 1.07}});
+}
+
+static void a_revert_clears_its_own_commit_alone(void **state)
+{
+    (void)state;
+    assert_finds("undone 9-10 (1), culprit 19-20 (1), recovery 40-41 (1), culprit 41-42 (1)",
+                 .slowdowns = {{10, 0, 1.2}, {20, 0, 1.2}, {41, 0, 1 / 1.2, 10}, {42, 0, 1.2}});
+    assert_finds("culprit 9-10 (1)", .slowdowns = {{10, 0, 1.2}, {41, 0, 1, 10}});
+    assert_finds("undone 9-10 (1), recovery 39-43 (1), culprit 43-44 (1)", .broken_from = 40,
+                 .broken_to = 43, .slowdowns = {{10, 0, 1.2}, {41, 0, 1 / 1.2, 10}, {44, 0, 1.2}});
+}
+
+static void a_revert_of_a_revert_is_followed_in_its_turn(void **state)
+{
+    (void)state;
+    assert_finds("undone 9-10 (1), recovery 34-35 (1), undone 35-36 (1), recovery 60-61 (1), "
+                 "culprit 61-62 (1)",
+                 .slowdowns = {{10, 0, 1.2},
+                               {35, 0, 1 / 1.2, 10},
+                               {36, 0, 1.2, 35},
+                               {61, 0, 1 / 1.2, 36},
+                               {62, 0, 1.2}});
+}
+
+static void thousands_of_broken_commits_take_few_tries(void **state)
+{
+    (void)state;
+    static const struct {
+        size_t at, from, to;
+    } cases[] = {{2000, 12, 4013}, {5, 4, 5}, {4020, 4019, 4020}};
+    for (size_t i = 0; i < COUNT_OF(cases); i++) {
+        struct simulation simulation;
+        simulation_start(&simulation, (struct scenario){.commits = 4030,
+                                                        .points = 1,
+                                                        .slowdowns = {{cases[i].at, 0, 1.2}},
+                                                        .broken_from = 13,
+                                                        .broken_to = 4013});
+        const struct steps steps = simulation_bisect(&simulation);
+        assert_int_equal(steps.count, 1);
+        assert_int_equal(steps.items[0].from, cases[i].from);
+        assert_int_equal(steps.items[0].to, cases[i].to);
+        assert_in_range(simulation.failed_builds, 1, 90);
+        simulation_free(&simulation);
+    }
+}
+
 static void a_change_of_the_machine_at_any_time_moves_no_blame(void **state)
 {
     (void)state;
@@ -168,6 +224,10 @@ int main(void)
         cmocka_unit_test(a_large_slowdown_need_not_be_taken_back_exactly),
         cmocka_unit_test(a_step_found_within_a_creep_does_not_hide_the_creep),
         cmocka_unit_test(broken_commits_widen_only_a_step_among_them),
+        cmocka_unit_test(a_later_slowdown_of_another_size_is_left_over),
+        cmocka_unit_test(a_revert_clears_its_own_commit_alone),
+        cmocka_unit_test(a_revert_of_a_revert_is_followed_in_its_turn),
+        cmocka_unit_test(thousands_of_broken_commits_take_few_tries),
         cmocka_unit_test(a_change_of_the_machine_at_any_time_moves_no_blame),
         cmocka_unit_test(a_culprit_is_named_on_a_shared_machine),
     };
