@@ -103,7 +103,7 @@ static int find_reverts(void *context, struct positions *out, size_t at, struct 
     const struct walk *walk = context;
     const struct route *route = &walk->route;
     const struct job *job = &walk->bisection->experiment->job;
-    if (at + 1 == route->count)
+    if (at + 1 >= route->count)
         return 0;
     SCOPED(arena) arena = {0};
     struct strlist later = {0};
@@ -111,7 +111,7 @@ static int find_reverts(void *context, struct positions *out, size_t at, struct 
         strlist_push(&later, &arena, route->stops[i].commit.id);
     struct reverts reverts = {0};
     int rc = reverts_find(&reverts, &arena, job->repo, route->stops[at].commit.id,
-                          later.items[later.count - 1], &job->recipe.inputs, err);
+                          route->stops[route->count - 1].commit.id, &job->recipe.inputs, err);
     /* The first whole one is enough: what brings the slowdown back is a culprit of its own. */
     for (size_t i = 0; rc == 0 && i < reverts.count; i++) {
         size_t holder = later.count;
