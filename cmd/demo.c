@@ -46,51 +46,103 @@ static const char *ensure_home(const char *dir, struct arena *arena, struct cons
     return own;
 }
 
-static void show_next_steps(const char *dir, const char *own_home, bool caught, struct args *args,
-                            struct console *console)
+struct tour {
+    struct args *args;
+    struct console *console;
+    const char *dirs[2]; /* by enum demo; NULL for one that was not made */
+    const char *own_home;
+};
+
+static void show_next_steps(const struct tour *tour, bool caught)
 {
-    struct arena *arena = &args->arena;
+    struct arena *arena = &tour->args->arena;
+    const char *model = tour->dirs[DEMO_MODEL];
+    const char *host = tour->dirs[DEMO_HOST];
     const char *self = escape_plain(arena, own_name(arena));
     struct buffer text = {0};
     buffer_printf(&text, "\n%s The repository is yours to play with:\n\n",
                   caught ? "The slowdown was caught." : "The slowdown was NOT caught.");
-    buffer_printf(&text, "  cd %s\n", escape_plain(arena, text_shell_word(arena, dir)));
-    if (own_home)
+    buffer_printf(&text, "  cd %s\n",
+                  escape_plain(arena, text_shell_word(arena, model ? model : host)));
+    if (tour->own_home)
         buffer_printf(&text, "  export SWEEPDIFF_HOME=%s\n",
-                      escape_plain(arena, text_shell_word(arena, own_home)));
+                      escape_plain(arena, text_shell_word(arena, tour->own_home)));
     if (!text_equal(self, "sweepdiff"))
         buffer_printf(&text, "  alias sweepdiff=%s\n", text_shell_word(arena, self));
-    buffer_puts(&text, "  git show                             # the change that did it\n"
-                       "  sweepdiff compare blackhole --all    # every sweep, on the other chip\n"
-                       "  sweepdiff compare --all --dirty      # after editing sweeps/kernels/\n");
-    console_result(console, &text);
+    buffer_puts(&text, "  git show                             # the change that did it\n");
+    buffer_puts(&text,
+                model ? "  sweepdiff compare blackhole --all    # every sweep, on the other chip\n"
+                        "  sweepdiff compare --all --dirty      # after editing sweeps/kernels/\n"
+                      : "  cat .sweepdiff.yml                   # all that your own project needs\n"
+                        "  sweepdiff compare words --meter instructions,cpu\n");
+    if (model && host)
+        buffer_printf(&text, "\nThe ordinary program is in %s.\n", escape_plain(arena, host));
+    console_result(tour->console, &text);
+}
+
+/* Returns as a command's `run` does. */
+static int show(json_t **json, struct tour *tour, enum demo demo, struct error *err)
+{
+    struct args *args = tour->args;
+    const char *test = demo == DEMO_MODEL ? DEMO_TEST : DEMO_HOST_TEST;
+    const char *dir = NULL;
+    int rc = starter_make_demo(&dir, &args->arena, demo, err);
+    if (rc < 0)
+        return rc;
+    struct buffer text = {0};
+    buffer_printf(&text,
+                  "%sMade a repository in %s: %s on 'main',\nand one harmless-looking commit on a "
+                  "branch. Running 'sweepdiff compare %s' there.\n\n",
+                  tour->dirs[DEMO_MODEL] ? "\n" : "", escape_plain(&args->arena, dir),
+                  demo == DEMO_MODEL ? "the bundled kernels" : "an ordinary program", test);
+    console_remark(tour->console, &text);
+
+    if (!tour->own_home)
+        tour->own_home = ensure_home(dir, &args->arena, tour->console);
+    strlist_push(&args->words, &args->arena, test);
+    if ((rc = compare_in(json, dir, args, tour->console, err)) < 0)
+        return rc;
+    tour->dirs[demo] = dir;
+    json_object_set_new(*json, "repository", report_json_text(dir));
+    return rc;
+}
+
+/* The model's example alone decides the exit status, and keeps --out-dir and --config. */
+static int add_host_example(json_t *json, struct tour *tour, struct error *err)
+{
+    struct args *args = tour->args;
+    args->words = (struct strlist){0};
+    args->out_dir = args->config = NULL;
+    json_t *example = NULL;
+    const int rc = show(&example, tour, DEMO_HOST, err);
+    if (rc >= 0)
+        json_object_set_new(json, "host_example", example);
+    else if (rc != ERR_INTERRUPTED)
+        observer_note(&tour->console->observer, "the second example is left out: %s: %s", err->what,
+                      err->cause);
+    return rc == ERR_INTERRUPTED ? rc : 0;
 }
 
 static int run_demo(struct args *args, struct console *console, struct error *err)
 {
-    if (args->words.count > 1 || (args->words.count && !driver_is_arch(args->words.items[0])))
-        return usage_error(err, &cmd_demo, "demo takes at most an arch, but got '%s'",
-                           args->words.items[args->words.count - 1]);
+    const char *word = args->words.count ? args->words.items[args->words.count - 1] : NULL;
+    const bool is_host = text_equal(word, "host");
+    if (args->words.count > 1 || (word && !is_host && !driver_is_arch(word)))
+        return usage_error(err, &cmd_demo, "demo takes at most an arch or 'host', but got '%s'",
+                           word);
     forget_callers_repository(&args->arena);
-    const char *dir = NULL;
-    int rc = starter_make_demo(&dir, &args->arena, err);
+    if (is_host)
+        args->words = (struct strlist){0};
+    struct tour tour = {.args = args, .console = console};
+    json_t *json = NULL;
+    const int rc = show(&json, &tour, is_host ? DEMO_HOST : DEMO_MODEL, err);
     if (rc < 0)
         return rc;
-    struct buffer text = {0};
-    buffer_printf(
-        &text,
-        "Made a repository in %s: the bundled kernels on 'main',\nand one harmless-looking "
-        "commit on a branch. Running 'sweepdiff compare " DEMO_TEST "' there.\n\n",
-        escape_plain(&args->arena, dir));
-    console_remark(console, &text);
-
-    const char *own_home = ensure_home(dir, &args->arena, console);
-    json_t *json = NULL;
-    strlist_push(&args->words, &args->arena, DEMO_TEST);
-    if ((rc = compare_in(&json, dir, args, console, err)) < 0)
-        return rc;
-    show_next_steps(dir, own_home, rc == EXIT_FINDING, args, console);
-    json_object_set_new(json, "repository", report_json_text(dir));
+    if (!word && add_host_example(json, &tour, err) < 0) {
+        json_decref(json);
+        return ERR_INTERRUPTED;
+    }
+    show_next_steps(&tour, rc == EXIT_FINDING);
     console_json(console, json);
     return rc == EXIT_FINDING ? EXIT_PASS : rc == EXIT_PASS ? EXIT_FINDING : rc;
 }
@@ -100,9 +152,11 @@ static const struct option_group *const groups[] = {&options_output, NULL};
 const struct command cmd_demo = {
     .name = "demo",
     .summary = "commit a slowdown to a scratch repository, and watch it get caught",
-    .usage = "demo [<arch>]",
-    .details = "It runs on the bundled device model, so it needs no card.\n"
-               "Exit status: 0 when the slowdown was caught.",
+    .usage = "demo [<arch> | host]",
+    .details =
+        "It shows a kernel on the bundled device model, so it needs no card, and then an\n"
+        "ordinary program on this machine. An arch picks the first alone, and 'host' the second.\n"
+        "Exit status: 0 when the slowdown was caught.",
     .groups = groups,
     .run = run_demo,
 };

@@ -3,6 +3,7 @@
 #include <stdlib.h>
 
 #include "results/read/read.h"
+#include "stats/counts.h"
 #include "stats/unpaired.h"
 
 static void forget_verdict(struct comparison *comparison)
@@ -102,12 +103,46 @@ int comparison_of_files(struct comparison *out, const struct settings *settings,
     return rc;
 }
 
+static void note_counts(struct strlist *out, struct arena *arena,
+                        const struct comparison *comparison)
+{
+    enum { MOST_NAMED = 3 };
+    static const double NOTABLE_SPREAD = 1e-4;
+    const struct verdict *verdict = &comparison->verdict;
+    if (comparison->experiment->job.recipe.exact)
+        strlist_push(out, arena,
+                     "counts cannot see cache or branch misses, slow instructions, the kernel's "
+                     "work or waiting; --meter instructions,cpu or instructions,time adds those");
+    const double spread = counts_spread(verdict);
+    if (spread > NOTABLE_SPREAD)
+        strlist_pushf(
+            out, arena,
+            "the counts do not repeat: one side's differ by up to %.2f%%, as threads or a "
+            "garbage collector can make them",
+            100 * spread);
+    struct strlist names = {0};
+    size_t placed = 0;
+    for (const struct point *point = verdict->points; point < verdict->points + verdict->count;
+         point++)
+        if (counts_suggest_placement(verdict, point) && placed++ < MOST_NAMED)
+            strlist_pushf(&names, arena, "%s %s",
+                          pairing_cell(verdict->pairing, point->id.row, TABLE_MARKER),
+                          pairing_metric(verdict->pairing, point->id.metric)->name);
+    if (placed)
+        strlist_pushf(
+            out, arena, "possibly code placement: %s%s moved by under 2%% with equal counts",
+            strlist_join(&names, arena, ", "),
+            placed > MOST_NAMED ? arena_printf(arena, " and %zu more", placed - MOST_NAMED) : "");
+}
+
 void comparison_notes(struct strlist *out, struct arena *arena, const struct comparison *comparison)
 {
     strlist_extend(out, arena, &comparison->notes);
     if (comparison->pairing)
         strlist_extend(out, arena, pairing_notes(comparison->pairing));
     strlist_extend(out, arena, &comparison->verdict.notes);
+    if (comparison->pairing && comparison->experiment && comparison->experiment->job.recipe.counts)
+        note_counts(out, arena, comparison);
     if (comparison->experiment && comparison->settings->iterations &&
         comparison->settings->rule.fail_on & FAIL_ON_UNDECIDED)
         strlist_push(out, arena,

@@ -124,21 +124,35 @@ struct procedure comparison_procedure(struct comparison *comparison)
     return procedure;
 }
 
+/* Why the cached runs must be made again, or NULL. */
+static const char *doubt(const struct comparison *comparison, struct procedure procedure)
+{
+    if (procedure.exact && procedure.counts && comparison->verdict.unsteady &&
+        !were_paired(&comparison->record, false))
+        return "the counts do not repeat, so they may follow the machine's load";
+    if (procedure.stale && !procedure.doubts_all &&
+        drift_may_hide_regression(&comparison->verdict, &comparison->settings->rule))
+        return "most points were better than in the cached runs, and a faster machine could have "
+               "hidden a regression in the others";
+    return NULL;
+}
+
 /* A verdict that was recorded, or is being confirmed, stays as it is. */
 bool reuse_drop_doubted(struct comparison *comparison, struct procedure procedure)
 {
     struct record *record = &comparison->record;
     struct run_list *runs = record->runs;
-    if (!procedure.stale || procedure.doubts_all || procedure.is_hint || record->finished ||
-        runs[SIDE_BASELINE].count + runs[SIDE_CURRENT].count > SIDE_COUNT * record->full ||
-        !drift_may_hide_regression(&comparison->verdict, &comparison->settings->rule))
+    if (procedure.is_hint || record->finished ||
+        runs[SIDE_BASELINE].count + runs[SIDE_CURRENT].count > SIDE_COUNT * record->full)
+        return false;
+    const char *why = doubt(comparison, procedure);
+    if (!why)
         return false;
     for (enum side side = 0; side < SIDE_COUNT; side++)
         run_list_clear(&runs[side]);
     comparison->wanted = NULL;
     comparison->reused = 0;
-    strlist_push(&comparison->notes, &comparison->arena,
-                 "both sides were measured afresh: most points were better than in the cached "
-                 "runs, and a faster machine could have hidden a regression in the others");
+    strlist_pushf(&comparison->notes, &comparison->arena, "both sides were measured afresh: %s",
+                  why);
     return true;
 }

@@ -138,6 +138,11 @@ struct unit unit_lookup(const char *text)
     return known(found->base, found->scale * (text_ends_with(text, "Bps") ? 8 : 1));
 }
 
+bool unit_follows_time(const char *base)
+{
+    return text_equal(base, "ns") || text_ends_with(base, "/s");
+}
+
 double unit_to_base(struct unit unit, double amount)
 {
     if (unit.scale == 1)

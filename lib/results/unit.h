@@ -21,6 +21,9 @@ struct unit {
 /* "ms" gives {"ns", 1e6}. */
 struct unit unit_lookup(const char *text);
 
+/* Whether a base unit is one of time or of speed. */
+bool unit_follows_time(const char *base);
+
 /* `amount` of `unit` in its base, free of the product's rounding: 1.1 us is exactly 1100 ns. */
 double unit_to_base(struct unit unit, double amount);
 

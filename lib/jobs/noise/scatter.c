@@ -32,6 +32,19 @@ static void find_shape(struct scatter *scatter, const struct numbers sides[SIDE_
                        (sample_max(a) < sample_min(b) || sample_max(b) < sample_min(a));
 }
 
+/* What the two runs of a pair that ran at once have in common does not reach the verdict, so each
+ * pair is scaled to the level of a typical one. */
+static void level_pairs(struct numbers sides[SIDE_COUNT], double level)
+{
+    double *a = sides[SIDE_BASELINE].items;
+    double *b = sides[SIDE_CURRENT].items;
+    for (size_t i = 0; sides[0].count == sides[1].count && i < sides[0].count; i++) {
+        const double scale = a[i] * b[i] > 0 && level > 0 ? level / sqrt(a[i] * b[i]) : 1;
+        a[i] *= scale;
+        b[i] *= scale;
+    }
+}
+
 /* False when no run gave a number. */
 static bool measure_point(struct scatter *out, const struct verdict *verdict,
                           const struct point *point, const struct rule *rule, size_t group)
@@ -41,8 +54,11 @@ static bool measure_point(struct scatter *out, const struct verdict *verdict,
     struct arena arena = {0};
     struct numbers sides[SIDE_COUNT];
     struct numbers all = {.items = arena_alloc(&arena, runs, sizeof *all.items)};
-    for (enum side side = 0; side < SIDE_COUNT; side++) {
+    for (enum side side = 0; side < SIDE_COUNT; side++)
         sides[side] = verdict_runs(&arena, verdict, point, side);
+    if (verdict->at_once)
+        level_pairs(sides, point->values[SIDE_BASELINE]);
+    for (enum side side = 0; side < SIDE_COUNT; side++) {
         sample_sort(sides[side]);
         for (size_t i = 0; i < sides[side].count; i++)
             all.items[all.count++] = sides[side].items[i];

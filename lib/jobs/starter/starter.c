@@ -130,31 +130,49 @@ static int git(struct arena *arena, const char *dir, const char *const *argv, co
     return process_check(NULL, &process, ERR_IO, "cannot make the demo's repository", err);
 }
 
-int starter_make_demo(const char **dir, struct arena *arena, struct error *err)
+/* A patch starts with its commit's subject. */
+static int commit_patch(struct arena *arena, const char *dir, const char *name, struct error *err)
 {
+    const char *patch = embedded_find(name)->data;
+    const char *subject = arena_strndup(arena, patch, strcspn(patch, "\n"));
+    const int rc = git(arena, dir, (const char *[]){"git", "apply", "--index", NULL}, patch, err);
+    return rc < 0 ? rc
+                  : git(arena, dir, (const char *[]){"git", "commit", "-qm", subject, NULL}, NULL,
+                        err);
+}
+
+static int commit_kernels(struct arena *arena, const char *dir, struct error *err)
+{
+    static const char *const add[] = {"git", "add", "--all", "--force", NULL};
+    static const char *const commit[] = {"git", "commit", "-qm", "Add the kernels and their sweeps",
+                                         NULL};
+    struct starter_files files;
+    int rc = starter_write(&files, arena, dir, err);
+    if (rc == 0)
+        rc = git(arena, dir, add, NULL, err);
+    return rc < 0 ? rc : git(arena, dir, commit, NULL, err);
+}
+
+int starter_make_demo(const char **dir, struct arena *arena, enum demo demo, struct error *err)
+{
+    static const char *const init[] = {"git", "init", "-q", "--template=", "--initial-branch=main",
+                                       NULL};
+    static const char *const branch[] = {"git", "checkout", "-qb", "feature", NULL};
     const char *temporary = getenv("TMPDIR");
     temporary = fs_absolute(arena, temporary && *temporary ? temporary : "/tmp");
     *dir = mkdtemp(fs_join(arena, temporary, "sweepdiff-demo-XXXXXX"));
     if (!*dir)
         return error_errno(err, "cannot make a folder in '%s'", temporary);
 
-    /* The patch starts with its commit's subject. */
-    const char *patch = embedded_find("sweeps/demo.patch")->data;
-    const char *subject = arena_strndup(arena, patch, strcspn(patch, "\n"));
-    const struct {
-        const char *argv[6];
-        const char *input;
-    } steps[] = {
-        {.argv = {"git", "init", "-q", "--template=", "--initial-branch=main"}},
-        {.argv = {"git", "add", "--all", "--force"}},
-        {.argv = {"git", "commit", "-qm", "Add the kernels and their sweeps"}},
-        {.argv = {"git", "checkout", "-qb", "feature"}},
-        {.argv = {"git", "apply", "--index"}, .input = patch},
-        {.argv = {"git", "commit", "-qm", subject}},
-    };
-    struct starter_files files;
-    int rc = starter_write(&files, arena, *dir, err);
-    for (size_t i = 0; rc == 0 && i < COUNT_OF(steps); i++)
-        rc = git(arena, *dir, steps[i].argv, steps[i].input, err);
-    return rc;
+    int rc = git(arena, *dir, init, NULL, err);
+    if (rc == 0)
+        rc = demo == DEMO_MODEL ? commit_kernels(arena, *dir, err)
+                                : commit_patch(arena, *dir, "sweeps/demo_host_start.patch", err);
+    if (rc == 0)
+        rc = git(arena, *dir, branch, NULL, err);
+    return rc < 0
+               ? rc
+               : commit_patch(arena, *dir,
+                              demo == DEMO_MODEL ? "sweeps/demo.patch" : "sweeps/demo_host.patch",
+                              err);
 }

@@ -4,8 +4,11 @@
 
 #include "base/strlist.h"
 
-/* The test that the demo's commit slows down. */
+/* The test that each demo's commit slows down. */
 #define DEMO_TEST "perf_eltwise_binary"
+#define DEMO_HOST_TEST "words"
+
+enum demo { DEMO_MODEL, DEMO_HOST };
 
 /* Paths from the root. */
 struct starter_files {
@@ -31,8 +34,8 @@ int starter_check_sweep(const struct starter_sweep *sweep, struct arena *arena, 
 int starter_write_sweep(struct starter_files *out, struct arena *arena, const char *root,
                         const struct starter_sweep *sweep, struct error *err);
 
-/* A new repository in the temporary folder: the starter files on "main", and a slowdown on the
- * branch that is checked out. */
-int starter_make_demo(const char **dir, struct arena *arena, struct error *err);
+/* A new repository in the temporary folder: the starter files or a small program on "main", and a
+ * slowdown on the branch that is checked out. */
+int starter_make_demo(const char **dir, struct arena *arena, enum demo demo, struct error *err);
 
 #endif

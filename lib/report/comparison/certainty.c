@@ -3,6 +3,7 @@
 #include <math.h>
 
 #include "base/text.h"
+#include "results/unit.h"
 #include "stats/outlook.h"
 
 struct interval certainty_signed(const struct metric *metric, double low, double high)
@@ -69,17 +70,49 @@ static const char *remedy(struct arena *arena, const struct comparison *comparis
                         ceil(100 * doubt.slowdown));
 }
 
+/* The meter that is steadier at what is undecided, or NULL. */
+static const char *steadier_meter(const struct comparison *comparison)
+{
+    const struct verdict *verdict = &comparison->verdict;
+    const struct recipe *recipe =
+        comparison->experiment ? &comparison->experiment->job.recipe : NULL;
+    if (!recipe || !recipe->meter || comparison->record.version1)
+        return NULL;
+    bool doubts_time = false;
+    bool doubts_count = false;
+    bool has_cpu_time = comparison->settings->time;
+    for (size_t i = 0; i < verdict->count; i++) {
+        const struct point *point = &verdict->points[i];
+        const struct metric *metric = pairing_metric(verdict->pairing, point->id.metric);
+        has_cpu_time |= text_equal(metric->name, "cpu_time");
+        if (verdict_is_decided(point) || text_equal(metric->name, METRIC_BLOCKED_TIME))
+            continue;
+        doubts_time |= unit_follows_time(metric->unit);
+        doubts_count |= text_equal(metric->unit, UNIT_INSTRUCTIONS);
+    }
+    if (doubts_count && !doubts_time && !recipe->at_once)
+        return has_cpu_time ? "cpu" : "cpu --time";
+    if (!doubts_time)
+        return NULL;
+    if (has_cpu_time && !recipe->at_once)
+        return recipe->counts ? "instructions,cpu" : "cpu";
+    return recipe->counts ? NULL : "instructions";
+}
+
 const char *certainty_doubt(struct arena *arena, const struct comparison *comparison)
 {
     const struct verdict *verdict = &comparison->verdict;
     const struct doubt doubt = outlook_doubt(verdict, &comparison->settings->rule);
+    const char *meter = steadier_meter(comparison);
     const bool has_bound =
         doubt.slowdown > 0 && !(comparison->record.version1 && comparison->stale);
-    return arena_printf(arena, "%zu of %zu point%s undecided: a slowdown%s%s is not ruled out; %s",
-                        verdict_undecided(verdict), verdict->compared,
-                        text_plural(verdict->compared), has_bound ? " of up to " : "",
-                        has_bound ? percent(arena, 100 * doubt.slowdown, false) : "",
-                        remedy(arena, comparison, doubt));
+    return arena_printf(
+        arena, "%zu of %zu point%s undecided: a slowdown%s%s is not ruled out; %s%s",
+        verdict_undecided(verdict), verdict->compared, text_plural(verdict->compared),
+        has_bound ? " of up to " : "", has_bound ? percent(arena, 100 * doubt.slowdown, false) : "",
+        remedy(arena, comparison, doubt),
+        meter ? arena_printf(arena, "; --meter %s is steadier, and would probably settle it", meter)
+              : "");
 }
 
 size_t certainty_unsure_regressions(const struct verdict *verdict)

@@ -6,6 +6,7 @@
 #include "report/comparison/explanations.h"
 #include "report/comparison/wording.h"
 #include "report/draw/escape.h"
+#include "stats/counts.h"
 #include "stats/outlook.h"
 #include "stats/unpaired.h"
 
@@ -147,6 +148,8 @@ json_t *report_json_point(const struct verdict *verdict, const struct point *poi
     json_set_number(object, "low_pct", rint(interval.low * 100) / 100);
     json_set_number(object, "high_pct", rint(interval.high * 100) / 100);
     json_object_set_new(object, "decided", json_boolean(verdict_is_decided(point)));
+    if (counts_suggest_placement(verdict, point))
+        json_object_set_new(object, "possibly_placement", json_true());
     for (enum side side = 0; side < SIDE_COUNT; side++) {
         const struct numbers runs = verdict_runs(&arena, verdict, point, side);
         json_t *array = json_array();

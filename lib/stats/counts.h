@@ -1,0 +1,14 @@
+/* What a verdict's instruction counts say of themselves, and of the times beside them. */
+#ifndef STATS_COUNTS_H
+#define STATS_COUNTS_H
+
+#include "stats/verdict.h"
+
+/* The widest range of one side's runs over their median, among the counts. */
+double counts_spread(const struct verdict *verdict);
+
+/* Whether the point is a time that is over the rule, either way, but moved by under 2% with equal
+ * counts. Moving the same code by a few bytes can do that. */
+bool counts_suggest_placement(const struct verdict *verdict, const struct point *point);
+
+#endif

@@ -1,0 +1,247 @@
+#!/usr/bin/env bats
+# The meters cpu and instructions, on real programs and harnesses.
+
+load ../support/helpers
+
+FIXTURES=$SOURCE_DIR/tests/cli/fixtures/harnesses
+
+setup_file() {
+    export PROGRAMS=$BATS_FILE_TMPDIR
+    cc -O2 "$FIXTURES/plain.c" -o "$PROGRAMS/plain"
+    cc -O1 -pthread "$FIXTURES/habits.c" -o "$PROGRAMS/habits"
+    c++ -O1 "$FIXTURES/google.cc" -lbenchmark -o "$PROGRAMS/google"
+}
+
+setup() {
+    isolate
+    git init -q
+    PATH=$PROGRAMS:$PATH
+    rounds A 1000
+}
+
+# rounds TAG NUMBER
+rounds() {
+    echo "$2" >rounds
+    commit "Version $1" "$1"
+}
+
+# meter STATUS METER COMMAND [OPTION...]: compares A with B.
+meter() {
+    expect "$1" sweepdiff compare --baseline A --current B --meter "$2" --run "$3" --timeout 2m "${@:4}"
+}
+
+need_counting() {
+    [[ -d $BUILD_DIR/icount ]] || skip "sweepdiff-icount was not built"
+}
+
+# The points of the last report, whatever their status, as "metric:status".
+statuses() {
+    json '[.points[], .unchanged[] | "\(.run_type):\(.status)"] | sort | join(" ")' "$1"
+}
+
+# within METRIC LOW HIGH: holds its change in percent between the two.
+within() {
+    json "[.points[], .unchanged[] | select(.run_type == \"$1\") | .delta_pct >= $2 and .delta_pct <= $3]" '[true]'
+}
+
+@test "a meter must exist, and needs a command" {
+    rounds B 1001
+    meter 2 cpu,instrs plain --time
+    stderr_has "there is no meter 'instrs'" "instructions, time, cpu"
+    sweepdiff init >/dev/null 2>&1
+    commit "Add sweeps" C
+    expect 2 sweepdiff compare perf_matmul --baseline B --meter cpu
+    stderr_has "cannot use 'meter' with 'perf_matmul'"
+}
+
+@test "the meter time is the default, and other meters do not get its runs" {
+    rounds B 1001
+    expect 0 sweepdiff compare --baseline A --run plain --time --iterations 1 --threshold 900% --min-delta 9s --json
+    json '[.meter, .sweeps.measured]' '["time",2]'
+    meter 0 time plain --time --iterations 1 --threshold 900% --min-delta 9s --json
+    json .sweeps.measured 0
+    meter 0 cpu plain --time --iterations 1 --threshold 900% --min-delta 9s,blocked_time=9s --json
+    json '[.meter, .sweeps.measured, .rule.floors.blocked_time]' '["cpu",2,9000000000]'
+}
+
+@test "cpu runs both sides at once on one processor, and replays" {
+    rounds B 2000
+    # Each side waits for the other to start.
+    local script='grep Cpus_allowed_list /proc/self/status >>"$HOME/seen"
+        until (($(wc -l <"$HOME/seen") % 2 == 0)); do sleep 0.01; done; plain 30'
+    meter 1 cpu "$script" --time --iterations 3 --min-delta blocked_time=9s --json
+    statuses "blocked_time:unchanged cpu_time:regression"
+    same "$(grep -cE ':\s+[0-9]+$' "$HOME/seen") $(paste - - <"$HOME/seen" | awk '$2 != $4')" "6 "
+    meter 1 cpu "$script" --time --iterations 3 --min-delta blocked_time=9s --json
+    json .sweeps.measured 0
+}
+
+@test "cpu fails a new sleep, wherever in the command it is" {
+    rounds B 1001
+    meter 1 cpu 'plain | cat; habits nap; true' --time --iterations 3 \
+        --run-types blocked_time --json
+    json '.points[0] | [.run_type, .current - .baseline > 5e7]' '["blocked_time",true]'
+}
+
+@test "cpu judges only a harness's CPU times, and refuses one without any" {
+    rounds B 2000
+    meter 1 cpu 'google --benchmark_format=json --benchmark_min_time=0.02' --iterations 3 --json
+    json '[.points[], .unchanged[] | .run_type] | sort' '["blocked_time","cpu_time"]'
+    meter 2 cpu 'echo "BenchmarkSort 1 $(<rounds) ns/op"'
+    stderr_has "it reports no CPU time, only ns/op" "--time" "--meter instructions"
+}
+
+@test "cpu says when a program is parallel" {
+    rounds B 1001
+    meter 0 cpu 'plain 150 & plain 150; wait' --time --iterations 1 --threshold 900% --min-delta blocked_time=9s
+    stderr_has "this program is parallel"
+    meter 0 cpu 'plain 150' --time --iterations 1 --threshold 900% --min-delta blocked_time=9s
+    neither_has parallel
+}
+
+@test "cpu stops when the sides collide, but not for a side that is just broken" {
+    rounds B 1001
+    meter 2 cpu 'flock -n "$HOME/port" sleep 1' --time --iterations 1
+    stderr_has "collide when they run at once" "works alone" "--meter time"
+    meter 2 cpu 'exec 7>"$HOME/data"; sleep 1' --time --iterations 1
+    stderr_has "collide when they run at once" "both write '$HOME/data'"
+    meter 2 cpu '(($(<rounds) == 1000))' --time --iterations 1
+    stderr_has "failed at $(git rev-parse --short=12 B)"
+    neither_has collide
+}
+
+@test "an undecided verdict names the meter that would settle it" {
+    rounds B 1001
+    local noisy='echo >>"$HOME/runs"; echo "BenchmarkSort 1 $((100 + $(wc -l <"$HOME/runs") * 7 % 5 * 9)) ns/op"'
+    run sweepdiff compare --baseline A --run "$noisy" --max-iterations 3
+    stdout_has UNDECIDED "--meter instructions is steadier"
+    run sweepdiff compare --baseline A --run "$noisy" --max-iterations 3 --time --metric ns/op --run-types ns/op
+    stdout_has UNDECIDED "--meter cpu is steadier"
+}
+
+@test "instructions counts a command's programs exactly, and reuses the counts in any environment" {
+    need_counting
+    rounds B 1005
+    meter 1 instructions 'plain 10; true' --time --threshold 0.2% --json
+    within instructions 0.48 0.52
+    json '.points[0] | [.unit, (.baseline_runs | unique | length), (.current_runs | length)]' '["instructions",1,3]'
+    json '.notes[0] | startswith("counts cannot see")' true
+    local count
+    count=$(jq '.points[0].current' <<<"$output")
+
+    echo other >README && commit "Add a README" D
+    # shellcheck disable=SC2046 # a word for each variable
+    expect 0 env $(printf 'V%d=1 ' {1..50}) sweepdiff compare --baseline B --current D --meter instructions \
+        --run 'plain 10; true' --time --threshold 0.01% --iterations 1 --json
+    json "[.sweeps.reused, .unchanged[0].baseline, .unchanged[0].delta_pct]" "[1,$count,0]"
+}
+
+@test "instructions leaves out the shell, and refuses what it cannot count" {
+    need_counting
+    without_sanitizers
+    rounds B 1001
+    meter 2 instructions 'echo hello' --time --iterations 1
+    stderr_has "it starts no program"
+    meter 2 instructions 'habits abandon' --time --iterations 1
+    stderr_has "was killed, or left running"
+    meter 2 instructions 'echo "name,size"; echo a,1' --metric size --iterations 1
+    stderr_has "none of its results has a unit of time"
+}
+
+@test "instructions refuses a harness that times other processes" {
+    need_counting
+    without_sanitizers
+    rounds B 2000
+    local command
+    for command in 'hyperfine -N -r 2 plain --export-json "$SWEEPDIFF_OUT"' 'habits pool' \
+        'a=$(date +%s%N); plain; b=$(date +%s%N); echo "BenchmarkPlain 1 $((b - a)) ns/op"'; do
+        meter 2 instructions "$command" --iterations 1
+        stderr_has "its harness times other processes" "--time"
+    done
+}
+
+@test "under instructions, clocks count, deadlines hold and random numbers repeat" {
+    need_counting
+    without_sanitizers
+    rounds B 1001
+    meter 0 instructions 'habits clocks' --iterations 1 --threshold 0% --json
+    # Its loop has two instructions, and goes round a million times.
+    json '[.unchanged[] | select(.marker != "BenchmarkRandom") | .current / 1e4 | round] | [length, unique]' '[6,[200]]'
+    json '[.unchanged[] | select(.baseline != .current)]' '[]'
+}
+
+@test "an unchanged Google Benchmark reports instructions an iteration" {
+    need_counting
+    rounds B 1005
+    meter 1 instructions 'google --benchmark_format=json --benchmark_min_time=0.01' --iterations 1 --threshold 0.2% --json
+    statuses instructions:regression
+    within instructions 0.4 0.6
+    json '.points[0].unit' instructions
+}
+
+@test "counts and CPU time give one table, and either fails it" {
+    need_counting
+    rounds B 1001
+    meter 1 instructions,cpu 'habits nap' --time --min-delta 1s --json
+    statuses "blocked_time:regression cpu_time:unchanged instructions:unchanged"
+    json '[.meter, (.unchanged[] | select(.run_type == "instructions") | .current_runs | length)]' '["instructions,cpu",3]'
+    neither_has "counts cannot see"
+}
+
+@test "a small change of time with equal counts is marked as possibly code placement" {
+    need_counting
+    without_sanitizers
+    rounds B 1010
+    rounds C 1100
+    local stated='[[ ${VALGRIND_LIB:-} ]] && time=500 || time=$(<rounds); echo "BenchmarkSort 1 $time ns/op"'
+    meter 1 time,instructions "$stated" --iterations 1 --threshold 0.5% --json
+    json '[.meter, .points[0].possibly_placement]' '["instructions,time",true]'
+    stdout_has "possibly code placement: BenchmarkSort ns/op"
+    meter 1 time,instructions "$stated" --iterations 1 --threshold 0.5% --current C
+    neither_has placement
+}
+
+@test "without its tool, instructions says what to install" {
+    rounds B 1001
+    cp "$BUILD_DIR/sweepdiff" "$TMPDIR"
+    expect 2 "$TMPDIR/sweepdiff" compare --baseline A --run plain --time --meter instructions
+    stderr_has "cannot count instructions" "--meter cpu"
+}
+
+@test "the tool's own package works beside sweepdiff, and counts by address" {
+    need_counting
+    without_sanitizers
+    DESTDIR=$TMPDIR expect 0 cmake --install "$BUILD_DIR" --component icount --prefix /usr
+    mkdir "$TMPDIR/usr/bin" report
+    cp "$BUILD_DIR/sweepdiff" "$TMPDIR/usr/bin"
+    rounds B 1001
+    expect 0 "$TMPDIR/usr/bin/sweepdiff" compare --baseline A --run plain --time --meter instructions --iterations 1
+
+    VALGRIND_LIB=$TMPDIR/usr/libexec/sweepdiff expect 0 valgrind --tool=sweepdiff-icount --trace-children=yes \
+        --report="$PWD/report" --addresses=yes env plain
+    same "$(awk '{ sum += $1 } END { print sum }' report/addresses)" \
+        "$(awk '$3 != "shell" { sum += $4 } END { print sum }' report/counts)"
+    same "$(sort -n report/addresses | tail -n 1 | cut -d ' ' -f 3-)" "$PROGRAMS/plain"
+}
+
+@test "bisect, history and noise work with each meter" {
+    need_counting
+    without_sanitizers
+    rounds B 1001
+    rounds C 3000
+    local meter options
+    for meter in cpu instructions; do
+        options=(--run 'plain 5' --time --meter "$meter" --threshold 50% --min-delta blocked_time=9s --json)
+        [[ $meter == cpu ]] || options+=(--iterations 1)
+        expect 1 sweepdiff bisect --good A --bad C "${options[@]}"
+        json '[.culprits[].commit]' "[\"$(git rev-parse C)\"]"
+        run --separate-stderr sweepdiff history --range A..C "${options[@]}"
+        json '[.changes[].at]' "[\"$(git rev-parse C)\"]"
+        expect 0 sweepdiff noise "${options[@]}" --iterations 2
+    done
+}
+
+@test "the demo has an example for this machine" {
+    expect 0 sweepdiff demo host
+    stdout_has "REGRESSION  words (cpu)" "The slowdown was caught"
+}
