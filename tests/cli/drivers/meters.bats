@@ -61,7 +61,7 @@ within() {
     meter 0 time plain --time --iterations 1 --threshold 900% --min-delta 9s --json
     json .sweeps.measured 0
     meter 0 cpu plain --time --iterations 1 --threshold 900% --min-delta 9s,blocked_time=9s --json
-    json '[.meter, .sweeps.measured, .rule.floors.blocked_time]' '["cpu",2,9000000000]'
+    json '[.meter, .sweeps.measured, .rule.metric_floors.blocked_time]' '["cpu",2,9000000000]'
 }
 
 @test "cpu runs both sides at once on one processor, and replays" {
