@@ -167,6 +167,7 @@ static json_t *test_json(const struct history *history, size_t most_values)
         series_json(&arena, &namer, most_values), "points", (json_int_t)history->series_count,
         "commits", history->experiment != NULL, "model",
         history->has_model_files || wording_is_simulated(history->experiment));
+    json_object_set_new(test, "hosts", json_integer((json_int_t)history->hosts.count));
     arena_free(&arena);
     return test;
 }

@@ -7,7 +7,7 @@
 // Case does not matter, double quotes keep spaces in a term, and "Enum.Value" stands for "Value".
 'use strict';
 
-/** @typedef {{reversed: boolean, column: TableColumn|undefined, value: string}} FilterTerm */
+/** @typedef {{reversed: boolean, named: TableColumn[], value: string}} FilterTerm */
 
 const MOST_OFFERED_VALUES = 40;
 
@@ -67,11 +67,11 @@ class TableFilter {
       const minus = typed.length > 1 && typed[0] === '-';
       const text = typed.slice(Number(minus)).replace(/\\(["\\])|"/g, '$1');
       const heads = this.titles.map(title => text.match(new RegExp(`^${title}${sign}`, 'i')));
-      const named = heads.findIndex(Boolean);
-      const head = heads[named] ?? (typed.includes('"') ? null : text.match(new RegExp(sign)));
-      const value = !head ? text : named < 0 ? text.replace(head[0], '=') : text.slice(head[0].length);
-      return {typed, reversed: minus !== Boolean(head?.[1]), column: this.columns[named], value};
-    }).filter(term => term.value);
+      const named = this.columns.filter((_, i) => heads[i]);
+      const head = heads.find(Boolean) ?? (typed.includes('"') ? null : text.match(new RegExp(sign)));
+      const value = !head ? text : named.length === 0 ? text.replace(head[0], '=') : text.slice(head[0].length);
+      return {typed, reversed: minus !== Boolean(head?.[1]), named, value};
+    }).filter(({value, typed}) => value || typed.endsWith('""'));
   }
 
   /**
@@ -96,7 +96,7 @@ class TableFilter {
   numberTests(columns, value) {
     const wanted = Number(value.replace(/,|[%x]$/g, ''));
     const scales = [1, ...new Set([...DISPLAY_UNITS.values()].flat().map(([, scale]) => scale))];
-    return Number.isNaN(wanted) ? [] : columns.flatMap(({number, text}) => {
+    return !/\d/.test(value) || Number.isNaN(wanted) ? [] : columns.flatMap(({number, text}) => {
       if (!number) return [];
       const found = new Uint8Array(this.count).map((_, row) => {
         const amount = number(row);
@@ -108,16 +108,17 @@ class TableFilter {
   }
 
   /** @param {FilterTerm} term */
-  tests({column, value}) {
-    const columns = column ? [column] : this.columns;
+  tests({named, value}) {
+    const anywhere = named.length === 0;
+    const columns = anywhere ? this.columns : named;
     const full = literalPattern(value);
     const short = literalPattern(value.replace(/(^|=)[a-z][a-z\d]*\.(?=[a-z]\w*$)/i, '$1'));
     /** @param {string} word */
-    const whole = word => column ? `^${word}$` : `(?:^|\\W)${word}(?!\\w)`;
+    const whole = word => anywhere ? `(?:^|\\W)${word}(?!\\w)` : `^${word}$`;
     const exact = [...this.textTests(columns, whole(full)), ...this.numberTests(columns, value)];
     if (exact.length > 0) return exact;
     // A name such as PACK_ISOLATE is never meant as the end of UNPACK_ISOLATE.
-    const part = column ? [] : this.textTests(columns, /^[a-z\d]+_/i.test(value) ? `(?:^|[^a-z\\d])${full}` : full);
+    const part = !anywhere ? [] : this.textTests(columns, /^[a-z\d]+_/i.test(value) ? `(?:^|[^a-z\\d])${full}` : full);
     return part.length > 0 || short === full ? part : this.textTests(columns, whole(short));
   }
 
@@ -150,7 +151,7 @@ class TableFilter {
       el('option', {value: ''}, 'Choose a value'), groups);
     menu.addEventListener('change', () => {
       const [chosen] = this.terms(menu.value);
-      const kept = this.terms(search.value).filter(term => term.column !== chosen.column);
+      const kept = this.terms(search.value).filter(term => term.named[0] !== chosen.named[0]);
       search.value = [...kept, chosen].map(term => term.typed).join(' ');
       menu.value = '';
       onChange();

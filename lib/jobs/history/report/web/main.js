@@ -24,17 +24,21 @@
  * @property {number} points those without a series included
  * @property {boolean} commits rather than nights
  * @property {boolean} model
+ * @property {number} hosts how many measured it
  */
 
 const HISTORY_CHARTS = 6;
 
 /**
  * Values along commits are a chain of ratios, whose level drifts from what was measured. This scales
- * the chain at each step, so that it passes through the figures of the step's row.
+ * the chain at each step, so that it passes through the figures of the step's row. With several hosts it
+ * does so at the first step only, or a change of host would look like one of the code.
+ * @param {HistoryTest} test
  * @param {HistorySeries} series
  */
-function historyLevels({values: packed, steps}) {
+function historyLevels({commits, hosts}, {values: packed, steps}) {
   const chain = unpack(packed);
+  if (!commits) return chain;
   const values = Float64Array.from(chain);
   let free = 0;
   for (const {at, after, creep} of [...steps].sort((a, b) => a.at - b.at)) {
@@ -43,6 +47,7 @@ function historyLevels({values: packed, steps}) {
     let from = at - 1;
     while (from > 0 && (free === 0 || Number.isNaN(chain[from]) || chain[from - 1] === chain[from])) from--;
     for (let i = Math.max(from, free); i < chain.length; i++) values[i] = chain[i] * factor;
+    if (hosts > 1) break;
     free = at + 1;
   }
   return values;
@@ -52,7 +57,8 @@ function historyLevels({values: packed, steps}) {
  * @param {HistoryTest} test
  * @param {HistorySeries} series
  */
-function historyChart({entries, commits, model}, series) {
+function historyChart(test, series) {
+  const {entries, commits, model} = test;
   const direction = series.higherIsBetter ? 'higher is better' : 'lower is better';
   return trendChart({
     title: series.name,
@@ -60,7 +66,7 @@ function historyChart({entries, commits, model}, series) {
     labels: entries.map(({id}) => commits ? id.slice(0, 7) : id),
     y: {label: `${model ? 'model ' : ''}${series.metric}`, unit: series.unit},
     caption: `${series.worst ? `${series.worst}; ` : ''}${direction}`,
-    series: [{name: series.metric, values: commits ? historyLevels(series) : unpack(series.values)}],
+    series: [{name: series.metric, values: historyLevels(test, series)}],
     steps: series.steps,
     gaps: entries.flatMap(({gap}, at) => gap ? [{at, label: gap}] : []),
     details(at) {
@@ -77,8 +83,8 @@ function historyChart({entries, commits, model}, series) {
  * @param {HistoryTest} test
  * @param {HistorySeries} series
  */
-function historyOverall({commits}, series) {
-  const known = (commits ? historyLevels(series) : unpack(series.values)).filter(Number.isFinite);
+function historyOverall(test, series) {
+  const known = historyLevels(test, series).filter(Number.isFinite);
   const change = known[known.length - 1] - known[0];
   return change === 0 ? 0 : 100 * change / Math.abs(known[0]);
 }
@@ -122,7 +128,7 @@ function historyTrends(test) {
   const trends = section('Trends',
     paged && el('div', {class: 'tools'}, status, el('span', {}, previous, ' ', next)), charts,
     test.commits && remark('Each line is chained from the ratios of neighbouring commits, ' +
-      'each pair measured on one host, and scaled at each step to what was measured there.'));
+      `each pair measured on one host, and scaled at ${test.hosts > 1 ? 'its first' : 'each'} step to what was measured there.`));
   /** @type {number[]} */
   const overall = [];
   /** @param {number} row */
