@@ -27,8 +27,8 @@ CHART_IN_VIEW='$$("figure[aria-current]").filter(node => node.getBoundingClientR
 @test "a step's chart has the figures of its row" {
     new_project
     drifting_benchmark
-    version B 8000 1
-    version C 8001 1
+    version B 800 1
+    version C 801 1
     version D 9700 1
     version E 9701 1
     version F 12000 1
@@ -36,8 +36,8 @@ CHART_IN_VIEW='$$("figure[aria-current]").filter(node => node.getBoundingClientR
     browse ../out/history_report.html text '#regressions :is([data-title=before], [data-title=after])' \
         focus .plot press ArrowRight text '.tooltip dd:first-of-type' press ArrowRight text '.tooltip dd:first-of-type' \
         press ArrowRight text '.tooltip dd:first-of-type' press ArrowRight text '.tooltip dd:first-of-type'
-    same "${lines[0]}" "${lines[3]} | ${lines[4]} | ${lines[1]} | ${lines[2]}"
-    [[ ${lines[2]} == 9.7[0-9]*' us' ]]
+    same "${lines[0]}" "${lines[1]} | ${lines[2]} | ${lines[3]} | ${lines[4]}"
+    [[ ${lines[1]} == 0.8[0-9]*' us' && ${lines[2]} == 9.7[0-9]*' us' ]]
 }
 
 @test "of many series only a few are drawn, the worst first, and any other on request" {

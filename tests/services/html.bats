@@ -54,7 +54,7 @@ sweep() {
         click 'th:first-child button' text 'td:first-child' \
         click '.tools button:last-child' text 'td:first-child' \
         focus '.tools input' type '-n10 -"name=two words"' text 'td:first-child' \
-        retype 'time=""' text 'td:first-child' retype 1.5 text 'td:first-child' \
+        retype 'name=""' text '.tools [role]' retype 1.5 text 'td:first-child' \
         click '#trend .plot' check "$TOOLTIP" wheel 20 check "!$TOOLTIP" \
         press Home check "$TOOLTIP" size 1280x300 wheel 600 check "!$TOOLTIP" \
         fits 360x700
@@ -64,7 +64,7 @@ sweep() {
         'Float16_b: math geometric mean 100.125 cycles minimum 80 cycles maximum 130 cycles observed range 50 cycles samples 4' \
         'Float16_bn = 4 | MxFp4 (2x register A/B + direct indexing)n = 8 | Int8n = 2' \
         'Bfp8_b, LoFi speedup 1.23456x' 'Bfp8_b, HiFi4 speedup not measured' 3 'choice 1' \
-        'n9 | n10 | n100' 'n9 | n10 | n100' 'two words' 'n9 | n100' 'two words' n9
+        'n9 | n10 | n100' 'n9 | n10 | n100' 'two words' 'n9 | n100' 'No row matches' n9
 }
 
 @test "the page gives the verdict, what regressions share, and a way from a bar to its points" {

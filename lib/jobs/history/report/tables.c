@@ -9,6 +9,7 @@
 #include "jobs/history/report/wording.h"
 #include "report/comparison/certainty.h"
 #include "report/comparison/wording.h"
+#include "results/unit.h"
 #include "stats/filter.h"
 
 enum { LONGEST_SUBJECT = 50, MOST_NAMED_COLUMNS = 2 };
@@ -92,8 +93,14 @@ static void add_move(struct grid *grid, const struct history *history, enum chan
     grid_add_row(grid, history_kinds[kind].tone);
     grid_add_cell(grid, history_move_text(grid->arena, kind, move));
     grid_add_cell(grid, certainty_range(grid->arena, history_move_percents(history, move)));
-    grid_add_cell(grid, isnan(move->before) ? "" : wording_amount(grid->arena, move->before, unit));
-    grid_add_cell(grid, isnan(move->after) ? "" : wording_amount(grid->arena, move->after, unit));
+    const double values[] = {move->before, move->after};
+    double scale = 1;
+    unit = unit_for_display(&scale, unit, fmax(values[0], values[1]));
+    for (size_t i = 0; i < COUNT_OF(values); i++) {
+        const char *number = wording_number(grid->arena, values[i] / scale);
+        grid_add_cell(grid,
+                      *number && *unit ? arena_printf(grid->arena, "%s %s", number, unit) : number);
+    }
 }
 
 /* A step after a gap, like a creep, cannot be laid on one entry. */
