@@ -107,9 +107,9 @@ sweep() {
         click 'tbody tr:last-child' text '#runs .facts' \
         text '#all-points .halo' \
         click '#all-points label:last-child' text '#all-points figure:first-child :is(.axis-title, figcaption)'
-    seen 'regression +2 allocs 0 allocs 2 allocs BenchmarkSort allocs/op | regression +49.95% 2.002 ms 3.002 ms BenchmarkSort ns/op | improvement +100.00% 100 MB/s 200 MB/s BenchmarkCopy MB/s | new 7 ns BenchmarkAdded ns/op | missing 5 ns BenchmarkGone ns/op' \
+    seen 'regression +2 allocs 0 allocs 2 allocs BenchmarkSort allocs/op | regression +49.95% +49.7% to +50.2% 2.002 ms 3.002 ms BenchmarkSort ns/op | improvement +100.00% 100 MB/s 200 MB/s BenchmarkCopy MB/s | new 7 ns BenchmarkAdded ns/op | missing 5 ns BenchmarkGone ns/op' \
         'Run 3 baseline 2.003 ms current 3.003 ms' \
-        'status regression change +49.95% (+1 ms) baseline 2.002 ms current 3.002 ms baseline runs 2.001 ms; 2.002 ms; 2.003 ms current runs 3.001 ms; 3.002 ms; 3.003 ms' \
+        'status regression change +49.95% (+1 ms) interval +49.7% to +50.2% baseline 2.002 ms current 3.002 ms baseline runs 2.001 ms; 2.002 ms; 2.003 ms current runs 3.001 ms; 3.002 ms; 3.003 ms' \
         'status missing baseline 5 ns' \
         'from zero: off the scale' \
         'baseline (MB/s) | current (MB/s) | Each point is a median of runs. Below the line is worse.'
@@ -178,9 +178,13 @@ sweep() {
     between 0 A B --max-iterations 6 --out-dir out
     local interval
     interval=$(grep -o '[-+][0-9.]*% to [-+][0-9.]*%' <<<"$output")
+    printf 'BenchmarkSort 1 %s ns/op\n' 100 140 90 >old.txt
+    printf 'BenchmarkSort 1 %s ns/op\n' 120 95 150 >new.txt
+    expect 1 sweepdiff diff old.txt new.txt --out-dir files
     browse "$PAGE" text .word text 'tbody :is([data-title=status], [data-title=interval])' \
         text '#all-points figure:first-child .legend' text '#runs dd:nth-of-type(3)' \
-        check '$("tbody .tone-doubt") && $(".banner.tone-doubt")' fits 390x800
+        check '$("tbody .tone-doubt") && $(".banner.tone-doubt")' fits 390x800 \
+        open files/regression_report.html check '$("[data-title=interval]").innerText.startsWith("may be noise")'
     seen UNDECIDED "undecided | $interval" 'undecided (1) unchanged (1)' "$interval"
 }
 

@@ -108,7 +108,7 @@ static bool say_the_same(const struct pairing *pairing, const struct point *a,
 {
     if (a->id.metric != b->id.metric || a->values[SIDE_BASELINE] != b->values[SIDE_BASELINE] ||
         a->values[SIDE_CURRENT] != b->values[SIDE_CURRENT] || isnan(a->worse) || a->high > a->low ||
-        b->high > b->low)
+        b->high > b->low || a->unsure != b->unsure)
         return false;
     for (size_t column = 0; column < TABLE_FIRST_AXIS; column++)
         if (!text_equal(pairing_cell(pairing, a->id.row, column),

@@ -200,6 +200,10 @@ static json_t *points_of(struct arena *arena, const struct comparison *compariso
         }
         json_object_set_new(data, high ? "high" : "low", html_numbers(scratch, count));
     }
+    const size_t flagged = comparison->verdict.unsure ? selection.count : 0;
+    for (size_t i = 0; i < flagged; i++)
+        scratch[i] = selection.points[i]->unsure;
+    json_object_set_new(data, "unsure", html_numbers(scratch, flagged));
     facets_free(&facets);
     return data;
 }

@@ -15,6 +15,7 @@
  * @property {string} finding equal for the points of one finding; it ends before the unchanged points
  * @property {string} low this and the next bound the change, in percent; they may end early
  * @property {string} high
+ * @property {string} unsure 1 where the repeats in files cannot tell the change from noise; may be empty
  * @property {Record<number, string[]|undefined>} runs by point, then side
  * @property {number} mostWithRuns of each status
  * @property {number|null} threshold in percent, when it is the same for all points
@@ -69,6 +70,7 @@ class ComparisonPoints {
     this.current = unpack(data.current);
     this.low = unpack(data.low);
     this.high = unpack(data.high);
+    this.unsure = unpack(data.unsure);
     this.finding = unpack(data.finding);
     this.metricCodes = unpack(data.metric);
     this.all = Array.from(this.baseline, (_, point) => point);
@@ -130,12 +132,13 @@ class ComparisonPoints {
   }
 
   /**
-   * Empty without an interval, or for runs that repeat exactly.
+   * With any doubt about it. Empty without an interval, or for runs that repeat exactly.
    * @param {number} point
    */
   intervalText(point) {
     const [low, high] = [this.low[point], this.high[point]];
-    return high - low >= 0.005 ? [low, high].map(end => formatChange(end, Math.abs(end) < 0.095 ? 2 : 1)).join(' to ') : '';
+    const range = high - low >= 0.005 ? [low, high].map(end => formatChange(end, Math.abs(end) < 0.095 ? 2 : 1)).join(' to ') : '';
+    return [this.unsure[point] && 'may be noise', range].filter(Boolean).join(': ');
   }
 
   /** @param {number} point */

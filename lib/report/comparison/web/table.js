@@ -26,7 +26,7 @@ function comparisonColumns(points, sizes) {
   return [
     {title: 'status', text: row => points.statuses[row], tone: row => points.tone(row)},
     {title: 'change', number: row => points.change(row), text: row => points.changeText(row)},
-    {title: 'interval', hidden: !points.high.length, number: row => points.high[row] ?? NaN,
+    {title: 'interval', hidden: points.high.length + points.unsure.length === 0, number: row => points.high[row] ?? NaN,
       text: row => points.intervalText(row)},
     amounts('baseline'),
     amounts('current'),
