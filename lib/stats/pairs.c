@@ -148,6 +148,31 @@ static double crossed_chance(const struct pairs *pairs, enum side slower, double
     return sample_rank_p(baseline_first, pairs->count - baseline_first, against);
 }
 
+/* Van Elteren's test, which ranks the runs of every two pairs among themselves. It loses least on a
+ * machine whose speed jumps now and then. */
+static double blocked_chance(const struct pairs *pairs, enum side slower, double margin)
+{
+    /* The chances of 0 to 4 inversions between two runs a side, and of 0 or 1 in a lone pair. */
+    static const double in_block[2][5] = {{1. / 6, 1. / 6, 2. / 6, 1. / 6, 1. / 6}, {0.5, 0.5}};
+    double chances[2 * PAIRS_MOST + 1] = {1};
+    size_t against = 0;
+    for (size_t first = 0; first < pairs->count; first += 2) {
+        const bool is_lone = first + 1 == pairs->count;
+        for (size_t i = first; i < first + 2 - is_lone; i++)
+            for (size_t j = first; j < first + 2 - is_lone; j++)
+                against += pairs->costs[slower][i] - margin <= pairs->costs[!slower][j];
+        for (size_t sum = 2 * pairs->count + 1; sum-- > 0;) {
+            chances[sum] *= in_block[is_lone][0];
+            for (size_t own = 1; own < 5 && own <= sum; own++)
+                chances[sum] += chances[sum - own] * in_block[is_lone][own];
+        }
+    }
+    double chance = 0;
+    for (size_t sum = 0; sum <= against; sum++)
+        chance += chances[sum];
+    return chance;
+}
+
 /* Disturbances make runs slower, so only the faster half of all runs is ranked. */
 static double pooled_chance(struct numbers faster, struct numbers slower, double margin)
 {
@@ -174,9 +199,10 @@ double pairs_chance(const struct pairs *pairs, enum side slower, double margin)
     if (!pairs->count)
         return 1;
     margin = rescale(&scaled, pairs) ? log1p(margin) : margin * fabs(pairs->costs[!slower][0]);
-    const double crossed = crossed_chance(&scaled, slower, margin);
+    const double local =
+        fmin(crossed_chance(&scaled, slower, margin), blocked_chance(&scaled, slower, margin));
     struct numbers sorted[SIDE_COUNT];
     for (enum side side = 0; side < SIDE_COUNT; side++)
         sample_sort(sorted[side] = (struct numbers){scaled.costs[side], scaled.count});
-    return fmin(crossed, pooled_chance(sorted[!slower], sorted[slower], margin));
+    return fmin(local, pooled_chance(sorted[!slower], sorted[slower], margin));
 }

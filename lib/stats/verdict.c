@@ -126,6 +126,24 @@ static void note_unused(struct verdict *verdict, const struct scope *scope)
                           "the ignore filter '%s' matches no point", rule->ignore.items[i]);
 }
 
+static void note_blurred(struct verdict *verdict, const struct rule *rule)
+{
+    size_t blurred = 0;
+    for (size_t i = 0; i < verdict->counts[POINT_FAILED] + verdict->counts[POINT_REGRESSION]; i++) {
+        const struct point *point = &verdict->points[i];
+        const struct metric *metric = pairing_metric(verdict->pairing, point->id.metric);
+        const char *module = pairing_cell(verdict->pairing, point->id.row, TABLE_MODULE);
+        blurred += point->status == POINT_REGRESSION &&
+                   judge_plain_status(point, rule_limits(rule, module, metric->name, metric->unit),
+                                      metric->higher_is_better ? -1 : 1) != POINT_REGRESSION;
+    }
+    if (blurred)
+        strlist_pushf(&verdict->notes, &verdict->arena,
+                      "the medians of %zu regression%s are within the rule, since the machine's "
+                      "speed changed between runs; pair by pair, the slowdown is over it",
+                      blurred, text_plural(blurred));
+}
+
 static const char *describe_first(struct verdict *verdict, enum point_status status)
 {
     const struct pairing *pairing = verdict->pairing;
@@ -195,6 +213,8 @@ int verdict_judge(struct verdict *out, const struct pairing *pairing, const stru
 
     verdict_conclude(&verdict, rule);
     note_unused(&verdict, &scope);
+    if (procedure.max_runs)
+        note_blurred(&verdict, rule);
     verdict.runs_wanted = judge.runs_wanted;
     verdict.unsteady = judge.unsteady;
     *out = verdict;

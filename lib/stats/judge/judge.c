@@ -111,7 +111,7 @@ static enum point_status presence(const struct point *point, const struct judge 
     return POINT_UNCHANGED;
 }
 
-static enum point_status plain_status(const struct point *point, struct limits limits, double sign)
+enum point_status judge_plain_status(const struct point *point, struct limits limits, double sign)
 {
     const double from = sign * point->values[SIDE_BASELINE];
     const double to = sign * point->values[SIDE_CURRENT];
@@ -266,7 +266,7 @@ static void look_at(struct trial *trial, size_t first, size_t end, bool is_last)
     const bool is_first = end == pairing_full_runs(trial->judge->pairing, SIDE_CURRENT);
     point->status = (uint8_t)(procedure->version1 ? decide_as_version1(trial)
                               : is_first && takes_plain_rule(trial)
-                                  ? plain_status(point, trial->look.limits, trial->sign)
+                                  ? judge_plain_status(point, trial->look.limits, trial->sign)
                                   : look_decide(&trial->look));
     point->suspect = point->status == POINT_OPEN && look_is_suspect(&trial->look);
 }
@@ -366,7 +366,7 @@ struct point judge_point(struct judge *judge, struct point_id id, struct limits 
         confirm_point(&trial);
     else if (take_runs(&trial, 0,
                        confirming ? pairing_full_runs(judge->pairing, SIDE_CURRENT) : SIZE_MAX))
-        point->status = (uint8_t)plain_status(point, limits, trial.sign);
+        point->status = (uint8_t)judge_plain_status(point, limits, trial.sign);
     if (point->status == POINT_OPEN || !trial.pairs.count)
         return *point;
 

@@ -27,6 +27,8 @@ void judge_init(struct judge *judge, struct arena *arena, const struct pairing *
  * procedure leaves it out. */
 bool judge_load(struct judge *judge, struct point_id id);
 bool judge_is_unsteady(struct judge *judge, struct limits limits);
+/* What its medians alone say. `sign` is -1 for a metric where more is better, else 1. */
+enum point_status judge_plain_status(const struct point *point, struct limits limits, double sign);
 /* Without `confirm` the plain rule decides, whatever the procedure. */
 struct point judge_point(struct judge *judge, struct point_id id, struct limits limits,
                          bool confirm);

@@ -60,6 +60,9 @@ enum point_status look_decide(const struct look *look)
         return is_confirmed(look, SIDE_CURRENT) ? POINT_REGRESSION
                : look->is_last                  ? POINT_NOISY
                                                 : POINT_OPEN;
+    /* Where the machine's speed jumps, the medians can miss what pair after pair shows. */
+    if (look->is_last && look->to > look->from && is_confirmed(look, SIDE_CURRENT))
+        return POINT_REGRESSION;
     /* An improvement is confirmed too: a few lucky runs could make one of a regression. */
     if (rule_exceeds(-look->from, -look->to, look->limits)) {
         if (is_confirmed(look, SIDE_BASELINE))

@@ -5,7 +5,7 @@
 
 #include "base/fs.h"
 #include "measure/comparison.h"
-#include "stats/pairs.h"
+#include "stats/judge/look.h"
 
 /* One point; the first three runs of each side are full ones. */
 static struct point judge_runs(struct numbers baseline, struct numbers current, bool is_rate,
@@ -85,6 +85,28 @@ static void a_clean_step_takes_five_pairs_unless_the_driver_is_exact(void **stat
     assert_judged(POINT_REGRESSION, SAMPLE(0, 0, 0, 0, 0), SAMPLE(1, 1, 1, 1, 1), 0);
     assert_judged(POINT_REGRESSION, SAMPLE(100, 100, 100), SAMPLE(106, 106, 106), .is_over = true);
     assert_judged(POINT_NOISY, SAMPLE(100, 100, 108), SAMPLE(106, 106, 106), .is_over = true);
+}
+
+/* The machine is twice as slow in the second half. In the middle pair, that hides the slowdown. */
+static void pairs_show_at_the_last_look_what_medians_miss(void **state)
+{
+    (void)state;
+    const struct numbers before =
+        SAMPLE(100, 100, 100, 100, 100, 100, 150, 200, 200, 200, 200, 200, 200);
+    const struct numbers after =
+        SAMPLE(110, 110, 110, 110, 110, 110, 152, 220, 220, 220, 220, 220, 220);
+    struct pairs pairs = {.count = before.count};
+    for (size_t i = 0; i < pairs.count; i++) {
+        pairs.costs[SIDE_BASELINE][i] = before.items[i];
+        pairs.costs[SIDE_CURRENT][i] = after.items[i];
+        pairs.first[i] = pairs_first_side(i);
+    }
+    struct look look = {.pairs = &pairs, .from = 150, .to = 152, .limits.threshold = 0.05};
+    assert_int_equal(look_decide(&look), POINT_OPEN);
+    look.is_last = true;
+    assert_int_equal(look_decide(&look), POINT_REGRESSION);
+    /* One inversion, in six blocks of two pairs and a lone pair. */
+    assert_close(pairs_chance(&pairs, SIDE_CURRENT, 0.01), (0.5 + 0.5 * 7) / pow(6, 6));
 }
 
 static void a_rate_regresses_when_it_falls(void **state)
@@ -207,6 +229,7 @@ int main(void)
         cmocka_unit_test(the_interval_of_three_pairs_is_students),
         cmocka_unit_test(a_pass_needs_an_interval_below_the_rule),
         cmocka_unit_test(a_clean_step_takes_five_pairs_unless_the_driver_is_exact),
+        cmocka_unit_test(pairs_show_at_the_last_look_what_medians_miss),
         cmocka_unit_test(a_rate_regresses_when_it_falls),
         cmocka_unit_test(later_runs_do_not_reopen_a_decision),
         cmocka_unit_test(stale_runs_can_pass_a_point_but_not_fail_it),
