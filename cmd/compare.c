@@ -101,7 +101,7 @@ static int measure_test(struct call *call, struct comparison *comparison, struct
     call->console->untestable |=
         comparison->failed[SIDE_CURRENT] && (rc == ERR_BUILD || rc == ERR_RUN);
     if (rc == 0 && !call->args->bisect_run)
-        rc = accept_apply(comparison, comparison->sides[SIDE_CURRENT].commit.id, err);
+        rc = accept_apply(comparison, err);
     if (rc == 0 && !call->args->bisect_run)
         explain_regressions(comparison);
     chosen_tests_release(comparison->experiment, call->args);

@@ -92,13 +92,14 @@ static void apply(struct comparison *comparison, const char *text, const char *s
                   beyond ? arena_printf(arena, ", but not %zu over its limit", beyond) : "");
 }
 
-int accept_apply(struct comparison *comparison, const char *tip, struct error *err)
+int accept_apply(struct comparison *comparison, struct error *err)
 {
     if (!comparison->verdict.counts[POINT_REGRESSION])
         return 0;
     struct arena *arena = &comparison->arena;
     struct trailers trailers;
-    const int rc = find_trailers(&trailers, comparison, tip, err);
+    const int rc =
+        find_trailers(&trailers, comparison, comparison->sides[SIDE_CURRENT].commit.id, err);
     if (rc < 0)
         return rc;
     accept_apply_settings(comparison);

@@ -8,9 +8,8 @@
 
 /* Call after comparison_measure. Each regression that the settings, or a commit that only the
  * current side has, accept becomes POINT_ACCEPTED, with a note. Limits do not add up: the largest
- * holds. A commit that stands reverted at `tip`, the current side or a descendant, accepts nothing.
- */
-int accept_apply(struct comparison *comparison, const char *tip, struct error *err);
+ * holds. A commit that stands reverted at the current side accepts nothing. */
+int accept_apply(struct comparison *comparison, struct error *err);
 /* The same without any trailer. */
 void accept_apply_settings(struct comparison *comparison);
 
@@ -20,7 +19,8 @@ struct excuses {
     size_t count;
 };
 
-/* For slowdowns that are too small to be regressions, but may add up to one. */
+/* For slowdowns that are too small to be regressions, but may add up to one. A commit that stands
+ * reverted at `tip`, the current side or a descendant, excuses nothing. */
 int accept_find_excuses(struct excuses *out, struct comparison *comparison, const char *tip,
                         struct error *err);
 bool accept_is_excused(const struct excuses *excuses, const struct point *point);

@@ -93,7 +93,7 @@ int fold_pair(struct range *range, struct comparison *pair, size_t from, size_t 
     const char *tip = history->entries[history->entry_count - 1].commit.id;
     int rc = 0;
     if (range->has_trailers)
-        rc = accept_apply(pair, tip, err);
+        rc = accept_apply(pair, err);
     else
         accept_apply_settings(pair);
     history_add_notes_of(history, pair);

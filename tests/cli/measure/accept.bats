@@ -102,6 +102,13 @@ accepted_slowdown() {
     between 1 A later
 }
 
+@test "in a history, a step that was accepted does not fail for being reverted later" {
+    accepted_slowdown 1100
+    git revert --no-edit slow >/dev/null
+    expect 0 sweepdiff history --range A..HEAD
+    stdout_has Accepted
+}
+
 @test "a reverted commit excuses no part of a history's creep" {
     accepted_slowdown 1040
     git revert --no-edit slow >/dev/null
