@@ -15,8 +15,9 @@ set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
 find_package(Threads REQUIRED)
 find_package(PkgConfig REQUIRED)
 pkg_check_modules(LIBRARIES REQUIRED IMPORTED_TARGET libgit2 libxxhash jansson yaml-0.1 libelf
-                  libdw libpcre2-8)
+                  libdw libpcre2-8 expat)
 find_library(CSV_LIBRARY csv REQUIRED)
+find_library(JQ_LIBRARY jq REQUIRED)
 
 add_compile_definitions(_GNU_SOURCE SWEEPDIFF_VERSION="${PROJECT_VERSION}")
 add_compile_options(-Wall -Wextra "-ffile-prefix-map=${PROJECT_SOURCE_DIR}/=")
@@ -33,7 +34,7 @@ set(STRICT_WARNINGS -Wconversion -Wshadow -Wstrict-prototypes -Wmissing-prototyp
                     -Wwrite-strings -Wformat-security -Wundef)
 
 file(GLOB_RECURSE EMBEDDED CONFIGURE_DEPENDS RELATIVE "${PROJECT_SOURCE_DIR}" sweeps/*
-     lib/*.py lib/*.js lib/*.css lib/*.html cmd/packaging/sweepdiff.*)
+     lib/*.py lib/*.js lib/*.css lib/*.html lib/*.jq cmd/packaging/sweepdiff.*)
 string(REPLACE ";" "," EMBEDDED_ARGUMENT "${EMBEDDED}")
 add_custom_command(
   OUTPUT embedded_files.c
@@ -46,7 +47,8 @@ file(GLOB_RECURSE CORE_SOURCES CONFIGURE_DEPENDS lib/*.c cache/*.c)
 add_library(core STATIC ${CORE_SOURCES} embedded_files.c)
 target_include_directories(core PUBLIC lib .)
 target_compile_options(core PRIVATE ${STRICT_WARNINGS})
-target_link_libraries(core PUBLIC PkgConfig::LIBRARIES "${CSV_LIBRARY}" Threads::Threads m)
+target_link_libraries(core PUBLIC PkgConfig::LIBRARIES "${CSV_LIBRARY}" "${JQ_LIBRARY}"
+                      Threads::Threads m)
 
 file(GLOB COMMAND_SOURCES CONFIGURE_DEPENDS cmd/*.c)
 add_executable(sweepdiff ${COMMAND_SOURCES})

@@ -29,7 +29,7 @@ void help_command(struct buffer *out, const struct command *command)
     }
     for (const struct option_group *const *group = command->groups; *group; group++)
         if (*group == &options_reading)
-            buffer_printf(out, "\nReads CSV and the output of %s.\n", format_names(&arena));
+            buffer_printf(out, "\n%s\n", format_summary(&arena));
     if (command->details)
         buffer_printf(out, "\n%s\n", command->details);
 }

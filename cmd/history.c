@@ -82,6 +82,8 @@ static const char *typed_kind(struct args *args, const struct settings *test)
                  {&options_command, "paths", strlist_join(&test->paths, arena, ",")},
                  {&options_command, "time", ""},
                  {&options_reading, "parse", test->read.parse},
+                 {&options_reading, "jq", test->read.jq},
+                 {&options_reading, "lenient", ""},
                  {&options_reading, "metric", strlist_join(&test->read.metrics, arena, ",")}};
     for (size_t i = 0; i < COUNT_OF(flags); i++)
         if (is_given(args, flags[i].group, flags[i].flag))

@@ -7,16 +7,25 @@
 #include <string.h>
 #include <unistd.h>
 
+#include "base/utf8.h"
+
 enum { LOG_TAIL_LINES = 20 };
+
+static void copy_into(char *out, size_t size, const char *text)
+{
+    const size_t length = utf8_cut(text, size - 1);
+    memcpy(out, text, length);
+    out[length] = '\0';
+}
 
 static void format_into(char *out, size_t size, const char *fmt, va_list args) PRINTF_LIKE(3, 0);
 
 /* Goes through a copy, so that an argument may be the text being replaced. */
 static void format_into(char *out, size_t size, const char *fmt, va_list args)
 {
-    char copy[sizeof(((struct error *)0)->cause)];
-    vsnprintf(copy, size, fmt, args);
-    memcpy(out, copy, strlen(copy) + 1);
+    char copy[sizeof(((struct error *)0)->cause) + 1];
+    vsnprintf(copy, size + 1, fmt, args);
+    copy_into(out, size, copy);
 }
 
 void error_fill(struct error *err, const char *cause, const char *hint, const char *fmt, ...)
@@ -26,8 +35,8 @@ void error_fill(struct error *err, const char *cause, const char *hint, const ch
     va_start(args, fmt);
     format_into(fresh.what, sizeof fresh.what, fmt, args);
     va_end(args);
-    snprintf(fresh.cause, sizeof fresh.cause, "%s", cause ? cause : "");
-    snprintf(fresh.hint, sizeof fresh.hint, "%s", hint ? hint : "");
+    copy_into(fresh.cause, sizeof fresh.cause, cause ? cause : "");
+    copy_into(fresh.hint, sizeof fresh.hint, hint ? hint : "");
     *err = fresh;
 }
 

@@ -28,6 +28,9 @@ enum {
     /* A text that holds JSON results. Its tree takes about ten times the size in memory. */
     LIMIT_JSON_MIB = 1024,
     LIMIT_JSON_DEPTH = 2048,
+    /* What a jq program yields for one document. */
+    LIMIT_JQ_RESULTS = 1000000,
+    LIMIT_XML_DEPTH = 256,
 
     LIMIT_YAML_MIB = 4,
     LIMIT_YAML_DEPTH = 32,

@@ -5,6 +5,7 @@
 #include <pthread.h>
 #include <stdio.h>
 #include <stdlib.h>
+#include <string.h>
 #include <wchar.h>
 #include <wctype.h>
 
@@ -30,6 +31,15 @@ size_t utf8_decode(uint32_t *out, const char *text)
     if (character < smallest[length] || character > 0x10FFFF || (character & ~0x7FFU) == 0xD800)
         return 0;
     *out = character;
+    return length;
+}
+
+size_t utf8_cut(const char *text, size_t most)
+{
+    enum { LONGEST_TAIL = 3 };
+    size_t length = strnlen(text, most);
+    for (int i = 0; i < LONGEST_TAIL && length && (text[length] & 0xC0) == 0x80; i++)
+        length--;
     return length;
 }
 

@@ -10,6 +10,10 @@
 /* The length of the character at `text`; 0, with `out` untouched, when the bytes are not one. */
 size_t utf8_decode(uint32_t *out, const char *text);
 bool utf8_is_valid(const char *text);
+/* The length of `text` when cut to at most `most` bytes, and not inside a character. */
+size_t utf8_cut(const char *text, size_t most);
+/* The two arguments of "%.*s" that quote so much of `text`. */
+#define UTF8_CUT(text, most) (int)utf8_cut(text, most), text
 /* The columns that it takes on a terminal. */
 size_t utf8_width(const char *text);
 

@@ -59,6 +59,8 @@ static const struct setting all_settings[] = {
     {"meter", LIST, value_item, FIELD(meters)},
     {"metrics", LIST, value_item, FIELD(read.metrics)},
     {"parse", ONE, value_text, FIELD(read.parse)},
+    {"jq", ONE, value_text, FIELD(read.jq)},
+    {"lenient", ONE, value_switch, FIELD(read.lenient)},
     {"timeout", ONE, value_duration, FIELD(timeout)},
     {"warmup", ONE, value_warmup, FIELD(warmup)},
     {"env", LIST, value_variable, FIELD(env)},

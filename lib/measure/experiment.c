@@ -31,7 +31,8 @@ static int follow_meters(struct experiment *experiment, struct error *err)
                          "set 'meter' only for the tests that have a 'run'",
                          "cannot use 'meter' with '%s'", test->name);
     /* A floor holds for every metric of its unit, and would hide a benchmark's own short times. */
-    if (test->time && !test->read.parse && !test->read.metrics.count && !recipe->exact)
+    if (test->time && !test->read.parse && !test->read.jq && !test->read.metrics.count &&
+        !recipe->exact)
         add_timing_floors(&test->rule, experiment->job.arena);
     if (recipe->at_once && isnan(rule_metric_floor(&test->rule, "ns", METRIC_BLOCKED_TIME)))
         named_numbers_put(

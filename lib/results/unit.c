@@ -7,7 +7,6 @@
 #include <string.h>
 #include <strings.h>
 
-#include "base/arena.h"
 #include "base/text.h"
 
 #define KIB 1024.0
@@ -69,6 +68,9 @@ static const struct spelling counts[] = {
 
 static const char PLAIN_COUNTS[] = " 1 op ops operations item items it iter iters iterations req "
                                    "reqs requests call calls flop ";
+/* Each matches only itself. */
+static const char OTHER_RATES[] = " pps kpps mpps gpps sps ksps msps gsps tops pops pflops tbps "
+                                  "kqps mqps krps ktps wps rpm tpm qpm ";
 static const char PER_OPERATION[] = " op ops operation it iter iteration call loop run ";
 
 static bool is_among(const char *names, const char *word, size_t length)
@@ -104,6 +106,9 @@ static struct unit lookup_quotient(const char *text, const char *slash)
     const size_t length = (size_t)(slash - text);
     const char *below = slash + 1;
     const struct spelling *top = find(amounts, COUNT_OF(amounts), text, length);
+    /* "MS/s" is millions of samples, and not milliseconds. */
+    if (text_starts_with(text, "MS/s"))
+        top = NULL;
     if (top && is_among(PER_OPERATION, below, strlen(below)))
         return known(top->base, top->scale);
 
@@ -134,13 +139,30 @@ struct unit unit_lookup(const char *text)
     if (!found)
         found = find(rates, COUNT_OF(rates), text, strlen(text));
     if (!found)
-        return (struct unit){.base = text, .scale = 1};
+        return (struct unit){.base = text,
+                             .scale = 1,
+                             .higher_is_better = is_among(OTHER_RATES, text, strlen(text))};
     return known(found->base, found->scale * (text_ends_with(text, "Bps") ? 8 : 1));
 }
 
 bool unit_follows_time(const char *base)
 {
     return text_equal(base, "ns") || text_ends_with(base, "/s");
+}
+
+const char *unit_metric_name(struct arena *arena, const char *written, struct unit unit)
+{
+    static const struct {
+        const char *base;
+        const char *name;
+    } kinds[] = {
+        {"ns", "time"}, {"B", "size"}, {"B/s", "throughput"}, {"1/s", "rate"}, {"", "value"}};
+    const char *name = unit.base;
+    for (size_t i = 0; i < COUNT_OF(kinds); i++)
+        if (text_equal(unit.base, kinds[i].base))
+            name = kinds[i].name;
+    const char *per = unit.known && !unit.higher_is_better ? strchr(written, '/') : NULL;
+    return per ? arena_printf(arena, "%s%s", name, per) : name;
 }
 
 double unit_to_base(struct unit unit, double amount)

@@ -6,6 +6,8 @@
 
 #include <stdbool.h>
 
+#include "base/arena.h"
+
 /* The unit of what the meter `instructions` counts, and the name of its main metric. */
 #define UNIT_INSTRUCTIONS "instructions"
 /* It has a floor of its own by default, in place of its unit's. */
@@ -23,6 +25,10 @@ struct unit unit_lookup(const char *text);
 
 /* Whether a base unit is one of time or of speed. */
 bool unit_follows_time(const char *base);
+
+/* A metric's name by its kind of unit, so that "990 ns" and "1.1 us" are one metric: "time",
+ * "size", "throughput", "rate". What the unit is `written` to be for stays: "time/op". */
+const char *unit_metric_name(struct arena *arena, const char *written, struct unit unit);
 
 /* `amount` of `unit` in its base, free of the product's rounding: 1.1 us is exactly 1100 ns. */
 double unit_to_base(struct unit unit, double amount);

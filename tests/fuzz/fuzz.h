@@ -14,7 +14,7 @@ struct fuzz_input {
 typedef bool fuzz_target(struct arena *arena, struct fuzz_input input);
 
 fuzz_target fuzz_csv, fuzz_json, fuzz_text, fuzz_codec, fuzz_stored, fuzz_config, fuzz_sweep,
-    fuzz_elf;
+    fuzz_elf, fuzz_harness;
 
 #define FUZZ_REQUIRE(condition) ((condition) ? (void)0 : fuzz_fail(#condition, __FILE__, __LINE__))
 _Noreturn void fuzz_fail(const char *condition, const char *file, int line);

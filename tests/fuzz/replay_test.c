@@ -8,7 +8,7 @@ static const struct {
     fuzz_target *run;
 } targets[] = {{"csv", fuzz_csv},     {"json", fuzz_json},     {"text", fuzz_text},
                {"codec", fuzz_codec}, {"stored", fuzz_stored}, {"config", fuzz_config},
-               {"sweep", fuzz_sweep}, {"elf", fuzz_elf}};
+               {"sweep", fuzz_sweep}, {"elf", fuzz_elf},       {"harness", fuzz_harness}};
 
 /* Returns how many files there were. */
 static size_t replay(const char *root, size_t target, bool must_accept)

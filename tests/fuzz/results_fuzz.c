@@ -131,3 +131,10 @@ bool fuzz_text(struct arena *arena, struct fuzz_input input)
     const char *expression = fuzz_take_line(arena, &input);
     return read_and_compare(input, (struct read_options){.parse = *expression ? expression : NULL});
 }
+
+/* It has no line of options. */
+bool fuzz_harness(struct arena *arena, struct fuzz_input input)
+{
+    (void)arena;
+    return read_and_compare(input, (struct read_options){0});
+}

@@ -51,6 +51,11 @@ static int plan(struct job *job, const struct strlist *commits, struct error *er
     digest_add_number(variant, test->time);
     digest_add_list(variant, &test->read.metrics);
     digest_add_text(variant, test->read.parse);
+    /* Only when set, so that runs from before these settings keep their keys. */
+    if (test->read.jq || test->read.lenient) {
+        digest_add_text(variant, test->read.jq);
+        digest_add_number(variant, test->read.lenient);
+    }
     for (size_t i = 0; i < COUNT_OF(build_variables); i++)
         digest_add_text(variant, getenv(build_variables[i]));
     return meters_plan(job, err);

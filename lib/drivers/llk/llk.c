@@ -27,6 +27,7 @@ static int refuse_foreign_settings(const struct settings *test, struct error *er
                       : test->build      ? "build"
                       : test->time       ? "time"
                       : test->read.parse ? "parse"
+                      : test->read.jq    ? "jq"
                                          : NULL;
     if (!key)
         return 0;

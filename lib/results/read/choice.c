@@ -169,7 +169,9 @@ void choices_assume_directions(const struct choices *choices, const struct strli
         /* "bandwidth_gb" leaves out its "per second". */
         const bool by_unit =
             unit_lookup(metric->unit).known && !(higher && text_equal(metric->unit, "B"));
-        if (by_unit || (choice && choice->role == CHOICE_LOWER))
+        const bool is_cost =
+            text_equal(metric->unit, UNIT_INSTRUCTIONS) || text_equal(metric->unit, "errors");
+        if (by_unit || is_cost || (choice && choice->role == CHOICE_LOWER))
             continue;
         table_set_role(table, index, false, higher);
         table_add_note(

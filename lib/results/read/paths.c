@@ -19,6 +19,7 @@ struct found_file {
     const char *path;
     bool required; /* else it lay in a folder, and may turn out not to be a result */
     struct table *table;
+    struct buffer gathered; /* criterion's results below the path, which are one run */
 };
 
 struct search {
@@ -28,6 +29,7 @@ struct search {
     size_t count;
     struct key_set seen; /* files and folders, by device and inode */
     bool passed_companion;
+    struct buffer criterion; /* of the folder being walked */
 };
 
 static bool has_any_extension(const char *path, const char *const *extensions, size_t count)
@@ -53,9 +55,9 @@ static bool has_result_extension(const char *path)
 /* Documents, programs and backups may quote results, but are not a run. */
 static bool is_never_a_result(const char *name)
 {
-    static const char *const extensions[] = {".md",  ".rst", ".html", ".xml",  ".yml", ".yaml",
-                                             ".png", ".svg", ".pdf",  ".py",   ".sh",  ".c",
-                                             ".h",   ".go",  ".bak",  ".orig", ".tmp", "~"};
+    static const char *const extensions[] = {".md",  ".rst", ".html", ".yml", ".yaml", ".png",
+                                             ".svg", ".pdf", ".py",   ".sh",  ".c",    ".h",
+                                             ".go",  ".bak", ".orig", ".tmp", "~"};
     return has_any_extension(name, extensions, COUNT_OF(extensions)) ||
            text_starts_with(name, "regression_report.") || text_starts_with(name, "README") ||
            text_ends_with(name, "provenance.json");
@@ -63,7 +65,7 @@ static bool is_never_a_result(const char *name)
 
 bool read_passes_over(const char *name)
 {
-    return is_companion(name) || is_never_a_result(name);
+    return is_companion(name) || is_never_a_result(name) || read_has_extension(name, ".xml");
 }
 
 static bool is_new(struct search *search, const struct stat *info)
@@ -79,15 +81,43 @@ static void add_file(struct search *search, const char *path, bool required)
         (struct found_file){.path = arena_strdup(&search->arena, path), .required = required};
 }
 
+static bool is_criterion_baseline(struct arena *arena, const char *folder)
+{
+    return fs_is_file(fs_join(arena, folder, "estimates.json")) &&
+           fs_is_file(fs_join(arena, folder, "benchmark.json"));
+}
+
+/* Joins a benchmark's two files into the document that formats/jq/criterion.jq reads. */
+static int gather_criterion(struct search *search, const char *folder, struct error *err)
+{
+    static const char *const parts[] = {"benchmark", "estimates"};
+    int rc = 0;
+    for (size_t i = 0; rc == 0 && i < COUNT_OF(parts); i++) {
+        SCOPED(buffer) part = {0};
+        const char *path = arena_printf(&search->arena, "%s/%s.json", folder, parts[i]);
+        rc = fs_read(&part, path, err);
+        buffer_printf(&search->criterion, "%s\"%s\": %s", i ? ", " : "{", parts[i],
+                      buffer_text(&part));
+    }
+    buffer_puts(&search->criterion, "}\n");
+    return rc;
+}
+
 static int add_folder(struct search *search, const char *folder, struct error *err)
 {
+    if (is_criterion_baseline(&search->arena, folder))
+        return gather_criterion(search, folder, err);
+    /* Beside its last run, "new", a benchmark keeps earlier ones and their "change". */
+    const bool has_last_run =
+        is_criterion_baseline(&search->arena, fs_join(&search->arena, folder, "new"));
     struct strlist names = {0};
     int rc = fs_list(&names, &search->arena, folder, err);
     for (size_t i = 0; rc == 0 && i < names.count; i++) {
         const char *name = names.items[i];
         const char *path = fs_join(&search->arena, folder, name);
         struct stat info;
-        if (name[0] == '.')
+        if (name[0] == '.' || (has_last_run && !text_equal(name, "new") &&
+                               fs_is_file(fs_join(&search->arena, path, "estimates.json"))))
             continue;
         if (stat(path, &info) < 0) {
             if (has_result_extension(name) && !is_companion(name))
@@ -140,22 +170,30 @@ static int read_one(void *context, size_t index, struct error *err)
 {
     const struct search *search = context;
     struct found_file *file = &search->files[index];
+    if (file->gathered.size)
+        return read_bytes(&file->table, file->gathered.data, file->gathered.size, file->path,
+                          search->options, err);
     if (file->required)
         return read_file(&file->table, file->path, search->options, err);
     const int rc = read_if_result(&file->table, file->path, search->options, err);
     return rc == ERR_NOT_FOUND ? 0 : rc;
 }
 
-static void note_others(struct table *table, struct search *search, size_t others)
+/* Of the XML in a folder, only Catch2's is expected to be a result. */
+static void note_others(struct table *table, struct search *search)
 {
     struct strlist names = {0};
-    for (size_t i = 0; i < search->count && names.count < MOST_NAMES_IN_NOTE; i++)
-        if (!search->files[i].table)
-            strlist_push(&names, &search->arena, search->files[i].path);
+    size_t others = 0;
+    for (const struct found_file *file = search->files; file < search->files + search->count;
+         file++)
+        if (!file->table && !read_has_extension(file->path, ".xml") &&
+            ++others <= MOST_NAMES_IN_NOTE)
+            strlist_push(&names, &search->arena, file->path);
     if (others > names.count)
         strlist_pushf(&names, &search->arena, "and %zu more", others - names.count);
-    table_add_note(table, "left out, as not in a known format: %s",
-                   strlist_join(&names, &search->arena, ", "));
+    if (others)
+        table_add_note(table, "left out, as not in a known format: %s",
+                       strlist_join(&names, &search->arena, ", "));
 }
 
 static int refuse_empty(const struct search *search, const char *where, struct error *err)
@@ -179,6 +217,10 @@ int read_all(struct table_list *out, const char *where, const struct read_option
     struct search search = {.options = options};
     int rc = fs_exists(where) || !strpbrk(where, "*?[{~") ? add_path(&search, where, err)
                                                           : add_matches(&search, where, err);
+    if (search.criterion.size) {
+        add_file(&search, where, true);
+        search.files[search.count - 1].gathered = search.criterion;
+    }
 
     if (rc == 0)
         rc = parallel_for(search.count, parallel_cores() > 1 ? MOST_WORKERS : 1, read_one, &search,
@@ -190,13 +232,14 @@ int read_all(struct table_list *out, const char *where, const struct read_option
             list.items[list.count++] = search.files[i].table;
     if (rc == 0 && list.count == 0)
         rc = refuse_empty(&search, where, err);
-    else if (rc == 0 && list.count < search.count)
-        note_others(list.items[0], &search, search.count - list.count);
+    else if (rc == 0)
+        note_others(list.items[0], &search);
 
     if (rc == 0)
         *out = list;
     else
         table_list_free(&list);
+    buffer_free(&search.criterion);
     key_set_free(&search.seen);
     arena_free(&search.arena);
     return rc;

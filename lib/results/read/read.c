@@ -8,13 +8,16 @@
 #include "base/decode.h"
 #include "base/fs.h"
 #include "base/text.h"
+#include "base/utf8.h"
+#include "results/read/formats/jq/program.h"
 #include "results/read/formats/pattern.h"
 #include "results/read/reader.h"
 #include "results/repeats.h"
 #include "results/tensix/run_types.h"
 
 static const char UNKNOWN_HINT[] =
-    "for a plain CSV, name its columns with --metric; for other text, give --parse";
+    "name a CSV's columns with --metric, give --jq for JSON or --parse for other text, or measure "
+    "the whole command with --time; 'sweepdiff help diff' lists the known formats";
 
 struct request {
     const char *source;
@@ -33,6 +36,12 @@ int read_check_options(const struct read_options *options, struct error *err)
     if (rc == 0 && options->parse)
         rc = pattern_compile(&pattern, options->parse, err);
     pattern_free(pattern);
+    if (rc == 0 && options->jq && options->parse)
+        return error_set(err, ERR_INPUT, "each says how to find the results",
+                         "keep 'jq' for JSON, or 'parse' for other text",
+                         "cannot use both 'jq' and 'parse'");
+    if (rc == 0 && options->jq)
+        rc = program_check(options->jq, err);
     return rc;
 }
 
@@ -70,13 +79,18 @@ static int refuse_unknown(struct reader *reader)
         return ERR_NOT_FOUND;
     const char *start = reader->text + strspn(reader->text, " \t\n");
     const size_t length = strcspn(start, "\n");
-    const char *first = arena_strndup(&reader->arena, start, length < 200 ? length : 200);
+    const char *first =
+        arena_strndup(&reader->arena, start, utf8_cut(start, length < 200 ? length : 200));
     if (!*start)
         reader_fail(reader, 0, "check that the benchmark ran", "it is empty");
     else if (reader->options->parse)
         reader_fail(reader, 0, "check the expression against the text",
                     "the parse expression '%s' matches nothing; the first line is '%s'",
                     reader->options->parse, first);
+    else if (reader->options->jq)
+        reader_fail(reader, 0, "try the program on the text with the jq command",
+                    "the jq program '%s' finds no result; the first line is '%s'",
+                    reader->options->jq, first);
     else if (reader->choices.compared)
         reader_fail(
             reader, 0, "check the name given as a metric",
@@ -84,19 +98,46 @@ static int refuse_unknown(struct reader *reader)
             reader->choices.items[0].name, first);
     else
         reader_fail(reader, 0, format_hint(start) ? format_hint(start) : UNKNOWN_HINT,
-                    "it is not a sweep CSV with mean(<run type>) columns, nor the output of %s; "
-                    "the first line is '%s'",
-                    format_names(&reader->arena), first);
+                    "it is in no known format; the first line is '%s'", first);
     return ERR_NOT_FOUND;
+}
+
+/* One text may hold the output of several tools. `rc` is the outcome for JSON and CSV. */
+static int read_logs(struct reader *reader, int rc)
+{
+    if (rc == 0) {
+        reader->text = reader->rest;
+        reader->size = strlen(reader->rest);
+    }
+    for (size_t column = 0; column < TABLE_FIRST_AXIS; column++)
+        reader->exact_codes[column] = table_codes(reader->table, column);
+    for (const struct format *const *format = formats; *format && rc != ERR_INPUT; format++) {
+        if (!format_has_sign((*format)->text_signs, reader->text, reader->size))
+            continue;
+        origins_next_document(&reader->origins);
+        const int own = (*format)->read_text(reader);
+        rc = own == ERR_NOT_FOUND ? rc : own;
+    }
+    reader->repeats_expected |= reader->origins.count > 0;
+    return rc;
+}
+
+static int read_by_content(struct reader *reader)
+{
+    int rc = reader_json(reader);
+    if (rc == 0)
+        reader_note_csv(reader);
+    if (rc == ERR_NOT_FOUND)
+        rc = reader_csv(reader);
+    rc = read_logs(reader, rc);
+    return rc == ERR_NOT_FOUND && !reader->past_limit ? reader_unsigned_json(reader) : rc;
 }
 
 static int read_any_format(struct reader *reader)
 {
-    const bool by_pattern = reader->options->parse;
-    int rc = by_pattern ? reader_text(reader) : reader_json(reader);
-    for (size_t i = 0; !by_pattern && rc == ERR_NOT_FOUND && formats[i]; i++)
-        if (formats[i]->read_text)
-            rc = formats[i]->read_text(reader);
+    const int rc = reader->options->parse ? reader_text(reader)
+                   : reader->options->jq  ? reader_json(reader)
+                                          : read_by_content(reader);
     if (rc == 0 && reader->undirected.count && !reader->choices.count)
         table_add_note(reader->table,
                        "not compared, as nothing says which way is better: %s (name them as "
@@ -142,11 +183,13 @@ static int read_whole(struct reader *reader, struct buffer *bytes)
 /* ERR_NOT_FOUND for whatever goes wrong: only the whole file shows what is the right answer. */
 static int read_blocks(struct reader *reader)
 {
-    if (reader->options->parse || !blocks_next(reader->blocks))
+    if (reader->options->parse || reader->options->jq || !blocks_next(reader->blocks))
         return ERR_NOT_FOUND;
     reader->text = reader->blocks->text.data;
     reader->size = reader->blocks->text.size;
-    return reader_csv(reader) == 0 && reader->blocks->finished ? 0 : ERR_NOT_FOUND;
+    return reader_csv(reader) == 0 && reader->blocks->finished && read_logs(reader, 0) == 0
+               ? 0
+               : ERR_NOT_FOUND;
 }
 
 static int fill_table(struct reader *reader, struct buffer *bytes)
@@ -155,6 +198,9 @@ static int fill_table(struct reader *reader, struct buffer *bytes)
         choices_parse(&reader->choices, &reader->arena, &reader->options->metrics, reader->err);
     if (rc == 0)
         rc = reader->blocks ? read_blocks(reader) : read_whole(reader, bytes);
+    programs_free(reader->programs);
+    if (rc == 0)
+        origins_tell_apart(&reader->origins, reader->table);
     if (rc == 0)
         rc = choices_apply(&reader->choices, reader->table, reader->err);
     if (rc == 0)

@@ -10,6 +10,8 @@
 struct read_options {
     struct strlist metrics; /* "COLUMN" or "COLUMN:higher": what to compare, as in a plain CSV */
     const char *parse;      /* a regular expression that finds results in free text */
+    const char *jq;         /* a program that finds them in any JSON */
+    bool lenient;           /* Go's output needs no PASS, and hyperfine's exit codes do not count */
     bool skip_carried;      /* a sweep's carried columns are not wanted: saves time and memory */
     bool keep_spreads;      /* tables say how far the repeats of each value lie apart */
     bool keep_repeats;      /* rows with one key stay apart, unless the format repeats by design */

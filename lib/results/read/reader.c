@@ -6,7 +6,7 @@
 #include "base/text.h"
 #include "base/utf8.h"
 
-enum { MOST_FAILURE_NOTES = 5 };
+enum { MOST_FAILURE_NOTES = 5, MOST_UNREAD_NOTES = 5 };
 
 int reader_fail(struct reader *reader, size_t line, const char *hint, const char *fmt, ...)
 {
@@ -30,12 +30,12 @@ int reader_number(struct value *out, const char **rest, struct reader *reader, s
         return reader_fail(reader, line,
                            "save the file without thousands separators, and with another number "
                            "of decimals than three",
-                           "'%.80s' in '%s' is ambiguous: its separator may mark decimals or "
+                           "'%.*s' in '%s' is ambiguous: its separator may mark decimals or "
                            "thousands",
-                           text, name);
+                           UTF8_CUT(text, 80), name);
     if (result == NUMBER_NONE || (*after && !rest))
         return reader_fail(reader, line, "correct it, or leave it empty if it was not measured",
-                           "'%.80s' in '%s' is not a number", text, name);
+                           "'%.*s' in '%s' is not a number", UTF8_CUT(text, 80), name);
     if (rest)
         *rest = after;
     return 0;
@@ -46,7 +46,37 @@ size_t reader_add_row(struct reader *reader, size_t line, const char *module, co
     const size_t row = table_add_row(reader->table, line);
     table_set_cell(reader->table, row, TABLE_MODULE, module);
     table_set_cell(reader->table, row, TABLE_MARKER, marker);
+    origins_add(&reader->origins, &reader->arena, row);
     return row;
+}
+
+static bool is_exact(const struct reader *reader, size_t column, const char *text)
+{
+    const uint32_t code = column_find(table_column(reader->table, column), text);
+    return code && code < reader->exact_codes[column];
+}
+
+bool reader_has_exact(const struct reader *reader, const char *module, const char *marker)
+{
+    return is_exact(reader, TABLE_MARKER, marker) &&
+           (!*module || is_exact(reader, TABLE_MODULE, module));
+}
+
+void reader_note_unread(struct reader *reader, size_t line, const char *text, size_t length)
+{
+    const char *source = table_source(reader->table);
+    if (++reader->unread <= MOST_UNREAD_NOTES)
+        table_add_note(reader->table, "%s: line %zu looks like a result, but was not read: %.*s",
+                       source, line, UTF8_CUT(text, length < 120 ? length : 120));
+    else if (reader->unread == MOST_UNREAD_NOTES + 1)
+        table_add_note(reader->table, "%s: the same goes for more lines, from line %zu on", source,
+                       line);
+}
+
+void reader_note_directed(struct reader *reader, const char *metric)
+{
+    if (!strlist_has(&reader->directed, metric))
+        strlist_push(&reader->directed, &reader->arena, arena_strdup(&reader->arena, metric));
 }
 
 void reader_put_setting(struct reader *reader, size_t row, const char *name, const char *text)
@@ -103,8 +133,8 @@ void reader_put_failure(struct reader *reader, size_t row, const char *metric, c
     if (!*reason || reader->failures == MOST_FAILURE_NOTES)
         return;
     const size_t before = table_notes(table)->count;
-    table_add_note(table, "%s: '%s' failed: %.200s", table_source(table),
-                   table_cell(table, row, TABLE_MARKER), reason);
+    table_add_note(table, "%s: '%s' failed: %.*s", table_source(table),
+                   table_cell(table, row, TABLE_MARKER), UTF8_CUT(reason, 200));
     reader->failures += table_notes(table)->count - before;
 }
 

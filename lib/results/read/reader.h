@@ -6,6 +6,7 @@
 #include "results/read/choice.h"
 #include "results/read/format.h"
 #include "results/read/number.h"
+#include "results/read/origins.h"
 #include "results/read/read.h"
 #include "results/unit.h"
 
@@ -25,12 +26,21 @@ struct reader {
         undirected;          /* metrics that are carried because nothing says which way is better */
     struct strlist directed; /* metrics of which the text itself says which way is better */
     size_t failures;
+    size_t unread; /* lines that look like results */
+    struct origins origins;
+    struct program *programs; /* those of formats/jq that are compiled */
+    const char *rest;         /* the lines that are not JSON or CSV, once either has been read */
+    size_t exact_codes[TABLE_FIRST_AXIS]; /* how many modules and markers those gave */
 };
 
-/* Each is as a format's read_text. */
-int reader_json(struct reader *reader); /* every format that has read_json */
+/* Each is as a format's read_text, but sets the error with ERR_NOT_FOUND when `past_limit`. */
+int reader_json(struct reader *reader); /* by the `jq` program, or else by every JSON format */
+int reader_unsigned_json(struct reader *reader);
 int reader_csv(struct reader *reader);
 int reader_text(struct reader *reader); /* by the `parse` expression */
+
+/* For a text whose JSON was read: notes a CSV in the `rest`, which is not. */
+void reader_note_csv(struct reader *reader);
 
 /* As read_file, but ERR_NOT_FOUND also stands for a file in none of the formats. */
 int read_if_result(struct table **out, const char *path, const struct read_options *options,
@@ -49,7 +59,16 @@ int reader_fail(struct reader *reader, size_t line, const char *hint, const char
 int reader_number(struct value *out, const char **rest, struct reader *reader, size_t line,
                   const char *name, const char *text, unsigned marks);
 
+/* A result that repeats no other, unless its origin is then changed. */
 size_t reader_add_row(struct reader *reader, size_t line, const char *module, const char *marker);
+
+/* True when the text has given this result as JSON or CSV. Its console line is then only a rounded
+ * copy. */
+bool reader_has_exact(const struct reader *reader, const char *module, const char *marker);
+/* Notes a line that looks like a result, but was not read. */
+void reader_note_unread(struct reader *reader, size_t line, const char *text, size_t length);
+/* Records that the text itself says which way is better for `metric`. */
+void reader_note_directed(struct reader *reader, const char *metric);
 
 /* Sets a configuration cell by the name of its column. */
 void reader_put_setting(struct reader *reader, size_t row, const char *name, const char *text);

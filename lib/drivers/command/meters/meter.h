@@ -46,7 +46,7 @@ extern const struct meter meter_cpu;
 /* Whether the command's output is read, which under `time` it need not be. */
 static inline bool meter_reads_harness(const struct settings *test)
 {
-    return !test->time || test->read.parse || test->read.metrics.count;
+    return !test->time || test->read.parse || test->read.jq || test->read.metrics.count;
 }
 
 /* Sets a metric in the row that stands for the whole command, and adds that row if need be. */

@@ -2,9 +2,11 @@
 #include <string.h>
 
 #include "base/text.h"
+#include "base/utf8.h"
 #include "results/heading.h"
 #include "results/read/csv/layout.h"
 #include "results/read/formats/gbench_runs.h"
+#include "results/read/formats/jq/program.h"
 
 /* Where one field's cells go. */
 struct target {
@@ -119,9 +121,9 @@ static int load_row(void *context, const struct sheet_row *from)
         if (role == FIELD_SKIPPED || !*cells[column])
             continue;
         if (role == FIELD_NAMELESS)
-            rc =
-                reader_fail(loader->reader, line, "name the column in the header, or remove it",
-                            "column %zu holds '%.80s', but has no name", column + 1, cells[column]);
+            rc = reader_fail(loader->reader, line, "name the column in the header, or remove it",
+                             "column %zu holds '%.*s', but has no name", column + 1,
+                             UTF8_CUT(cells[column], 80));
         else if (role == FIELD_CELL && column < same)
             table_repeat_cell(table, row, loader->targets[column].index);
         else if (role == FIELD_CELL)
@@ -156,9 +158,52 @@ static void aim_fields(struct loader *loader)
     }
 }
 
+/* The harness that writes a CSV with this header, or NULL. */
+static const struct format *writer_of(const struct strlist *header)
+{
+    for (const struct format *const *format = formats; *format; format++) {
+        const char *const *column = (*format)->csv_columns;
+        while (*column && strlist_has(header, *column))
+            column++;
+        if (!*column && column > (*format)->csv_columns)
+            return *format;
+    }
+    return NULL;
+}
+
 static bool is_header(struct reader *reader, const struct strlist *cells)
 {
-    return gbench_is_header(cells) || layout_is_header(reader, cells);
+    /* A Markdown table, as nanobench prints, is no CSV. */
+    if (cells->count > 1 && !*cells->items[0] && strlist_has(cells, "err%"))
+        return false;
+    return gbench_is_header(cells) || layout_is_header(reader, cells) || writer_of(cells);
+}
+
+static bool is_known_header(struct reader *reader, const struct strlist *cells)
+{
+    return gbench_is_header(cells) || writer_of(cells) ||
+           (!reader->choices.compared && layout_is_header(reader, cells));
+}
+
+void reader_note_csv(struct reader *reader)
+{
+    struct error ignored;
+    struct reader rest = {
+        .text = reader->rest, .choices = reader->choices, .table = reader->table, .err = &ignored};
+    struct sheet sheet;
+    if (sheet_find(&sheet, &rest, is_known_header) == 0)
+        table_add_note(reader->table, "%s: the CSV from line %zu on is not read beside JSON",
+                       table_source(reader->table), sheet.header_line);
+    arena_free(&rest.arena);
+}
+
+static const char *text_above(const struct sheet *sheet)
+{
+    struct reader *reader = sheet->reader;
+    struct lines line = {.next = reader->text};
+    while (line.number + 1 < sheet->header_line)
+        lines_advance(&line);
+    return arena_strndup(&reader->arena, reader->text, (size_t)(line.next - reader->text));
 }
 
 int reader_csv(struct reader *reader)
@@ -167,8 +212,13 @@ int reader_csv(struct reader *reader)
     int rc = sheet_find(&sheet, reader, is_header);
     if (rc < 0)
         return rc;
+    reader->rest = text_above(&sheet);
     if (gbench_is_header(&sheet.header))
         return reader->blocks ? ERR_NOT_FOUND : gbench_read_csv(&sheet);
+    /* To name one of its columns as a metric is to ask for a plain CSV. */
+    if (!layout_is_header(reader, &sheet.header))
+        return reader->blocks ? ERR_NOT_FOUND
+                              : program_read_sheet(&sheet, writer_of(&sheet.header));
     struct loader loader = {
         .reader = reader, .sheet = &sheet, .marker = sheet_column(&sheet.header, "marker")};
     rc = layout_plan(&loader.layout, &sheet);
@@ -189,5 +239,3 @@ int reader_csv(struct reader *reader)
     aim_fields(&loader);
     return sheet_each_row(&sheet, load_row, &loader);
 }
-
-const struct format format_csv = {.read_text = reader_csv};

@@ -85,6 +85,15 @@ size_t sheet_column(const struct strlist *header, const char *name)
     return TABLE_NONE;
 }
 
+static bool repeats_header(const struct splitter *row, const struct strlist *header)
+{
+    size_t same = 0;
+    while (row->count == header->count && same < row->count &&
+           strcmp(row->cells[same], header->items[same]) == 0)
+        same++;
+    return same == header->count;
+}
+
 static bool holds_no_data(const struct splitter *row, const struct strlist *header)
 {
     size_t empty = 0;
@@ -94,10 +103,7 @@ static bool holds_no_data(const struct splitter *row, const struct strlist *head
         return true;
     if (row->count != header->count)
         return row->cells[0][0] == '#' || (row->count == 1 && text_equal(row->cells[0], "```"));
-    for (size_t i = 0; i < row->count; i++)
-        if (strcmp(row->cells[i], header->items[i]) != 0)
-            return false;
-    return true;
+    return repeats_header(row, header);
 }
 
 static int refuse_ragged(const struct sheet *sheet, size_t line, size_t count)
@@ -155,16 +161,19 @@ int sheet_each_row(const struct sheet *sheet,
     splitter_start(&row, sheet->delimiter);
     struct lines line = {.next = sheet->body, .number = sheet->header_line};
     size_t number = 0;
+    size_t headers = 0;
     bool visited = false;
     int rc = 0;
     while (rc == 0 && (rc = split_row(&number, &row, &line, sheet->reader)) == 0 && number) {
         if (sheet->early_end && row.count >= sheet->early_end && *row.cells[sheet->early_end - 1])
             splitter_pad(&row, sheet->header.count);
-        const struct sheet_row next = {row.cells, number, visited ? row.same : 0};
+        const struct sheet_row next = {row.cells, number, headers, visited ? row.same : 0};
         visited = row.count > LIMIT_COLUMNS || !holds_no_data(&row, &sheet->header);
         if (visited)
             rc = row.count == sheet->header.count ? visit(context, &next)
                                                   : refuse_ragged(sheet, number, row.count);
+        else
+            headers += repeats_header(&row, &sheet->header);
     }
     splitter_free(&row);
     return rc;

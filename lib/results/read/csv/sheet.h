@@ -28,7 +28,8 @@ size_t sheet_column(const struct strlist *header, const char *name);
 struct sheet_row {
     const char *const *cells; /* trimmed, and as many as the header has */
     size_t line;
-    size_t same; /* the first so many cells are known to be those of the row visited before */
+    size_t headers; /* how often the header has been repeated above it */
+    size_t same;    /* the first so many cells are known to be those of the row visited before */
 };
 
 /* Calls `visit` with each row. Leaves out blank rows, comments and repeats of the header. A ragged

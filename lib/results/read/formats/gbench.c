@@ -1,6 +1,7 @@
 /* Google Benchmark's JSON and CSV, as runs. */
 #include <strings.h>
 
+#include "base/digest.h"
 #include "base/text.h"
 #include "base/utf8.h"
 #include "results/read/formats/gbench_runs.h"
@@ -52,6 +53,16 @@ static int take_json_fields(struct gbench_run *run, const struct item *item)
     return 0;
 }
 
+static void take_json_family(struct gbench_run *run, const struct item *item)
+{
+    const json_t *family = json_object_get(item->object, "family_index");
+    const json_t *instance = json_object_get(item->object, "per_family_instance_index");
+    const json_t *repetition = json_object_get(item->object, "repetition_index");
+    const double indexes[] = {json_number_value(family), json_number_value(instance)};
+    run->family = json_is_number(family) ? digest_of(indexes, sizeof indexes).low : 0;
+    run->may_repeat = !json_is_number(repetition) || json_number_value(repetition) > 0;
+}
+
 static int take_json_run(struct gbench_run *run, const struct item *item)
 {
     const char *type = item_text(item, "run_type");
@@ -63,6 +74,7 @@ static int take_json_run(struct gbench_run *run, const struct item *item)
                                .time_unit = item_text(item, "time_unit"),
                                .iterations =
                                    json_number_value(json_object_get(item->object, "iterations"))};
+    take_json_family(run, item);
     const int rc = item_name(&run->name, item, "name");
     if (json_says_true(item, "error_occurred"))
         run->error = item_text(item, "error_message");
@@ -90,6 +102,7 @@ struct csv_runs {
     const char **names; /* of the columns' metrics */
     struct gbench_run *runs;
     size_t count;
+    size_t headers; /* each starts the runs of another executable */
 };
 
 bool gbench_is_header(const struct strlist *cells)
@@ -120,6 +133,13 @@ static int take_csv_run(void *context, const struct sheet_row *row)
     const size_t line = row->line;
     struct csv_runs *csv = context;
     struct reader *reader = csv->sheet->reader;
+    if (row->headers != csv->headers) {
+        if (gbench_put_runs(reader, csv->runs, csv->count) < 0)
+            return ERR_INPUT;
+        gbench_start_document(reader, "");
+        *csv = (struct csv_runs){csv->sheet, csv->style, csv->measured, csv->names,
+                                 .headers = row->headers};
+    }
     struct gbench_run *run = ARENA_PUSH(&reader->arena, csv->runs, csv->count);
     *run = (struct gbench_run){.line = line,
                                .name = cell_of(csv, cells, "name"),
@@ -180,16 +200,18 @@ static int read_document(const struct item *document)
     if (!json_is_array(list.object) || json_object_get(document->object, "machine_info") ||
         item_first_has(&list, "stats"))
         return ERR_NOT_FOUND;
-    if (json_object_get(document->object, "context") || item_first_has(&list, "real_time"))
-        return read_json_runs(&list);
-    return ERR_NOT_FOUND;
+    const struct item context = item_field(document, "context");
+    if (!context.object && !item_first_has(&list, "real_time"))
+        return ERR_NOT_FOUND;
+    gbench_start_document(document->reader, item_text(&context, "executable"));
+    return read_json_runs(&list);
 }
 
-/* Its CSV is read by way of format_csv, which finds the header. */
+/* Its CSV is read by way of reader_csv, which finds the header. */
 const struct format format_gbench = {
     .name = "Google Benchmark",
-    .console_sign = "CPU   Iterations",
-    .console_hint = "run it with --benchmark_format=json",
+    .text_signs = {" Iterations"},
+    .read_text = gbench_read_console,
     .read_json = read_document,
     .json_keys = {"\"benchmarks\"", "\"context\"", "\"real_time\""},
 };

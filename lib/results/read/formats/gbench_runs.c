@@ -1,7 +1,9 @@
 #include "results/read/formats/gbench_runs.h"
 
+#include <math.h>
 #include <string.h>
 
+#include "base/fs.h"
 #include "base/text.h"
 #include "results/heading.h"
 #include "results/keys.h"
@@ -111,9 +113,14 @@ static const char *unit_of_counter(const char *name)
 static int put_run(struct reader *reader, const struct gbench_run *run, const char *benchmark)
 {
     const size_t row = reader_add_row(reader, run->line, "", benchmark);
+    origins_last(&reader->origins)->family = run->family;
+    /* With manual time, the CPU's is that of a host that waits. */
+    const bool is_manual = strstr(benchmark, "/manual_time") &&
+                           !choice_compares(choices_find(&reader->choices, "cpu_time"));
     if (run->error) {
         reader_put_failure(reader, row, "real_time", run->error);
-        reader_put_failure(reader, row, "cpu_time", "");
+        if (!is_manual)
+            reader_put_failure(reader, row, "cpu_time", "");
         return 0;
     }
     const struct unit time_unit = unit_lookup(*run->time_unit ? run->time_unit : "ns");
@@ -127,26 +134,62 @@ static int put_run(struct reader *reader, const struct gbench_run *run, const ch
         const bool is_time =
             text_equal(field->name, "real_time") || text_equal(field->name, "cpu_time");
         const struct unit unit = is_time ? time_unit : unit_lookup(unit_of_counter(field->name));
-        rc = reader_put(reader, row, field->name, unit,
-                        unit.known ? READER_COMPARED : READER_UNDIRECTED, field->value);
+        if (is_manual && text_equal(field->name, "cpu_time"))
+            rc = reader_put(reader, row, "host_cpu_time", unit, READER_CARRIED, field->value);
+        else
+            rc = reader_put(reader, row, field->name, unit,
+                            unit.known ? READER_COMPARED : READER_UNDIRECTED, field->value);
     }
     return rc;
+}
+
+/* What the later runs of one name say of the run before them. */
+struct later_runs {
+    size_t family;
+    double repetitions; /* that their aggregates stand for, and that have not been met */
+    bool takes_aggregates;
+    bool may_repeat;
+    bool failed;
+};
+
+/* Aggregates follow the repetitions that they stand for, and the mean comes first. */
+static void find_family(struct gbench_run *run, struct later_runs *later, size_t unused)
+{
+    const bool is_aggregate = *run->aggregate;
+    const bool belongs =
+        is_aggregate ? later->takes_aggregates
+                     : later->repetitions > 0 || later->may_repeat || (later->failed && run->error);
+    if (!belongs)
+        *later = (struct later_runs){.family = unused};
+    if (is_aggregate)
+        later->repetitions = run->iterations > 0 ? run->iterations : INFINITY;
+    else
+        later->repetitions--;
+    later->takes_aggregates = is_aggregate && !text_equal(run->aggregate, "mean");
+    later->may_repeat = run->may_repeat;
+    later->failed = run->error;
+    if (!run->family)
+        run->family = later->family;
 }
 
 int gbench_put_runs(struct reader *reader, struct gbench_run *runs, size_t count)
 {
     struct arena *arena = &reader->arena;
-    reader->repeats_expected = true;
     find_aggregates(arena, runs, count);
 
     SCOPED(key_set) benchmarks = {0};
+    SCOPED(key_set) families = {0};
     const char **names = arena_alloc(arena, count, sizeof *names);
+    struct later_runs *later = arena_alloc(arena, count, sizeof *later);
     uint32_t *numbers = arena_alloc(arena, count, sizeof *numbers);
     enum rank *best = arena_alloc(arena, count, sizeof *best);
-    for (size_t i = 0; i < count; i++) {
-        const size_t known = benchmarks.count;
+    for (size_t i = count; i--;) {
         names[i] = benchmark_of(arena, &runs[i]);
-        numbers[i] = key_set_add(&benchmarks, digest_of(names[i], strlen(names[i])));
+        struct digest key = digest_of(names[i], strlen(names[i]));
+        find_family(&runs[i], &later[key_set_add(&benchmarks, key)], i + 1);
+        digest_add(&key, &runs[i].family, sizeof runs[i].family);
+        const size_t known = families.count;
+        numbers[i] = key_set_add(&families, key);
         if (numbers[i] == known || rank_of(&runs[i]) < best[numbers[i]])
             best[numbers[i]] = rank_of(&runs[i]);
     }
@@ -156,4 +199,13 @@ int gbench_put_runs(struct reader *reader, struct gbench_run *runs, size_t count
         if (rank_of(&runs[i]) == best[numbers[i]] && best[numbers[i]] != RANK_UNUSABLE)
             rc = put_run(reader, &runs[i], names[i]);
     return rc;
+}
+
+void gbench_start_document(struct reader *reader, const char *executable)
+{
+    origins_next_document(&reader->origins);
+    /* The whole path may be another on each side. */
+    origins_set_trait(&reader->origins, &reader->arena, "executable", fs_base_name(executable));
+    origins_set_trait(&reader->origins, &reader->arena, "folder",
+                      fs_base_name(fs_parent(&reader->arena, executable)));
 }

@@ -22,6 +22,8 @@ struct gbench_run {
     const char *aggregate; /* such as "median", which then ends the name too; "" when not stated */
     const char *time_unit;
     double iterations; /* 0 when not given */
+    size_t family;     /* runs of one name and family are repetitions; 0 when not stated */
+    bool may_repeat;   /* with no family and no aggregates, it repeats the one before of its name */
     const char *error; /* NULL unless the benchmark failed */
     struct gbench_field *fields;
     size_t field_count;
@@ -33,6 +35,10 @@ bool gbench_is_measurement(const char *key);
 /* Adds each benchmark's repetitions to the table or, when it has none, its median or else mean. */
 int gbench_put_runs(struct reader *reader, struct gbench_run *runs, size_t count);
 
+/* The runs that are put from now on are those of another executable, which may be "". */
+void gbench_start_document(struct reader *reader, const char *executable);
+
+int gbench_read_console(struct reader *reader);
 bool gbench_is_header(const struct strlist *cells);
 int gbench_read_csv(struct sheet *sheet);
 

@@ -20,7 +20,8 @@ static const char *find_failure(const struct item *item)
             return "ended by a signal";
         const char *status = text_of(item, code);
         if (!text_equal(status, "0"))
-            return arena_printf(&item->reader->arena, "exit status %s", status);
+            return arena_printf(&item->reader->arena,
+                                "exit status %s (give --lenient if that is expected)", status);
     }
     return NULL;
 }
@@ -44,7 +45,7 @@ static int read_result(const struct item *item)
                                "it has more than the limit of %d parameters", LIMIT_COLUMNS);
     }
 
-    const char *failure = find_failure(item);
+    const char *failure = reader->options->lenient ? NULL : find_failure(item);
     if (!failure)
         return item_put_statistics(item, row);
     reader_put_failure(reader, row, "median", failure);

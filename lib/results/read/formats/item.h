@@ -16,7 +16,7 @@ struct item {
 const char *item_text(const struct item *item, const char *key);
 /* Fails unless the field is a text that is not empty. */
 int item_name(const char **out, const struct item *item, const char *key);
-/* Absent when the field is; invalid for null, which also stands for NaN and the infinities. */
+/* Absent when the field is; invalid for null, NaN and the infinities. */
 int item_value(struct value *out, const struct item *item, const char *key);
 
 /* Its `object` is NULL when the field is absent. */

@@ -1,6 +1,7 @@
 /* Finds the JSON documents in a text, which may be a whole log, and gives each to its reader. */
 #include <ctype.h>
 #include <limits.h>
+#include <stdlib.h>
 #include <string.h>
 #include <strings.h>
 
@@ -8,17 +9,33 @@
 #include "base/limits.h"
 #include "base/utf8.h"
 #include "results/read/formats/item.h"
+#include "results/read/formats/jq/program.h"
 
 _Static_assert(LIMIT_JSON_DEPTH == JSON_PARSER_MAX_DEPTH, "it is jansson that counts the levels");
 
-static bool has_result_key(const char *text, size_t size)
+/* One pass over a text. */
+struct search {
+    struct reader *reader;
+    bool unsigned_json; /* which formats it is for */
+    const char *first;  /* the first character that is not a space */
+    const char *end;
+    bool found;
+};
+
+static bool is_candidate(const struct search *search, const struct format *format, const char *text,
+                         size_t size)
 {
-    for (size_t i = 0; formats[i]; i++) {
-        const char *const *keys = formats[i]->json_keys;
-        for (size_t key = 0; key < FORMAT_JSON_KEYS && keys[key]; key++)
-            if (memmem(text, size, keys[key], strlen(keys[key])))
-                return true;
-    }
+    return format->unsigned_json == search->unsigned_json &&
+           format_has_sign(format->json_keys, text, size);
+}
+
+static bool has_result_key(const struct search *search, const char *text, size_t size)
+{
+    if (search->reader->options->jq)
+        return memchr(text, '"', size);
+    for (size_t i = 0; formats[i]; i++)
+        if (is_candidate(search, formats[i], text, size))
+            return true;
     return false;
 }
 
@@ -44,13 +61,13 @@ static size_t string_length(const char *text)
     return length + (text[length] == '"');
 }
 
-/* C++ and Python write NaN and Infinity bare, which JSON forbids. They become null. */
+/* C++ and Python write NaN and Infinity bare, which JSON forbids. They become "nan". */
 static void replace_nonfinite(struct buffer *out, const char *text)
 {
     while (*text) {
         size_t length = nonfinite_length(text);
         if (length) {
-            buffer_puts(out, "null");
+            buffer_puts(out, "\"nan\"");
         } else {
             length = *text == '"' ? string_length(text) : 1 + strcspn(text + 1, "\"-nNiI");
             buffer_append(out, text, length);
@@ -59,12 +76,37 @@ static void replace_nonfinite(struct buffer *out, const char *text)
     }
 }
 
-static int read_document(const struct item *document)
+/* `text` is the document as it was written. */
+static int read_document(const struct search *search, const struct item *document, const char *text,
+                         size_t size)
 {
+    origins_next_document(&search->reader->origins);
+    if (search->reader->options->jq)
+        return program_read(document, NULL);
     int rc = ERR_NOT_FOUND;
-    for (size_t i = 0; rc == ERR_NOT_FOUND && formats[i]; i++)
-        if (formats[i]->read_json)
-            rc = formats[i]->read_json(document);
+    for (const struct format *const *format = formats; *format && rc == ERR_NOT_FOUND; format++) {
+        if ((*format)->read_json && !search->unsigned_json)
+            rc = (*format)->read_json(document);
+        else if ((*format)->program && is_candidate(search, *format, text, size))
+            rc = program_read(document, *format);
+    }
+    return rc;
+}
+
+/* A list that no format knows may be one of documents. */
+static int read_value(const struct search *search, const struct item *value, const char *text,
+                      size_t size)
+{
+    int rc = read_document(search, value, text, size);
+    if (rc != ERR_NOT_FOUND || search->reader->options->jq)
+        return rc;
+    for (size_t i = 0; rc != ERR_INPUT && i < json_array_size(value->object); i++) {
+        const struct item element = {value->reader, json_array_get(value->object, i), value->line};
+        char *own = json_dumps(element.object, JSON_COMPACT);
+        const int own_rc = own ? read_document(search, &element, own, strlen(own)) : ERR_NOT_FOUND;
+        free(own);
+        rc = own_rc == ERR_NOT_FOUND ? rc : own_rc;
+    }
     return rc;
 }
 
@@ -88,17 +130,19 @@ static int refuse_broken(struct reader *reader, size_t line, const json_error_t 
                        "the JSON is broken: %s", problem->text);
 }
 
-/* Reads what starts at the brace at `*at`, and moves on. Other JSON, and braces in a log, give
+/* Reads what starts at the bracket at `*at`, and moves on. Other JSON, and braces in a log, give
  * ERR_NOT_FOUND. */
-static int read_at(const char **at, struct reader *reader, const char *end, size_t line, bool found)
+static int read_at(const char **at, const struct search *search, size_t line)
 {
+    struct reader *reader = search->reader;
     const char *start = *at;
     json_error_t problem;
-    json_t *root = json_loadb(start, (size_t)(end - start),
+    json_t *root = json_loadb(start, (size_t)(search->end - start),
                               JSON_DISABLE_EOF_CHECK | JSON_DECODE_INT_AS_REAL, &problem);
     *at += problem.position > 0 ? problem.position : 1;
     if (root) {
-        const int rc = read_document(&(struct item){reader, root, line});
+        const int rc =
+            read_value(search, &(struct item){reader, root, line}, start, (size_t)(*at - start));
         json_decref(root);
         return rc;
     }
@@ -110,7 +154,9 @@ static int read_at(const char **at, struct reader *reader, const char *end, size
     const bool cut_off = json_error_code(&problem) == json_error_premature_end_of_input ||
                          (!(*at)[strspn(*at, " \t\n")] && !strchr("]}", (*at)[-1]));
     const bool opens_line = line > 1 && start[-1] == '\n';
-    if (has_result_key(start, (size_t)(*at - start)) || (cut_off && found && opens_line))
+    const bool is_ours = has_result_key(search, start, (size_t)(*at - start)) &&
+                         (!search->unsigned_json || start == search->first);
+    if (is_ours || (cut_off && search->found && opens_line))
         return refuse_broken(reader, line, &problem, cut_off);
     /* The token that did not fit may be the brace of the real document. */
     *at -= *at - start > 1 && (*at)[-1] == '{';
@@ -123,9 +169,31 @@ static int refuse_size(struct reader *reader)
                        "it is larger than the limit of %d MiB for JSON", LIMIT_JSON_MIB);
 }
 
-int reader_json(struct reader *reader)
+/* A log is full of square brackets, so a list counts only if it holds objects or, for `jq`, starts
+ * the text. */
+static const char *find_start(const struct search *search, const char *at)
 {
-    if (!memchr(reader->text, '{', reader->size) || !has_result_key(reader->text, reader->size))
+    while ((at = strpbrk(at, "{[")) && *at == '[' && at[1 + strspn(at + 1, " \t\n")] != '{' &&
+           !(at == search->first && search->reader->options->jq))
+        at++;
+    return at;
+}
+
+/* Copies the lines before `first`, and leaves empty those from there to `last`. */
+static void leave_out(struct buffer *rest, struct lines *line, size_t first, size_t last)
+{
+    while (line->number < last && lines_advance(line)) {
+        if (line->number < first)
+            buffer_append(rest, line->start, line->length);
+        buffer_putc(rest, '\n');
+    }
+}
+
+static int read_documents(struct search search)
+{
+    struct reader *reader = search.reader;
+    if (!strpbrk(reader->text, "{[") ||
+        (!reader->options->jq && !has_result_key(&search, reader->text, reader->size)))
         return ERR_NOT_FOUND;
     if (reader->size > MEBIBYTES(LIMIT_JSON_MIB))
         return refuse_size(reader);
@@ -134,16 +202,35 @@ int reader_json(struct reader *reader)
                                  ? reader->text
                                  : utf8_repair(&reader->arena, reader->text));
     const char *counted = buffer_text(&text);
+    search.first = counted + strspn(counted, " \t\n");
+    search.end = counted + text.size;
+    SCOPED(buffer) rest = {0};
+    struct lines copied = {.next = reader->text};
     size_t line = 1;
-    bool found = false;
     /* Repairs can triple the size, and jansson counts bytes in an int. */
     int rc = text.size > INT_MAX ? refuse_size(reader) : 0;
-    for (const char *at = counted; rc != ERR_INPUT && (at = strchr(at, '{'));) {
+    for (const char *at = counted; rc != ERR_INPUT && (at = find_start(&search, at));) {
         line += count_lines(counted, at);
         counted = at;
-        rc = read_at(&at, reader, text.data + text.size, line, found);
-        found = found || rc == 0;
+        rc = read_at(&at, &search, line);
+        if (rc == 0)
+            leave_out(&rest, &copied, line, line + count_lines(counted, at));
+        search.found = search.found || rc == 0;
     }
-    reader->repeats_expected = found;
-    return rc == ERR_INPUT ? rc : found ? 0 : ERR_NOT_FOUND;
+    if (rc == ERR_INPUT || !search.found)
+        return rc == ERR_INPUT ? rc : ERR_NOT_FOUND;
+    buffer_puts(&rest, copied.next);
+    reader->rest = buffer_finish(&rest, &reader->arena);
+    reader->repeats_expected = true;
+    return 0;
+}
+
+int reader_json(struct reader *reader)
+{
+    return read_documents((struct search){.reader = reader});
+}
+
+int reader_unsigned_json(struct reader *reader)
+{
+    return read_documents((struct search){.reader = reader, .unsigned_json = true});
 }

@@ -53,7 +53,7 @@ static uint32_t count_of(const struct pattern *pattern, uint32_t what)
 }
 
 /* NULL, or what is wrong with the groups. */
-static const char *find_groups(struct pattern *pattern)
+static const char *find_groups(struct pattern *pattern, bool needs_value)
 {
     static const char *const by_position[] = {"name", "value", "unit"};
     const size_t named = count_of(pattern, PCRE2_INFO_NAMECOUNT);
@@ -68,7 +68,8 @@ static const char *find_groups(struct pattern *pattern)
     pcre2_pattern_info(pattern->code, PCRE2_INFO_NAMETABLE, (void *)&entry);
     for (size_t i = 0; i < named; i++, entry += count_of(pattern, PCRE2_INFO_NAMEENTRYSIZE))
         add_group(pattern, (const char *)entry + 2, (size_t)entry[0] << 8 | entry[1]);
-    return strlist_has(&pattern->names, "value") ? NULL : "no group captures the value";
+    return !needs_value || strlist_has(&pattern->names, "value") ? NULL
+                                                                 : "no group captures the value";
 }
 
 /* PCRE2 limits the work from each starting point, but "(\S+):" tries every one in a long word. */
@@ -84,7 +85,7 @@ static int count_step(pcre2_callout_block *step, void *context)
     return 0;
 }
 
-int pattern_compile(struct pattern **out, const char *text, struct error *err)
+static int compile(struct pattern **out, const char *text, bool needs_value, struct error *err)
 {
     struct pattern *pattern = heap_alloc(1, sizeof *pattern);
     /* A YAML block ends in a line end that its writer did not mean. */
@@ -99,7 +100,7 @@ int pattern_compile(struct pattern **out, const char *text, struct error *err)
                       &code, &offset, NULL);
     const char *problem = NULL;
     if (pattern->code) {
-        problem = find_groups(pattern);
+        problem = find_groups(pattern, needs_value);
     } else {
         PCRE2_UCHAR message[256];
         pcre2_get_error_message(code, message, sizeof message);
@@ -118,6 +119,16 @@ int pattern_compile(struct pattern **out, const char *text, struct error *err)
     pcre2_set_callout(pattern->context, count_step, pattern);
     *out = pattern;
     return 0;
+}
+
+int pattern_compile(struct pattern **out, const char *text, struct error *err)
+{
+    return compile(out, text, true, err);
+}
+
+int pattern_compile_rule(struct pattern **out, const char *text, struct error *err)
+{
+    return compile(out, text, false, err);
 }
 
 void pattern_free(struct pattern *pattern)

@@ -9,6 +9,8 @@ struct pattern;
 /* Fails unless a group captures the value. Without names, the groups are name, value and unit,
  * or a single one the value. */
 int pattern_compile(struct pattern **out, const char *text, struct error *err);
+/* For an expression of our own, whose groups have names, if it has any. */
+int pattern_compile_rule(struct pattern **out, const char *text, struct error *err);
 void pattern_free(struct pattern *pattern);
 
 /* The names of the groups, given or implied. */

@@ -1,9 +1,11 @@
 /* Free text, read with the user's `parse`. */
+#include <ctype.h>
 #include <string.h>
 
 #include "base/limits.h"
 #include "base/text.h"
 #include "base/utf8.h"
+#include "results/heading.h"
 #include "results/read/formats/pattern.h"
 #include "results/read/reader.h"
 
@@ -15,24 +17,9 @@ struct scan {
     const char *flat; /* the same from capture_flatten */
     size_t size;
     struct span match;
-    unsigned evidence; /* the decimal marks that values have proved */
+    size_t match_before; /* where it ended */
+    unsigned evidence;   /* the decimal marks that values have proved */
 };
-
-/* By the kind of unit, so that "990 ns" and "1.1 us" are one metric. */
-static const char *name_metric(struct arena *arena, const char *written, struct unit unit)
-{
-    static const struct {
-        const char *base;
-        const char *name;
-    } kinds[] = {
-        {"ns", "time"}, {"B", "size"}, {"B/s", "throughput"}, {"1/s", "rate"}, {"", "value"}};
-    const char *name = unit.base;
-    for (size_t i = 0; i < COUNT_OF(kinds); i++)
-        if (text_equal(unit.base, kinds[i].base))
-            name = kinds[i].name;
-    const char *per = unit.known && !unit.higher_is_better ? strchr(written, '/') : NULL;
-    return per ? arena_printf(arena, "%s%s", name, per) : name;
-}
 
 static void put_settings(const struct scan *scan, struct arena *scratch, size_t row)
 {
@@ -46,6 +33,36 @@ static void put_settings(const struct scan *scan, struct arena *scratch, size_t 
             reader_put_setting(scan->reader, row, groups->items[i],
                                pattern_group(scan->pattern, scratch, groups->items[i]));
     }
+}
+
+/* A time of day, a date, a share or a count of progress: "12:00:01", "40%", "3/10", "[0.25]". */
+static bool marks_progress(const char *word)
+{
+    const size_t length = strspn(word, "0123456789:./-+,%[]()#TZms");
+    const char *after = word + strspn(word, "0123456789");
+    return !word[length] && strpbrk(word, "0123456789") && *after && !text_equal(after, ":");
+}
+
+/* The words between the start of the line, or the match before, and this match. They may be the
+ * part of the name that the expression missed. */
+static const char *prefix_of_match(const struct scan *scan, struct arena *scratch)
+{
+    size_t start = scan->match.start;
+    while (start > scan->match_before && scan->part[start - 1] != '\n')
+        start--;
+    struct strlist words = {0};
+    strlist_split(&words, scratch,
+                  arena_strndup(scratch, scan->part + start, scan->match.start - start), " \t,;|");
+    struct strlist kept = {0};
+    for (size_t i = 0; i < words.count; i++) {
+        const char *word = words.items[i];
+        const char *stem = arena_strndup(scratch, word, strcspn(word, "=:#0123456789"));
+        if (*stem && (heading_guess(scratch, stem) == HEADING_REPEAT || heading_is(stem, "round")))
+            i += i + 1 < words.count && isdigit((unsigned char)*words.items[i + 1]);
+        else if (!marks_progress(word) && word[strspn(word, "[]().*#=>-")])
+            strlist_push(&kept, scratch, word);
+    }
+    return strlist_join(&kept, scratch, " ");
 }
 
 static int put_match(struct scan *scan, struct arena *scratch, size_t line)
@@ -63,6 +80,7 @@ static int put_match(struct scan *scan, struct arena *scratch, size_t line)
     if (rc < 0 || value.state == VALUE_ABSENT)
         return rc;
 
+    origins_set_trait(&reader->origins, &reader->arena, "prefix", prefix_of_match(scan, scratch));
     const size_t row =
         reader_add_row(reader, line, pattern_group(scan->pattern, scratch, "module"), name);
     put_settings(scan, scratch, row);
@@ -71,7 +89,10 @@ static int put_match(struct scan *scan, struct arena *scratch, size_t line)
     const struct unit unit = unit_lookup(written);
     const char *metric = pattern_group(scan->pattern, scratch, "metric");
     if (!*metric)
-        metric = name_metric(scratch, written, unit);
+        metric = unit_metric_name(scratch, written, unit);
+    struct origin *origin = origins_last(&reader->origins);
+    origin->family = ORIGIN_REPEATS;
+    origin->metric = arena_strdup(&reader->arena, metric);
     return reader_put(reader, row, metric, unit, READER_COMPARED, value);
 }
 
@@ -119,6 +140,7 @@ static int visit_text(struct scan *scan, const char *text, size_t line, visitor 
 {
     struct span *match = &scan->match;
     *match = (struct span){0};
+    scan->match_before = 0;
     size_t counted = 0;
     int rc = 0;
     while (rc == 0 &&
@@ -129,6 +151,7 @@ static int visit_text(struct scan *scan, const char *text, size_t line, visitor 
         rc = visit(scan, &scratch, line);
         if (rc < 0)
             return rc;
+        scan->match_before = match->end;
     }
     if (rc < 0)
         return reader_fail(scan->reader, line,
