@@ -38,7 +38,7 @@ add_dependencies(sweepdiff icount)
 # raise its first number with any change here that can change one.
 file(MAKE_DIRECTORY "${FOLDER}")
 file(CREATE_LINK "${VALGRIND_PRELOAD}" "${FOLDER}/vgpreload_core-${PLATFORM}.so" SYMBOLIC)
-file(CONFIGURE OUTPUT "${FOLDER}/version" CONTENT "1 valgrind-${VALGRIND_VERSION}\n")
+file(CONFIGURE OUTPUT "${FOLDER}/version" CONTENT "2 valgrind-${VALGRIND_VERSION}\n")
 
 install(TARGETS icount DESTINATION libexec/sweepdiff COMPONENT icount)
 install(FILES "${FOLDER}/version" "${FOLDER}/vgpreload_core-${PLATFORM}.so"

@@ -18,6 +18,7 @@
 #define UPTIME (1000 * SECOND)
 /* The meter takes a result of this size or more for the time of another process. */
 #define LEAP (100 * SECOND)
+#define PATIENCE (500 * MILLISECOND)
 /* Seconds beyond which a time means "never", and would overflow. */
 #define NEVER 4000000000LL
 
@@ -45,9 +46,13 @@ enum { TICK_ALLOWANCE = 10000, FIRST_THREAD = 1 };
 
 struct thread {
     ULong instructions; /* up to `switched_at` */
-    ULong allowance; /* what is left of TICK_ALLOWANCE */
+    ULong allowance;    /* what is left of TICK_ALLOWANCE */
     Long wait_until;    /* on the steady clock, for the call that it is in; 0 for no limit */
     Long wait_length;
+    /* When its last wait ran out: the process's work and its own, and how long it had been idle. */
+    ULong work_at_timeout;
+    ULong own_at_timeout;
+    Long idle_for;
     /* The kernel gets `real` in place of a deadline that the program gave. */
     PtrdiffT changed_register;
     UWord own_argument;
@@ -59,14 +64,12 @@ ULong clocks_reads;
 static struct thread *threads;
 static ThreadId running;
 static ULong switched_at;
-static ULong work; /* the threads' instructions, up to `switched_at` */
+static ULong work;   /* the threads' instructions, up to `switched_at` */
 static Long skipped; /* what the wall clocks have gained on the count */
 static Bool marks;
 static Long children;
 static Long leaps;
 static Long children_time;
-static Bool has_timed_out;
-static ULong timed_out_at;
 
 void clocks_start(Bool marks_children, ULong ended)
 {
@@ -276,16 +279,21 @@ static Bool has_run_out(UInt number, SysRes result)
 }
 
 /* A wait is no work, so it leaves the clocks alone. But a process that does next to nothing between
- * two waits is waiting for the clock itself, and would do so for ever. */
+ * two waits is waiting for the clock itself, and would do so for ever. A thread other than the
+ * first must see that for longer, since the one that works may only be short of a processor. */
 static void end_wait(struct thread *thread)
 {
-    if (has_timed_out &&
-        (Long)(icount_instructions - timed_out_at) < thread->wait_length / IDLE_SHARE)
+    const Bool is_first = thread == &threads[FIRST_THREAD];
+    const ULong all = clocks_work() - thread->work_at_timeout;
+    const ULong own = thread->instructions - thread->own_at_timeout;
+    const Bool is_idle = thread->work_at_timeout && all - own < TICK_ALLOWANCE &&
+                         (Long)own < thread->wait_length / IDLE_SHARE;
+    thread->idle_for = is_idle ? thread->idle_for + thread->wait_length : 0;
+    if (is_idle && (is_first || thread->idle_for >= PATIENCE))
         skipped += VG_MAX(thread->wait_until - steady(), 0);
-    clocks_switch_thread(running, 0);
-    thread->allowance = thread == &threads[FIRST_THREAD] ? 0 : TICK_ALLOWANCE;
-    has_timed_out = True;
-    timed_out_at = icount_instructions;
+    thread->work_at_timeout = work;
+    thread->own_at_timeout = thread->instructions;
+    thread->allowance = is_first ? 0 : TICK_ALLOWANCE;
 }
 
 /* Each leap is longer than the last, so that it shows though a harness takes off the time of an

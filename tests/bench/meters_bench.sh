@@ -1,12 +1,13 @@
 #!/usr/bin/env bash
 # The meters cpu and instructions beside three busy processes, with each harness that is installed.
-# TRIALS sets the comparisons of each kind, and HARNESS_TRIALS those for each harness.
+# An argument picks one meter. TRIALS sets the comparisons of each kind for a C program. A harness
+# is slow to count, so it gets one pair of each kind, or as many whole comparisons as HARNESS_TRIALS.
 set -euo pipefail
 # shellcheck source=bench.bash
 source "$(dirname "$0")/bench.bash"
 
 trials=${TRIALS:-20}
-harness_trials=${HARNESS_TRIALS:-1}
+harness_trials=${HARNESS_TRIALS:-0}
 fixtures=$(cd "$(dirname "$0")/../cli/fixtures/harnesses" && pwd)
 busy=()
 trap 'kill "${busy[@]}" 2>/dev/null || true; rm -rf "$work"' EXIT
@@ -84,51 +85,62 @@ cpu_meter() {
     goal "cpu: that deviation over hyperfine's" "$(ratio "$ours" "$peer")" most 0.2
 }
 
+# counts LABEL NAME TRIALS MOST_RANGE: the goals, on the comparisons NAME_half and NAME_same.
+counts() {
+    local range
+    goal "$1: +0.5% caught at 0.2%, of $3" "$(over "$2_half" failed)" least "$3"
+    goal "$1: false alarms, of $3" "$(over "$2_same" failed)" most 0
+    range=$(over "$2_same" 'points("instructions") | map(.baseline_runs[], .current_runs[]) | spread')
+    goal "$1: range of the counts, $(printf %.4f "$range")%" "$range" most "$4"
+}
+
+# cpu_seconds COMMAND...: of a function too.
 cpu_seconds() {
-    /usr/bin/time -q -f '%U %S' -o "$work/time" "$@" >/dev/null 2>&1 || (($? == 1))
+    local TIMEFORMAT='%U %S'
+    { time "$@" 2>&3; } 3>&2 2>"$work/time"
     awk '{ print $1 + $2 }' "$work/time"
 }
 
-# counted LABEL TRIALS MOST_SPREAD COMMAND [OPTION...]
-counted() {
-    local name=${1//[^A-Za-z]/}$2 options=(--run "$4" --meter instructions --threshold 0.2% "${@:5}")
-    for _ in $(seq "$2"); do
-        trial "${name}_half" half "${options[@]}"
-        trial "${name}_same" same "${options[@]}"
-    done
-    goal "$1: +0.5% caught at 0.2%, of $2" "$(over "${name}_half" failed)" least "$2"
-    goal "$1: false alarms, of $2" "$(over "${name}_same" failed)" most 0
-    local spread
-    spread=$(over "${name}_same" 'points("instructions") | map(.baseline_runs[], .current_runs[]) | spread')
-    goal "$1: range of the counts ($(printf %.4f "$spread")%)" "$spread" most "$3"
-}
-
-# costs LABEL MOST COMMAND [OPTION...]: the processor time of a counted pair over a timed one's.
+# costs LABEL MOST COUNTED_SECONDS PLAIN_SECONDS; a bound of "-" is no goal.
 costs() {
-    local meter seconds=()
-    for meter in instructions time; do
-        seconds+=("$(cpu_seconds sweepdiff compare --baseline base --current same --refresh --iterations 1 \
-            --meter "$meter" --run "$3" "${@:4}")")
-    done
     if [[ $2 == - ]]; then
-        figure "$1: CPU over a plain run's" "$(printf %.1f "$(ratio "${seconds[@]}")")"
+        figure "$1: CPU over a plain run's" "$(printf %.1f "$(ratio "$3" "$4")")"
     else
-        goal "$1: CPU over a plain run's" "$(ratio "${seconds[@]}")" most "$2"
+        goal "$1: CPU over a plain run's" "$(ratio "$3" "$4")" most "$2"
     fi
 }
 
-# harness LABEL MOST_SPREAD MOST_COST COMMAND [OPTION...]
+# harness LABEL MOST_RANGE MOST_COST COMMAND [OPTION...]
 harness() {
-    counted "$1" "$harness_trials" "$2" "${@:4}"
-    costs "$1" "${@:3}"
+    local name=${1// /} options=(--run "$4" --threshold 0.2% "${@:5}") counted plain
+    local once=(--iterations 1 "${options[@]}")
+    counted=$(cpu_seconds trial "${name}_once" half --meter instructions "${once[@]}")
+    plain=$(cpu_seconds trial plain half "${once[@]}")
+    if ((harness_trials)); then
+        for _ in $(seq "$harness_trials"); do
+            trial "${name}_half" half --meter instructions "${options[@]}"
+            trial "${name}_same" same --meter instructions "${options[@]}"
+        done
+    else
+        cp "$work/${name}_once.json" "$work/${name}_half.json"
+        trial "${name}_same" same --meter instructions "${once[@]}"
+    fi
+    counts "$1" "$name" $((harness_trials ? harness_trials : 1)) "$2"
+    costs "$1" "$3" "$counted" "$plain"
 }
 
 instructions_meter() {
-    counted C "$trials" 0.01 "$programs/plain 5" --time
-    costs C 6 "$programs/plain 1000" --time
-    harness 'Google Benchmark' 0.01 6 "$programs/google --benchmark_format=json --benchmark_min_time=0.2"
+    local options=(--time --meter instructions --threshold 0.2%) long=(--run "$programs/plain 1000" --time --iterations 1)
+    for _ in $(seq "$trials"); do
+        trial c_half half --run "$programs/plain 5" "${options[@]}"
+        trial c_same same --run "$programs/plain 5" "${options[@]}"
+    done
+    counts C c "$trials" 0.01
+    costs C 6 "$(cpu_seconds trial plain same "${long[@]}" --meter instructions)" \
+        "$(cpu_seconds trial plain same "${long[@]}")"
+    harness 'Google Benchmark' 0.01 6 "$programs/google --benchmark_format=json --benchmark_min_time=0.1"
     if [[ -e $programs/go ]]; then
-        harness Go 0.5 - "$programs/go -test.bench . -test.benchtime 500ms"
+        harness Go 0.5 - "$programs/go -test.bench . -test.benchtime 200ms"
     else
         not_measured Go 'golang-go is not installed'
     fi

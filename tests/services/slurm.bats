@@ -175,3 +175,13 @@ cancel_held_job() {
     json .sweeps.planned 6
     queue_is_empty
 }
+
+@test "a node measures with the meter that was asked for" {
+    [[ -d $BUILD_DIR/icount ]] || skip "sweepdiff-icount was not built"
+    version B 3000 1000
+    local options=(compare --baseline A --time --iterations 1 --threshold 50% --json)
+    # shellcheck disable=SC2016 # the benchmark's shell expands it
+    options+=(--run 'read -r lines _ <bench/cycles; seq "${lines}00" >/dev/null')
+    fleet 1 "${options[@]}" --meter instructions,cpu --min-delta 9s,blocked_time=9s
+    json '[.meter, [.points[].run_type], (.unchanged | length)]' '["instructions,cpu",["instructions"],2]'
+}

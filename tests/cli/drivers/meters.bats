@@ -1,5 +1,6 @@
 #!/usr/bin/env bats
 # The meters cpu and instructions, on real programs and harnesses.
+# shellcheck disable=SC2016 # the benchmarks' shells expand their own commands
 
 load ../support/helpers
 

@@ -116,6 +116,9 @@ int icount_wrap(struct process *process, struct arena *arena, const struct icoun
                   arena_printf(arena, "--report=%s", options.report),
                   options.marks_children ? "--mark-children=yes" : "--mark-children=no",
                   options.by_address ? "--addresses=yes" : "--addresses=no", NULL);
+    /* `go test` and `cargo bench` build first, which would take minutes under Valgrind. */
+    if (options.skips_compilers)
+        strlist_push(&argv, arena, "--trace-children-skip=*/pkg/tool/linux_amd64/*,*/bin/rustc");
     for (const char *const *word = process->argv; *word; word++)
         strlist_push(&argv, arena, *word);
     process->argv = argv.items;

@@ -20,7 +20,8 @@ int icount_find(struct icount *out, struct arena *arena, struct error *err);
 struct icount_options {
     const char *report; /* a folder, which is emptied */
     bool marks_children;
-    bool by_address; /* also leave the file "addresses" there, for a profile */
+    bool skips_compilers; /* Go's and Rust's run natively, and count as lost */
+    bool by_address;      /* also leave the file "addresses" there, for a profile */
 };
 
 /* Makes `process`, which must be a shell, run under the tool. Call after its `env` is complete. */

@@ -27,6 +27,7 @@ static const char *report_folder(const struct meter_run *run)
 static int wrap(struct process *process, struct meter_run *run, struct error *err)
 {
     const struct icount_options options = {.report = report_folder(run),
+                                           .skips_compilers = !run->job->test->time,
                                            .marks_children = meter_reads_harness(run->job->test)};
     return icount_wrap(process, run->side->arena, run->planned, options, err);
 }
@@ -139,7 +140,7 @@ static int collect_harness(struct meter_run *run, const struct counts *counts, s
                       "its harness times other processes, and under this meter a clock counts only "
                       "its own process's instructions",
                       "give the program itself as 'run' and pass --time, or use --meter time", err);
-    if (counts->untimed > counts->programs / 2 || counts->lost)
+    if (counts->untimed > counts->programs / 2)
         table_add_note(run->table,
                        "the harness's counts leave out the other processes of the run, which do "
                        "work that it does not time; --time counts them all");
