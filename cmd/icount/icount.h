@@ -34,7 +34,7 @@ void clocks_forget(void);
 ULong clocks_read_cycles(void);
 /* Called by the translated code, while the call's arguments can still be changed. */
 void clocks_before_call(void);
-void clocks_after_call(ThreadId thread, UInt number, const UWord *args, SysRes result);
+void clocks_after_call(ThreadId id, UInt number, const UWord *args, SysRes result);
 
 /* chance.c: random numbers that are the same in every run, so that hash seeds are. */
 void chance_start(void);

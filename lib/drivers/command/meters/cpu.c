@@ -78,11 +78,15 @@ static void run_lanes(struct lane *lanes, size_t count)
             started++;
         }
     }
-    while (!lanes[0].is_over || !lanes[count - 1].is_over) {
+    for (size_t running = count; running;) {
         nanosleep(&(struct timespec){.tv_nsec = (long)(ACTIVITY_PERIOD_SECONDS * 1e9)}, NULL);
-        for (size_t i = 0; i < count; i++)
-            if (!lanes[i].is_over)
-                activity_sample(&lanes[i].activity);
+        running = 0;
+        for (size_t i = 0; i < count; i++) {
+            if (lanes[i].is_over)
+                continue;
+            activity_sample(&lanes[i].activity);
+            running++;
+        }
         observer_tick(lanes->run->job->observer);
     }
     for (size_t i = 0; i < started; i++)

@@ -77,8 +77,9 @@ struct timed {
     double largest;
 };
 
-/* A rate becomes instructions for each of what it counts. */
-static void copy_row(struct table *to, struct timed *timed, const struct table *from, size_t row)
+/* A rate becomes instructions for each of what it counts. Other metrics, such as allocations, are
+ * left to another meter if there is one. */
+static void copy_row(struct table *to, struct timed *timed, const struct table *from, size_t row, bool keeps_others)
 {
     SCOPED(arena) arena = {0};
     table_add_row(to, table_line(from, row));
@@ -90,6 +91,8 @@ static void copy_row(struct table *to, struct timed *timed, const struct table *
         struct metric metric = *table_metric(from, i);
         struct value value = table_value(from, row, i);
         if (metric.carried || value.state == VALUE_ABSENT || is_repeat(from, row, &metric))
+            continue;
+        if (!is_time(&metric) && !is_rate(&metric) && !keeps_others)
             continue;
         if (is_time(&metric) || is_rate(&metric)) {
             const bool takes_main = !has_main && is_main(&metric);
@@ -112,7 +115,7 @@ static struct timed relabel(struct meter_run *run)
     struct timed timed = {0};
     struct table *table = table_new(table_source(run->table));
     for (size_t row = 0; row < table_rows(run->table); row++)
-        copy_row(table, &timed, run->table, row);
+        copy_row(table, &timed, run->table, row, run->job->recipe.exact);
     for (size_t i = 0; i < table_notes(run->table)->count; i++)
         table_add_note(table, "%s", table_notes(run->table)->items[i]);
     table_free(run->table);
