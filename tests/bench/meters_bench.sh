@@ -18,9 +18,9 @@ cp -r "$fixtures" "$work/programs"
 cd "$work/programs"
 cc -O2 plain.c -o plain
 c++ -O2 google.cc -lbenchmark -o google
-! command -v go >/dev/null || go test -c -o go words_test.go
+[[ ${1:-} == cpu ]] || ! command -v go >/dev/null || go test -c -o go words_test.go
 crates=/usr/share/cargo/registry
-if command -v cargo >/dev/null && compgen -G "$crates/criterion-[0-9]*" >/dev/null; then
+if [[ ${1:-} != cpu ]] && command -v cargo >/dev/null && compgen -G "$crates/criterion-[0-9]*" >/dev/null; then
     cargo bench --quiet --offline --no-run --target-dir "${CARGO_TARGET_DIR:-target}" --message-format json \
         --config 'source.crates-io.replace-with="debian"' --config "source.debian.directory=\"$crates\"" \
         --config profile.bench.opt-level=1 | jq -r '.executable // empty' | xargs -I{} cp {} criterion

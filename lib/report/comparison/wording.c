@@ -297,6 +297,9 @@ struct grid wording_facts(struct arena *arena, const struct comparison *comparis
     if (!planned)
         wording_add_fact(&grid, "points", wording_counts(arena, &comparison->verdict));
     const char *sensitivity = planned ? NULL : certainty_sensitivity(arena, &comparison->verdict);
+    const bool counts = comparison->experiment && comparison->experiment->job.recipe.counts;
+    if (counts && text_equal(sensitivity, "any slowdown"))
+        sensitivity = "any change of the counts";
     if (sensitivity)
         wording_add_fact(&grid, "can see", sensitivity);
     return grid;

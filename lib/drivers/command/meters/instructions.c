@@ -79,7 +79,8 @@ struct timed {
 
 /* A rate becomes instructions for each of what it counts. Other metrics, such as allocations, are
  * left to another meter if there is one. */
-static void copy_row(struct table *to, struct timed *timed, const struct table *from, size_t row, bool keeps_others)
+static void copy_row(struct table *to, struct timed *timed, const struct table *from, size_t row,
+                     bool keeps_others)
 {
     SCOPED(arena) arena = {0};
     table_add_row(to, table_line(from, row));
