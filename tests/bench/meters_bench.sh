@@ -66,11 +66,11 @@ cpu_meter() {
     for _ in $(seq "$trials"); do
         trial cpu_three three "${options[@]}"
         trial cpu_same same "${options[@]}"
-        # The same number of seconds for each: hyperfine runs until it has had ours.
+        # hyperfine gets as many runs as fit into our seconds, rounded up.
         sample_time ours trial cpu_fixed same "${options[@]}" --iterations 5
         local each runs
-        each=$(hyperfine -N -r 1 --style none --export-json /dev/stdout "$run" | jq '.results[0].mean')
-        runs=$(tail -n 1 "$work/samples/ours.us" | awk -v each="$each" '{ n = int($1 / 2e6 / each + 0.5); print n < 2 ? 2 : n }')
+        each=$(hyperfine -N -r 3 --style none --export-json /dev/stdout "$run" | jq '.results[0].mean')
+        runs=$(tail -n 1 "$work/samples/ours.us" | awk -v each="$each" '{ print int($1 / 2e6 / each) + 2 }')
         sample_time peer hyperfine -N -r "$runs" --style none --export-json /dev/stdout "$run" "$run "
         cat "$work/peer.out" >>"$work/peer.json"
     done
@@ -145,8 +145,8 @@ instructions_meter() {
         not_measured Go 'golang-go is not installed'
     fi
     if [[ -e $programs/criterion ]]; then
-        harness criterion 0.01 - "$programs/criterion --bench --noplot --warm-up-time 1 --measurement-time 1 --nresamples 1000 --output-format bencher" \
-            --parse 'test (?<name>\w+) \.\.\. bench: +(?<value>[\d,]+) (?<unit>ns)/iter'
+        harness criterion 0.01 - \
+            "$programs/criterion --bench --noplot --warm-up-time 1 --measurement-time 1 --nresamples 1000"
     else
         not_measured criterion 'cargo and librust-criterion-dev are not installed'
     fi

@@ -1,6 +1,7 @@
 /* The meter `instructions`. Under sweepdiff-icount a nanosecond is an instruction, so a harness's
  * times are counts, and only need their right name. */
 #include <math.h>
+#include <strings.h>
 
 #include "base/fs.h"
 #include "base/text.h"
@@ -42,12 +43,14 @@ static bool is_rate(const struct metric *metric)
     return text_ends_with(metric->unit, "/s");
 }
 
-/* The formats' names for the time of one iteration. */
+/* The formats' names for the time of one iteration, or for its inverse. */
 static bool is_main(const struct metric *metric)
 {
-    static const char *const names[] = {"real_time", "median", "ns/op", "time", "value"};
+    static const char *const names[] = {"real_time", "time",    "median", "mean",
+                                        "elapsed",   "latency", "value",  "ns/op",
+                                        "ns/iter",   "ops/sec", "rate"};
     for (size_t i = 0; i < COUNT_OF(names); i++)
-        if (text_equal(metric->name, names[i]))
+        if (strcasecmp(metric->name, names[i]) == 0)
             return true;
     return false;
 }
