@@ -54,21 +54,25 @@ static struct strlist list(struct arena *arena, const char *dir)
     return names;
 }
 
-static void find_members(struct activity *activity, struct arena *scratch)
+/* Only what is new since the last listing is traced to its ancestors. */
+static void find_members(struct activity *activity)
 {
-    const struct strlist names = list(scratch, "/proc");
+    struct arena arena = {0};
+    const struct strlist names = list(&arena, "/proc");
     for (size_t i = 0; i < names.count; i++) {
-        if (!isdigit((unsigned char)names.items[i][0]) ||
-            dictionary_has(&activity->pids, names.items[i]))
+        const char *name = names.items[i];
+        if (!isdigit((unsigned char)name[0]) || strlist_sorted_has(&activity->listing, name))
             continue;
-        const char *name = arena_strdup(&activity->arena, names.items[i]);
-        dictionary_add(&activity->pids, &activity->arena, name);
         long pid = strtol(name, NULL, 10);
         while (pid > 0 && pid != activity->root)
             pid = read_process(pid).parent;
         if (pid > 0)
-            strlist_push(&activity->members, &activity->arena, name);
+            strlist_push(&activity->members, &activity->arena,
+                         arena_strdup(&activity->arena, name));
     }
+    arena_free(&activity->listing_arena);
+    activity->listing_arena = arena;
+    activity->listing = names;
 }
 
 /* Counts the threads at work, up to `enough`, and forgets the processes that are gone. */
@@ -128,7 +132,7 @@ static void note_written(struct activity *activity, struct arena *scratch, const
 
 static void survey(struct activity *activity, struct arena *scratch)
 {
-    find_members(activity, scratch);
+    find_members(activity);
     const size_t working = count_working(activity, scratch, 2);
     activity->surveys += working > 0;
     activity->parallel += working > 1;
@@ -143,7 +147,7 @@ static bool is_blocked(struct activity *activity, struct arena *scratch)
 {
     if (read_task(activity->working).state == 'R' || count_working(activity, scratch, 1))
         return false;
-    find_members(activity, scratch);
+    find_members(activity);
     for (int look = 0; look < 2; look++)
         if (count_working(activity, scratch, 1))
             return false;
@@ -169,6 +173,12 @@ void activity_sample(struct activity *activity)
         survey(activity, &scratch);
         activity->surveyed_at = clock_steady();
     }
+}
+
+void activity_free(struct activity *activity)
+{
+    arena_free(&activity->arena);
+    arena_free(&activity->listing_arena);
 }
 
 static bool is_habit(size_t sightings, const struct activity *activity)

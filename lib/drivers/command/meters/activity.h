@@ -8,7 +8,7 @@
 
 #include "base/dictionary.h"
 
-/* Start from {0}, and release the arena. */
+/* Start from {0}. */
 struct activity {
     _Atomic pid_t root; /* an ancestor of all the processes; 0 until there is one */
 
@@ -19,8 +19,9 @@ struct activity {
     size_t *sightings;         /* for each of those, how many did */
 
     struct arena arena;
-    struct dictionary pids; /* every process that was seen in /proc */
-    struct strlist members; /* those that are the command's, and may still be alive */
+    struct arena listing_arena;
+    struct strlist listing; /* of /proc, when it was last read */
+    struct strlist members; /* the command's processes that may still be alive */
     char working[64];       /* the stat file of the thread that was last found at work */
     double sampled_at;
     double surveyed_at;
@@ -31,6 +32,7 @@ struct activity {
 
 /* Call at about that period, from one thread. */
 void activity_sample(struct activity *activity);
+void activity_free(struct activity *activity);
 
 /* Whether several threads were at work for much of the time. */
 bool activity_is_parallel(const struct activity *activity);

@@ -105,7 +105,7 @@ static int run_alone(bool *is_parallel, const struct meter_run *model, int proce
     struct lane lane = {.run = &run, .processor = processor};
     run_lanes(&lane, 1);
     *is_parallel = activity_is_parallel(&lane.activity);
-    arena_free(&lane.activity.arena);
+    activity_free(&lane.activity);
     buffer_free(&run.printed);
     if (run.table)
         table_free(run.table);
@@ -180,7 +180,7 @@ static int measure(struct meter_run *runs, size_t count, struct error *err)
         outcome->blocked_seconds = lanes[i].activity.blocked_seconds;
         outcome->is_parallel = activity_is_parallel(&lanes[i].activity) ||
                                *(enum parallelism *)runs->planned == PARALLELISM_SEEN;
-        arena_free(&lanes[i].activity.arena);
+        activity_free(&lanes[i].activity);
     }
     return rc;
 }
