@@ -30,6 +30,13 @@ void digest_add_number(struct digest *digest, double number);
 void digest_add_digest(struct digest *digest, struct digest other);
 void digest_add_list(struct digest *digest, const struct strlist *list);
 
+/* As digest_add_digest, but the order of the calls does not count. */
+static inline void digest_add_unordered(struct digest *digest, struct digest other)
+{
+    digest->high += other.high;
+    digest->low += other.low;
+}
+
 static inline bool digest_equal(struct digest a, struct digest b)
 {
     return a.high == b.high && a.low == b.low;

@@ -6,7 +6,9 @@
 #include <fcntl.h>
 #include <signal.h>
 #include <stdalign.h>
+#include <stdio.h>
 #include <stdlib.h>
+#include <string.h>
 #include <sys/prctl.h>
 #include <sys/resource.h>
 #include <sys/wait.h>
@@ -36,17 +38,26 @@ static _Noreturn void become_child(const struct guardian_order *order, int failu
     bool ready = !order->dir || chdir(order->dir) == 0;
     for (int fd = 0; fd < 3; fd++)
         ready = ready && dup2(order->streams[fd], fd) == fd;
+    if (ready && order->wrap)
+        order->wrap(order->wrap_fd);
     if (ready)
         execvpe(order->argv[0], (char *const *)order->argv, (char *const *)order->envp);
     const int number = errno;
     _exit(write(failure_fd, &number, sizeof number) < 0 ? CANNOT_START - 1 : CANNOT_START);
 }
 
-/* Leaves the child a zombie, so that its group's id cannot be reused before we signal it. */
+/* Reaps orphans, but leaves the child a zombie, so that its group's id cannot be reused before we
+ * signal it. */
 static bool has_ended(pid_t child)
 {
-    siginfo_t info = {0};
-    return waitid(P_PID, (id_t)child, &info, WEXITED | WNOHANG | WNOWAIT) < 0 || info.si_pid != 0;
+    for (;;) {
+        siginfo_t info = {0};
+        if (waitid(P_ALL, 0, &info, WEXITED | WNOHANG | WNOWAIT) < 0 || info.si_pid == child)
+            return true;
+        if (!info.si_pid)
+            return false;
+        waitpid(info.si_pid, NULL, 0);
+    }
 }
 
 /* False when the child did not end by itself. */
@@ -71,20 +82,42 @@ static bool wait_for_end(pid_t child, pid_t parent)
     return !asked;
 }
 
-/* Programs such as timeout(1) lead groups of their own, but stay in the session that we lead. */
-static void kill_session(void)
+static bool is_our_child(int proc, pid_t pid)
+{
+    char text[256];
+    snprintf(text, sizeof text, "%d/stat", pid);
+    const int fd = openat(proc, text, O_RDONLY | O_CLOEXEC);
+    const ssize_t size = read(fd, text, sizeof text - 1);
+    close(fd);
+    text[size > 0 ? size : 0] = '\0';
+    const char *name_end = strrchr(text, ')');
+    return name_end && strtol(name_end + strlen(") S"), NULL, 10) == getpid();
+}
+
+/* Returns how many it could kill. */
+static size_t kill_children(void)
 {
     alignas(struct dirent64) char entries[4096];
+    size_t killed = 0;
     const int proc = open("/proc", O_RDONLY | O_DIRECTORY | O_CLOEXEC);
     for (ssize_t size; (size = getdents64(proc, entries, sizeof entries)) > 0;) {
         for (ssize_t at = 0; at < size;) {
             const struct dirent64 *entry = (const void *)(entries + at);
             const pid_t pid = (pid_t)strtol(entry->d_name, NULL, 10);
-            if (pid > 0 && pid != getpid() && getsid(pid) == getpid())
-                kill(pid, SIGKILL);
+            killed += pid > 0 && is_our_child(proc, pid) && kill(pid, SIGKILL) == 0;
             at += entry->d_reclen;
         }
     }
+    close(proc);
+    return killed;
+}
+
+/* Every orphan below us becomes our child, so each round ends one generation. */
+static void end_descendants(void)
+{
+    for (pid_t reaped; (reaped = waitpid(-1, NULL, WNOHANG)) >= 0;)
+        if (!reaped && (!kill_children() || waitpid(-1, NULL, 0) < 0))
+            break;
 }
 
 static double seconds_of(struct timeval time)
@@ -97,26 +130,25 @@ static struct guardian_report supervise(const struct guardian_order *order)
     struct guardian_report report = {0};
     int failure[2];
     const double start = clock_steady();
-    const pid_t child = pipe2(failure, O_CLOEXEC) < 0 ? -1 : fork();
+    const pid_t child = pipe2(failure, O_CLOEXEC | O_NONBLOCK) < 0 ? -1 : fork();
     if (child < 0)
         return (struct guardian_report){.start_errno = errno};
     if (child == 0)
         become_child(order, failure[1]);
 
-    /* The pipe closes at exec, by when the child leads its own group. */
-    close(failure[1]);
-    if (read(failure[0], &report.start_errno, sizeof report.start_errno) <= 0)
-        report.start_errno = 0;
+    setpgid(child, child);
     const bool ended_itself = wait_for_end(child, order->parent);
     report.result.wall_seconds = clock_steady() - start;
     kill(-child, SIGKILL);
     kill(child, SIGKILL);
-    if (!ended_itself)
-        kill_session();
 
     int status = 0;
     struct rusage usage = {0};
     wait4(child, &status, 0, &usage);
+    if (!ended_itself || !order->spares_daemons)
+        end_descendants();
+    if (read(failure[0], &report.start_errno, sizeof report.start_errno) <= 0)
+        report.start_errno = 0;
     report.result.signal = WIFSIGNALED(status) ? WTERMSIG(status) : 0;
     report.result.status =
         WIFSIGNALED(status) ? SIGNAL_STATUS + WTERMSIG(status) : WEXITSTATUS(status);
@@ -141,6 +173,7 @@ _Noreturn void guardian_main(const struct guardian_order *order)
     setsid();
     prctl(PR_SET_NAME, GUARDIAN_NAME);
     prctl(PR_SET_PDEATHSIG, SIGTERM);
+    prctl(PR_SET_CHILD_SUBREAPER, 1);
     signal(SIGCHLD, SIG_DFL);
     if (getppid() != order->parent)
         _exit(1);

@@ -1,5 +1,5 @@
 /* The process that stands between us and a child, for process.c alone. It outlives our death long
- * enough to end the child's group, and meanwhile keeps our inherited locks held. */
+ * enough to end the child's descendants, and meanwhile keeps our inherited locks held. */
 #ifndef BASE_GUARDIAN_H
 #define BASE_GUARDIAN_H
 
@@ -14,6 +14,9 @@ struct guardian_order {
     int streams[3]; /* the child's stdin, stdout and stderr */
     int report_fd;
     pid_t parent;
+    bool spares_daemons; /* these three as in struct process */
+    void (*wrap)(int fd);
+    int wrap_fd;
     /* When not NULL, the guardian first executes this program again with these arguments, which
      * guardian_fresh_argv makes. */
     const char *const *fresh_argv;
@@ -25,7 +28,7 @@ struct guardian_report {
 };
 
 /* Runs in a fresh fork whose signals are all blocked. Starts the child, waits for it, ends its
- * group, writes one report and exits. SIGTERM asks it to end the child early. */
+ * descendants, writes one report and exits. SIGTERM asks it to end the child early. */
 _Noreturn void guardian_main(const struct guardian_order *order);
 
 const char *const *guardian_fresh_argv(struct arena *arena, const struct guardian_order *order);

@@ -12,11 +12,18 @@
 #include <unistd.h>
 
 #include "base/clock.h"
+#include "base/fs.h"
 #include "base/guardian.h"
 #include "base/limits.h"
 #include "base/text.h"
 
-enum { TICK_MILLISECONDS = 100, PIPE_CHUNK = 65536, LAST_CHUNKS = 32, QUOTED_ERROR_BYTES = 1500 };
+enum {
+    KEPT_MIB = 16,
+    TICK_MILLISECONDS = 100,
+    PIPE_CHUNK = 65536,
+    LAST_CHUNKS = 32,
+    QUOTED_ERROR_BYTES = 1500
+};
 
 /* What `git rev-parse --local-env-vars` lists, less the variables that only carry configuration. */
 static const char *const git_repository_variables[] = {
@@ -98,6 +105,9 @@ static const char *const *child_environment(struct arena *arena, const struct pr
 struct outlet {
     int fd;
     struct buffer *capture;
+    /* Holds what a logged child prints past KEPT_MIB until it has ended, so that a flood is refused
+     * in little memory. -1 until then. */
+    int overflow;
 };
 
 struct watch {
@@ -118,6 +128,33 @@ static bool is_flooded(const struct watch *watch)
     return watch->printed > most_output(watch->process);
 }
 
+static void take_overflow(struct outlet *outlet)
+{
+    char chunk[PIPE_CHUNK];
+    lseek(outlet->overflow, 0, SEEK_SET);
+    for (ssize_t got; (got = read(outlet->overflow, chunk, sizeof chunk)) > 0;)
+        buffer_append(outlet->capture, chunk, (size_t)got);
+    close(outlet->overflow);
+    outlet->overflow = -1;
+}
+
+/* What the disk does not take stays in memory. */
+static void capture(struct outlet *outlet, const char *log, const char *chunk, size_t size)
+{
+    const size_t kept = outlet->capture->size;
+    if (log && outlet->overflow < 0 && kept < MEBIBYTES(KEPT_MIB) &&
+        kept + size >= MEBIBYTES(KEPT_MIB)) {
+        struct arena arena = {0};
+        outlet->overflow = open(fs_parent(&arena, log), O_TMPFILE | O_RDWR | O_CLOEXEC, 0600);
+        arena_free(&arena);
+    }
+    const ssize_t written = outlet->overflow < 0 ? 0 : write(outlet->overflow, chunk, size);
+    const size_t done = written > 0 ? (size_t)written : 0;
+    if (done < size && outlet->overflow >= 0)
+        take_overflow(outlet);
+    buffer_append(outlet->capture, chunk + done, size - done);
+}
+
 /* Moves what is waiting in a pipe to its buffer and the log. False when nothing was. */
 static bool drain(struct outlet *outlet, struct watch *watch)
 {
@@ -130,7 +167,7 @@ static bool drain(struct outlet *outlet, struct watch *watch)
     if (is_flooded(watch))
         return true;
     if (outlet->capture)
-        buffer_append(outlet->capture, chunk, (size_t)got);
+        capture(outlet, watch->process->log, chunk, (size_t)got);
     /* A log that cannot be written is no reason to lose the run. */
     const ssize_t logged = watch->log_fd >= 0 ? write(watch->log_fd, chunk, (size_t)got) : 0;
     (void)logged;
@@ -162,10 +199,13 @@ static bool await_report(struct guardian_report *out, pid_t guardian, struct wat
         }
         observer_tick(process->observer);
     }
-    /* Bounded, for a daemon that left the group may go on writing. */
+    /* Bounded, for a daemon that was spared may go on writing. */
     for (size_t i = 0; i < COUNT_OF(watch->outlets); i++)
         for (int chunks = 0; chunks < LAST_CHUNKS && drain(&watch->outlets[i], watch);)
             chunks++;
+    for (size_t i = 0; i < COUNT_OF(watch->outlets); i++)
+        if (watch->outlets[i].overflow >= 0 && !is_flooded(watch))
+            take_overflow(&watch->outlets[i]);
     const bool reported = read(watch->report_fd, out, sizeof *out) == sizeof *out;
     out->result.timed_out = timed_out;
     out->result.flooded = is_flooded(watch);
@@ -253,19 +293,24 @@ int process_run(struct process_result *out, const struct process *process, struc
                                    .dir = process->dir,
                                    .streams = {-1, -1, -1},
                                    .report_fd = -1,
-                                   .parent = getpid()};
+                                   .parent = getpid(),
+                                   .spares_daemons = process->spares_daemons,
+                                   .wrap = process->wrap,
+                                   .wrap_fd = process->wrap_fd};
     struct watch watch = {.process = process,
                           .log_fd = -1,
-                          .outlets = {{-1, process->output}, {-1, process->errors}},
+                          .outlets = {{-1, process->output, -1}, {-1, process->errors, -1}},
                           .report_fd = -1};
     int rc = open_streams(&order, &watch, err);
-    if (process->measure_memory)
+    if (process->measure_memory && !process->wrap)
         order.fresh_argv = guardian_fresh_argv(&arena, &order);
     if (rc == 0)
         rc = run_guarded(out, &order, &watch, err);
 
-    const int fds[] = {order.streams[0],    order.streams[1],    order.streams[2], order.report_fd,
-                       watch.outlets[0].fd, watch.outlets[1].fd, watch.report_fd,  watch.log_fd};
+    const int fds[] = {order.streams[0],         order.streams[1],    order.streams[2],
+                       order.report_fd,          watch.outlets[0].fd, watch.outlets[1].fd,
+                       watch.report_fd,          watch.log_fd,        watch.outlets[0].overflow,
+                       watch.outlets[1].overflow};
     for (size_t i = 0; i < COUNT_OF(fds); i++)
         if (fds[i] >= 0)
             close(fds[i]);

@@ -1,4 +1,4 @@
-/* Child processes. Each gets a process group of its own, and the whole group is ended when the
+/* Child processes. All that a child has started, however it detached itself, is ended when the
  * child exits, at its timeout, on Ctrl-C, and when we die, by `kill -9` too. Threads may call
  * process_run at the same time. */
 #ifndef BASE_PROCESS_H
@@ -20,6 +20,8 @@ struct process {
     bool keep_git_env;
     /* Keeps our own memory out of `peak_bytes`. Needs a main that calls process_enter. */
     bool measure_memory;
+    /* When it ends by itself, what has left its process group lives on, as ssh's master should. */
+    bool spares_daemons;
     bool cleans_up;    /* it undoes something, and so runs in spite of Ctrl-C */
     const char *input; /* `input_size` bytes for stdin, which is otherwise empty */
     size_t input_size;
@@ -31,6 +33,10 @@ struct process {
     const struct observer *observer; /* ticked during the wait */
     /* Unless NULL, gets the id of a process from which the child descends, while that runs. */
     _Atomic int *ancestor;
+    /* Called in the child with `wrap_fd` before the program is executed, unless NULL. It may fork,
+     * and must not allocate. No memory is measured then. */
+    void (*wrap)(int fd);
+    int wrap_fd;
 };
 
 struct process_result {

@@ -5,9 +5,16 @@
 #include "base/process.h"
 #include "base/text.h"
 
+/* Hooks that the configuration defines are turned off by their events here, and by their names
+ * once it has been read, since not every git knows the first way. */
 static const char *const quiet_settings[] = {
-    "core.hooksPath=/dev/null", "core.fsmonitor=false",         "gc.auto=0",
-    "maintenance.auto=false",   "fetch.writeCommitGraph=false",
+    "hook.post-index-change.enabled=false",
+    "hook.reference-transaction.enabled=false",
+    "core.hooksPath=/dev/null",
+    "core.fsmonitor=false",
+    "gc.auto=0",
+    "maintenance.auto=false",
+    "fetch.writeCommitGraph=false",
 };
 
 /* Git's messages are read in places, and our pathspecs say themselves how they match. */
@@ -38,6 +45,7 @@ int git_try(struct buffer *out, const struct git_location *location, const char 
     struct process process = {.argv = command_line(&arena, location, args),
                               .dir = location->dir,
                               .keep_git_env = location->keep_git_env,
+                              .spares_daemons = true,
                               .input = input ? buffer_text(input) : NULL,
                               .input_size = input ? input->size : 0,
                               .output = out,

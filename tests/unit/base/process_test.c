@@ -43,6 +43,26 @@ static void large_input_and_output_do_not_stall(void **state)
     buffer_free(&errors);
 }
 
+static void long_output_is_kept_whole_and_a_flood_is_not_kept(void **state)
+{
+    (void)state;
+    enum { MEBIBYTE = 1 << 20 };
+    SCOPED(buffer) output = {0};
+    struct process_result result;
+    struct process process = {.argv = SHELL("head -c 20M /dev/zero; echo end"),
+                              .output = &output,
+                              .log = fs_join(&test_arena, test_dir(), "log"),
+                              .most_output = (size_t)40 * MEBIBYTE};
+    assert_ok(process_run(&result, &process, &test_error));
+    assert_int_equal(output.size, 20 * MEBIBYTE + 4);
+    assert_string_equal(output.data + output.size - 4, "end\n");
+    buffer_clear(&output);
+    process.argv = SHELL("cat /dev/zero");
+    assert_ok(process_run(&result, &process, &test_error));
+    assert_true(result.flooded);
+    assert_in_range(output.size, 1, 16 * MEBIBYTE);
+}
+
 static void a_failure_shows_the_end_of_its_log(void **state)
 {
     (void)state;
@@ -108,6 +128,7 @@ int main(void)
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(output_survives_a_child_that_reopens_stdout),
         cmocka_unit_test(large_input_and_output_do_not_stall),
+        cmocka_unit_test(long_output_is_kept_whole_and_a_flood_is_not_kept),
         cmocka_unit_test(a_failure_shows_the_end_of_its_log),
         cmocka_unit_test(a_missing_program_is_named),
         cmocka_unit_test(the_environment_is_edited_and_loses_git_dir),
