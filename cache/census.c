@@ -69,6 +69,7 @@ static void add_run(struct taking *taking, const struct item *item,
         .arch = "",
         .test = "",
         .commit = keep_text(taking->arena, sealed_text(&file, "commit"), last.commit),
+        .toolchain = keep_text(taking->arena, sealed_text(&file, "toolchain"), last.toolchain),
         .host = {keep_text(taking->arena, sealed_text(&file, "host"), last.host.name),
                  keep_text(taking->arena, sealed_text(&file, "hardware"), last.host.hardware)}};
     if (!text_to_number(&run.time, sealed_text(&file, "time")))

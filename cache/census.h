@@ -10,6 +10,7 @@ struct census_run {
     const char *arch;        /* these two as fs_safe_name spells them */
     const char *test;
     const char *commit;
+    const char *toolchain;
     struct host host;
     double time;
     unsigned long generation; /* 0 unless it lies among the full runs */

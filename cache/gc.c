@@ -166,6 +166,22 @@ static bool leads_nowhere(const struct collection *gc, const struct item *pair)
     return record && (fs_is_gone(record) || strlist_sorted_has(&gc->doomed_records, record));
 }
 
+/* An observation belongs to no one test or host, and a toolchain's list to the runs that name it.
+ */
+static bool is_outdated(const struct collection *gc, const struct item *item)
+{
+    const struct run_filter *filter = gc->request->runs;
+    if (!filter || filter->tests.count || filter->arch || filter->host || filter->unused ||
+        (filter->before > 0 && item->modified >= filter->before))
+        return false;
+    const struct census *census = &gc->census;
+    for (size_t i = 0; item->kind == ITEM_TOOLCHAIN_LIST && i < census->run_count; i++)
+        if (text_equal(census->runs[i].toolchain, fs_base_name(item->path)) &&
+            !strlist_sorted_has(&gc->doomed_runs, census->runs[i].item->path))
+            return false;
+    return !gc->out->failures;
+}
+
 static void collect_item(struct collection *gc, const struct item *item)
 {
     switch (item->kind) {
@@ -184,6 +200,11 @@ static void collect_item(struct collection *gc, const struct item *item)
         break;
     case ITEM_SLURM_PAIR:
         if (gc->alone && leads_nowhere(gc, item))
+            remove_item(gc, item);
+        break;
+    case ITEM_OBSERVATION:
+    case ITEM_TOOLCHAIN_LIST:
+        if (is_outdated(gc, item))
             remove_item(gc, item);
         break;
     case ITEM_REPORT:

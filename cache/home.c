@@ -60,9 +60,8 @@ void home_leave(struct home *home)
 }
 
 /* Reads the first processor's entry only: on a large machine the whole file is slow to make. */
-static const char *processor_name(struct arena *arena)
+const char *host_processor_facts(struct arena *arena, const char *const *keys)
 {
-    static const char *const keys[] = {"model name", "CPU implementer", "CPU part", "cpu", "uarch"};
     struct strlist parts = {0};
     FILE *info = fopen("/proc/cpuinfo", "re");
     char line[256];
@@ -71,7 +70,7 @@ static const char *processor_name(struct arena *arena)
         if (!colon)
             continue;
         *colon = '\0';
-        for (size_t i = 0; i < COUNT_OF(keys); i++)
+        for (size_t i = 0; keys[i]; i++)
             if (text_equal(text_trim(line), keys[i]))
                 strlist_push(&parts, arena, arena_strdup(arena, text_trim(colon + 1)));
     }
@@ -82,6 +81,8 @@ static const char *processor_name(struct arena *arena)
 
 struct host host_identify(struct arena *arena)
 {
+    static const char *const keys[] = {"model name", "CPU implementer", "CPU part",
+                                       "cpu",        "uarch",           NULL};
     struct utsname system = {0};
     uname(&system);
     const char *name = variable("SWEEPDIFF_HOST");
@@ -90,6 +91,6 @@ struct host host_identify(struct arena *arena)
     const size_t cores = parallel_cores();
     return (struct host){.name = arena_strdup(arena, name ? name : system.nodename),
                          .hardware = arena_printf(arena, "%s %s, %zu core%s, %.0f GiB",
-                                                  system.machine, processor_name(arena), cores,
-                                                  text_plural(cores), ceil(gibibytes))};
+                                                  system.machine, host_processor_facts(arena, keys),
+                                                  cores, text_plural(cores), ceil(gibibytes))};
 }

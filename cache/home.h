@@ -28,5 +28,9 @@ struct host {
 };
 
 struct host host_identify(struct arena *arena);
+/* In words: the processor's model, the processors that we may use, and our quota of their time. */
+const char *host_conditions(struct arena *arena);
+/* The first processor's values for `keys`, which end with NULL, in /proc/cpuinfo. */
+const char *host_processor_facts(struct arena *arena, const char *const *keys);
 
 #endif

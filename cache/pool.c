@@ -2,7 +2,10 @@
  *
  *     lease-UID.lock   held during a lease; it marks the folder as this user's, and stays for ever
  *     label            "<repository> <side> <stamp>" of the last lease, whose time is its date
- *     built            what the kept output was built for; absent unless that build succeeded
+ *     built            what the kept output was built for, then by which toolchain; absent unless
+ *                      that build succeeded
+ *     resume           three digests: of what was built, of how its results were read, and of the
+ *                      stamps of all the slot's files when that lease ended
  *     manifest         see manifest.h
  *     tree/  scratch/
  */
@@ -17,7 +20,9 @@
 #include "base/parallel.h"
 #include "base/text.h"
 #include "cache/lock.h"
+#include "cache/manifest.h"
 #include "cache/move.h"
+#include "observe/content.h"
 
 #define SLOT_PREFIX "sweepdiff-"
 
@@ -31,6 +36,10 @@ struct worktree {
     const char *path;
     const char *scratch;
     const char *built; /* the text for the file of that name; NULL when nothing is kept */
+    const char *kept;
+    const char *resume; /* the first two digests for the file of that name */
+    bool resumable;
+    bool resumed;
 };
 
 /* How well a slot suits a request, best first. */
@@ -197,8 +206,60 @@ static int take_stamp(bool *keep, struct worktree *tree, const struct worktree_r
         digest_add_digest(&stamp, checkout->links);
         tree->built = arena_strdup(arena, digest_hex(stamp).text);
     }
-    *keep = tree->built && text_equal(read_note(arena, tree->slot, "built"), tree->built);
+    const char *earlier = read_note(arena, tree->slot, "built");
+    *keep = tree->built && earlier && !request->fresh && text_starts_with(earlier, tree->built);
+    tree->kept = *keep ? earlier + strlen(tree->built) : NULL;
     return fs_remove(fs_join(arena, tree->slot, "built"), err);
+}
+
+static bool is_bookkeeping(const char *name)
+{
+    return text_starts_with(name, "lease-") || text_equal(name, "label") ||
+           text_equal(name, "built") || text_equal(name, "resume");
+}
+
+/* Removes all but our notes, and with `spares_tree` the tree and its manifest. */
+static int clear_slot(struct arena *arena, const char *slot, bool spares_tree, struct error *err)
+{
+    struct strlist names = {0};
+    int rc = fs_list(&names, arena, slot, err);
+    for (size_t i = 0; rc == 0 && i < names.count; i++) {
+        const char *name = names.items[i];
+        const bool is_tree = text_equal(name, "tree") || text_equal(name, "manifest");
+        if (text_equal(name, "resume") || (!is_bookkeeping(name) && !(spares_tree && is_tree)))
+            rc = fs_remove(fs_join(arena, slot, name), err);
+    }
+    return rc;
+}
+
+/* The text for the file `resume`, as the slot is now. A restart may have lost what was not synced,
+ * so the manifest, which holds only until then, must still be believed. */
+static const char *resume_text(struct worktree *tree)
+{
+    SCOPED(arena) arena = {0};
+    struct strlist paths = {0};
+    struct digest stamps = {0};
+    digest_add_number(&stamps, fs_list_tree(&paths, &arena, tree->slot, ERROR_IGNORED));
+    digest_add_number(&stamps,
+                      !manifest_read(&arena, fs_join(&arena, tree->slot, "manifest")).entries);
+    for (size_t i = 0; i < paths.count; i++)
+        if (!is_bookkeeping(paths.items[i]))
+            digest_add_digest(&stamps, content_stamp(fs_join(&arena, tree->slot, paths.items[i])));
+    return arena_printf(&tree->arena, "%s%s", tree->resume, digest_hex(stamps).text);
+}
+
+static bool can_resume(struct worktree *tree, const struct worktree_request *request)
+{
+    enum { READING = DIGEST_HEX_LENGTH, STAMPS = 2 * DIGEST_HEX_LENGTH };
+    struct digest work = request->stamp;
+    digest_add_text(&work, request->commit);
+    tree->resume = arena_printf(&tree->arena, "%s%s", digest_hex(work).text,
+                                digest_hex(request->reading).text);
+    const char *earlier = read_note(&tree->arena, tree->slot, "resume");
+    return request->may_resume && !request->fresh && earlier && strlen(earlier) > STAMPS &&
+           memcmp(earlier, tree->resume, READING) == 0 &&
+           memcmp(earlier, tree->resume, STAMPS) != 0 &&
+           text_equal(earlier + STAMPS, resume_text(tree) + STAMPS);
 }
 
 /* A lease in the making. */
@@ -241,9 +302,12 @@ static int fill_slot(void *fillings, size_t index, struct error *err)
     bool keep = false;
     tree->path = fs_join(arena, tree->slot, "tree");
     tree->scratch = fs_join(arena, tree->slot, "scratch");
+    tree->resumed = tree->resumable = can_resume(tree, request);
+    if (tree->resumed)
+        return 0;
     int rc = take_stamp(&keep, tree, request, &filling->checkout, err);
     if (rc == 0)
-        rc = fs_remove(tree->scratch, err);
+        rc = clear_slot(arena, tree->slot, !request->fresh, err);
     if (rc == 0)
         rc = fs_make_dirs(tree->scratch, err);
     /* An observer, too, belongs to one thread at a time. */
@@ -318,6 +382,25 @@ int worktree_mark_built(struct worktree *tree, struct error *err)
     return tree->built ? write_note(tree, "built", tree->built, err) : 0;
 }
 
+int worktree_mark_observed(struct worktree *tree, const char *toolchain, bool resumable,
+                           struct error *err)
+{
+    tree->resumable = resumable;
+    return tree->built ? write_note(tree, "built",
+                                    arena_printf(&tree->arena, "%s%s", tree->built, toolchain), err)
+                       : 0;
+}
+
+const char *worktree_kept(const struct worktree *tree)
+{
+    return tree->kept;
+}
+
+bool worktree_is_resumed(const struct worktree *tree)
+{
+    return tree->resumed;
+}
+
 int worktree_list(struct strlist *idle, struct strlist *leased, struct arena *arena,
                   const char *root, struct error *err)
 {
@@ -336,11 +419,12 @@ int worktree_list(struct strlist *idle, struct strlist *leased, struct arena *ar
 /* The label goes last, so that a slot which was only partly emptied still counts. */
 static int empty_slot(struct arena *arena, const char *slot, struct error *err)
 {
-    static const char *const names[] = {"built", "manifest", "scratch", "tree", "label"};
-    int rc = 0;
-    for (size_t i = 0; rc == 0 && i < COUNT_OF(names); i++)
-        rc = fs_remove(fs_join(arena, slot, names[i]), err);
-    return rc;
+    int rc = fs_remove(fs_join(arena, slot, "built"), err);
+    if (rc == 0)
+        rc = fs_remove(fs_join(arena, slot, "manifest"), err);
+    if (rc == 0)
+        rc = clear_slot(arena, slot, false, err);
+    return rc < 0 ? rc : fs_remove(fs_join(arena, slot, "label"), err);
 }
 
 int worktree_trim(size_t *removed, const char *root, size_t bound, struct error *err)
@@ -370,6 +454,8 @@ void worktree_release(struct worktree *tree, bool remove)
     struct error ignored;
     size_t removed = 0;
     if (tree->lock.held) {
+        if (tree->resumable && !remove)
+            write_note(tree, "resume", resume_text(tree), ERROR_IGNORED);
         if (remove)
             empty_slot(&tree->arena, tree->slot, &ignored);
         worktree_trim(&removed, tree->root, WORKTREE_POOL_SIZE, &ignored);

@@ -19,6 +19,11 @@ struct worktree_request {
     const struct strlist *keep; /* build output that may survive a move to another commit */
     struct digest stamp;        /* the test and variant that such output must have been built for */
     unsigned side;              /* a side tends to get the tree that it had last time */
+    bool fresh;                 /* every file is written anew, and nothing is kept */
+    /* How results are read. With `may_resume`, a slot in which the commit was built for another way
+     * of reading them is leased as it is, if nothing has touched it since. */
+    struct digest reading;
+    bool may_resume;
     const struct observer *observer;
 };
 
@@ -26,7 +31,8 @@ struct worktree;
 
 /* Leases `count` trees, at least one, in less time than one by one. Each is as a fresh checkout of
  * `paths` would be, but for `keep` paths, which survive only if the last lease was of the same
- * repository and stamp and called worktree_mark_built. After a failure none is leased, and
+ * repository and stamp and called worktree_mark_built. Nothing is left beside it. After a failure
+ * none is leased, and
  * `*failed` is the index of the first request at fault. */
 int worktree_lease(struct worktree **out, size_t *failed, const struct worktree_request *requests,
                    size_t count, struct error *err);
@@ -37,6 +43,13 @@ const char *worktree_scratch(const struct worktree *tree);
 
 /* Call after a build that succeeded. */
 int worktree_mark_built(struct worktree *tree, struct error *err);
+/* Call after that to name the build's toolchain, and to let a later lease resume this one. */
+int worktree_mark_observed(struct worktree *tree, const char *toolchain, bool resumable,
+                           struct error *err);
+
+/* NULL when no output was kept; else the name of its toolchain, or "". */
+const char *worktree_kept(const struct worktree *tree);
+bool worktree_is_resumed(const struct worktree *tree);
 
 /* Ends the lease and frees `tree`, which may be NULL. With `remove`, its files are deleted. */
 void worktree_release(struct worktree *tree, bool remove);

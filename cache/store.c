@@ -115,6 +115,8 @@ static int load_run(struct run *out, struct arena *arena, const struct store *st
                       .commit = sealed_text(&file, "commit"),
                       .invocation = sealed_text(&file, "invocation"),
                       .host = {sealed_text(&file, "host"), sealed_text(&file, "hardware")},
+                      .conditions = sealed_text(&file, "conditions"),
+                      .toolchain = sealed_text(&file, "toolchain"),
                       .time = strtod(sealed_text(&file, "time"), NULL),
                       .seconds = strtod(sealed_text(&file, "seconds"), NULL)};
     if (rc == 0)
@@ -195,6 +197,10 @@ static int save_run(struct run *run, struct arena *arena, const struct store *st
     sealed_field(&file, "coverage", coverage);
     sealed_field(&file, "host", run->host.name);
     sealed_field(&file, "hardware", run->host.hardware);
+    if (run->conditions)
+        sealed_field(&file, "conditions", run->conditions);
+    if (run->toolchain)
+        sealed_field(&file, "toolchain", run->toolchain);
     sealed_field(&file, "time", arena_printf(arena, "%.3f", run->time));
     sealed_field(&file, "seconds", arena_printf(arena, "%.3f", run->seconds));
     sealed_end_fields(&file);

@@ -5,8 +5,9 @@
  *     comparisons/<key>/<id>.run    its confirming runs
  *     explanations/<key>            why one point is slower with one set of inputs than another
  *
- * A run is never changed, and only cache/gc.h deletes one. One that cannot be trusted is set aside,
- * by adding ".aside" to its name. Any number of processes may read and add to the store at once. */
+ * cache/observations.h adds to these. A run is never changed, and only cache/gc.h deletes one. One
+ * that cannot be trusted is set aside, by adding ".aside" to its name. Any number of processes may
+ * read and add to the store at once. */
 #ifndef CACHE_STORE_H
 #define CACHE_STORE_H
 
@@ -38,13 +39,19 @@ struct run_key {
     struct digest inputs;
 };
 
+/* The user asked for no tracing. */
+#define RUN_UNTRACED "untraced"
+
 struct run {
     const char *name;       /* its path in the store */
     const char *commit;     /* one of the commits that have these inputs */
     const char *invocation; /* shared by the runs that were interleaved with it */
     struct host host;
-    double time;    /* when it ended, in seconds since 1970 */
-    double seconds; /* how long it took */
+    /* What else must be as it was for the run to be reused; "" where a release did not say. */
+    const char *conditions;
+    const char *toolchain; /* its name in cache/observations.h, or RUN_UNTRACED */
+    double time;           /* when it ended, in seconds since 1970 */
+    double seconds;        /* how long it took */
     struct table *table;
 };
 

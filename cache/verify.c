@@ -7,6 +7,7 @@
 #include "cache/build_cache.h"
 #include "cache/census.h"
 #include "cache/nights.h"
+#include "cache/observations.h"
 #include "cache/sealed.h"
 #include "cache/store.h"
 #include "results/codec.h"
@@ -30,6 +31,10 @@ static const struct method methods[ITEM_KIND_COUNT] = {
                      "repeating its comparison judges it afresh, on the cached runs"},
     [ITEM_EXPLANATION] = {STORE_EXPLANATION, NULL, REMEDY_REMOVE,
                           "it is worked out again when needed"},
+    [ITEM_OBSERVATION] = {OBSERVATIONS_KIND, NULL, REMEDY_REMOVE,
+                          "its commit is traced again when needed"},
+    [ITEM_TOOLCHAIN_LIST] = {OBSERVATIONS_KIND, NULL, REMEDY_REMOVE,
+                             "the runs that name it are measured again when needed"},
     [ITEM_NIGHT] = {NIGHTS_KIND, NULL, REMEDY_REMOVE,
                     "the next 'history --since-last' of its test starts from --range"},
     [ITEM_SLURM_PAIR] = {"outcome", NULL, REMEDY_REMOVE,

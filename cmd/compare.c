@@ -12,6 +12,7 @@
 #include "measure/caveats.h"
 #include "measure/explain.h"
 #include "measure/refs.h"
+#include "measure/worktrees.h"
 #include "report/comparison/files.h"
 #include "report/comparison/json.h"
 #include "report/comparison/pattern.h"
@@ -129,6 +130,25 @@ static int measure_test(struct call *call, struct comparison *comparison, struct
     return 0;
 }
 
+/* A test that came with the current commit need work only there. */
+static bool is_new_test(struct call *call, const struct comparison *comparison, int rc)
+{
+    struct experiment *experiment = comparison->experiment;
+    const char *current = comparison->sides[SIDE_CURRENT].commit.id;
+    if (!call->args->all || call->executor->remote || (rc != ERR_BUILD && rc != ERR_RUN) ||
+        !comparison->failed[SIDE_BASELINE] ||
+        !workspace_adds_test(&call->workspace, comparison->sides[SIDE_BASELINE].commit.id, current,
+                             comparison->settings->name))
+        return false;
+    struct run run = {0};
+    const bool works = worktrees_prepare(experiment, SIDE_CURRENT, current, ERROR_IGNORED) == 0 &&
+                       worktrees_run(&run, experiment, SIDE_CURRENT, NULL, ERROR_IGNORED) == 0;
+    if (works)
+        table_free(run.table);
+    worktrees_release_all(experiment, call->args->remove_worktrees);
+    return works;
+}
+
 /* One test's failure does not keep the others from their verdicts. */
 static int finish_tests(struct call *call, struct comparison *comparisons, size_t count,
                         struct error *err)
@@ -145,7 +165,13 @@ static int finish_tests(struct call *call, struct comparison *comparisons, size_
         call->workspace.store.host = own;
         if (rc < 0 && (!call->several || process_interrupted()))
             return rc;
-        if (rc < 0) {
+        const bool has_others = call->summary.tests || i + 1 < count;
+        if (has_others && is_new_test(call, comparison, rc)) {
+            observer_note(&call->console->observer,
+                          "New test: '%s' is left out, since the baseline does not have it and "
+                          "cannot run it",
+                          comparison->settings->name);
+        } else if (rc < 0) {
             console_error(call->console, err);
             step_summary_error(comparison->settings->name, err, &call->console->observer);
             summary_add_error(&call->summary, comparison, err);

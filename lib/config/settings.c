@@ -57,6 +57,7 @@ static const struct setting all_settings[] = {
     {"speed_of_light", ONE, value_switch, FIELD(speed_of_light)},
     {"time", ONE, value_switch, FIELD(time)},
     {"meter", LIST, value_item, FIELD(meters)},
+    {"no_trace", ONE, value_switch, FIELD(no_trace)},
     {"metrics", LIST, value_item, FIELD(read.metrics)},
     {"parse", ONE, value_text, FIELD(read.parse)},
     {"jq", ONE, value_text, FIELD(read.jq)},

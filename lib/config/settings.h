@@ -37,6 +37,7 @@ struct settings {
     unsigned warmup;
     unsigned workers; /* -n: for building and running; 0 for the driver's choice */
     bool speed_of_light;
+    bool no_trace; /* do not observe what builds and runs read */
     bool time;     /* measure the command itself */
     bool check;    /* hold each point's work against its operation, over the sweep's `check_axes` */
     bool counters; /* make a counter report in the place of a timing report */

@@ -5,6 +5,7 @@
 
 #include "base/observer.h"
 #include "config/settings.h"
+#include "observe/footprint.h"
 #include "repo/repo.h"
 #include "results/pairing/pairing.h"
 
@@ -20,6 +21,8 @@ struct recipe {
     struct strlist overlay;
     /* All that can change a number, other than the inputs, the overlays, warm-up and the host. */
     struct digest variant;
+    /* The same without how results are read, from a driver that can be traced. */
+    struct digest work;
     /* The lock file that a timed run holds. NULL for the one that all tests of this host share. */
     const char *device_lock;
     /* The two phases as shell commands, for the record. NULL for one that is not a command. */
@@ -56,6 +59,8 @@ struct driver_side {
     const char *log;     /* where the output of this build or run goes; its folder exists */
     struct arena *arena; /* lives as long as the side */
     void *state;         /* the driver's own */
+    /* When not NULL, a driver that can be traced fills this in with its next build or run. */
+    struct footprint *footprint;
     /* Left by a run under the setting dump_counters, for its caller to take and free. */
     struct table *raw_counters;
     bool failed; /* set by a run_pair that fails through this side's fault */
@@ -72,6 +77,7 @@ struct driver {
     const char *name;
     bool simulated; /* its numbers come from a model: every report says so, and runs need no lock */
     bool runs_command;      /* it runs the test's `run` in the test's `paths` */
+    bool can_be_traced;     /* see `footprint` in struct driver_side */
     bool selects_run_types; /* it measures only the rule's run types */
     bool reads_counters;    /* it honours the settings `counters` and `dump_counters` */
     bool checks_work;       /* it honours the setting `check` */

@@ -52,7 +52,8 @@ struct comparison {
     struct record record; /* the runs so far */
     const char *invocation;
     struct comparison_options options;
-    bool identical; /* both commits have the same inputs, so nothing runs and there are no points */
+    bool identical; /* the sides cannot differ, so nothing is timed and there are no points */
+    bool same_code; /* that was observed, for their inputs are not the same */
     bool stale;     /* the full runs of a noisy driver were not interleaved */
     bool foreign;   /* a side's runs are another host's, so the verdict is not valid */
     size_t reused;

@@ -4,7 +4,9 @@
 #include <stdlib.h>
 
 #include "base/process.h"
+#include "base/text.h"
 #include "measure/overlay.h"
+#include "repo/sources.h"
 #include "results/unit.h"
 
 /* Starting a process jitters by about this much, whatever it goes on to do. */
@@ -56,14 +58,14 @@ static int add_fingerprint(struct job *job, struct error *err)
     if (rc == ERR_INPUT)
         error_hint(err, "make '%s' work, or remove 'fingerprint'", test->fingerprint);
     digest_add(&job->recipe.variant, buffer_text(&output), output.size);
+    digest_add(&job->recipe.work, buffer_text(&output), output.size);
     buffer_free(&output);
     return rc;
 }
 
-static struct digest whole_variant(const struct experiment *experiment)
+static struct digest whole_variant(const struct experiment *experiment, struct digest variant)
 {
     const struct settings *test = &experiment->settings;
-    struct digest variant = experiment->job.recipe.variant;
     digest_add_text(&variant, experiment->job.driver->name);
     digest_add_digest(&variant, experiment->overlay_digest);
     digest_add_number(&variant, test->warmup);
@@ -81,6 +83,38 @@ static const char *variant_label(struct arena *arena, const struct experiment *e
     if (!experiment->settings.filter)
         return mode;
     return arena_printf(arena, "%s-k%.6s", mode, digest_hex(experiment->variant).text);
+}
+
+/* These are not in the variant, whose digests are those of earlier releases. */
+static const char *run_conditions(const struct job *job)
+{
+    struct strlist parts = {0};
+    struct digest keep = {0};
+    digest_add_list(&keep, &job->test->keep);
+    if (job->recipe.times_the_host)
+        strlist_push(&parts, job->arena, host_conditions(job->arena));
+    if (job->test->keep.count)
+        strlist_pushf(&parts, job->arena, "'keep' (%.8s)", digest_hex(keep).text);
+    else
+        strlist_push(&parts, job->arena, "no 'keep'");
+    return strlist_join(&parts, job->arena, ", ");
+}
+
+static void start_knowing(struct experiment *experiment)
+{
+    const struct job *job = &experiment->job;
+    const struct store *store = &experiment->workspace->store;
+    struct known *known = &experiment->known;
+    *known = (struct known){.job = job,
+                            .store = store,
+                            .test = experiment->work,
+                            .conditions = run_conditions(job),
+                            .finder = {.arena = job->arena}};
+    const char *const texts[] = {job->recipe.arch, store->host.name, store->host.hardware,
+                                 known->conditions, repo_root(job->repo)};
+    for (size_t i = 0; i < COUNT_OF(texts); i++)
+        digest_add_text(&known->test, texts[i]);
+    digest_add_list(&known->test, &job->recipe.inputs.paths);
 }
 
 int experiment_open(struct experiment **out, struct workspace *workspace,
@@ -113,7 +147,11 @@ int experiment_open(struct experiment **out, struct workspace *workspace,
                        &experiment->overlay, NULL, err);
     if (rc < 0)
         return rc;
-    experiment->variant = whole_variant(experiment);
+    experiment->variant = whole_variant(experiment, experiment->job.recipe.variant);
+    experiment->work = test->driver->can_be_traced
+                           ? whole_variant(experiment, experiment->job.recipe.work)
+                           : experiment->variant;
+    start_knowing(experiment);
     experiment->variant_label = variant_label(arena, experiment);
     *out = experiment;
     return 0;
@@ -135,6 +173,28 @@ int experiment_inputs(struct inputs *out, struct arena *arena, const struct expe
                          "the test '%s' does not exist at %.12s", job->test->name, commit);
     *out = (struct inputs){0};
     return repo_inputs(out, arena, job->repo, commit, &job->recipe.inputs, err);
+}
+
+int experiment_check_links(const struct experiment *experiment, const char *from, const char *to,
+                           struct error *err)
+{
+    const struct job *job = &experiment->job;
+    if (!job->driver->runs_command || !job->recipe.inputs.paths.count || text_equal(from, to))
+        return 0;
+    SCOPED(arena) arena = {0};
+    const char *link = NULL;
+    const char *target = NULL;
+    const int rc =
+        repo_link_out_of_set(&link, &target, &arena, job->repo, to, from, &job->recipe.inputs, err);
+    if (rc < 0 || !link)
+        return rc;
+    return error_set(err, ERR_INPUT,
+                     arena_printf(&arena,
+                                  "the link '%s' leads to '%s', which differs between the commits "
+                                  "but is not in 'paths'",
+                                  link, target),
+                     arena_printf(&arena, "add '%s' to 'paths'", target), "cannot measure '%s'",
+                     job->test->name);
 }
 
 struct run_key experiment_key(const struct experiment *experiment, struct digest inputs)

@@ -5,11 +5,13 @@
 
 #include "cache/pool.h"
 #include "measure/catalog.h"
+#include "measure/observed/survey.h"
 
 /* A leased worktree with a commit built in it. */
 struct built_worktree {
     struct worktree *tree; /* NULL while there is none */
     struct driver_side driver_side;
+    struct survey survey; /* its `known` is NULL unless the side was traced */
     struct arena arena;
 };
 
@@ -22,6 +24,11 @@ struct experiment {
     struct strlist overlay;
     struct digest overlay_digest;
     double max_age;
+    struct digest work; /* the variant, but for how results are read where the driver tells */
+    struct known known;
+    bool traces;            /* its next builds are traced */
+    bool cannot_trace;      /* that was tried, and a note has said why not */
+    bool needs_fresh_dates; /* its build goes by the dates of files outside the worktree */
     struct built_worktree worktrees[SIDE_COUNT];
     bool swapped; /* the baseline is in the second worktree */
 };
@@ -34,6 +41,11 @@ int experiment_open(struct experiment **out, struct workspace *workspace,
 /* The input digest at `commit`; ERR_NOT_FOUND when the test does not exist there. */
 int experiment_inputs(struct inputs *out, struct arena *arena, const struct experiment *experiment,
                       const char *commit, struct error *err);
+
+/* ERR_INPUT when a link in the test's paths leads out of them, to something that differs between
+ * the two commits. No worktree would hold it, and the change would pass unmeasured. */
+int experiment_check_links(const struct experiment *experiment, const char *from, const char *to,
+                           struct error *err);
 
 struct run_key experiment_key(const struct experiment *experiment, struct digest inputs);
 

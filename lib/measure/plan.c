@@ -3,6 +3,7 @@
 
 #include "base/clock.h"
 #include "base/text.h"
+#include "measure/observed/sides.h"
 #include "measure/reuse.h"
 
 enum { FIRST_RUNS = 3 };
@@ -45,7 +46,14 @@ static int find_inputs(struct comparison *comparison, struct error *err)
     }
     comparison->identical = !comparison->options.against_itself &&
                             digest_equal(inputs[SIDE_BASELINE].digest, inputs[SIDE_CURRENT].digest);
-    return comparison->options.focus ? 0 : check_paths(comparison, inputs, err);
+    if (comparison->options.focus)
+        return 0;
+    const int rc = check_paths(comparison, inputs, err);
+    return rc < 0 || comparison->options.trust != TRUST_A_PASS
+               ? rc
+               : experiment_check_links(comparison->experiment,
+                                        comparison->sides[SIDE_BASELINE].commit.id,
+                                        comparison->sides[SIDE_CURRENT].commit.id, err);
 }
 
 static int note_config_change(struct comparison *comparison, struct error *err)
@@ -103,6 +111,9 @@ static int load_record(struct comparison *comparison, double since, struct error
         usable = usable && stored.runs[side].count >= stored.full &&
                  run_is_since(&stored.runs[side].items[0],
                               stored.finished ? comparison->options.refresh_since : since);
+    for (enum side side = 0; side < SIDE_COUNT; side++)
+        for (size_t i = 0; usable && i < stored.runs[side].count; i++)
+            usable = sides_can_reuse(comparison, &stored.runs[side].items[i]);
     if (usable)
         *record = stored;
     for (enum side side = 0; !usable && side < SIDE_COUNT; side++)
@@ -138,6 +149,14 @@ static int load_side(struct comparison *comparison, enum side side, double since
     const size_t wanted = comparison->record.full;
     struct run_list *runs = &comparison->record.runs[side];
     int rc = store_load_runs(runs, &comparison->arena, store, &key, wanted, since, err);
+    size_t kept = 0;
+    for (size_t i = 0; i < runs->count; i++) {
+        if (sides_can_reuse(comparison, &runs->items[i]))
+            runs->items[kept++] = runs->items[i];
+        else
+            table_free(runs->items[i].table);
+    }
+    runs->count = kept;
     if (rc < 0 || runs->count == wanted)
         return rc;
 
@@ -165,6 +184,10 @@ static int load_cached(struct comparison *comparison, bool allow_foreign, struct
         rc = load_side(comparison, side, since, allow_foreign, err);
     if (rc == 0 && !recorded)
         reuse_keep_usable(comparison);
+    if (rc == 0 && comparison->experiment->known.unreadable) {
+        *err = *comparison->experiment->known.unreadable;
+        return ERR_IO;
+    }
     return rc;
 }
 
@@ -185,6 +208,7 @@ int comparison_plan(struct comparison *out, struct experiment *experiment,
         return rc;
 
     name_comparison(out);
+    sides_choose_tracing(out);
     const unsigned first =
         settings->max_iterations < FIRST_RUNS ? settings->max_iterations : FIRST_RUNS;
     out->record.full = settings->iterations ? settings->iterations : first;
@@ -195,5 +219,5 @@ int comparison_plan(struct comparison *out, struct experiment *experiment,
         out->reused += have;
         out->planned += have < out->record.full ? out->record.full - have : 0;
     }
-    return rc;
+    return rc < 0 || out->record.finished || out->foreign ? rc : sides_recall(out, err);
 }

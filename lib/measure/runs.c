@@ -1,5 +1,6 @@
 /* comparison_measure: the loop's runs, made in worktrees, checked and stored. */
 #include "measure/loop.h"
+#include "measure/observed/sides.h"
 #include "measure/worktrees.h"
 #include "results/points.h"
 
@@ -15,7 +16,8 @@ static int prepare_sides(struct comparison *comparison, size_t target, struct er
                       (runs[SIDE_BASELINE].count < target || runs[SIDE_CURRENT].count < target);
     for (enum side side = 0; side < SIDE_COUNT; side++)
         commits[side] = both || runs[side].count < target ? sides[side].commit.id : NULL;
-    return worktrees_prepare_both(comparison->experiment, commits, comparison->failed, err);
+    const int rc = worktrees_prepare_both(comparison->experiment, commits, comparison->failed, err);
+    return rc < 0 ? rc : sides_check_prepared(comparison, err);
 }
 
 /* Fails when a column or unit that changes between two runs of one side keeps them apart. */
@@ -165,7 +167,7 @@ int comparison_measure(struct comparison *comparison, struct error *err)
 {
     static const struct runner runner = {prepare_sides, add_run, save_record, add_pair};
     const struct record *record = &comparison->record;
-    int rc = 0;
+    int rc = comparison->planned ? sides_observe(comparison, err) : 0;
     /* Two processes at once may have stored runs that neither could hold against the other's. */
     for (enum side side = 0; side < SIDE_COUNT; side++)
         for (size_t i = 1;

@@ -99,6 +99,17 @@ int workspace_read_config(struct config *out, struct workspace *workspace,
     return rc;
 }
 
+bool workspace_adds_test(struct workspace *workspace, const char *from, const char *to,
+                         const char *name)
+{
+    struct config before = config_default();
+    struct config after = config_default();
+    const int rc = read_committed_config(&before, workspace, from, ERROR_IGNORED);
+    return (rc == 0 || rc == ERR_NOT_FOUND) && !config_find(&before, name) &&
+           read_committed_config(&after, workspace, to, ERROR_IGNORED) == 0 &&
+           config_find(&after, name);
+}
+
 int workspace_config_differs(bool *out, struct workspace *workspace, const char *a, const char *b,
                              struct error *err)
 {

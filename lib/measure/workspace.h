@@ -33,6 +33,10 @@ struct config_choice {
 int workspace_read_config(struct config *out, struct workspace *workspace,
                           struct config_choice choice, struct error *err);
 
+/* Whether .sweepdiff.yml has the test at `to`, but not at `from`. */
+bool workspace_adds_test(struct workspace *workspace, const char *from, const char *to,
+                         const char *name);
+
 /* Whether .sweepdiff.yml differs between two commits. */
 int workspace_config_differs(bool *out, struct workspace *workspace, const char *a, const char *b,
                              struct error *err);

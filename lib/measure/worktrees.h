@@ -10,8 +10,8 @@ void worktrees_assign(struct experiment *experiment, const char *baseline, const
 /* Checks `commit` out, builds it and warms it up, unless the side's worktree holds it already. */
 int worktrees_prepare(struct experiment *experiment, enum side side, const char *commit,
                       struct error *err);
-/* The same for each side whose commit is not NULL. Without a build or warm-up, the trees are
- * checked out at the same time. After a failure, `failed` is true for the side at fault. */
+/* The same for each side whose commit is not NULL. Without a build, warm-up or tracing, the trees
+ * are checked out at the same time. After a failure, `failed` is true for the side at fault. */
 int worktrees_prepare_both(struct experiment *experiment, const char *const commits[SIDE_COUNT],
                            bool failed[SIDE_COUNT], struct error *err);
 
@@ -23,6 +23,13 @@ int worktrees_run(struct run *out, struct experiment *experiment, enum side side
 int worktrees_run_pair(struct run out[SIDE_COUNT], struct experiment *experiment, enum side first,
                        const struct table *const only[SIDE_COUNT], bool failed[SIDE_COUNT],
                        struct error *err);
+
+/* What was observed of the side's worktree if it holds `commit`, or else NULL. */
+const struct observation *worktrees_observation(struct experiment *experiment, enum side side,
+                                                const char *commit);
+/* If a worktree has `observation`, which may be NULL, traces the run that settles it. */
+int worktrees_settle(struct experiment *experiment, const struct observation *observation,
+                     struct error *err);
 
 /* The side's worktree, or NULL when it has none. */
 const char *worktrees_path(struct experiment *experiment, enum side side);

@@ -226,8 +226,10 @@ static void record_open(pid_t process, const uint64_t *path, bool at, uint64_t f
     char end[PATH_MAX];
     const bool looks = flags & (O_PATH | O_DIRECTORY);
     const bool replaces = !looks && flags & (O_TRUNC | O_EXCL) && flags & (O_ACCMODE | O_CREAT);
-    if (looks || (!replaces && (flags & O_ACCMODE) != O_WRONLY))
-        record_argument(end, process, path, at, looks ? ACTION_EXAMINE : ACTION_READ, true);
+    if (looks || flags & O_EXCL)
+        record_argument(end, process, path, at, ACTION_EXAMINE, true);
+    if (!looks && !replaces && (flags & O_ACCMODE) != O_WRONLY)
+        record_argument(end, process, path, at, ACTION_READ, true);
     if (!looks && flags & (O_ACCMODE | O_CREAT))
         record_argument(end, process, path, at, replaces ? ACTION_REPLACE : ACTION_AMEND, true);
 }

@@ -53,6 +53,11 @@ static inline bool touch_reads(const struct touch *touch)
            touch_has(touch, ACTION_TAKE);
 }
 
+static inline bool touch_looks(const struct touch *touch)
+{
+    return touch && touch->actions & ((1U << ACTION_AMEND) - 1);
+}
+
 static inline bool touch_writes(const struct touch *touch)
 {
     return touch && touch->actions >> ACTION_AMEND;

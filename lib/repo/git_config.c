@@ -6,6 +6,13 @@
 
 #include "base/text.h"
 
+const char *repo_config_hook_switch(struct arena *arena, const char *key)
+{
+    if (!text_starts_with(key, "hook.") || !text_ends_with(key, ".event"))
+        return NULL;
+    return arena_printf(arena, "%.*s.enabled", (int)(strrchr(key, '.') - key), key);
+}
+
 int repo_config_load(struct repo *repo, struct error *err)
 {
     if (repo->settings)
@@ -24,6 +31,10 @@ int repo_config_load(struct repo *repo, struct error *err)
             .key = arena_strndup(&repo->arena, entry, key_size),
             .value = entry[key_size] ? entry + key_size + 1 : "true",
             .everywhere = !text_equal(scope, "local") && !text_equal(scope, "worktree")};
+        const char *off =
+            repo_config_hook_switch(&repo->arena, repo->settings[repo->setting_count - 1].key);
+        if (off && !strchr(off, '='))
+            strlist_pushf(&repo->location.settings, &repo->arena, "%s=false", off);
     }
     return rc;
 }

@@ -84,6 +84,8 @@ int repo_config_load(struct repo *repo, struct error *err);
 /* The value in force, or NULL. These three need repo_config_load. */
 const char *repo_config_get(const struct repo *repo, const char *key);
 bool repo_config_is_true(const char *value);
+/* If `key` gives a hook an event, the key that turns that hook off; else NULL. */
+const char *repo_config_hook_switch(struct arena *arena, const char *key);
 /* Whether any filter but LFS is defined. */
 bool repo_config_has_own_filter(const struct repo *repo);
 

@@ -54,9 +54,13 @@ static const char *config_text(struct arena *arena, const struct repo *repo)
         put_setting(&text, arena, "extensions.objectFormat", "sha256");
     for (size_t i = 0; i < COUNT_OF(fixed); i++)
         put_setting(&text, arena, fixed[i][0], fixed[i][1]);
-    for (size_t i = 0; i < repo->setting_count; i++)
+    for (size_t i = 0; i < repo->setting_count; i++) {
+        const char *hook = repo_config_hook_switch(arena, repo->settings[i].key);
+        if (hook)
+            put_setting(&text, arena, hook, "false");
         if (is_among(repo->settings[i].key, content_keys))
             put_setting(&text, arena, repo->settings[i].key, repo->settings[i].value);
+    }
     return buffer_finish(&text, arena);
 }
 

@@ -48,7 +48,7 @@ done
 tally() {
     for _ in $(seq "$trials"); do
         sweepdiff compare --build 'cc -O2 sort.c -o sort' --run './sort <rounds' --time --refresh \
-            --baseline base --current "$1" --json "${@:2}" 2>"$work/err" || (($? == 1)) ||
+            --no-trace --baseline base --current "$1" --json "${@:2}" 2>"$work/err" || (($? == 1)) ||
             fail "$(<"$work/err")"
     done | jq -rs --arg title "$*" '[.[] | .points[], .unchanged[]] as $points
         | ("wall_time", "cpu_time") as $clock | [$points[] | select(.run_type == $clock)]

@@ -185,3 +185,14 @@ cancel_held_job() {
     fleet 1 "${options[@]}" --meter instructions,cpu --min-delta 9s,blocked_time=9s
     json '[.meter, [.points[].run_type], (.unchanged | length)]' '["instructions,cpu",["instructions"],2]'
 }
+
+@test "a node's finding that both sides are the same code comes back, and is remembered" {
+    sed -i /no_trace/d .sweepdiff.yml
+    echo words >bench/notes
+    commit "Add notes" B
+    for runs in A ""; do
+        fleet 0 compare bench --baseline A --current B --json
+        json .same_code true
+        same "$(events run)" "$runs"
+    done
+}

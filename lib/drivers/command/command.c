@@ -49,6 +49,7 @@ static int plan(struct job *job, const struct strlist *commits, struct error *er
     digest_add_list(variant, &test->args);
     digest_add_number(variant, test->speed_of_light);
     digest_add_number(variant, test->time);
+    recipe->work = *variant;
     digest_add_list(variant, &test->read.metrics);
     digest_add_text(variant, test->read.parse);
     /* Only when set, so that runs from before these settings keep their keys. */
@@ -56,8 +57,10 @@ static int plan(struct job *job, const struct strlist *commits, struct error *er
         digest_add_text(variant, test->read.jq);
         digest_add_number(variant, test->read.lenient);
     }
-    for (size_t i = 0; i < COUNT_OF(build_variables); i++)
+    for (size_t i = 0; i < COUNT_OF(build_variables); i++) {
         digest_add_text(variant, getenv(build_variables[i]));
+        digest_add_text(&recipe->work, getenv(build_variables[i]));
+    }
     return meters_plan(job, err);
 }
 
@@ -83,24 +86,22 @@ static struct process shell(const struct job *job, const struct driver_side *sid
                      : "SWEEPDIFF_WORKERS");
     strlist_pushf(env, arena, "SWEEPDIFF_BUILD_DIR=%s/build", side->scratch);
     strlist_pushf(env, arena, "TMPDIR=%s/tmp", side->scratch);
-    /* Folders that the user's environment would have both sides build in. */
-    if (getenv("RUNNER_TEMP"))
-        strlist_pushf(env, arena, "RUNNER_TEMP=%s/tmp", side->scratch);
-    const char *cargo = getenv("CARGO_TARGET_DIR");
-    if (cargo && cargo[0] == '/')
-        strlist_pushf(env, arena, "CARGO_TARGET_DIR=%s/build", side->scratch);
     command_paths_redirect(env, job, side);
     return process;
 }
 
 static int run_shell(struct process_result *out, const struct job *job,
-                     const struct driver_side *side, const struct process *process, int code,
+                     const struct driver_side *side, struct process *process, int code,
                      struct error *err)
 {
     const char *step = code == ERR_BUILD ? "build" : "run";
     const char *what = arena_printf(side->arena, "the %s of '%s' failed at %.12s", step,
                                     job->test->name, side->commit);
+    if (side->footprint)
+        footprint_begin(side->footprint, process);
     const int rc = process_check(out, process, code, what, err);
+    if (side->footprint)
+        footprint_end(side->footprint, out);
     if (rc != code || out->timed_out || out->flooded)
         return rc;
     if (out->status == NOT_FOUND || out->status == NOT_EXECUTABLE)
@@ -116,11 +117,13 @@ static int run_shell(struct process_result *out, const struct job *job,
 
 static int run_build(const struct job *job, struct driver_side *side, struct error *err)
 {
-    const struct process process = shell(job, side, job->test->build, NULL);
+    struct process process = shell(job, side, job->test->build, NULL);
     struct process_result result;
     shared_output_before_build(job->recipe.state);
     const int rc = run_shell(&result, job, side, &process, ERR_BUILD, err);
-    return rc < 0 ? rc : shared_output_after_build(job->recipe.state, side, err);
+    if (rc < 0 || (side->footprint && !side->footprint->refused))
+        return rc;
+    return shared_output_after_build(job->recipe.state, side, err);
 }
 
 static int build(const struct job *job, struct driver_side *side, struct error *err)
@@ -147,6 +150,11 @@ static int read_result(struct table **out, const struct job *job, const struct d
     struct read_options options = job->test->read;
     options.keyed_like = only;
     const bool wrote_file = fs_exists(file);
+    /* Opening a named pipe would wait for ever. */
+    if (wrote_file && !fs_is_file(file))
+        return error_set(err, ERR_RUN, "$SWEEPDIFF_OUT is not a regular file",
+                         "write the result to that path, or print it",
+                         "the run of '%s' at %.12s gave no result", job->test->name, side->commit);
     if (wrote_file) {
         buffer_clear(printed);
         if (fs_read(printed, file, err) < 0)
@@ -213,7 +221,15 @@ static int execute(struct meter_run *run, struct error *err)
 static int run(struct table **out, const struct job *job, struct driver_side *side,
                const struct table *only, struct error *err)
 {
-    const struct meter_run request = {.job = job, .side = side, .only = only, .execute = execute};
+    struct meter_run request = {.job = job, .side = side, .only = only, .execute = execute};
+    /* What is traced is the command alone, and once. */
+    if (side->footprint) {
+        request.meter = &meter_time;
+        const int rc = execute(&request, err);
+        buffer_free(&request.printed);
+        *out = request.table;
+        return rc;
+    }
     const int rc = shared_output_is_ours(job->recipe.state, side) ? 0 : run_build(job, side, err);
     return rc < 0 ? rc : meters_run(out, &request, 1, err);
 }
@@ -243,6 +259,7 @@ static const char *describe(struct arena *arena, const char *root, const struct 
 const struct driver driver_command = {
     .name = "command",
     .runs_command = true,
+    .can_be_traced = true,
     .max_age = DAY,
     .describe = describe,
     .plan = plan,

@@ -77,9 +77,24 @@ void command_paths_warn(const struct job *job)
                           paths.items[i]);
 }
 
+static void redirect_output(struct strlist *env, const struct driver_side *side)
+{
+    static const char *const folders[][2] = {{"RUNNER_TEMP", "tmp"},
+                                             {"CARGO_TARGET_DIR", "build"},
+                                             {"CARGO_BUILD_TARGET_DIR", "build"},
+                                             {"PYTHONPYCACHEPREFIX", "pycache"}};
+    for (size_t i = 0; i < COUNT_OF(folders); i++) {
+        const char *value = getenv(folders[i][0]);
+        if (value && value[0] == '/')
+            strlist_pushf(env, side->arena, "%s=%s/%s", folders[i][0], side->scratch,
+                          folders[i][1]);
+    }
+}
+
 void command_paths_redirect(struct strlist *env, const struct job *job,
                             const struct driver_side *side)
 {
+    redirect_output(env, side);
     static const char *const variables[] = {"PATH",      "PYTHONPATH", "LD_LIBRARY_PATH",
                                             "NODE_PATH", "PERL5LIB",   "RUBYLIB",
                                             "CLASSPATH", "CPATH",      "LIBRARY_PATH"};

@@ -12,7 +12,8 @@ void command_paths_named(struct strlist *out, struct arena *arena, const char *s
 void command_paths_warn(const struct job *job);
 
 /* Where PATH, PYTHONPATH and their like lead into the user's checkout, appends to `env` a value in
- * which the worktree's copy of that folder comes first. */
+ * which the worktree's copy of that folder comes first. A folder in which the user's
+ * environment would have both sides build becomes one of the side's own. */
 void command_paths_redirect(struct strlist *env, const struct job *job,
                             const struct driver_side *side);
 

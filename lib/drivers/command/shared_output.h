@@ -1,7 +1,7 @@
-/* Guards the command driver against both sides running one program. That happens when `build`
- * writes to an absolute path which `run` names, as in "cc -o /tmp/bench" and "/tmp/bench". Once
- * such a path is seen, a side is built again before it runs; if that leaves the path as it was, as
- * make would, the build fails.
+/* Guards a command that is not traced against both sides running one program. That happens when
+ * `build` writes to an absolute path which `run` names, as in "cc -o /tmp/bench" and "/tmp/bench".
+ * Once such a path is seen, a side is built again before it runs; if that leaves the path as it
+ * was, as make would, the build fails.
  *
  * A program, or a folder with programs, counts as soon as one build writes it. Any other file
  * counts only when a second build replaces its content: data may rightly be made once, and a log

@@ -95,9 +95,11 @@ static int measure(struct bisection *bisection, struct readings readings, struct
     if (rc == 0) {
         rc = comparison_measure(&comparison, err);
         probe_account(bisection, &comparison, probe.versions);
-        if (rc == 0)
+        for (size_t i = 0; rc == 0 && comparison.identical && i < readings.count; i++)
+            readings.items[i].shift = SHIFT_NONE;
+        if (rc == 0 && !comparison.identical)
             readings_take(readings, &focus, &comparison.verdict);
-        else
+        else if (rc < 0)
             rc = forgive(bisection, &comparison, probe, rc, err);
     }
     comparison_free(&comparison);
@@ -107,6 +109,8 @@ static int measure(struct bisection *bisection, struct readings readings, struct
 int probe_compare(struct bisection *bisection, struct readings readings, struct probe probe,
                   struct error *err)
 {
+    for (enum side side = 0; side < SIDE_COUNT; side++)
+        probe.versions[side] = versions_stand_in(&bisection->versions, probe.versions[side]);
     const bool same = probe.versions[SIDE_BASELINE] == probe.versions[SIDE_CURRENT];
     for (size_t i = 0; i < readings.count; i++) {
         readings.items[i].shift = same ? SHIFT_NONE : SHIFT_UNKNOWN;

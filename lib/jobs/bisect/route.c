@@ -29,6 +29,18 @@ int versions_find(struct version **out, struct versions *versions, struct commit
     return 0;
 }
 
+struct version *versions_stand_in(struct versions *versions, struct version *version)
+{
+    struct known *known = &versions->experiment->known;
+    const struct observation *seen = versions->experiment->traces && !version->medians
+                                         ? known_find(known, version->commit.id)
+                                         : NULL;
+    for (size_t i = 0; seen && i < versions->count; i++)
+        if (versions->items[i]->medians && known_covers(known, seen, versions->items[i]->commit.id))
+            return versions->items[i];
+    return version;
+}
+
 void versions_free(struct versions *versions)
 {
     key_set_free(&versions->inputs);

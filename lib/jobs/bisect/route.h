@@ -17,7 +17,7 @@ struct version {
 
 /* Start from {.experiment, .arena}. */
 struct versions {
-    const struct experiment *experiment;
+    struct experiment *experiment;
     struct arena *arena;
     struct key_set inputs;
     struct version **items;
@@ -27,6 +27,9 @@ struct versions {
 /* The first commit that is seen with some inputs stands for all that have them. */
 int versions_find(struct version **out, struct versions *versions, struct commit commit,
                   struct error *err);
+/* A version that has been measured and that `version` is known to build and run like; else itself.
+ */
+struct version *versions_stand_in(struct versions *versions, struct version *version);
 void versions_free(struct versions *versions);
 
 struct stop {

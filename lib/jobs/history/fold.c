@@ -87,6 +87,8 @@ int fold_pair(struct range *range, struct comparison *pair, size_t from, size_t 
 {
     struct history *history = range->history;
     if (pair->identical) {
+        range->levels[to].same_code = true;
+        history->same_code += pair->same_code;
         share_values(history, range->levels[from].last, &range->levels[to]);
         return 0;
     }
@@ -116,11 +118,13 @@ int fold_pair(struct range *range, struct comparison *pair, size_t from, size_t 
     /* The first level has no values until a pair measures it. */
     if (!history->entries[fold.from].values)
         history_values_keep(history, fold.from, &fold.baseline);
-    const struct digest inputs = range->levels[from].inputs;
-    for (size_t i = from + 1;
-         i-- > 0 && (range->levels[i].broken || digest_equal(range->levels[i].inputs, inputs));)
-        if (!range->levels[i].broken)
-            share_values(history, fold.from, &range->levels[i]);
+    for (size_t i = from + 1; i-- > 0;) {
+        if (range->levels[i].broken)
+            continue;
+        share_values(history, fold.from, &range->levels[i]);
+        if (!range->levels[i].same_code)
+            break;
+    }
     history_values_keep(history, fold.step.at, &fold.current);
     share_values(history, fold.step.at, &range->levels[to]);
     free(fold.baseline.items);

@@ -74,7 +74,8 @@ struct history {
 
     struct history_entry *entries; /* oldest first */
     size_t entry_count;
-    size_t distinct; /* inputs among them */
+    size_t distinct;  /* inputs among them */
+    size_t same_code; /* commits with new inputs that were not timed, as they run the same code */
     struct history_row *rows;
     size_t row_count;
     struct metric *metrics;

@@ -77,7 +77,9 @@ int range_open(struct range *range, struct history *out, const struct strlist *c
     rc = comparison_plan(&check, experiment, (struct subject[]){side, side},
                          (struct comparison_options){0}, err);
     comparison_free(&check);
-    return rc;
+    return rc < 0 ? rc
+                  : experiment_check_links(experiment, commit->id,
+                                           out->entries[out->entry_count - 1].commit.id, err);
 }
 
 static void break_level(struct history *history, struct level *level, const char *gap,

@@ -14,6 +14,7 @@ struct level {
     size_t last;
     struct digest inputs;
     bool broken;
+    bool same_code; /* as the level that it was compared with */
     bool partial;   /* some of the test's paths are absent */
     size_t offered; /* the level with which it last went to the cluster */
 };

@@ -92,6 +92,8 @@ int slurm_outcome_write(const struct slurm_outcome *outcome, const char *path, s
     sealed_field(&file, "node", outcome->node);
     sealed_field(&file, "record", digest_hex(outcome->record).text);
     sealed_field(&file, "measured", arena_printf(&arena, "%zu", outcome->measured));
+    if (outcome->same_code)
+        sealed_field(&file, "same-code", "yes");
     sealed_end_fields(&file);
     const struct error *why = &outcome->err;
     const char *const texts[] = {why->what, why->cause, why->hint, why->log, why->detail};
@@ -121,6 +123,7 @@ int slurm_outcome_read(struct slurm_outcome *out, const char *path, struct error
         *out =
             (struct slurm_outcome){.code = (int)strtol(sealed_text(&file, "code"), NULL, 10),
                                    .side = current ? SIDE_CURRENT : SIDE_BASELINE,
+                                   .same_code = *sealed_text(&file, "same-code") != '\0',
                                    .measured = strtoul(sealed_text(&file, "measured"), NULL, 10)};
         snprintf(out->node, sizeof out->node, "%s", sealed_text(&file, "node"));
         const struct strlist texts = body_texts(&arena, &file);

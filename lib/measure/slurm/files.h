@@ -36,6 +36,7 @@ struct slurm_outcome {
     enum side side;       /* the one at fault */
     struct digest record; /* the comparison's key on the node */
     size_t measured;
+    bool same_code; /* then there is no record */
     char node[128];
     struct error err;
 };

@@ -2,6 +2,7 @@
 
 #include "base/clock.h"
 #include "base/fs.h"
+#include "measure/observed/sides.h"
 #include "measure/reuse.h"
 #include "measure/slurm/batch.h"
 #include "results/keys.h"
@@ -54,6 +55,10 @@ static int load(const struct slurm *slurm, struct comparison *comparison, struct
     record->finished = record->version1 = comparison->foreign = false;
     struct slurm_outcome outcome;
     int rc = read_outcome(&outcome, slurm, comparison, err);
+    if (rc == 0 && outcome.same_code) {
+        sides_mark_same(comparison);
+        return 0;
+    }
     if (rc == 0 && !outcome.code)
         rc = store_load_record(record, &comparison->arena, &slurm->workspace->store, outcome.record,
                                err);
@@ -73,7 +78,7 @@ static int add(struct executor *executor, struct comparison *comparison, struct 
     if (comparison->identical)
         return 0;
     const int rc = load(slurm, comparison, err);
-    if (rc < 0 || comparison->record.runs[SIDE_BASELINE].count ||
+    if (rc < 0 || comparison->identical || comparison->record.runs[SIDE_BASELINE].count ||
         fs_exists(own_outcome(slurm, comparison)))
         return rc;
     struct arena *arena = &slurm->workspace->arena;

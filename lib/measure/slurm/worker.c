@@ -88,6 +88,7 @@ int slurm_worker_do(const struct slurm_order *order, const struct slurm_task *ta
     outcome.side = comparison.failed[SIDE_BASELINE] ? SIDE_BASELINE : SIDE_CURRENT;
     outcome.record = comparison.key;
     outcome.measured = comparison.measured;
+    outcome.same_code = comparison.same_code;
     snprintf(outcome.node, sizeof outcome.node, "%s", experiment->workspace->store.host.name);
     comparison_free(&comparison);
     if (outcome.code && !process_interrupted())

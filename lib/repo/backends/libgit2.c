@@ -71,6 +71,21 @@ static bool is_within_git_dir(struct arena *arena, const git_repository *library
            fs_below(arena, git_repository_commondir(library), dir);
 }
 
+/* libgit2 knows neither safe.bareRepository nor the settings in the environment. */
+static bool may_be_refused(git_repository *library)
+{
+    if (!git_repository_is_bare(library))
+        return false;
+    git_config *config = NULL;
+    git_config_entry *entry = NULL;
+    const bool is_set = git_repository_config(&config, library) < 0 ||
+                        git_config_get_entry(&entry, config, "safe.barerepository") == 0;
+    git_config_entry_free(entry);
+    git_config_free(config);
+    return is_set || getenv("GIT_CONFIG_COUNT") || getenv("GIT_CONFIG_PARAMETERS") ||
+           getenv("GIT_CONFIG_GLOBAL") || getenv("GIT_CONFIG_SYSTEM");
+}
+
 /* libgit2 1.5 leaks a little whenever it checks a repository's extensions or a foreign owner. */
 static git_repository *open_library(const char *dir)
 {
@@ -91,7 +106,7 @@ bool libgit2_open(struct repo *repo)
 
     struct arena *arena = &repo->arena;
     git_repository *library = open_library(repo->location.dir);
-    if (!library || !is_ordinary(arena, library) ||
+    if (!library || !is_ordinary(arena, library) || may_be_refused(library) ||
         is_within_git_dir(arena, library, repo->location.dir)) {
         git_repository_free(library);
         return false;

@@ -13,8 +13,11 @@ static int explain_refusal(const struct repo *repo, struct error *err)
         return error_set(err, ERR_NOT_FOUND, NULL,
                          "run this inside the repository that you want to measure",
                          "'%s' is not in a git repository", repo->location.dir);
-    return error_set(err, ERR_INPUT, err->cause, "make 'git status' work there first",
-                     "git refuses to open the repository at '%s'", repo->location.dir);
+    const char *hint = strstr(err->cause, "safe.bareRepository")
+                           ? "name the repository, as git asks: set GIT_DIR to its folder"
+                           : "make 'git status' work there first";
+    return error_set(err, ERR_INPUT, err->cause, hint, "git refuses to open the repository at '%s'",
+                     repo->location.dir);
 }
 
 /* A hook that runs during a push is lent the pushed objects in this way. */

@@ -82,7 +82,9 @@ static void set_experiment(json_t *object, const struct comparison *comparison)
         json_set_text(object, "meter", experiment->job.recipe.meter);
     json_set_text(object, "variant", experiment->variant_label);
     json_set_text(object, "host", experiment->workspace->store.host.name);
-    json_object_set_new(object, "inputs_identical", json_boolean(comparison->identical));
+    json_object_set_new(object, "inputs_identical",
+                        json_boolean(comparison->identical && !comparison->same_code));
+    json_object_set_new(object, "same_code", json_boolean(comparison->identical));
     json_t *sweeps = json_set_member(object, "sweeps", json_object());
     json_set_count(sweeps, "planned", comparison->planned);
     json_set_count(sweeps, "measured", comparison->measured);

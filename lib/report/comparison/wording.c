@@ -54,6 +54,8 @@ const char *wording_title(struct arena *arena, const struct comparison *comparis
 
 const char *wording_headline(struct arena *arena, const struct comparison *comparison)
 {
+    if (comparison->same_code)
+        return "same code: the run reads the same at both commits, so nothing was timed";
     if (comparison->identical)
         return "the inputs are identical at both commits, so nothing was run";
     const struct verdict *verdict = &comparison->verdict;
@@ -287,7 +289,9 @@ struct grid wording_facts(struct arena *arena, const struct comparison *comparis
     if (comparison->identical) {
         if (planned)
             wording_add_fact(&grid, "runs",
-                             "0 to measure: the inputs are identical at both commits");
+                             comparison->same_code
+                                 ? "0 to measure: both commits run the same code"
+                                 : "0 to measure: the inputs are identical at both commits");
         return grid;
     }
     wording_add_fact(&grid, "rule", wording_rule(arena, &comparison->settings->rule));

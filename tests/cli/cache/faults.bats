@@ -27,6 +27,20 @@ calls_made() {
     grep -q '^rename .*/comparisons/.*\.run$' "$OUT.calls"
 }
 
+@test "what was traced may fail to be written or read, and the verdict stays right" {
+    sed -i /no_trace/d .sweepdiff.yml
+    recovers() {
+        check_no_false_verdict
+        attempt sweepdiff
+        check_right_verdict
+    }
+    quickly each_fault EIO "$SWEEPDIFF_HOME/store/v1/@(observations|toolchains)*" rename forget_runs recovers
+    choose 1
+    attempt sweepdiff
+    FAULT_KIND=EIO FAULT_PATHS='*/toolchains/*' FAULT_CALLS=read FAULT_AT=1 expect 2 shimmed "${ARGUMENTS[@]}"
+    stderr_has toolchains
+}
+
 @test "every write of a report may fail, and leaves no report that could pass for this one's" {
     replay_after_the_other() {
         local own=$RIGHT

@@ -141,6 +141,7 @@ stored_runs() {
 # Starts a comparison whose fourth run hangs, and sends it a signal once it does.
 interrupt_with() {
     cat >.sweepdiff.yml <<'EOF'
+no_trace: true
 tests:
   bench:
     run: |

@@ -57,7 +57,7 @@ nothing_is_stored() {
 @test "an unknown key is an error with its line" {
     echo "    timout: 10m" >>.sweepdiff.yml
     between 2 A B
-    refused ".sweepdiff.yml" "line 6: unknown key 'timout'" "did you mean 'timeout'?"
+    refused ".sweepdiff.yml" "line 7: unknown key 'timout'" "did you mean 'timeout'?"
 }
 
 @test "under --json an error is the one object on stdout" {

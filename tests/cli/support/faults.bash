@@ -26,6 +26,7 @@ new_faulty_project() {
     git init -q
     cat >.sweepdiff.yml <<'END'
 max_iterations: 4
+no_trace: true
 run: |
   read -r name usual early <cost
   mapfile -t earlier <"$FINISHED.$name"

@@ -3,6 +3,7 @@
 load "${BASH_SOURCE[0]%/*}/helpers"
 
 # Leaves the test in a repository with one commit, tagged A, in which both points cost 1000 cycles.
+# It is not traced, so every run in its log is a timed one.
 new_project() {
     isolate
     export EVENTS=$BATS_TEST_TMPDIR/events
@@ -19,6 +20,7 @@ echo "16,TILE_LOOP,$large"
 EOF
     chmod +x bench/run
     cat >.sweepdiff.yml <<'EOF'
+no_trace: true
 tests:
   bench:
     paths: [bench]

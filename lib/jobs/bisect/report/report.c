@@ -69,7 +69,8 @@ void bisect_plan_terminal(struct buffer *out, const struct bisection *bisection,
     struct grid facts = outline_facts(&arena);
     add_range(&facts, bisection);
     wording_add_fact(&facts, "runs",
-                     ends->identical
+                     ends->same_code ? "0 to measure: both ends run the same code"
+                     : ends->identical
                          ? "0 to measure: the inputs are identical at both ends"
                          : arena_printf(&arena,
                                         "at the ends %zu cached, %zu to measure; then about %.0f "
@@ -262,7 +263,9 @@ static void set_verdict(struct outline *outline, const struct bisection *bisecti
     case BISECT_PASS:
         outline->tone = TONE_GOOD;
         outline->headline =
-            bisection->ends.identical
+            bisection->ends.same_code
+                ? "no regression: both ends run the same code, so nothing was timed"
+            : bisection->ends.identical
                 ? "no regression: the inputs are identical at both ends, so nothing was run"
                 : arena_printf(arena, "no regression between the ends (%s)",
                                wording_counts(arena, &bisection->ends.verdict));

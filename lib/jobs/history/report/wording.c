@@ -198,6 +198,10 @@ struct grid history_facts(struct arena *arena, const struct history *history, bo
             arena_printf(arena, "%zu to measure, and more to settle a step", history->planned));
         return grid;
     }
+    if (history->same_code)
+        wording_add_fact(
+            &grid, "same code",
+            arena_printf(arena, "%s, not timed", counted(arena, history->same_code, "commit")));
     wording_add_fact(&grid, "points", arena_printf(arena, "%zu", history->series_count));
     if (experiment)
         wording_add_fact(

@@ -182,6 +182,7 @@ json_t *noise_json(const struct noise *noise, const char *report)
     json_object_del(object, "baseline");
     json_object_del(object, "current");
     json_object_del(object, "inputs_identical");
+    json_object_del(object, "same_code");
     json_object_set_new(object, "counts",
                         json_pack("{sI sI}", "compared", (json_int_t)scatters->count, "unstable",
                                   (json_int_t)scatters->unstable));

@@ -1,0 +1,24 @@
+/* Keeps a side from running what another commit built.
+ *
+ * A file that a build writes outside its worktree, and that the run then reads, is the side's own:
+ * a copy is kept, and put back before a run if another build has replaced it. A file that another
+ * commit's build left there is refused when this build has skipped the work that made it. A
+ * download, or a cache that goes by content, passes that test. */
+#ifndef MEASURE_OBSERVED_SHARED_H
+#define MEASURE_OBSERVED_SHARED_H
+
+#include "measure/observed/survey.h"
+
+/* Call after the first traced run. ERR_INPUT names a file that is another commit's. */
+int shared_review(struct survey *survey, struct error *err);
+
+/* Call before each run. ERR_INPUT when a program or library that it loads has changed. */
+int shared_restore(struct survey *survey, struct error *err);
+
+/* A file that has been replaced since the last such call, or NULL. */
+const char *shared_displaced(const struct survey *survey);
+
+/* Whether the build has left any file outside its worktree. */
+bool shared_is_possible(const struct survey *survey);
+
+#endif
