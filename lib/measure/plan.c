@@ -46,14 +46,17 @@ static int find_inputs(struct comparison *comparison, struct error *err)
     }
     comparison->identical = !comparison->options.against_itself &&
                             digest_equal(inputs[SIDE_BASELINE].digest, inputs[SIDE_CURRENT].digest);
-    if (comparison->options.focus)
+    return comparison->options.focus ? 0 : check_paths(comparison, inputs, err);
+}
+
+/* It lists every file, so a replay does without it. A job checks the ends of its range. */
+static int check_links(const struct comparison *comparison, struct error *err)
+{
+    if (comparison->options.focus || comparison->options.trust != TRUST_A_PASS)
         return 0;
-    const int rc = check_paths(comparison, inputs, err);
-    return rc < 0 || comparison->options.trust != TRUST_A_PASS
-               ? rc
-               : experiment_check_links(comparison->experiment,
-                                        comparison->sides[SIDE_BASELINE].commit.id,
-                                        comparison->sides[SIDE_CURRENT].commit.id, err);
+    return experiment_check_links(comparison->experiment,
+                                  comparison->sides[SIDE_BASELINE].commit.id,
+                                  comparison->sides[SIDE_CURRENT].commit.id, err);
 }
 
 static int note_config_change(struct comparison *comparison, struct error *err)
@@ -205,7 +208,7 @@ int comparison_plan(struct comparison *out, struct experiment *experiment,
     if (rc == 0)
         rc = note_config_change(out, err);
     if (rc < 0 || out->identical)
-        return rc;
+        return rc < 0 ? rc : check_links(out, err);
 
     name_comparison(out);
     sides_choose_tracing(out);
@@ -219,5 +222,8 @@ int comparison_plan(struct comparison *out, struct experiment *experiment,
         out->reused += have;
         out->planned += have < out->record.full ? out->record.full - have : 0;
     }
-    return rc < 0 || out->record.finished || out->foreign ? rc : sides_recall(out, err);
+    if (rc < 0 || out->record.finished || out->foreign)
+        return rc;
+    rc = check_links(out, err);
+    return rc < 0 ? rc : sides_recall(out, err);
 }
