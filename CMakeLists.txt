@@ -34,7 +34,7 @@ set(STRICT_WARNINGS -Wconversion -Wshadow -Wstrict-prototypes -Wmissing-prototyp
                     -Wwrite-strings -Wformat-security -Wundef)
 
 file(GLOB_RECURSE EMBEDDED CONFIGURE_DEPENDS RELATIVE "${PROJECT_SOURCE_DIR}" sweeps/*
-     lib/*.py lib/*.js lib/*.css lib/*.html lib/*.jq cmd/packaging/sweepdiff.*)
+     lib/*.py lib/*.js lib/*.cjs lib/*.css lib/*.html lib/*.jq cmd/packaging/sweepdiff.*)
 string(REPLACE ";" "," EMBEDDED_ARGUMENT "${EMBEDDED}")
 add_custom_command(
   OUTPUT embedded_files.c

@@ -62,7 +62,8 @@ static const struct place {
     {ITEM_NIGHT, "nights/v1/*/*/*/" KEY, NULL},
     {ITEM_UNPUBLISHED, "unpublished/" ID "/", NULL},
     {ITEM_REPORT,
-     REPORTS "regression_report.@(md|points.csv|regressions.csv|html|junit.xml|verdict.json)",
+     REPORTS "regression_report.@(md|points.csv|regressions.csv|html|junit.xml|verdict.json|"
+             "baseline.folded|current.folded)",
      "regression_report.verdict.json"},
     {ITEM_REPORT, REPORTS "bisect_report.@(md|html|json)", NULL},
     {ITEM_REPORT, "reports/*/*/trace_" HEX12 "/*.trace.json", NULL},
@@ -72,7 +73,7 @@ static const struct place {
     {ITEM_REPORT, "reports/impact/*_" HEX8 "/*_*.@(csv|html)", NULL},
     {ITEM_OBJECTS, "repos/" ID "?(-sha256)/@(objects|lfs|mirror-" ID ")/", NULL},
     {ITEM_BUILD, "builds/v1/" HEX2 "/" KEY, NULL},
-    {ITEM_LOG, "logs/*/" HEX12 "_" HEX8 "_@(build|run).log", NULL},
+    {ITEM_LOG, "logs/*/" HEX12 "_" HEX8 "_@(build|run|profile).log", NULL},
     {ITEM_SLURM_BATCH, "slurm/v1/batches/" ID "/", NULL},
     {ITEM_SLURM_PAIR, "slurm/v1/pairs/" KEY, NULL},
     {ITEM_TOOLCHAIN, "sfpi/*/", NULL},

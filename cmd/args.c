@@ -128,6 +128,7 @@ int args_apply(struct args *args, struct settings *settings, struct error *err)
     settings->args = all;
     settings->workers = args->workers;
     settings->check = args->check;
+    settings->no_explain = args->no_explain;
     settings->counters = args->counters || args->dump_counters;
     settings->dump_counters = args->dump_counters;
     /* Asking for confirmation overrules a fixed number of runs in the file. */

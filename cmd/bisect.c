@@ -72,6 +72,8 @@ static int search(struct bisection *bisection, const struct args *args, struct c
         rc = outline_clear(report_stem(arena, dir), err);
     if (rc == 0)
         rc = bisection_run(bisection, err);
+    if (rc == 0)
+        rc = bisection_find_causes(bisection, err);
     chosen_tests_release(bisection->experiment, args);
     if (rc < 0)
         return rc;

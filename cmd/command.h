@@ -46,6 +46,7 @@ struct args {
     bool refresh;
     bool dry_run;
     bool bisect_run;
+    bool no_explain;
     bool keep_worktrees;
     bool remove_worktrees;
     bool json;

@@ -104,7 +104,7 @@ static int measure_test(struct call *call, struct comparison *comparison, struct
     if (rc == 0 && !call->args->bisect_run)
         rc = accept_apply(comparison, err);
     if (rc == 0 && !call->args->bisect_run)
-        explain_regressions(comparison);
+        explain_regressions(comparison, comparison->measured && !call->executor->remote);
     chosen_tests_release(comparison->experiment, call->args);
     if (rc == 0) {
         sweep_review_comparison(comparison);

@@ -42,6 +42,7 @@ struct settings {
     bool check;    /* hold each point's work against its operation, over the sweep's `check_axes` */
     bool counters; /* make a counter report in the place of a timing report */
     bool dump_counters; /* with `counters`: keep the raw counts too */
+    bool no_explain;    /* do not look for the cause of a regression */
 };
 
 struct settings settings_default(void);

@@ -73,9 +73,6 @@ static uint32_t l1_latency(const struct arch *arch, struct core *core, uint32_t 
     return arch->l1_load_latency;
 }
 
-/* Reads of a semaphore that come this close together are a loop that waits for another core. */
-enum { LONGEST_SPIN = 24 };
-
 static void count_poll(struct core *core, cycle_t now)
 {
     if (core->polled_at && now - core->polled_at <= LONGEST_SPIN)

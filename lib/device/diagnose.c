@@ -92,8 +92,7 @@ void diagnose_coprocessor_fault(struct machine *machine)
     fail(machine, mistake.name, &cause, mistake.hint);
 }
 
-void diagnose_put_stall(struct buffer *text, const struct coprocessor *cop, enum stall stall,
-                        uint32_t word)
+const char *diagnose_awaited(enum stall stall)
 {
     static const char *const awaited[] = {
         [STALL_NONE] = "its turn",
@@ -111,9 +110,16 @@ void diagnose_put_stall(struct buffer *text, const struct coprocessor *cop, enum
         [STALL_SEMAPHORE_EMPTY] = "a post to semaphore",
         [STALL_SEMAPHORE_FULL] = "room in semaphore",
     };
+
+    return awaited[stall];
+}
+
+void diagnose_put_stall(struct buffer *text, const struct coprocessor *cop, enum stall stall,
+                        uint32_t word)
+{
     const uint32_t index = instruction_semaphore(word);
 
-    buffer_printf(text, "waits for %s", awaited[stall]);
+    buffer_printf(text, "waits for %s", diagnose_awaited(stall));
     if (stall == STALL_SEMAPHORE_EMPTY || stall == STALL_SEMAPHORE_FULL)
         buffer_printf(text, " %u (value %u, maximum %u)", index, cop->semaphores[index].value,
                       cop->semaphores[index].max);

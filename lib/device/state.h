@@ -12,6 +12,9 @@ enum { MAX_DATA_CACHE_LINES = 4 };
 /* Every chip's L1 is a whole number of blocks. */
 enum { L1_BLOCK_BYTES = 4096, MAX_L1_BYTES = 1536 * 1024 };
 
+/* Reads of a semaphore that come this close together are a loop that waits for another core. */
+enum { LONGEST_SPIN = 24 };
+
 enum core_state {
     CORE_RUNNING,
     CORE_AWAITS_FIFO,
@@ -119,6 +122,8 @@ void diagnose_coprocessor_fault(struct machine *machine);
 void diagnose_endless_loop(struct machine *machine, cycle_t limit);
 /* For a machine in which nothing can happen any more. Does nothing if it ended cleanly. */
 void diagnose_standstill(struct machine *machine);
+/* "SrcA dvalid". */
+const char *diagnose_awaited(enum stall stall);
 /* Only appends "waits for SrcA dvalid", for the instruction `word`. */
 void diagnose_put_stall(struct buffer *text, const struct coprocessor *cop, enum stall stall,
                         uint32_t word);

@@ -4,6 +4,7 @@
 #define DRIVERS_DRIVER_H
 
 #include "base/observer.h"
+#include "cause/stacks.h"
 #include "config/settings.h"
 #include "observe/footprint.h"
 #include "repo/repo.h"
@@ -64,6 +65,7 @@ struct driver_side {
     /* Left by a run under the setting dump_counters, for its caller to take and free. */
     struct table *raw_counters;
     bool failed; /* set by a run_pair that fails through this side's fault */
+    double cpu_seconds; /* of its last run of a command, or 0 */
 };
 
 /* Why a point is slower. */
@@ -119,6 +121,11 @@ struct driver {
     int (*explain)(struct reason *out, struct arena *arena, const struct job *job,
                    struct driver_side *const sides[SIDE_COUNT],
                    struct table *const points[SIDE_COUNT], double by, struct error *err);
+
+    /* Adds one untimed run of the points in `only` to the side's profile. A simulated driver gets
+     * one point. May be NULL. */
+    int (*profile)(struct stacks *out, const struct job *job, struct driver_side *side,
+                   const struct table *only, struct error *err);
 
     /* Appends to `notes` what one run of each side shows besides its numbers. May be NULL. */
     void (*review)(struct strlist *notes, struct arena *arena, const struct job *job,

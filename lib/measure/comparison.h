@@ -2,6 +2,7 @@
 #ifndef MEASURE_COMPARISON_H
 #define MEASURE_COMPARISON_H
 
+#include "cause/diagnosis.h"
 #include "measure/experiment.h"
 #include "stats/focus.h"
 #include "stats/verdict.h"
@@ -43,6 +44,12 @@ struct explanation {
     const char *text;
 };
 
+struct profiled_point {
+    const struct point *point;
+    struct diagnosis diagnosis;
+    bool is_known; /* it has its diagnosis */
+};
+
 struct comparison {
     struct experiment *experiment; /* NULL for results read from files */
     const struct settings *settings;
@@ -66,7 +73,10 @@ struct comparison {
     struct verdict verdict;
     struct explanation *explanations; /* of the worst findings, from measure/explain.h */
     size_t explanation_count;
-    const struct part *pattern; /* from pattern_find; NULL without points */
+    const struct part *pattern;      /* from pattern_find; NULL without points */
+    struct profiled_point *profiled; /* from measure/causes.h */
+    size_t profiled_count;
+    struct causes causes; /* of all those points, each with an equal say in the shares */
     struct strlist notes;
     struct arena arena;
 };

@@ -1,6 +1,7 @@
 #include "measure/explain.h"
 
 #include "base/text.h"
+#include "measure/causes.h"
 #include "measure/worktrees.h"
 
 enum { MOST_EXPLAINED = 3, MOST_CONSIDERED = 1000 };
@@ -30,8 +31,7 @@ static bool is_new(const struct verdict *verdict, const struct point *point)
     return true;
 }
 
-/* Without the rule, so that another threshold finds it too. */
-static struct digest key_of(const struct comparison *comparison, struct point_id id)
+struct digest explain_key(const struct comparison *comparison, struct point_id id)
 {
     struct digest key = {0};
     digest_add_number(&key, EXPLANATION_VERSION);
@@ -45,19 +45,25 @@ static struct digest key_of(const struct comparison *comparison, struct point_id
     return key;
 }
 
+int explain_prepare(struct comparison *comparison, struct error *err)
+{
+    const char *const commits[SIDE_COUNT] = {comparison->sides[SIDE_BASELINE].commit.id,
+                                             comparison->sides[SIDE_CURRENT].commit.id};
+    bool failed[SIDE_COUNT];
+    worktrees_assign(comparison->experiment, commits[SIDE_BASELINE], commits[SIDE_CURRENT]);
+    return worktrees_prepare_both(comparison->experiment, commits, failed, err);
+}
+
 static int measure(struct reason *out, struct comparison *comparison, const struct point *point,
                    struct error *err)
 {
     struct experiment *experiment = comparison->experiment;
-    const struct subject *commits = comparison->sides;
     struct driver_side *sides[SIDE_COUNT];
     struct table *points[SIDE_COUNT];
-    int rc = 0;
-    worktrees_assign(experiment, commits[SIDE_BASELINE].commit.id, commits[SIDE_CURRENT].commit.id);
+    int rc = explain_prepare(comparison, err);
     for (enum side side = 0; side < SIDE_COUNT; side++) {
         points[side] = pairing_select(comparison->pairing, side, &point->id, 1);
         sides[side] = worktrees_side(experiment, side);
-        rc = rc < 0 ? rc : worktrees_prepare(experiment, side, commits[side].commit.id, err);
     }
     if (rc == 0)
         rc = experiment->job.driver->explain(
@@ -71,7 +77,7 @@ static int measure(struct reason *out, struct comparison *comparison, const stru
 static int explain(struct comparison *comparison, const struct point *point, struct error *err)
 {
     const struct store *store = &comparison->experiment->workspace->store;
-    const struct digest key = key_of(comparison, point->id);
+    const struct digest key = explain_key(comparison, point->id);
     struct arena *arena = &comparison->arena;
     struct reason reason = {0};
     int rc = comparison->options.refresh
@@ -95,12 +101,13 @@ void explain_review_runs(struct comparison *comparison)
                                                      runs[SIDE_CURRENT].items[0].table});
 }
 
-void explain_regressions(struct comparison *comparison)
+/* False after a failure. */
+static bool explain_by_counters(struct comparison *comparison)
 {
     const struct verdict *verdict = &comparison->verdict;
     struct error err;
     if (!comparison->experiment->job.recipe.has_counters || comparison->foreign)
-        return;
+        return true;
     for (size_t i = 0; i < verdict->count && i < MOST_CONSIDERED &&
                        comparison->explanation_count < MOST_EXPLAINED;
          i++) {
@@ -111,6 +118,19 @@ void explain_regressions(struct comparison *comparison)
         strlist_pushf(&comparison->notes, &comparison->arena,
                       "the verdict stands, but explaining it failed: %s%s%s", err.what,
                       *err.cause ? ": " : "", err.cause);
-        return;
+        return false;
     }
+    return true;
+}
+
+/* A replay builds and runs nothing for a profile, and one host's runs say nothing of another's. */
+void explain_regressions(struct comparison *comparison, bool measured_here)
+{
+    struct experiment *experiment = comparison->experiment;
+    if (comparison->settings->no_explain)
+        return;
+    const bool is_sound = explain_by_counters(comparison);
+    const bool is_built =
+        experiment->job.driver->simulated && worktrees_path(experiment, SIDE_CURRENT);
+    causes_find(comparison, is_sound && (measured_here || is_built));
 }

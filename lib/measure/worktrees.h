@@ -31,6 +31,10 @@ const struct observation *worktrees_observation(struct experiment *experiment, e
 int worktrees_settle(struct experiment *experiment, const struct observation *observation,
                      struct error *err);
 
+/* One untimed run on a prepared side, for the driver's profile. It holds the lock too. */
+int worktrees_profile(struct stacks *out, struct experiment *experiment, enum side side,
+                      const struct table *only, struct error *err);
+
 /* The side's worktree, or NULL when it has none. */
 const char *worktrees_path(struct experiment *experiment, enum side side);
 

@@ -8,6 +8,7 @@
 #include "base/text.h"
 #include "drivers/command/meters/meters.h"
 #include "drivers/command/paths.h"
+#include "drivers/command/profilers/profilers.h"
 #include "drivers/command/shared_output.h"
 #include "results/points.h"
 #include "results/read/read.h"
@@ -211,6 +212,7 @@ static int execute(struct meter_run *run, struct error *err)
         rc = run->meter->wrap(&process, run, err);
     if (rc == 0)
         rc = run_shell(&run->result, job, side, &process, ERR_RUN, err);
+    side->cpu_seconds = run->result.cpu_seconds;
     if (rc == 0 && reads)
         rc = read_result(&run->table, job, side, run->only, file, &run->printed, err);
     else if (rc == 0)
@@ -250,6 +252,20 @@ static int run_pair(struct table *out[SIDE_COUNT], const struct job *job,
     return meters_run(out, requests, SIDE_COUNT, err);
 }
 
+static int profile(struct stacks *out, const struct job *job, struct driver_side *side,
+                   const struct table *only, struct error *err)
+{
+    const struct settings *test = job->test;
+    struct process process = shell(job, side, run_script(side->arena, test), &test->args);
+    strlist_pushf(&process.env, side->arena, "SWEEPDIFF_OUT=%s/result", side->scratch);
+    int rc = shared_output_is_ours(job->recipe.state, side) ? 0 : run_build(job, side, err);
+    if (rc == 0)
+        rc = fs_remove(fs_join(side->arena, side->scratch, "result"), err);
+    if (rc == 0 && !test->time)
+        rc = write_open_points(&process, side, only, err);
+    return rc < 0 ? rc : profilers_run(out, &process, side, test->time ? NULL : only, err);
+}
+
 static const char *describe(struct arena *arena, const char *root, const struct settings *test)
 {
     (void)root;
@@ -266,4 +282,5 @@ const struct driver driver_command = {
     .build = build,
     .run = run,
     .run_pair = run_pair,
+    .profile = profile,
 };

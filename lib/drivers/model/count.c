@@ -6,7 +6,6 @@
 #include "base/text.h"
 #include "device/counters/counters.h"
 #include "device/tracing/profile.h"
-#include "drivers/model/timing.h"
 
 struct counting {
     const struct arch *arch;
@@ -242,30 +241,43 @@ static size_t run_type_of(struct span *span, const struct sweep *sweep, const ch
     return sweep->run_type_count;
 }
 
+static int lacks_point(const struct driver_side *side, struct error *err)
+{
+    return error_set(err, ERR_RUN, NULL, "measure again with --refresh",
+                     "the sweep at %.12s does not have a point of its stored run", side->commit);
+}
+
+int model_find_point(struct model_point *out, const struct driver_side *side,
+                     const struct table *point, struct error *err)
+{
+    const struct sweep *sweep = &((const struct model_programs *)side->state)->sweep;
+
+    *out = (struct model_point){.variant = model_count_variant(sweep, 0, point, 0)};
+    out->run_type = run_type_of(&out->span, sweep, table_metric(point, 0)->name);
+    return out->variant < sweep->variant_count && out->run_type < sweep->run_type_count
+               ? 0
+               : lacks_point(side, err);
+}
+
 int model_count_stages(struct stage_counts out[static STAGES], const struct job *job,
                        struct driver_side *side, const struct table *point, struct error *err)
 {
-    const struct model_programs *built = side->state;
-    const size_t variant = model_count_variant(&built->sweep, 0, point, 0);
-    struct span span = {0};
-    const size_t run_type = run_type_of(&span, &built->sweep, table_metric(point, 0)->name);
+    struct model_point place;
     struct run_counts counts = {0};
+    int rc = model_find_point(&place, side, point, err);
 
-    if (variant < built->sweep.variant_count && run_type < built->sweep.run_type_count) {
-        const int rc = model_count(&counts, side->arena, job, built, variant, run_type, err);
-
-        if (rc < 0)
-            return rc;
-    }
+    if (rc == 0)
+        rc =
+            model_count(&counts, side->arena, job, side->state, place.variant, place.run_type, err);
+    if (rc < 0)
+        return rc;
 
     const struct zone_counts *zone = model_count_find(&counts, table_cell(point, 0, TABLE_MARKER));
     if (!zone)
-        return error_set(err, ERR_RUN, NULL, "measure again with --refresh",
-                         "the sweep at %.12s does not have a point of its stored run",
-                         side->commit);
+        return lacks_point(side, err);
     for (unsigned stage = 0; stage < STAGES; stage++) {
         out[stage] = zone->stages[stage];
-        out[stage].timed = stage >= span.first && stage <= span.last;
+        out[stage].timed = stage >= place.span.first && stage <= place.span.last;
     }
     return 0;
 }

@@ -7,6 +7,7 @@
 #include "device/counters/signals.h"
 #include "drivers/driver.h"
 #include "drivers/model/build.h"
+#include "drivers/model/timing.h"
 
 /* The stages are numbered as their cores. */
 enum { STAGES = COUNTED_THREADS };
@@ -46,6 +47,20 @@ const struct zone_counts *model_count_find(const struct run_counts *counts, cons
 /* The first variant, from `from` on, that has the row's configuration; else variant_count. */
 size_t model_count_variant(const struct sweep *sweep, size_t from, const struct table *table,
                            size_t row);
+
+/* Where a built sweep has a point. `run_type` indexes the sweep's. */
+struct model_point {
+    size_t variant, run_type;
+    struct span span;
+};
+
+/* For the one point of `point`. */
+int model_find_point(struct model_point *out, const struct driver_side *side,
+                     const struct table *point, struct error *err);
+
+/* The driver's `profile`. */
+int model_profile(struct stacks *out, const struct job *job, struct driver_side *side,
+                  const struct table *point, struct error *err);
 
 /* Measures the one point of `point` again, for each stage. */
 int model_count_stages(struct stage_counts out[static STAGES], const struct job *job,

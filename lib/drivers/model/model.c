@@ -242,6 +242,7 @@ const struct driver driver_model = {
     .build = build,
     .run = run,
     .explain = model_explain,
+    .profile = model_profile,
     .review = model_note_work_differences,
     .leave = leave,
 };

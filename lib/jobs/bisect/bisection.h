@@ -17,6 +17,8 @@ struct culprit {
     bool is_merge;        /* and no commit that it merged accounts for the step */
     struct strlist files; /* the test's inputs that changed */
     struct readings readings;
+    bool was_profiled;
+    struct causes causes;
 };
 
 struct culprits {
@@ -79,6 +81,9 @@ int bisection_run(struct bisection *bisection, struct error *err);
 size_t bisection_undecided(const struct bisection *bisection);
 /* Whether there is a culprit, or what --fail-on undecided fails on. */
 bool bisection_fails(const struct bisection *bisection);
+
+/* Profiles each culprit against its parent, as measure/causes.h does. */
+int bisection_find_causes(struct bisection *bisection, struct error *err);
 
 /* How many different inputs have runs that were used. */
 size_t bisection_commits_measured(const struct bisection *bisection);

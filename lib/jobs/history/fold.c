@@ -6,6 +6,7 @@
 #include "jobs/history/creep.h"
 #include "jobs/history/link.h"
 #include "measure/accept.h"
+#include "measure/causes.h"
 #include "repo/repo.h"
 #include "stats/median.h"
 
@@ -17,6 +18,7 @@ struct fold {
     struct history_values baseline;
     struct history_values current;
     struct excuses excuses;
+    const struct causes *causes;
 };
 
 static void fold_point(struct fold *fold, const struct point *point)
@@ -34,6 +36,7 @@ static void fold_point(struct fold *fold, const struct point *point)
 
     struct change change = fold->step;
     change.kind = history_kind_of(point->status);
+    change.causes = change.kind == CHANGE_REGRESSION ? fold->causes : NULL;
     if (change.kind != CHANGE_KIND_COUNT)
         history_add_move(history, change, move);
     creep_follow(fold->range, pairing_row_key(fold->link.pairing, point->id.row, SIDE_BASELINE),
@@ -82,6 +85,16 @@ int fold_start(struct range *range, struct error *err)
     return rc;
 }
 
+/* The pair was profiled when it was measured. NULL if it was not. */
+static const struct causes *stored_causes(struct arena *arena, struct comparison *pair)
+{
+    causes_find(pair, false);
+    struct causes *causes = pair->profiled_count ? arena_alloc(arena, 1, sizeof *causes) : NULL;
+    for (size_t i = 0; causes && i < pair->causes.count; i++)
+        causes_add(causes, arena, &pair->causes.items[i], 1);
+    return causes;
+}
+
 int fold_pair(struct range *range, struct comparison *pair, size_t from, size_t to,
               struct error *err)
 {
@@ -108,6 +121,7 @@ int fold_pair(struct range *range, struct comparison *pair, size_t from, size_t 
                                  .host = history_host_of(history, pair)}};
     if (range->has_trailers && (rc = accept_find_excuses(&fold.excuses, pair, tip, err)) < 0)
         return rc;
+    fold.causes = stored_causes(&history->arena, pair);
     history_link_open(&fold.link, history, pair->pairing);
     for (size_t i = 0; i < pair->verdict.count; i++)
         fold_point(&fold, &pair->verdict.points[i]);

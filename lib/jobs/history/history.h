@@ -65,6 +65,7 @@ struct change {
     const char *host;   /* where both were measured; NULL in an archive */
     struct move *moves; /* the largest first */
     size_t count;
+    const struct causes *causes; /* of a regression that was profiled; else NULL */
 };
 
 struct history {

@@ -4,6 +4,7 @@
 
 #include "jobs/history/creep.h"
 #include "jobs/history/fold.h"
+#include "measure/causes.h"
 #include "measure/reuse.h"
 
 static const size_t NO_LEVEL = SIZE_MAX;
@@ -138,6 +139,13 @@ static bool earns_retry(struct range *range, const struct comparison *pair)
     return true;
 }
 
+/* While the worktrees still hold it. Folding finds the causes in the store. */
+static void profile_pair(struct range *range, struct comparison *pair)
+{
+    causes_find(pair, true);
+    history_add_notes(range->history, &pair->notes);
+}
+
 int range_settle(struct range *range, struct error *err)
 {
     const struct job *job = &range->experiment->job;
@@ -155,6 +163,8 @@ int range_settle(struct range *range, struct error *err)
                               job->test->name, to, range->level_count - 1,
                               pair.sides[SIDE_CURRENT].commit.id);
             rc = finish_pair(&pair, range, err);
+            if (rc == 0 && pair.measured && !range->executor->remote)
+                profile_pair(range, &pair);
         }
         if (is_commits_fault(rc) && earns_retry(range, &pair)) {
             observer_note(job->observer, "%s; trying it once more", err->what);

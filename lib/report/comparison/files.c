@@ -2,6 +2,7 @@
 
 #include "base/fs.h"
 #include "base/parallel.h"
+#include "report/comparison/causes.h"
 #include "report/comparison/json.h"
 #include "report/comparison/junit.h"
 #include "report/comparison/page.h"
@@ -9,7 +10,17 @@
 #include "report/comparison/text.h"
 #include "report/draw/files.h"
 
-enum file { VERDICT_JSON, MARKDOWN, POINTS_CSV, REGRESSIONS_CSV, HTML, JUNIT, FILE_COUNT };
+enum file {
+    VERDICT_JSON,
+    MARKDOWN,
+    POINTS_CSV,
+    REGRESSIONS_CSV,
+    HTML,
+    JUNIT,
+    BASELINE_STACKS,
+    CURRENT_STACKS,
+    FILE_COUNT
+};
 
 /* With fewer points, a thread costs more than it saves. */
 enum { POINTS_FOR_THREADS = 10000 };
@@ -23,6 +34,8 @@ static const char *path_of(struct arena *arena, const char *dir, enum file file)
         [REGRESSIONS_CSV] = "regression_report.regressions.csv",
         [HTML] = "regression_report.html",
         [JUNIT] = "regression_report.junit.xml",
+        [BASELINE_STACKS] = "regression_report.baseline.folded",
+        [CURRENT_STACKS] = "regression_report.current.folded",
     };
     return fs_join(arena, dir, names[file]);
 }
@@ -115,6 +128,8 @@ static int write_file(const struct writing *writing, enum file file, struct erro
         markdown_report(&text, comparison);
     else if (file == JUNIT)
         junit_report(&text, comparison);
+    else if (file == BASELINE_STACKS || file == CURRENT_STACKS)
+        causes_put_folded(&text, comparison, file == CURRENT_STACKS ? SIDE_CURRENT : SIDE_BASELINE);
     else
         report_json_dump(
             &text, report_json_comparison(comparison, report_main_file(&arena, writing->dir)));
@@ -124,7 +139,8 @@ static int write_file(const struct writing *writing, enum file file, struct erro
 }
 
 /* The files that may be written at the same time, the slowest first. */
-static const enum file details[] = {POINTS_CSV, HTML, REGRESSIONS_CSV, MARKDOWN, JUNIT};
+static const enum file details[] = {
+    POINTS_CSV, HTML, REGRESSIONS_CSV, MARKDOWN, JUNIT, BASELINE_STACKS, CURRENT_STACKS};
 
 static int write_detail(void *writing, size_t index, struct error *err)
 {

@@ -2,6 +2,7 @@
 
 #include <math.h>
 
+#include "report/comparison/causes.h"
 #include "report/comparison/certainty.h"
 #include "report/comparison/explanations.h"
 #include "report/comparison/wording.h"
@@ -214,8 +215,10 @@ json_t *report_json_comparison(const struct comparison *comparison, const char *
     json_t *unchanged = json_set_member(object, "unchanged", json_array());
     list_points(unchanged, verdict, 1U << POINT_UNDECIDED);
     list_points(unchanged, verdict, 1U << POINT_UNCHANGED);
-    if (comparison->experiment)
+    if (comparison->experiment) {
         json_object_set_new(object, "explanations", explanations_json(comparison));
+        json_object_set_new(object, "causes", causes_json(&comparison->causes));
+    }
     json_set_text(object, "report", report);
     return object;
 }

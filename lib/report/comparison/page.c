@@ -3,6 +3,7 @@
 #include <stdlib.h>
 
 #include "base/text.h"
+#include "report/comparison/causes.h"
 #include "report/comparison/certainty.h"
 #include "report/comparison/explanations.h"
 #include "report/comparison/facets.h"
@@ -238,6 +239,7 @@ int html_comparison_write(const char *path, const struct comparison *comparison,
         html_text(title), "headline", html_text(headline), "notes", html_texts(&notes), "points",
         comparison->verdict.count ? points_of(&arena, comparison) : json_null());
     set_summary(data, &arena, comparison);
+    json_object_set_new(data, "causes", causes_page_data(comparison));
     const struct grid reasons = explanations_facts(&arena, comparison);
     json_object_set_new(
         data, "why",

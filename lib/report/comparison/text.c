@@ -1,5 +1,6 @@
 #include "report/comparison/text.h"
 
+#include "report/comparison/causes.h"
 #include "report/comparison/explanations.h"
 #include "report/comparison/pattern.h"
 #include "report/comparison/sections.h"
@@ -18,6 +19,7 @@ static struct outline outline_of(struct arena *arena, const struct comparison *c
     outline.facts = wording_facts(arena, comparison, false);
     style.simulated = wording_in_model_cycles(comparison);
     pattern_add(&outline, comparison);
+    causes_add_part(&outline, comparison);
     sections_add(&outline, &comparison->verdict, style);
     if (comparison->explanation_count)
         outline_add_part(&outline, EXPLANATIONS_TITLE)->reasons =

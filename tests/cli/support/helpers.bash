@@ -18,6 +18,8 @@ forget_the_caller() {
     export HOME=$BATS_RUN_TMPDIR LANG=C.UTF-8 TZ=UTC GIT_CONFIG_NOSYSTEM=1 GIT_ATTR_NOSYSTEM=1
     # A sanitizer's report must not look like one of our exit codes.
     export ASAN_OPTIONS=exitcode=99 UBSAN_OPTIONS=exitcode=99
+    # Many suites count the runs of a benchmark. causes.bats has profiling back on.
+    export SWEEPDIFF_NO_PROFILE=1
     umask 022
 }
 

@@ -1,6 +1,7 @@
 /* The JSON of jobs/bisect/report/report.h. */
 #include "report/comparison/json.h"
 #include "jobs/bisect/report/report.h"
+#include "report/comparison/causes.h"
 
 enum { MOST_LISTED_POINTS = 100 };
 
@@ -33,6 +34,7 @@ static json_t *culprit_json(const struct bisection *bisection, const struct culp
                                "parent", culprit->parent, "merged_by", culprit->merge, "files",
                                report_json_texts(&culprit->files));
     set_points(object, bisection, culprit->readings);
+    json_object_set_new(object, "causes", causes_json(&culprit->causes));
     return object;
 }
 

@@ -4,6 +4,7 @@
 
 #include "base/text.h"
 #include "report/comparison/certainty.h"
+#include "report/comparison/causes.h"
 #include "report/comparison/sections.h"
 #include "report/comparison/terminal.h"
 #include "report/comparison/wording.h"
@@ -137,6 +138,8 @@ static void add_culprit(struct outline *outline, const struct bisection *bisecti
     if (is_known)
         wording_add_fact(&part->facts, "author", culprit->commit.author);
     add_points(part, bisection, culprit->readings, most);
+    if (culprit->was_profiled)
+        causes_add_facts(&part->facts, "cause", &culprit->causes);
     wording_add_fact(&part->facts, "confirmed",
                      arena_printf(arena, "against %s parent %.12s, on %u run%s a side",
                                   is_known ? "its" : "the first one's", culprit->parent,

@@ -3,6 +3,7 @@
 
 #include "jobs/history/report/files.h"
 #include "jobs/history/report/wording.h"
+#include "report/comparison/causes.h"
 #include "report/draw/escape.h"
 #include "report/draw/json.h"
 
@@ -81,6 +82,9 @@ static json_t *change_json(const struct history *history, const struct change *c
     if (change->host)
         json_set_text(object, "host", change->host);
     json_object_set_new(object, "largest", largest);
+    if (history->experiment && change->kind == CHANGE_REGRESSION && !change->creep)
+        json_object_set_new(object, "causes",
+                            change->causes ? causes_json(change->causes) : json_array());
     return object;
 }
 

@@ -8,6 +8,7 @@
 #include "base/text.h"
 #include "jobs/history/report/wording.h"
 #include "report/comparison/certainty.h"
+#include "report/comparison/causes.h"
 #include "report/comparison/wording.h"
 #include "results/unit.h"
 #include "stats/filter.h"
@@ -144,6 +145,8 @@ static void fill_changes(struct part *part, const struct namer *namer,
         grid_add_cell(grid, short_subject(arena, subject));
         grid_add_cell(grid, arena_printf(arena, "%zu", change->count));
         grid_add_cell(grid, history_point_name(arena, namer, change->moves->series));
+        if (change->causes)
+            causes_add_facts(&part->facts, place_of(arena, history, change), change->causes);
     }
 }
 

@@ -96,10 +96,10 @@ function comparisonReasons({title, reasons}) {
 }
 
 {
-  const {verdict, facts, notes, pattern, why, points} = pageData();
+  const {verdict, facts, notes, pattern, causes, why, points} = pageData();
   const few = notes.length <= 4;
   showPage(banner(verdict), factList(facts), few && noteSection(notes),
     pattern && section(pattern.title, el('div', {class: 'long-names'}, factList(pattern.facts))),
-    comparisonReasons(why),
+    causes && comparisonCauses(causes), comparisonReasons(why),
     points && comparisonSections(points), !few && noteSection(notes));
 }

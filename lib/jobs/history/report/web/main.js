@@ -17,7 +17,7 @@
  * @typedef {object} HistoryTest
  * @property {Parameters<typeof banner>[0]} heading
  * @property {string[][]} facts
- * @property {{title: string, grid: Grid, more: ?string}[]} tables
+ * @property {{title: string, causes: string[][], grid: Grid, more: ?string}[]} tables
  * @property {string[]} notes
  * @property {{id: string, subject: ?string, author: ?string, time: number, gap: ?string}[]} entries
  * @property {HistorySeries[]} series the worst first
@@ -157,12 +157,13 @@ function historyTest(test) {
   const trends = test.series.length > 0 && historyTrends(test);
   const byName = new Map(test.series.map(({name}, index) => [name, index]));
   return [
-    ...test.tables.map(({title, grid, more}) => {
+    ...test.tables.map(({title, causes, grid, more}) => {
       const column = grid.columns.findIndex(({title: name}) => name === 'largest at' || name === 'such as');
       /** @type {TableOptions['onChoose']|false} */
       const reveal = trends && column >= 0 && (row => trends.reveal(byName.get(grid.rows[row][column]) ?? -1));
       return section(title, gridTable(title, grid, {pageSize: 10, onChoose: reveal || undefined,
-        caption: [more, reveal && 'Choose a row to see its trend.'].filter(Boolean).join('. ')}));
+        caption: [more, reveal && 'Choose a row to see its trend.'].filter(Boolean).join('. ')}),
+      causes.length > 0 && factList(causes));
     }),
     ...trends ? trends.parts : [],
     noteSection(test.notes),

@@ -1,0 +1,281 @@
+#include "cause/diff.h"
+
+#include <math.h>
+
+#include "cause/ledger.h"
+
+/* Of the slowdown: a function with less is not worth naming. */
+static const double LEAST_SHARE = 0.1;
+/* The same for a changed line, where the counts are exact. */
+static const double LEAST_CHANGED_SHARE = 0.02;
+/* The same for a function that has only grown with the whole profile. */
+static const double LEAST_EVEN_SHARE = 0.3;
+/* How often chance alone may make any function stand out. */
+static const double FALSE_ALARMS = 0.01;
+/* With less of the profile than this, the functions that did not stand out are no yardstick. */
+static const double LEAST_YARDSTICK = 0.2;
+enum { LEAST_SAMPLES = 10 };
+
+static void scale_to(struct ledger *ledger, double worse)
+{
+    ledger->scales[SIDE_BASELINE] = 1 / ledger->totals[SIDE_BASELINE];
+    ledger->scales[SIDE_CURRENT] = (1 + worse) / ledger->totals[SIDE_CURRENT];
+}
+
+struct suspects {
+    struct suspect *items;
+    size_t count;
+};
+
+static void add_suspect(struct suspects *suspects, const struct ledger *ledger,
+                        struct suspect suspect, double least)
+{
+    if (suspect.growth > 0 && suspect.growth >= least)
+        *ARENA_PUSH(ledger->arena, suspects->items, suspects->count) = suspect;
+}
+
+/* Time also moves from one function to another, so together the suspects may have grown by more
+ * than the `slowdown`. */
+static struct causes name_causes(const struct ledger *ledger, const struct suspects *suspects,
+                                 double slowdown)
+{
+    struct causes causes = {0};
+    double grown = 0;
+    for (size_t i = 0; i < suspects->count; i++)
+        grown += suspects->items[i].growth;
+    for (size_t i = 0; i < suspects->count; i++) {
+        struct cause cause = ledger_locate(ledger, &suspects->items[i]);
+        cause.share = suspects->items[i].growth / fmax(grown, slowdown);
+        if (cause.site.changed || suspects->items[i].growth >= LEAST_SHARE * slowdown)
+            causes_add(&causes, ledger->arena, &cause, 1);
+    }
+    return causes;
+}
+
+/* Exact counts can tell a function's changed lines from its others. When both grew, they are two
+ * causes. */
+static struct suspects exact_suspects(const struct ledger *ledger, enum tier tier, double least)
+{
+    struct suspects suspects = {0};
+    double(*growths)[LINES_ALL] =
+        arena_alloc(ledger->arena, ledger->functions.count, sizeof *growths);
+    for (size_t i = 0; i < ledger->charge_count; i++) {
+        const struct charge *charge = &ledger->charges[i];
+        if (charge->stack->tier == tier)
+            growths[charge->function][charge->changed ? LINES_CHANGED : LINES_UNCHANGED] +=
+                charge->stack->cost * ledger->scales[charge->side] *
+                (charge->side == SIDE_CURRENT ? 1 : -1);
+    }
+    for (size_t i = 0; i < ledger->functions.count; i++) {
+        const double changed = growths[i][LINES_CHANGED];
+        const double unchanged = growths[i][LINES_UNCHANGED];
+        const bool splits = changed >= least && unchanged >= least;
+        for (enum lines lines = 0; splits && lines < LINES_ALL; lines++)
+            add_suspect(&suspects, ledger, (struct suspect){i, tier, lines, growths[i][lines]},
+                        least);
+        if (!splits)
+            add_suspect(&suspects, ledger,
+                        (struct suspect){i, tier, LINES_ALL, changed + unchanged}, least);
+    }
+    return suspects;
+}
+
+static struct causes causes_of_equal_work(struct ledger *ledger, double amount)
+{
+    ledger->scales[SIDE_BASELINE] = ledger->scales[SIDE_CURRENT] =
+        1 / ledger->totals[SIDE_BASELINE];
+    const double slowdown = amount / ledger->totals[SIDE_BASELINE];
+    struct causes causes = {0};
+    for (enum tier tier = 0; !causes.count && tier < TIER_COUNT; tier++) {
+        const struct suspects suspects =
+            exact_suspects(ledger, tier, LEAST_CHANGED_SHARE * slowdown);
+        causes = name_causes(ledger, &suspects, slowdown);
+    }
+    return causes;
+}
+
+/* One side's samples in each run. */
+struct runs {
+    size_t count;
+    double total;
+    double *totals;
+    double *by_function; /* `count` for each */
+};
+
+static struct runs runs_of(const struct ledger *ledger, enum side side)
+{
+    struct runs runs = {.count = ledger->runs[side], .total = ledger->totals[side]};
+    runs.totals = arena_alloc(ledger->arena, runs.count, sizeof(double));
+    runs.by_function =
+        arena_alloc(ledger->arena, runs.count * ledger->functions.count, sizeof(double));
+    for (size_t i = 0; i < ledger->charge_count; i++) {
+        const struct charge *charge = &ledger->charges[i];
+        if (charge->side != side)
+            continue;
+        runs.totals[charge->stack->run] += charge->stack->cost;
+        runs.by_function[charge->function * runs.count + charge->stack->run] += charge->stack->cost;
+    }
+    return runs;
+}
+
+static double share_of(const struct ledger *ledger, size_t function, enum side side)
+{
+    return ledger->functions.entries[function].costs[side] / ledger->totals[side];
+}
+
+/* How many times more a function's share differs between the runs of one side than the mere
+ * counting of samples explains. */
+static double dispersion(const struct ledger *ledger, const struct runs sides[SIDE_COUNT],
+                         size_t function)
+{
+    double seen = 0;
+    double expected = 0;
+    for (enum side side = 0; side < SIDE_COUNT; side++) {
+        const struct runs *runs = &sides[side];
+        const double share = share_of(ledger, function, side);
+        for (size_t run = 0; run < runs->count; run++) {
+            const double total = runs->totals[run];
+            seen += pow(runs->by_function[function * runs->count + run] - share * total, 2);
+            expected += share * (1 - share) * total * (1 - total / runs->total);
+        }
+    }
+    return expected > 0 ? seen / expected : 1;
+}
+
+/* By function: the change of its share that one side against itself would hardly ever show. A few
+ * runs say little of one function's scatter, so none is taken to be steadier than the profile. */
+static double *margins_of(const struct ledger *ledger, const struct runs sides[SIDE_COUNT])
+{
+    const size_t count = ledger->functions.count;
+    double *margins = arena_alloc(ledger->arena, count, sizeof *margins);
+    double usual = 0;
+    for (size_t i = 0; i < count; i++)
+        usual += dispersion(ledger, sides, i) * share_of(ledger, i, SIDE_BASELINE);
+    const double deviations = sqrt(2 * log((double)count / FALSE_ALARMS));
+    for (size_t i = 0; i < count; i++) {
+        double variance = 0;
+        for (enum side side = 0; side < SIDE_COUNT; side++) {
+            const double share = share_of(ledger, i, side);
+            variance += (share * (1 - share) + 1 / sides[side].total) / sides[side].total;
+        }
+        margins[i] =
+            deviations * sqrt(variance * fmax(1, fmax(usual, dispersion(ledger, sides, i))));
+    }
+    return margins;
+}
+
+/* Whether the runs themselves took that many more samples, as those of a fixed amount of work do
+ * when the slowdown is in their code, and not in waiting. */
+static bool took_more_samples(const struct runs sides[SIDE_COUNT], double worse)
+{
+    double means[SIDE_COUNT];
+    double variance = 0;
+    for (enum side side = 0; side < SIDE_COUNT; side++) {
+        const double count = (double)sides[side].count;
+        means[side] = sides[side].total / count;
+        for (size_t run = 0; run < sides[side].count; run++)
+            variance += pow(sides[side].totals[run] - means[side], 2) / (count * (count - 1));
+    }
+    const double more = means[SIDE_CURRENT] - means[SIDE_BASELINE];
+    return more > means[SIDE_BASELINE] * worse / 2 && more > 3 * sqrt(variance);
+}
+
+/* The machine's speed changes from run to run, and a harness fills a fixed time, so only shares are
+ * compared. The functions whose share did not rise are taken to cost what they did, as far as the
+ * verdict's interval allows. */
+static double implied_slowdown(const struct ledger *ledger, const bool *rose,
+                               const struct measured_slowdown *slowdown)
+{
+    double rest[SIDE_COUNT] = {0};
+    for (size_t i = 0; i < ledger->functions.count; i++)
+        for (enum side side = 0; !rose[i] && side < SIDE_COUNT; side++)
+            rest[side] += share_of(ledger, i, side);
+    if (rest[SIDE_CURRENT] < LEAST_YARDSTICK)
+        return slowdown->worse;
+    return fmin(slowdown->high, fmax(slowdown->low, rest[SIDE_BASELINE] / rest[SIDE_CURRENT] - 1));
+}
+
+/* `margins` is as from margins_of. `is_in_code` says that the slowdown is not one of waiting. */
+static struct causes causes_by_shares(struct ledger *ledger, const double *margins, bool is_in_code,
+                                      const struct measured_slowdown *slowdown)
+{
+    const size_t count = ledger->functions.count;
+    bool *rose = arena_alloc(ledger->arena, count, sizeof *rose);
+    bool any_rose = false;
+    for (size_t i = 0; i < count; i++) {
+        const double rise = share_of(ledger, i, SIDE_CURRENT) - share_of(ledger, i, SIDE_BASELINE);
+        rose[i] = rise > margins[i];
+        any_rose |= rose[i] && rise >= LEAST_EVEN_SHARE * slowdown->low;
+    }
+    const double worse = implied_slowdown(ledger, rose, slowdown);
+    scale_to(ledger, worse);
+
+    struct suspects suspects = {0};
+    for (size_t i = 0; i < count; i++) {
+        const double growth = ledger_growth(ledger, ledger->functions.entries[i].costs);
+        /* A function that is most of the profile cannot raise its share. But a new sleep would look
+         * the same, so there must be another sign. */
+        const bool grew_evenly = !rose[i] && growth > margins[i] &&
+                                 growth >= LEAST_EVEN_SHARE * worse &&
+                                 ((is_in_code && !any_rose) || ledger_is_touched(ledger, i));
+        if (rose[i] || grew_evenly)
+            add_suspect(&suspects, ledger, (struct suspect){i, TIER_TIMED, LINES_ALL, growth},
+                        LEAST_SHARE * worse);
+    }
+    return name_causes(ledger, &suspects, worse);
+}
+
+static struct causes sampled_causes(struct ledger *ledger, const struct measured_slowdown *slowdown)
+{
+    if (ledger->runs[SIDE_BASELINE] < 2 || ledger->runs[SIDE_CURRENT] < 2)
+        return (struct causes){0};
+    const struct runs sides[] = {runs_of(ledger, SIDE_BASELINE), runs_of(ledger, SIDE_CURRENT)};
+    return causes_by_shares(ledger, margins_of(ledger, sides),
+                            took_more_samples(sides, slowdown->worse), slowdown);
+}
+
+/* Counts have no callers to tell a harness's benchmarks apart by, and it gives each a slightly
+ * other share of the two runs. So with several, only a function that the commit touched is named.
+ */
+static struct causes counted_causes(struct ledger *ledger, const struct measured_slowdown *slowdown)
+{
+    double *margins = arena_alloc(ledger->arena, ledger->functions.count, sizeof *margins);
+    for (size_t i = 0; i < ledger->functions.count; i++)
+        margins[i] = slowdown->benchmark && !ledger_is_touched(ledger, i)
+                         ? INFINITY
+                         : LEAST_CHANGED_SHARE * slowdown->worse;
+    return causes_by_shares(ledger, margins, true, slowdown);
+}
+
+static struct diagnosis diagnose(struct ledger ledger, enum method method,
+                                 const struct measured_slowdown *slowdown)
+{
+    struct diagnosis diagnosis = {.method = method, .baseline_cost = ledger.totals[SIDE_BASELINE]};
+    const double least = method_is_exact(method) ? 0 : LEAST_SAMPLES;
+    if (ledger.totals[SIDE_BASELINE] <= least || ledger.totals[SIDE_CURRENT] <= least)
+        return diagnosis;
+    scale_to(&ledger, slowdown->worse);
+    if (!method_is_exact(method))
+        diagnosis.causes = sampled_causes(&ledger, slowdown);
+    else if (slowdown->amount > 0)
+        diagnosis.causes = causes_of_equal_work(&ledger, slowdown->amount);
+    else
+        diagnosis.causes = counted_causes(&ledger, slowdown);
+    ledger_summarise(&diagnosis, &ledger);
+    return diagnosis;
+}
+
+struct diagnosis cause_diff(struct arena *arena, const struct stacks sides[SIDE_COUNT],
+                            const struct measured_slowdown *slowdown)
+{
+    const struct edits edits = edits_between(arena, sides);
+    const enum method method = sides[SIDE_CURRENT].method;
+    struct diagnosis own = {0};
+    if (slowdown->benchmark && !method_is_exact(method))
+        own = diagnose(ledger_of(arena, &edits, sides, slowdown->benchmark), method, slowdown);
+    if (own.causes.count)
+        return own;
+    /* The function of that name may be only a part of the benchmark, or leave work to threads. */
+    const struct diagnosis all = diagnose(ledger_of(arena, &edits, sides, NULL), method, slowdown);
+    return all.causes.count || !own.stack_count ? all : own;
+}

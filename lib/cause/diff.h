@@ -1,0 +1,22 @@
+/* The one profile diff, for samples, counted instructions and the model's cycles.
+ * docs/guide/causes.md gives the method. */
+#ifndef CAUSE_DIFF_H
+#define CAUSE_DIFF_H
+
+#include "cause/diagnosis.h"
+
+/* What the verdict measured. */
+struct measured_slowdown {
+    /* How much more an iteration costs, as a fraction, and where that may really lie. */
+    double worse, low, high;
+    /* For exact profiles of equal work: the same in their unit. 0 where a harness may have chosen
+     * the number of iterations. */
+    double amount;
+    const char *benchmark; /* the function that may be the benchmark's, or NULL */
+};
+
+/* Reads the source from the sides' worktrees. The result borrows from `sides`. */
+struct diagnosis cause_diff(struct arena *arena, const struct stacks sides[SIDE_COUNT],
+                            const struct measured_slowdown *slowdown);
+
+#endif

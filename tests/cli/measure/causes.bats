@@ -1,0 +1,228 @@
+#!/usr/bin/env bats
+# The causes of a regression in programs on the host, by the real profilers.
+# The benchmarks print a time of their own choosing, so that a busy machine changes no verdict.
+
+load ../support/helpers
+load ../support/causes
+
+setup() {
+    isolate
+    unset SWEEPDIFF_NO_PROFILE
+    git init -q
+}
+
+@test "an inlined function is named with its changed line, though every line has moved" {
+    need_sampling
+    c_program
+    slow_down lib/work.c
+    explain "$C_BUILD" ./work --out-dir ../out
+    first_cause_is stir lib/work.c
+    json '.causes[0] | [.changed, .share_pct > 50, .source]' "[true,true,\"$C_PLANT\"]"
+    grep -qF "stir at lib/work.c:$(planted_line lib/work.c) (changed)" ../out/regression_report.md
+    grep -qE '^work time.*;main;stirs;stir [0-9]+$' ../out/regression_report.current.folded
+    grep -qE ';main;shakes [0-9]+$' ../out/regression_report.baseline.folded
+
+    local first=$output runs
+    runs=$(wc -l <../runs)
+    rm -rf "$SWEEPDIFF_HOME/worktrees"
+    explain "$C_BUILD" ./work
+    json .causes "$(jq -c .causes <<<"$first")"
+    rm -r "$SWEEPDIFF_HOME/store/v1/explanations"
+    explain "$C_BUILD" ./work
+    json .causes '[]'
+    same "$(wc -l <../runs)" "$runs"
+    [[ ! -e $SWEEPDIFF_HOME/worktrees ]]
+    expect 0 sweepdiff cache verify
+}
+
+@test "time in the C library goes to the line that called it" {
+    need_sampling
+    c_program
+    sed -i 's|^    /\* library \*/|    memset(room, (int)x, sizeof room); /* planted */|' lib/work.c
+    commit_slower
+    explain "$C_BUILD" ./work
+    first_cause_is shakes lib/work.c
+    json '.causes[0].within != null' true
+}
+
+@test "without debug information the function is named, with how to get its line" {
+    need_sampling
+    c_program
+    slow_down lib/work.c
+    explain "${C_BUILD/-g/}" ./work --out-dir ../out
+    json '.causes[0] | [.function, .file, .line]' '["stirs",null,null]'
+    grep -q "for lines, build with debug information" ../out/regression_report.md
+}
+
+@test "--no-explain and --iterations make no more runs, and a failure is only a note" {
+    c_program
+    slow_down lib/work.c
+    explain "$C_BUILD" ./work --iterations 1
+    json .causes '[]'
+    same "$(wc -l <../runs)" 2
+    rm ../runs
+    explain "$C_BUILD" ./work --no-explain --refresh
+    json '[.causes, .sweeps.measured]' "[[],$(wc -l <../runs)]"
+    # shellcheck disable=SC2016 # for the benchmark's shell
+    explain "$C_BUILD" './work; [[ -z ${BENCHMARK_FILTER:-} ]]'
+    json '[.verdict, .causes]' '["regression",[]]'
+    stdout_has "the verdict stands, but profiling failed"
+}
+
+@test "of a harness that fills a fixed time, just the slower benchmark is profiled" {
+    need_sampling
+    cat >bench.cc <<'END'
+#include <benchmark/benchmark.h>
+namespace shapes {
+template <typename T> struct Grid {
+    static T fill(T x) {
+        for (int i = 0; i < 500; i++) x = x * x + 1;
+        /* here */
+        return x;
+    }
+};
+}
+static void BM_fill(benchmark::State &state) {
+    unsigned x = 1;
+    for (auto _ : state) {
+        for (int i = 0; i < 500; i++) x = x * x + 3;
+        benchmark::DoNotOptimize(x = shapes::Grid<unsigned>::fill(x));
+    }
+}
+static void BM_other(benchmark::State &state) { for (auto _ : state) benchmark::ClobberMemory(); }
+BENCHMARK(BM_fill);
+BENCHMARK(BM_other);
+BENCHMARK_MAIN();
+END
+    commit_base
+    plant bench.cc 'for (int i = 0; i < 1000; i++) x = x * x + 5;'
+    MARKER=BM_fill explain 'c++ -O2 -g bench.cc -o bench -lbenchmark -pthread' \
+        './bench --benchmark_min_time=0.04' --out-dir ../out
+    first_cause_is 'shapes::Grid<unsigned int>::fill' bench.cc
+    run ! grep -q BM_other ../out/*.folded
+}
+
+@test "Rust's names are demangled" {
+    need_sampling
+    RUSTUP_HOME=$(getent passwd "$UID" | cut -d: -f6)/.rustup
+    export RUSTUP_HOME
+    cat >work.rs <<'END'
+mod shapes {
+    pub fn fill(mut x: u32) -> u32 {
+        for _ in 0..500 { x = x.wrapping_mul(x) + 1; }
+        /* here */
+        x
+    }
+}
+fn main() {
+    let mut x = std::env::args().count() as u32;
+    for _ in 0..30000 {
+        for _ in 0..500 { x = x.wrapping_mul(x) + 3; }
+        x = shapes::fill(x);
+    }
+    println!("{x}");
+}
+END
+    commit_base
+    plant work.rs 'for _ in 0..1000 { x = x.wrapping_mul(x) + 5; }'
+    explain 'rustc -O -g work.rs' ./work
+    first_cause_is work::shapes::fill work.rs
+}
+
+@test "'go test' is profiled, though it strips and deletes its binary" {
+    need_sampling
+    printf 'module example.invalid/work\n\ngo 1.19\n' >go.mod
+    cat >work_test.go <<'END'
+package work
+
+import "testing"
+
+var Sink uint32
+
+func fill(x uint32) uint32 {
+	for i := 0; i < 500; i++ { x = x*x + 1 }
+	/* here */
+	return x
+}
+
+func BenchmarkFill(b *testing.B) {
+	for n := 0; n < b.N; n++ {
+		x := Sink
+		for i := 0; i < 500; i++ { x = x*x + 3 }
+		Sink = fill(x)
+	}
+}
+END
+    commit_base
+    plant work_test.go 'for i := 0; i < 1000; i++ { x = x*x + 5 }'
+    # shellcheck disable=SC2016 # for the benchmark's shell
+    MARKER=BenchmarkFill explain true \
+        'if [[ -n ${BENCHMARK_FILTER:-} ]]; then go test -vet=off -bench . -benchtime 0.3s; else head -c 50M /dev/zero | md5sum; fi'
+    first_cause_is example.invalid/work.fill work_test.go
+}
+
+@test "Python is profiled from inside, and its own sitecustomize still runs" {
+    mkdir site
+    echo 'import builtins; builtins.ROUNDS = 1000' >site/sitecustomize.py
+    cat >work.py <<'END'
+class Grid:
+    def fill(self, x):
+        for i in range(500): x = (x * x + 1) % 9973
+        # here
+        return x
+
+x = 1
+for _ in range(ROUNDS):
+    for i in range(500): x = (x * x + 3) % 9973
+    x = Grid().fill(x)
+END
+    commit_base
+    plant work.py 'for i in range(2000): x = (x * x + 5) % 9973'
+    PYTHONPATH=site explain true '/usr/bin/python3 -B work.py'
+    json '.causes[0] | [(.function | endswith("fill")), .file, .line]' '[true,"work.py",6]'
+}
+
+@test "Node.js is profiled by V8" {
+    cat >work.js <<'END'
+function fill(x) {
+  for (let i = 0; i < 5000; i++) x = Math.imul(x, x) + 1 >> 0;
+  /* here */
+  return x;
+}
+function stir(x) {
+  for (let i = 0; i < 5000; i++) x = Math.imul(x, x) + 3 >> 0;
+  return x;
+}
+let x = 1;
+for (let n = 0; n < 5000; n++) x = fill(stir(x));
+console.log(x);
+END
+    commit_base
+    plant work.js 'for (let i = 0; i < 10000; i++) x = Math.imul(x, x) + 5 >> 0;'
+    explain true 'node work.js'
+    json '.causes[0] | [.function, .file]' '["fill","work.js"]'
+}
+
+@test "bisect names the cause with its culprit" {
+    need_sampling
+    c_program
+    slow_down lib/work.c
+    echo more >notes && commit "Add notes"
+    expect 1 sweepdiff bisect --good base --build "$C_BUILD" --run "$(reporting ./work)" \
+        --metric 'time (ms)' --json
+    json '.culprits[0].causes[0] | [.function, .line]' "[\"stir\",$(planted_line lib/work.c)]"
+}
+
+@test "counted instructions name a slowdown of 1% exactly, whatever was renamed or moved" {
+    [[ -d $BUILD_DIR/icount ]] || skip "sweepdiff-icount was not built"
+    c_program 300
+    sed -i 's/shakes/rattles/' lib/work.c
+    # The inlined function goes to a header of its own.
+    sed -n '/^static inline/,/^}/p' lib/work.c >lib/stir.h
+    sed -i '/^static inline/,/^}/c#include "stir.h"' lib/work.c
+    plant lib/stir.h 'for (int i = 0; i < 12; i++) x = x * x + 5;'
+    expect 1 sweepdiff compare --baseline base --build "$C_BUILD" --run ./work --time --json \
+        --meter instructions --threshold 0.3%
+    first_cause_is stir lib/stir.h
+    json '[(.causes | length), .causes[0].share_pct > 95]' '[1,true]'
+}
