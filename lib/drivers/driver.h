@@ -64,7 +64,7 @@ struct driver_side {
     struct footprint *footprint;
     /* Left by a run under the setting dump_counters, for its caller to take and free. */
     struct table *raw_counters;
-    bool failed; /* set by a run_pair that fails through this side's fault */
+    bool failed;        /* set by a run_pair that fails through this side's fault */
     double cpu_seconds; /* of its last run of a command, or 0 */
 };
 

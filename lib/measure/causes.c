@@ -34,7 +34,8 @@ static const char *marker_of(const struct comparison *comparison, const struct p
 
 static bool is_counted(const struct comparison *comparison, const struct point *point)
 {
-    return comparison->experiment->job.recipe.counts && text_equal(metric_of(comparison, point)->unit, UNIT_INSTRUCTIONS);
+    return comparison->experiment->job.recipe.counts &&
+           text_equal(metric_of(comparison, point)->unit, UNIT_INSTRUCTIONS);
 }
 
 /* The function in a benchmark's name: "BM_sort" of "BM_sort<int>/8", "test_io" of "a.py::test_io".
@@ -51,7 +52,8 @@ static const char *function_in(struct arena *arena, const char *name)
 static bool is_clocked(struct comparison *comparison, const struct point *point)
 {
     if (text_equal(metric_of(comparison, point)->unit, "B") ||
-        text_equal(metric_of(comparison, point)->name, "allocs/op") || text_equal(metric_of(comparison, point)->name, "blocked_time"))
+        text_equal(metric_of(comparison, point)->name, "allocs/op") ||
+        text_equal(metric_of(comparison, point)->name, "blocked_time"))
         return false;
     const struct numbers runs =
         verdict_runs(&comparison->arena, &comparison->verdict, point, SIDE_CURRENT);
@@ -88,7 +90,8 @@ static void choose_points(struct comparison *comparison, bool counted)
          i < verdict->count && i < MOST_CONSIDERED && comparison->profiled_count < most; i++) {
         const struct point *point = &verdict->points[i];
         if (point->status == POINT_REGRESSION && point->values[SIDE_BASELINE] > 0 &&
-            point->values[SIDE_CURRENT] > 0 && is_counted(comparison, point) == counted && shows_more(comparison, point))
+            point->values[SIDE_CURRENT] > 0 && is_counted(comparison, point) == counted &&
+            shows_more(comparison, point))
             *ARENA_PUSH(&comparison->arena, comparison->profiled, comparison->profiled_count) =
                 (struct profiled_point){.point = point};
     }
@@ -114,12 +117,14 @@ static struct measured_slowdown slowdown_of(struct comparison *comparison,
     const struct metric *metric = metric_of(comparison, point);
     const double worse = as_cost(metric, point->worse);
     const bool on_model = comparison->experiment->job.driver->simulated;
-    const bool is_whole = comparison->settings->time && text_equal(marker_of(comparison, point), comparison->settings->name);
+    const bool is_whole = comparison->settings->time &&
+                          text_equal(marker_of(comparison, point), comparison->settings->name);
     return (struct measured_slowdown){
         .worse = worse,
         .low = isnan(point->low) ? worse / 2 : fmax(as_cost(metric, point->low), worse / 4),
         .high = isnan(point->high) ? worse : fmax(as_cost(metric, point->high), worse),
-        .amount = on_model || is_whole ? point->values[SIDE_CURRENT] - point->values[SIDE_BASELINE] : 0,
+        .amount =
+            on_model || is_whole ? point->values[SIDE_CURRENT] - point->values[SIDE_BASELINE] : 0,
         .benchmark = on_model || is_whole || pairing_rows(comparison->pairing) == 1
                          ? NULL
                          : function_in(&comparison->arena, marker_of(comparison, point))};
@@ -159,7 +164,8 @@ static bool diagnose(struct session *session)
         if (was_counted && !has_line(&diagnosis))
             continue;
         session->encoded[i] = diagnosis_encode(&comparison->arena, &diagnosis);
-        point->is_known = diagnosis_decode(&point->diagnosis, &comparison->arena, session->encoded[i]);
+        point->is_known =
+            diagnosis_decode(&point->diagnosis, &comparison->arena, session->encoded[i]);
     }
     return is_settled;
 }
@@ -195,9 +201,8 @@ static int add_pairs(struct session *session, struct error *err)
             return rc;
         const double now = clock_steady();
         const double next_end = now + 1.5 * (now - start) / (double)pairs;
-        const bool is_last =
-            method_is_exact(current->method) || is_idle(current) ||
-            (pairs >= LEAST_PAIRS && next_end - session->start > MOST_SECONDS);
+        const bool is_last = method_is_exact(current->method) || is_idle(current) ||
+                             (pairs >= LEAST_PAIRS && next_end - session->start > MOST_SECONDS);
         if (!is_last && pairs < next_look)
             continue;
         if (diagnose(session) || is_last)
@@ -248,7 +253,8 @@ static int measure(struct comparison *comparison, struct profiled_point *points,
     rc = profile(&session, err);
     for (size_t i = 0; rc == 0 && i < count; i++)
         rc = store_save_explanation(&comparison->experiment->workspace->store,
-                                    key_of(comparison, points[i].point), "", session.encoded[i], err);
+                                    key_of(comparison, points[i].point), "", session.encoded[i],
+                                    err);
     for (enum side side = 0; side < SIDE_COUNT; side++)
         table_free(session.only[side]);
     return rc;

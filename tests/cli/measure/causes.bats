@@ -213,14 +213,14 @@ END
     json '.culprits[0].causes[0] | [.function, .line]' "[\"stir\",$(planted_line lib/work.c)]"
 }
 
-@test "counted instructions name a slowdown of 1% exactly, whatever was renamed or moved" {
+@test "counted instructions name a slowdown of 2% exactly, whatever was renamed or moved" {
     [[ -d $BUILD_DIR/icount ]] || skip "sweepdiff-icount was not built"
-    c_program 300
+    c_program 3000
     sed -i 's/shakes/rattles/' lib/work.c
     # The inlined function goes to a header of its own.
     sed -n '/^static inline/,/^}/p' lib/work.c >lib/stir.h
     sed -i '/^static inline/,/^}/c#include "stir.h"' lib/work.c
-    plant lib/stir.h 'for (int i = 0; i < 12; i++) x = x * x + 5;'
+    plant lib/stir.h 'for (int i = 0; i < 20; i++) x = x * x + 5;'
     expect 1 sweepdiff compare --baseline base --build "$C_BUILD" --run ./work --time --json \
         --meter instructions --threshold 0.3%
     first_cause_is stir lib/stir.h

@@ -3,8 +3,8 @@
 #include <math.h>
 
 #include "base/text.h"
-#include "report/comparison/certainty.h"
 #include "report/comparison/causes.h"
+#include "report/comparison/certainty.h"
 #include "report/comparison/sections.h"
 #include "report/comparison/terminal.h"
 #include "report/comparison/wording.h"

@@ -156,7 +156,8 @@ static json_t *test_json(const struct history *history, size_t most_values)
     history_add_changes(&outline, &namer, MOST_ROWS);
     json_t *tables = json_array();
     for (size_t i = 0; i < outline.part_count; i++)
-        json_array_append_new(tables, json_pack("{ss,so,so,so}", "title", outline.parts[i].title, "causes", html_facts(&outline.parts[i].facts),
+        json_array_append_new(tables, json_pack("{ss,so,so,so}", "title", outline.parts[i].title,
+                                                "causes", html_facts(&outline.parts[i].facts),
                                                 "grid", html_grid(&outline.parts[i].table), "more",
                                                 html_text(outline.parts[i].remark)));
     json_t *test = json_pack(

@@ -7,8 +7,8 @@
 
 #include "base/text.h"
 #include "jobs/history/report/wording.h"
-#include "report/comparison/certainty.h"
 #include "report/comparison/causes.h"
+#include "report/comparison/certainty.h"
 #include "report/comparison/wording.h"
 #include "results/unit.h"
 #include "stats/filter.h"
