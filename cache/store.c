@@ -328,7 +328,7 @@ int store_load_explanation(const char **stage, const char **text, struct arena *
         sealed_read(&file, arena, explanation_file(arena, store, key), STORE_EXPLANATION, err);
     buffer_free(&file.bytes);
     if (rc < 0)
-        return rc == ERR_DAMAGED ? ERR_NOT_FOUND : rc;
+        return rc;
     *stage = sealed_text(&file, "stage");
     *text = sealed_text(&file, "text");
     return 0;

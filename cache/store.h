@@ -109,7 +109,7 @@ int store_load_record(struct record *out, struct arena *arena, const struct stor
 
 int store_save_explanation(const struct store *store, struct digest key, const char *stage,
                            const char *text, struct error *err);
-/* ERR_NOT_FOUND when there is none, or it is damaged: saving it again heals that. */
+/* ERR_NOT_FOUND when there is none. Saving it again heals ERR_DAMAGED. */
 int store_load_explanation(const char **stage, const char **text, struct arena *arena,
                            const struct store *store, struct digest key, struct error *err);
 

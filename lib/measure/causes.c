@@ -260,14 +260,16 @@ static int measure(struct comparison *comparison, struct profiled_point *points,
     return rc;
 }
 
-static bool load(struct profiled_point *profiled, struct comparison *comparison)
+static int load(struct profiled_point *profiled, struct comparison *comparison)
 {
     const char *stage = NULL;
     const char *text = NULL;
-    return store_load_explanation(&stage, &text, &comparison->arena,
-                                  &comparison->experiment->workspace->store,
-                                  key_of(comparison, profiled->point), ERROR_IGNORED) == 0 &&
-           diagnosis_decode(&profiled->diagnosis, &comparison->arena, text);
+    const int rc = store_load_explanation(&stage, &text, &comparison->arena,
+                                          &comparison->experiment->workspace->store,
+                                          key_of(comparison, profiled->point), ERROR_IGNORED);
+    profiled->is_known =
+        rc == 0 && diagnosis_decode(&profiled->diagnosis, &comparison->arena, text);
+    return rc;
 }
 
 /* What has not run in this process may have taken any time. */
@@ -287,8 +289,11 @@ static int fill_points(struct comparison *comparison, bool may_measure, struct e
     const bool is_stale =
         may_measure && (comparison->options.refresh || comparison->options.refresh_since > 0);
     size_t known = 0;
-    for (size_t i = 0; !is_stale && i < comparison->profiled_count; i++)
-        known += points[i].is_known = load(&points[i], comparison);
+    for (size_t i = 0; !is_stale && i < comparison->profiled_count; i++) {
+        /* The model gives the same on any day, so what is damaged can be made again. */
+        may_measure |= load(&points[i], comparison) == ERR_DAMAGED && on_model;
+        known += points[i].is_known;
+    }
     if (!may_measure || known == comparison->profiled_count ||
         (!on_model && !is_worth_running(experiment)))
         return 0;

@@ -83,7 +83,8 @@ static int explain(struct comparison *comparison, const struct point *point, str
     int rc = comparison->options.refresh
                  ? ERR_NOT_FOUND
                  : store_load_explanation(&reason.stage, &reason.text, arena, store, key, err);
-    if (rc == ERR_NOT_FOUND && (rc = measure(&reason, comparison, point, err)) == 0)
+    if ((rc == ERR_NOT_FOUND || rc == ERR_DAMAGED) &&
+        (rc = measure(&reason, comparison, point, err)) == 0)
         rc = store_save_explanation(store, key, reason.stage, reason.text, err);
     if (reason.text)
         *ARENA_PUSH(arena, comparison->explanations, comparison->explanation_count) =

@@ -135,6 +135,23 @@ int steps_run_pair(struct run out[SIDE_COUNT], struct experiment *experiment,
     return rc;
 }
 
+int steps_profile(struct stacks *out, struct experiment *experiment, struct built_worktree *worktree,
+                  const struct table *only, struct error *err)
+{
+    const struct job *job = &experiment->job;
+    struct driver_side *driver_side = &worktree->driver_side;
+    struct lock lock = {0};
+    int rc = lock_device(&lock, experiment, err);
+    if (rc == 0)
+        rc = start_log(experiment, driver_side, "profile", err);
+    if (rc == 0)
+        rc = restore(worktree, err);
+    if (rc == 0)
+        rc = name_commit(job->driver->profile(out, job, driver_side, only, err), driver_side, err);
+    lock_release(&lock);
+    return rc;
+}
+
 int steps_warm_up(struct experiment *experiment, struct built_worktree *worktree, struct error *err)
 {
     struct run run = {0};

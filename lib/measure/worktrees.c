@@ -197,17 +197,7 @@ int worktrees_prepare_both(struct experiment *experiment, const char *const comm
 int worktrees_profile(struct stacks *out, struct experiment *experiment, enum side side,
                       const struct table *only, struct error *err)
 {
-    struct driver_side *driver_side = worktrees_side(experiment, side);
-    struct lock lock = {0};
-    int rc = lock_device(&lock, experiment, err);
-    if (rc == 0)
-        rc = start_log(experiment, driver_side, "profile", err);
-    if (rc == 0)
-        rc = name_commit(
-            experiment->job.driver->profile(out, &experiment->job, driver_side, only, err),
-            driver_side, err);
-    lock_release(&lock);
-    return rc;
+    return steps_profile(out, experiment, worktree_of(experiment, side), only, err);
 }
 
 int worktrees_run(struct run *out, struct experiment *experiment, enum side side,

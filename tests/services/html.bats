@@ -205,3 +205,25 @@ sweep() {
         'The page holds the runs of the first 2,000 points of each status.' \
         'regression +25.00% 777,000 971,250 TILE_LOOP L1_TO_L1 HiFi4 4 777'
 }
+
+@test "the causes have their source, and a flame graph that can be zoomed" {
+    git init -q
+    mkdir sweeps
+    cp -r "$SOURCE_DIR"/sweeps/{kernels,perf_eltwise_binary} sweeps
+    commit "Add a sweep" base
+    sed -i '/^static inline void pack_tile(/,/^{/s|^{|{ for (int i = 0; i < 60; i++) __asm__ volatile("nop"); // <b>|' \
+        sweeps/kernels/pack.h
+    commit "Slow pack down"
+    expect 1 sweepdiff compare perf_eltwise_binary --baseline base --run-types PACK_ISOLATE --out-dir out \
+        -k formats.input_A=Bfp8_b,dest_acc=No,mathop=Elwadd,broadcast_type=None
+    local names='$$("#flames text").map(text => text.textContent)'
+    browse $PAGE \
+        check '$("#hot-lines tbody tr").textContent.includes("pack_tile")' \
+        check '$("#hot-lines tbody tr").textContent.includes("// <b>")' \
+        hover '#flames .tone-bad.mark' text '.tooltip:not([hidden]) strong, .tooltip:not([hidden]) h3' \
+        check "$names.includes('pack_tile')" \
+        click '#flames .tone-bad.mark' \
+        check '$("#flames .tone-bad.mark").getBBox().width > $("#flames .plot").clientWidth - 3' \
+        fits 390x800
+    seen pack_tile
+}

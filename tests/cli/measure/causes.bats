@@ -203,7 +203,7 @@ END
     json '.causes[0] | [.function, .file]' '["fill","work.js"]'
 }
 
-@test "bisect names the cause with its culprit" {
+@test "bisect and history name the cause with its commit" {
     need_sampling
     c_program
     slow_down lib/work.c
@@ -211,6 +211,9 @@ END
     expect 1 sweepdiff bisect --good base --build "$C_BUILD" --run "$(reporting ./work)" \
         --metric 'time (ms)' --json
     json '.culprits[0].causes[0] | [.function, .line]' "[\"stir\",$(planted_line lib/work.c)]"
+    expect 1 sweepdiff history --range base..slow --build "$C_BUILD" --run "$(reporting ./work)" \
+        --metric 'time (ms)' --json --refresh
+    json '.changes[0].causes[0].function' stir
 }
 
 @test "counted instructions name a slowdown of 2% exactly, whatever was renamed or moved" {
@@ -221,7 +224,7 @@ END
     sed -n '/^static inline/,/^}/p' lib/work.c >lib/stir.h
     sed -i '/^static inline/,/^}/c#include "stir.h"' lib/work.c
     plant lib/stir.h 'for (int i = 0; i < 20; i++) x = x * x + 5;'
-    expect 1 sweepdiff compare --baseline base --build "$C_BUILD" --run ./work --time --json \
+    expect 1 sweepdiff compare --baseline base --build "${C_BUILD/-O2/}" --run ./work --time --json \
         --meter instructions --threshold 0.3%
     first_cause_is stir lib/stir.h
     json '[(.causes | length), .causes[0].share_pct > 95]' '[1,true]'

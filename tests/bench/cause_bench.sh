@@ -1,0 +1,100 @@
+#!/usr/bin/env bash
+# How often the function with a planted slowdown is the first cause, and what explaining costs.
+# Each case is another program, slowdown and way of timing it. CASES=4 tries fewer.
+set -euo pipefail
+# shellcheck source=bench.bash
+source "$(dirname "$0")/bench.bash"
+
+cases=${CASES:-30}
+export GIT_CONFIG_GLOBAL=/dev/null GIT_{AUTHOR,COMMITTER}_{NAME=Bench,EMAIL=bench@example.invalid}
+
+# program CASE PLANTED: C source in which, if PLANTED is 1, one function does 5 to 30% more of the
+# whole work, every line has moved, and two other functions have harmless edits. The last line names
+# that function. With an argument, the program fills a fixed time and prints the time of one round.
+program() {
+    awk -v n="$1" -v planted="$2" 'BEGIN {
+        # Flat over 40 or 12 functions, skewed over 12, or nearly all in one of 4.
+        split("40 12 40 12 4", sizes); split("0 1.5 0 0 4", skews)
+        count = sizes[n % 5 + 1]
+        for (f = 0; f < count; f++) sum += weight[f] = 1 / (f + 1) ^ skews[n % 5 + 1]
+        culprit = n * 7 % count
+        # The first kind of step takes about half as long as the others.
+        extra = 8000 * (0.055 + 0.235 * (n * 11 % 30) / 29)
+        extra = int(extra * (culprit % 3 == 0 || n % 3 == 2 ? 1.6 : 0.9))
+        step[0] = "x = x * x + %d;"
+        step[1] = "x += table[(x >> 7) %% 4096] + %d;"
+        step[2] = "x = (x ^ x >> 9) + (x << 3) + %d;"
+        if (planted) print "/* Every line moves. */\n\n"
+        print "#include <stdio.h>\n#include <time.h>\nunsigned table[4096];"
+        for (f = 0; f < count; f++) {
+            rounds = int(8000 * weight[f] / sum)
+            is_slow = planted && f == culprit
+            print f % 2 ? "static inline __attribute__((always_inline))" : "__attribute__((noinline))"
+            printf "unsigned part%d(unsigned x)\n{\n", f
+            if (planted && (f == (culprit + 1) % count || f == (culprit + 3) % count)) print "    x ^= 1;"
+            # A longer loop, a second loop, or a loop around a call.
+            printf "    int rounds = %d;\n", rounds + (is_slow && n % 3 == 0 ? extra : 0)
+            printf "    for (int i = 0; i < rounds; i++)\n        " step[f % 3] "\n", f
+            if (is_slow && n % 3 == 1) printf "    for (int i = 0; i < %d; i++) " step[f % 3] "\n", extra, f
+            if (is_slow && n % 3 == 2) printf "    for (int i = 0; i < %d; i++) x = mix(x);\n", extra / 20
+            print "    return x;\n}"
+        }
+        print "static double now(void) { struct timespec t; clock_gettime(CLOCK_PROCESS_CPUTIME_ID, &t);"
+        print "    return t.tv_sec * 1e3 + t.tv_nsec / 1e6; }"
+        print "int main(int argc, char **argv)\n{\n    unsigned x = argc, rounds = 0;"
+        print "    for (int i = 0; i < 4096; i++) table[i] = i * 2654435761u;\n    double start = now();"
+        print "    while (argc > 1 ? rounds % 64 || now() - start < 60 : rounds < 3000) {"
+        for (f = 0; f < count; f++) printf "        x = part%d(x);\n", f
+        print "        rounds++;\n    }"
+        print "    printf(\"name,cpu_time (ms)\\nround,%f\\n\", (now() - start) / rounds);"
+        print "    return x == 7 && !argv;\n}"
+        printf "/* part%d */\n", culprit
+    }'
+}
+
+make_case() {
+    rm -rf "$work/project" && git init -q "$work/project" && cd "$work/project"
+    echo 'static unsigned mix(unsigned x) { for (int i = 0; i < 20; i++) x = x * x + 1; return x; }' >mix.h
+    program "$1" 0 >work.c && git add -A && git commit -qm base
+    program "$1" 1 >work.c && git commit -qam slow
+}
+
+# try METER CASE: appends "right", "wrong", "none" or "passed" to $work/METER, and the seconds from
+# the last timed run to the report to $work/METER.seconds.
+try() {
+    local timing=(--run ./work --time) outcome
+    (($2 % 2 == 0)) || timing=(--run './work fixed-time' --metric 'cpu_time (ms)')
+    rm -rf "$SWEEPDIFF_HOME"
+    sweepdiff compare --baseline HEAD~1 --build 'cc -O2 -g -include mix.h work.c -o work' \
+        "${timing[@]}" --meter "$1" --threshold 1% --min-delta 0ms --out-dir "$work/out" --json \
+        >"$work/json" 2>"$work/err" || (($? == 1)) || fail "$(cat "$work/err")"
+    outcome=$(jq -r --arg wanted "$(tail -1 work.c | tr -d '/* ')" '
+        if .verdict != "regression" then "passed" elif .causes == [] then "none"
+        elif .causes[0].function == $wanted then "right" else "wrong" end' "$work/json")
+    echo "$outcome" >>"$work/$1"
+    [[ $outcome == right ]] || echo "case $2, $1: $outcome $(jq -c '[.causes[].function]' "$work/json")"
+    [[ $outcome != passed ]] || return 0
+    jq '[.points[].delta_pct] | max' "$work/json" >>"$work/$1.sizes"
+    date -r "$work/out/regression_report.verdict.json" +%s.%N |
+        awk -v end="$(stat -c %.9Y "$SWEEPDIFF_HOME"/store/v1/comparisons/*/record)" \
+            '{ print $1 - end }' >>"$work/$1.seconds"
+}
+
+for ((n = 0; n < cases; n++)); do
+    make_case "$n"
+    try cpu "$n"
+    try instructions "$n"
+done
+
+# report METER HOW GOAL
+report() {
+    local right regressions
+    right=$(grep -c right "$work/$1" || true) regressions=$(grep -cv passed "$work/$1" || true)
+    figure "$2: regressions found, and their sizes" \
+        "$regressions of $cases, $(sort -g "$work/$1.sizes" | sed -n '1p;$p' | xargs printf '%.0f%% to %.0f%%')"
+    goal "$2: right function first, % of $regressions" "$(ratio $((100 * right)) "$regressions")" least "$3"
+    figure "$2: median seconds to explain" "$(printf %.1f "$(median "$work/$1.seconds" 1)")"
+    goal "$2: most seconds to explain" "$(sort -g "$work/$1.seconds" | tail -1)" most 10
+}
+report cpu sampling 90
+report instructions counting 100
