@@ -135,8 +135,8 @@ int steps_run_pair(struct run out[SIDE_COUNT], struct experiment *experiment,
     return rc;
 }
 
-int steps_profile(struct stacks *out, struct experiment *experiment, struct built_worktree *worktree,
-                  const struct table *only, struct error *err)
+int steps_profile(struct stacks *out, struct experiment *experiment,
+                  struct built_worktree *worktree, const struct table *only, struct error *err)
 {
     const struct job *job = &experiment->job;
     struct driver_side *driver_side = &worktree->driver_side;

@@ -15,8 +15,8 @@ int steps_run_pair(struct run out[SIDE_COUNT], struct experiment *experiment,
                    const struct table *const only[SIDE_COUNT], bool failed[SIDE_COUNT],
                    struct error *err);
 /* An untimed run for the driver's profile. */
-int steps_profile(struct stacks *out, struct experiment *experiment, struct built_worktree *worktree,
-                  const struct table *only, struct error *err);
+int steps_profile(struct stacks *out, struct experiment *experiment,
+                  struct built_worktree *worktree, const struct table *only, struct error *err);
 /* A run whose result is thrown away. */
 int steps_warm_up(struct experiment *experiment, struct built_worktree *worktree,
                   struct error *err);

@@ -83,7 +83,7 @@ reporting() {
 # explain BUILD COMMAND [OPTION...]
 explain() {
     expect 1 sweepdiff compare --baseline base --build "$1" --run "$(reporting "$2")" \
-        --metric 'time (ms)' --json "${@:3}"
+        --metric 'time (ms)' --no-trace --json "${@:3}"
 }
 
 first_cause_is() {
