@@ -12,7 +12,7 @@
 /* Starting a process jitters by about this much, whatever it goes on to do. */
 static const double TIMED_FLOOR_NANOSECONDS = 1e6;
 static const double TIMED_FLOOR_BYTES = 1 << 20;
-/* Blocked time is sampled every millisecond, and a page that is read from disk takes as long. */
+/* Blocked time is sampled every 2 ms, and a page that is read from disk may take as long. */
 static const double BLOCKED_FLOOR_NANOSECONDS = 5e6;
 
 static void add_timing_floors(struct rule *rule, struct arena *arena)

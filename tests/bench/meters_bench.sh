@@ -37,12 +37,14 @@ for version in 'base 1000' 'same 01000' 'half 1005' 'three 1030'; do
 done
 echo 1000 >rounds
 
-# Each works and rests by turns, as the jobs of a shared machine do.
+# Each works and rests by turns, as the jobs of a shared machine do. The scheduler may share time by
+# session, so each has its own, as each of sweepdiff's runs has.
 for _ in $(seq "${BUSY:-3}"); do
-    (while :; do
+    # shellcheck disable=SC2016 # the new shell expands it
+    setsid bash -c 'while kill -0 "$PPID"; do
         for ((i = RANDOM * 4; i > 0; i--)); do :; done
         sleep "0.0$((RANDOM % 10))"
-    done) &
+    done' &
     busy+=($!)
 done
 
@@ -69,7 +71,7 @@ cpu_meter() {
         # hyperfine gets as many runs as fit into our seconds, rounded up.
         sample_time ours trial cpu_fixed same "${options[@]}" --iterations 5
         local each runs
-        each=$(hyperfine -N -r 3 --style none --export-json /dev/stdout "$run" | jq '.results[0].mean')
+        each=$(hyperfine -N -r 3 --style none --export-json /dev/stdout "$run" 2>/dev/null | jq '.results[0].mean')
         runs=$(tail -n 1 "$work/samples/ours.us" | awk -v each="$each" '{ print int($1 / 2e6 / each) + 2 }')
         sample_time peer hyperfine -N -r "$runs" --style none --export-json /dev/stdout "$run" "$run "
         cat "$work/peer.out" >>"$work/peer.json"

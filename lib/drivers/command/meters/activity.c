@@ -2,6 +2,7 @@
 
 #include <ctype.h>
 #include <fcntl.h>
+#include <math.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -12,7 +13,9 @@
 #include "base/fs.h"
 #include "base/text.h"
 
-static const double SURVEY_PERIOD_SECONDS = 0.02;
+static const double SURVEY_PERIOD_SECONDS = 0.04;
+static const double LATE_SECONDS = 0.05;
+enum { SURVEYS_TO_DOUBLE = 4 };
 /* Fewer sightings than this show no habit. */
 enum { LEAST_SIGHTINGS = 3, PROC_FILE_BYTES = 256 };
 
@@ -148,31 +151,43 @@ static bool is_blocked(struct activity *activity, struct arena *scratch)
     if (read_task(activity->working).state == 'R' || count_working(activity, scratch, 1))
         return false;
     find_members(activity);
-    for (int look = 0; look < 2; look++)
+    for (int look = 0; look < (activity->was_blocked ? 1 : 2); look++)
         if (count_working(activity, scratch, 1))
             return false;
     const char state = read_process(activity->root).state;
     return state == 'S' || state == 'D';
 }
 
+void activity_start(struct activity *activity)
+{
+    activity->listing = list(&activity->listing_arena, "/proc");
+}
+
+/* On a busy machine the scheduler is prompt only with a thread that takes little of it, so surveys
+ * become rarer as the run goes on. */
 void activity_sample(struct activity *activity)
 {
     if (!activity->root)
         return;
     SCOPED(arena) scratch = {0};
-    const double now = clock_steady();
     const bool blocked = is_blocked(activity, &scratch);
-    /* Only a stretch between two such samples counts, since we may be late with one. */
-    if (blocked && activity->was_blocked)
-        activity->blocked_seconds += now - activity->sampled_at;
-    else if (blocked)
-        activity->blocked_seconds += ACTIVITY_PERIOD_SECONDS;
+    const double now = clock_steady();
+    const double gap = activity->sampled_at > 0 ? now - activity->sampled_at : 0;
+    activity->blocked_seconds += gap * (blocked + activity->was_blocked) / 2;
+    activity->seconds += gap;
+    activity->late_seconds += gap > LATE_SECONDS && !(blocked && activity->was_blocked) ? gap : 0;
     activity->was_blocked = blocked;
     activity->sampled_at = now;
-    if (now - activity->surveyed_at > SURVEY_PERIOD_SECONDS) {
+    if (activity->seconds - activity->surveyed_at >
+        fmax(SURVEY_PERIOD_SECONDS, activity->seconds / SURVEYS_TO_DOUBLE)) {
         survey(activity, &scratch);
-        activity->surveyed_at = clock_steady();
+        activity->surveyed_at = activity->seconds;
     }
+}
+
+bool activity_was_starved(const struct activity *activity)
+{
+    return activity->late_seconds > activity->seconds / 2;
 }
 
 void activity_free(struct activity *activity)

@@ -23,16 +23,24 @@ struct activity {
     struct strlist listing; /* of /proc, when it was last read */
     struct strlist members; /* the command's processes that may still be alive */
     char working[64];       /* the stat file of the thread that was last found at work */
+    double seconds;         /* from the first sample to the last */
+    double late_seconds;    /* of those, between samples that were too far apart to tell */
     double sampled_at;
     double surveyed_at;
     bool was_blocked;
 };
 
-#define ACTIVITY_PERIOD_SECONDS 0.001
+#define ACTIVITY_PERIOD_SECONDS 0.002
+
+/* Call before the command starts. */
+void activity_start(struct activity *activity);
 
 /* Call at about that period, from one thread. */
 void activity_sample(struct activity *activity);
 void activity_free(struct activity *activity);
+
+/* Whether samples came so late that a sleep may have been missed. */
+bool activity_was_starved(const struct activity *activity);
 
 /* Whether several threads were at work for much of the time. */
 bool activity_is_parallel(const struct activity *activity);

@@ -19,6 +19,7 @@ enum parallelism { PARALLELISM_UNKNOWN, PARALLELISM_NONE, PARALLELISM_SEEN };
 struct outcome {
     double blocked_seconds;
     bool is_parallel;
+    bool was_starved;
 };
 
 /* Its `state` until then. */
@@ -68,6 +69,8 @@ static void run_lanes(struct lane *lanes, size_t count)
 {
     pthread_t threads[SIDE_COUNT];
     size_t started = 0;
+    for (size_t i = 0; i < count; i++)
+        activity_start(&lanes[i].activity);
     for (size_t i = 0; i < count; i++) {
         lanes[i].run->state = &lanes[i];
         errno = pthread_create(&threads[started], NULL, execute, &lanes[i]);
@@ -178,6 +181,7 @@ static int measure(struct meter_run *runs, size_t count, struct error *err)
         struct outcome *outcome = runs[i].state =
             arena_alloc(runs[i].side->arena, 1, sizeof *outcome);
         outcome->blocked_seconds = lanes[i].activity.blocked_seconds;
+        outcome->was_starved = activity_was_starved(&lanes[i].activity);
         outcome->is_parallel = activity_is_parallel(&lanes[i].activity) ||
                                *(enum parallelism *)runs->planned == PARALLELISM_SEEN;
         activity_free(&lanes[i].activity);
@@ -234,6 +238,9 @@ static int collect(struct meter_run *run, struct error *err)
     if (run->job->test->time)
         meter_put(run, "cpu_time", "ns", trunc(run->result.cpu_seconds * 1e9));
     meter_put(run, METRIC_BLOCKED_TIME, "ns", round(outcome->blocked_seconds * 1e3) * 1e6);
+    if (outcome->was_starved)
+        table_add_note(run->table, "the machine was too busy to watch some runs closely, so "
+                                   "blocked_time may have missed a short sleep");
     if (outcome->is_parallel)
         table_add_note(run->table,
                        "this program is parallel, and the meter 'cpu' runs it on one processor, "
