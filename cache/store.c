@@ -168,21 +168,34 @@ int store_load_runs(struct run_list *out, struct arena *arena, const struct stor
     return load_folder(out, arena, store, host_folder(arena, store, key), wanted, since, err);
 }
 
-int store_load_foreign_runs(struct run_list *out, struct arena *arena, const struct store *store,
-                            const struct run_key *key, size_t wanted, struct error *err)
+int store_find_foreign_runs(struct run_list *out, struct arena *arena, const struct store *store,
+                            const struct run_key *key, size_t wanted,
+                            bool (*serves)(void *context, const struct run *run), void *context,
+                            struct error *err)
 {
     const char *parent = inputs_folder(arena, key);
     const char *own = fs_base_name(host_folder(arena, store, key));
-    const size_t before = out->count;
     struct strlist hosts = {0};
+    struct run_list found = {0};
     const int rc = list_folder(&hosts, arena, store, parent, err);
-    /* Another host's files may be closed to us, and nothing here depends on them. */
-    struct error ignored;
-    for (size_t i = 0; rc == 0 && out->count == before && i < hosts.count; i++)
+    for (size_t i = 0; rc == 0 && !found.count && i < hosts.count; i++) {
+        /* Another host's files may be closed to us, and nothing here depends on them. */
         if (strlen(hosts.items[i]) == DIGEST_HEX_LENGTH && !text_equal(hosts.items[i], own))
-            load_folder(out, arena, store, fs_join(arena, parent, hosts.items[i]), wanted, 0,
-                        &ignored);
+            load_folder(&found, arena, store, fs_join(arena, parent, hosts.items[i]), wanted, 0,
+                        ERROR_IGNORED);
+        for (size_t j = 0; serves && j < found.count; j++)
+            if (found.count < wanted || !serves(context, &found.items[j]))
+                run_list_clear(&found);
+    }
+    for (size_t i = 0; i < found.count; i++)
+        *ARENA_PUSH(arena, out->items, out->count) = found.items[i];
     return rc;
+}
+
+int store_load_foreign_runs(struct run_list *out, struct arena *arena, const struct store *store,
+                            const struct run_key *key, size_t wanted, struct error *err)
+{
+    return store_find_foreign_runs(out, arena, store, key, wanted, NULL, NULL, err);
 }
 
 static int save_run(struct run *run, struct arena *arena, const struct store *store,

@@ -75,6 +75,12 @@ int store_load_runs(struct run_list *out, struct arena *arena, const struct stor
 int store_load_foreign_runs(struct run_list *out, struct arena *arena, const struct store *store,
                             const struct run_key *key, size_t wanted, struct error *err);
 
+/* Likewise, of the first other host that has `wanted` runs which all pass `serves`. */
+int store_find_foreign_runs(struct run_list *out, struct arena *arena, const struct store *store,
+                            const struct run_key *key, size_t wanted,
+                            bool (*serves)(void *context, const struct run *run), void *context,
+                            struct error *err);
+
 /* These two set run->name and run->host. A new generation hides the earlier runs of `key`. */
 int store_save_run(struct run *run, struct arena *arena, const struct store *store,
                    const struct run_key *key, bool new_generation, struct error *err);

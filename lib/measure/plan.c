@@ -151,15 +151,21 @@ static int load_side(struct comparison *comparison, enum side side, double since
         experiment_key(comparison->experiment, comparison->record.inputs[side]);
     const size_t wanted = comparison->record.full;
     struct run_list *runs = &comparison->record.runs[side];
-    int rc = store_load_runs(runs, &comparison->arena, store, &key, wanted, since, err);
+    const bool counts = comparison->experiment->job.recipe.counts;
+    int rc =
+        store_load_runs(runs, &comparison->arena, store, &key, wanted, counts ? 0 : since, err);
     size_t kept = 0;
     for (size_t i = 0; i < runs->count; i++) {
-        if (sides_can_reuse(comparison, &runs->items[i]))
+        const struct run *run = &runs->items[i];
+        if ((run_is_since(run, since) || reuse_is_timeless(comparison, run)) &&
+            sides_can_reuse(comparison, run))
             runs->items[kept++] = runs->items[i];
         else
             table_free(runs->items[i].table);
     }
     runs->count = kept;
+    if (rc == 0)
+        rc = reuse_borrow_counts(comparison, side, err);
     if (rc < 0 || runs->count == wanted)
         return rc;
 

@@ -1,7 +1,9 @@
 #include "measure/reuse.h"
 
+#include <math.h>
 #include <string.h>
 
+#include "base/clock.h"
 #include "base/text.h"
 #include "stats/drift.h"
 #include "stats/pairs.h"
@@ -48,6 +50,55 @@ bool reuse_needs_pairs(const struct comparison *comparison)
     return !comparison->foreign &&
            (recipe->at_once || (recipe->times_the_host && !comparison->settings->iterations &&
                                 !comparison->options.focus));
+}
+
+static bool is_checkable_count(const struct comparison *comparison, const struct run *run)
+{
+    const struct recipe *recipe = &comparison->experiment->job.recipe;
+    return recipe->exact && recipe->counts && *run->toolchain &&
+           !text_equal(run->toolchain, RUN_UNTRACED);
+}
+
+bool reuse_is_timeless(const struct comparison *comparison, const struct run *run)
+{
+    return comparison->settings->max_age < 0 && is_checkable_count(comparison, run) &&
+           run_is_since(run, comparison->options.refresh_since);
+}
+
+/* The instruction set and Valgrind's version are in the run's key. */
+static bool can_borrow(void *context, const struct run *run)
+{
+    struct comparison *comparison = context;
+    struct experiment *experiment = comparison->experiment;
+    const double since =
+        fmax(clock_wall() - experiment->max_age, comparison->options.refresh_since);
+    return is_checkable_count(comparison, run) &&
+           (reuse_is_timeless(comparison, run) || run_is_since(run, since)) &&
+           text_equal(run->conditions, experiment->known.conditions) &&
+           !known_toolchain_change(&experiment->known, run->toolchain);
+}
+
+int reuse_borrow_counts(struct comparison *comparison, enum side side, struct error *err)
+{
+    const struct experiment *experiment = comparison->experiment;
+    struct run_list *runs = &comparison->record.runs[side];
+    if (!experiment->job.recipe.exact || !experiment->job.recipe.counts ||
+        runs->count == comparison->record.full)
+        return 0;
+    const struct run_key key = experiment_key(experiment, comparison->record.inputs[side]);
+    struct run_list found = {0};
+    const int rc =
+        store_find_foreign_runs(&found, &comparison->arena, &experiment->workspace->store, &key,
+                                comparison->record.full, can_borrow, comparison, err);
+    if (!found.count)
+        return rc;
+    run_list_clear(runs);
+    *runs = found;
+    strlist_pushf(
+        &comparison->notes, &comparison->arena,
+        "the counts of %.12s are from '%s', which has the same toolchain and instruction set",
+        comparison->sides[side].commit.id, found.items[0].host.name);
+    return rc;
 }
 
 void reuse_keep_usable(struct comparison *comparison)

@@ -7,6 +7,12 @@
 /* Whether cached runs serve it only if they were made in pairs with each other. */
 bool reuse_needs_pairs(const struct comparison *comparison);
 
+/* Whether the run's age does not count: it holds only counts, and names a toolchain to check. */
+bool reuse_is_timeless(const struct comparison *comparison, const struct run *run);
+
+/* Gives a side that lacks runs another host's counts, if that has the same toolchain. */
+int reuse_borrow_counts(struct comparison *comparison, enum side side, struct error *err);
+
 /* Drops those of the cached runs that planning has found which do not serve. */
 void reuse_keep_usable(struct comparison *comparison);
 

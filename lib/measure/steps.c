@@ -115,6 +115,12 @@ int steps_run_pair(struct run out[SIDE_COUNT], struct experiment *experiment,
         rc = error_set(err, ERR_INPUT, arena_printf(sides[0]->arena, "both build '%s'", contested),
                        "build into the worktree or $SWEEPDIFF_BUILD_DIR, or use --meter time",
                        "the two sides of '%s' cannot run at once", experiment->settings.name);
+    contested = shared_by_runs(&worktrees[SIDE_BASELINE]->survey, &worktrees[SIDE_CURRENT]->survey);
+    if (rc == 0 && contested)
+        rc = error_set(
+            err, ERR_INPUT, arena_printf(sides[0]->arena, "both write and read '%s'", contested),
+            "put that file in $TMPDIR or give a relative path, or use --meter time",
+            "the two sides of '%s' collide when they run at once", experiment->settings.name);
     const double start = clock_steady();
     if (rc == 0)
         rc = experiment->job.driver->run_pair(

@@ -186,6 +186,23 @@ const char *shared_displaced(const struct survey *survey)
     return NULL;
 }
 
+static bool makes_and_reads(const struct survey *survey, const char *path)
+{
+    const struct touch *touch = footprint_find(&survey->runs[0], path);
+    return touch_has(touch, ACTION_REPLACE) && touch_has(touch, ACTION_READ);
+}
+
+const char *shared_by_runs(const struct survey *a, const struct survey *b)
+{
+    for (size_t i = 0; a->run_count && b->run_count && i < a->runs[0].count; i++) {
+        const char *path = a->runs[0].touches[i].path;
+        if (survey_zone(a, path) == ZONE_OUTSIDE && makes_and_reads(a, path) &&
+            makes_and_reads(b, path))
+            return path;
+    }
+    return NULL;
+}
+
 bool shared_is_possible(const struct survey *survey)
 {
     for (size_t i = 0; i < survey->build.count; i++) {

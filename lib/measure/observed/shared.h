@@ -18,6 +18,9 @@ int shared_restore(struct survey *survey, struct error *err);
 /* A file that has been replaced since the last such call, or NULL. */
 const char *shared_displaced(const struct survey *survey);
 
+/* A file outside their worktrees that the runs of both sides make and read back, or NULL. */
+const char *shared_by_runs(const struct survey *a, const struct survey *b);
+
 /* Whether the build has left any file outside its worktree. */
 bool shared_is_possible(const struct survey *survey);
 

@@ -106,6 +106,8 @@ within() {
     stderr_has "collide when they run at once" "works alone" "--meter time"
     meter 2 cpu 'exec 7>"$HOME/data"; sleep 1' --time --iterations 1
     stderr_has "collide when they run at once" "both write '$HOME/data'"
+    meter 2 cpu 'cat rounds >"$HOME/copy"; cat "$HOME/copy"' --time
+    stderr_has "collide when they run at once" "both write and read '$HOME/copy'"
     meter 2 cpu '(($(<rounds) == 1000))' --time --iterations 1
     stderr_has "failed at $(git rev-parse --short=12 B)"
     neither_has collide
@@ -135,6 +137,21 @@ within() {
     expect 0 env $(printf 'V%d=1 ' {1..50}) sweepdiff compare --baseline B --current D --meter instructions \
         --run 'plain 10; true' --time --threshold 0.01% --iterations 1 --json
     json "[.sweeps.reused, .unchanged[0].baseline, .unchanged[0].delta_pct]" "[1,$count,0]"
+}
+
+@test "another host's counts are used while the toolchain is the same" {
+    need_counting
+    without_sanitizers
+    rounds B 1005
+    mkdir "$HOME/bin" && cp "$PROGRAMS/plain" "$HOME/bin"
+    local options=(--time --threshold 0.2% --max-iterations 1 --json)
+    SWEEPDIFF_HOST=one meter 1 instructions "$HOME/bin/plain 10" "${options[@]}"
+    SWEEPDIFF_HOST=two meter 1 instructions "$HOME/bin/plain 10" "${options[@]}"
+    json '[.sweeps.measured, .sweeps.reused, .conclusive]' '[0,2,true]'
+    stdout_has "are from 'one'"
+    cc -O1 "$FIXTURES/plain.c" -o "$HOME/bin/plain"
+    SWEEPDIFF_HOST=three meter 1 instructions "$HOME/bin/plain 10" "${options[@]}"
+    json '[.sweeps.measured, .sweeps.reused]' '[2,0]'
 }
 
 @test "instructions leaves out the shell, and refuses what it cannot count" {
