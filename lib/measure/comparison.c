@@ -154,6 +154,12 @@ void comparison_notes(struct strlist *out, struct arena *arena, const struct com
         strlist_push(out, arena,
                      "the sides were not interleaved: if the machine has become faster, that can "
                      "show as an improvement and hide a regression; --refresh measures both");
+    else if (comparison->experiment && comparison->stale && comparison->settings->iterations &&
+             comparison->options.trust == TRUST_A_PASS &&
+             comparison->experiment->job.recipe.times_the_host)
+        strlist_push(out, arena,
+                     "--iterations reused runs that were not interleaved, so a change in the "
+                     "machine's speed can hide a regression or make one; --refresh measures both");
 }
 
 void comparison_free(struct comparison *comparison)

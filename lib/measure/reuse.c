@@ -34,9 +34,12 @@ static void keep_run(struct run_list *runs, size_t from, size_t to)
     runs->items[to] = kept;
 }
 
-/* Whether the newest of `runs` began pair `kept`, and was interrupted before its partner. */
+/* Whether the newest of `runs` began pair `kept`, and was interrupted before its partner. Runs from
+ * before the kept pairs have been moved behind them, and began none. */
 static bool ends_in_half_pair(const struct run_list *runs, size_t kept)
 {
+    if (kept && runs->items[runs->count - 1].time < runs->items[kept - 1].time)
+        return false;
     size_t unpaired = 0;
     for (size_t i = kept; i < runs->count; i++)
         unpaired += text_equal(runs->items[i].invocation, runs->items[runs->count - 1].invocation);

@@ -11,7 +11,7 @@ struct sensitivity outlook_sensitivity(const struct verdict *verdict)
     struct sensitivity sensitivity = {NAN, NAN};
     for (const struct point *point = verdict->points; point < verdict->points + verdict->count;
          point++) {
-        if (isnan(point->high) || point->status == POINT_IGNORED)
+        if (isnan(point->high) || point->ignored)
             continue;
         /* Against the current side, so that a large change does not look like large noise. */
         const double reach = (point->high - point->low) / 2 / fmax(1, 1 + point->worse);

@@ -77,6 +77,8 @@ static void weigh(struct point *point, struct error_bar bars[SIDE_COUNT], double
         point->low = (float)((low - from) / fabs(from));
         point->high = (float)((high - from) / fabs(from));
     }
+    if (point->ignored)
+        return;
     const bool may_regress = !isfinite(high) || rule_exceeds(from, high, limits);
     if (point->status == POINT_REGRESSION)
         point->unsure = !rule_exceeds(from, low, (struct limits){MARGIN * limits.threshold, 0});

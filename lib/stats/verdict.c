@@ -92,6 +92,7 @@ static size_t judge_all(struct verdict *verdict, struct judge *judge, struct sco
                 continue;
             const bool ignored = scope_ignores(scope, id);
             struct point point = judge_point(judge, id, scope->limits[i], !ignored);
+            point.ignored = ignored;
             const bool compared = !isnan(point.worse) && point.status != POINT_FAILED;
             if (ignored && (point.status <= POINT_REGRESSION || point.status == POINT_MISSING))
                 point.status = POINT_IGNORED;

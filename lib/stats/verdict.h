@@ -38,6 +38,7 @@ struct point {
     uint8_t status;            /* enum point_status */
     bool suspect;              /* an open point that has moved, and does not just lack evidence */
     bool bistable;             /* a noisy point whose runs fall in two clusters */
+    bool ignored;              /* the rule leaves it out of the gate, whatever its status */
     bool unsure; /* a finding between files, which their repeats cannot tell from noise */
 };
 

@@ -64,6 +64,9 @@ static const char *remedy(struct arena *arena, const struct comparison *comparis
     if (doubt.runs <= PAIRS_MOST)
         return arena_printf(arena, "about %zu runs a side should settle it (%s)", doubt.runs,
                             flags_for(arena, comparison, doubt.runs));
+    if (isnan(doubt.slowdown))
+        return "more runs are unlikely to settle it: against a baseline of zero, that takes a "
+               "floor (--min-delta, --min-cycles)";
     return arena_printf(arena,
                         "more runs are unlikely to settle it: that takes a quieter machine, a "
                         "steadier metric or --threshold %.0f%%",

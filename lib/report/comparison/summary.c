@@ -27,8 +27,9 @@ void summary_add(struct summary *summary, const struct comparison *comparison, c
     const char *banner = wording_banner(&tone, comparison);
     summary->errors += comparison->foreign;
     summary->regressions += !comparison->foreign && comparison->verdict.fails;
-    summary->undecided += !comparison->foreign && !comparison->verdict.fails &&
-                          verdict_undecided(&comparison->verdict);
+    const bool is_undecided = text_equal(banner, "UNDECIDED");
+    summary->undecided += is_undecided;
+    summary->strict += is_undecided && comparison->verdict.fails;
     add_test(summary, comparison, report_json_comparison(comparison, report), tone, banner,
              wording_headline(&summary->arena, comparison));
 }
@@ -52,11 +53,12 @@ static const char *headline(struct arena *arena, const struct summary *summary)
 {
     const size_t tests = summary->grid.row_count;
     const char *of_all = arena_printf(arena, "of %zu test%s", tests, text_plural(tests));
+    const size_t regressed = summary->regressions - summary->strict;
     if (summary->errors)
         return arena_printf(arena, "%zu %s gave no verdict, and %zu regressed", summary->errors,
-                            of_all, summary->regressions);
-    if (summary->regressions)
-        return arena_printf(arena, "%zu %s regressed", summary->regressions, of_all);
+                            of_all, regressed);
+    if (regressed)
+        return arena_printf(arena, "%zu %s regressed", regressed, of_all);
     if (summary->undecided)
         return arena_printf(arena, "%zu %s undecided: a regression is not ruled out",
                             summary->undecided, of_all);
@@ -67,8 +69,8 @@ void summary_terminal(struct buffer *out, const struct summary *summary, bool co
 {
     if (summary->errors)
         tone_put(out, TONE_DOUBT, colour, "ERROR");
-    else if (summary->undecided && !summary->regressions)
-        tone_put(out, TONE_DOUBT, colour, "UNDECIDED");
+    else if (summary->undecided && summary->regressions == summary->strict)
+        tone_put(out, summary->strict ? TONE_BAD : TONE_DOUBT, colour, "UNDECIDED");
     else
         tone_put(out, summary->regressions ? TONE_BAD : TONE_GOOD, colour,
                  summary->regressions ? "REGRESSION" : "PASS");

@@ -11,7 +11,8 @@
 struct summary {
     size_t errors;      /* tests without a verdict */
     size_t regressions; /* tests that fail the gate */
-    size_t undecided;   /* other tests that have undecided points */
+    size_t undecided;   /* tests with undecided points, and no point that regressed or failed */
+    size_t strict;      /* those of them that fail the gate */
     size_t dry_runs;
     json_t *tests;
     struct grid grid;

@@ -47,12 +47,20 @@ jittery_slowdown() {
     json '.unchanged[0] | [.status, .decided, .high_pct > 5]' '["unchanged",false,true]'
     expect 0 sweepdiff compare --all --baseline A --current B --max-iterations 6
     stdout_has 'UNDECIDED  1 of 1 test undecided'
+    expect 1 sweepdiff compare --all --baseline A --current B --max-iterations 6 --fail-on undecided
+    stdout_has 'UNDECIDED  1 of 1 test undecided'
 
     between 0 A B --max-time 0s --refresh --json
     json '[.conclusive, .sweeps.measured]' '[false,6]'
     between 0 A B --iterations 3 --fail-on undecided --json
     json .conclusive true
     stderr_has 'no effect with --iterations'
+}
+
+@test "a point that is undecided against zero is not told to raise the threshold" {
+    script '[[ $name == A ]] && small=$((k % 5 < 2)) || small=$((k % 5 < 3))'
+    between 0 A B --max-iterations 50
+    stdout_has UNDECIDED 'against a baseline of zero, that takes a floor'
 }
 
 @test "neither bursts, drift nor an effect of order hides a regression" {
@@ -164,6 +172,25 @@ jittery_slowdown() {
     script 'large= small=$((small * (1100 - n % 2 * 100) / 1000))'
     between 0 A C --iterations 3
     between 1 A C
+}
+
+@test "a resumed comparison does not take an older baseline run for half a pair" {
+    script 'small=$((small * 6 / 5))'
+    between 0 A B
+    version C 1200 1000
+    script '((n != 10)) || interrupt'
+    until_interrupted compare bench --baseline A --current C --max-iterations 3
+    script
+    between 1 A C --max-iterations 3 --json
+    json '[.sweeps.measured, .points[0].baseline_runs]' '[2,[1000,1000,1000]]'
+}
+
+@test "the plain rule warns when it has reused a timed baseline" {
+    between 0 A B --iterations 3
+    neither_has 'can hide a regression'
+    version C 1000 1000
+    between 0 A C --iterations 3
+    stderr_has 'can hide a regression'
 }
 
 @test "runs that were stored while the clock was ahead have no age, and are not reused" {

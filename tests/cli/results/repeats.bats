@@ -63,6 +63,19 @@ as_pytest() {
     expect 0 sweepdiff diff once once --fail-on undecided
 }
 
+@test "an ignored point is never undecided, and does not count in what can be seen" {
+    printf 'BenchmarkA 1 %s ns/op\n' 100 100.1 100.2 >old
+    printf 'BenchmarkB 1 %s ns/op\n' 70 100 130 >>old
+    cp old same
+    sed '/BenchmarkB/s/ 1 / 1 0./' old >faster
+    expect 1 sweepdiff diff old same --fail-on undecided
+    local new
+    for new in same faster; do
+        expect 0 sweepdiff diff old "$new" --fail-on undecided --ignore marker=BenchmarkB --json
+        json '[.conclusive, .counts.undecided, .sensitivity_pct < 1]' '[true,0,true]'
+    done
+}
+
 @test "files that disagree count, however steady the repeats in each" {
     as_go old1 100 100 100
     as_go old2 120 120 120
