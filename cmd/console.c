@@ -57,12 +57,37 @@ static void draw_progress(struct console *console)
     console->line_shown = true;
 }
 
+/* A CI runner takes "##[" and "##vso[" anywhere, and "::" at a line's start, for a command. The
+ * escape that breaks them up also leaves JSON's meaning as it is. */
+static void disarm_commands(struct buffer *text)
+{
+    struct buffer safe = {0};
+    const char *copied = buffer_text(text);
+    bool starts_line = true;
+    for (const char *at = copied; *at; at++) {
+        const bool is_command = *at == '#'
+                                    ? text_starts_with(at, "##[") || text_starts_with(at, "##vso[")
+                                    : starts_line && text_starts_with(at, "::");
+        starts_line = *at == '\n' || (starts_line && *at == ' ');
+        if (is_command) {
+            buffer_printf(&safe, "%.*s\\u%04x", (int)(at - copied), copied, (unsigned)*at);
+            copied = at + 1;
+        }
+    }
+    if (!safe.size)
+        return;
+    buffer_puts(&safe, copied);
+    buffer_free(text);
+    *text = safe;
+}
+
 static void on_step(void *context, const char *text, double seconds_left)
 {
     struct console *console = context;
     SCOPED(arena) arena = {0};
     buffer_clear(&console->step);
     buffer_puts(&console->step, escape_plain(&arena, text));
+    disarm_commands(&console->step);
     console->step_start = clock_steady();
     console->seconds_left = seconds_left;
     if (console->live)
@@ -119,6 +144,7 @@ bool console_close(struct console *console)
 
 static void print(struct console *console, FILE *stream, struct buffer *text)
 {
+    disarm_commands(text);
     end_progress(console);
     const bool failed = stream && (fwrite(buffer_text(text), 1, text->size, stream) != text->size ||
                                    fflush(stream) != 0);

@@ -1,4 +1,5 @@
 #include "base/fs.h"
+#include "base/process.h"
 #include "cmd/command.h"
 #include "jobs/sweep/review.h"
 #include "report/comparison/files.h"
@@ -40,7 +41,9 @@ static int run_diff(struct args *args, struct console *console, struct error *er
         return rc;
 
     struct comparison comparison;
+    process_release_signals();
     rc = comparison_of_files(&comparison, &settings, args->words.items, err);
+    process_catch_signals();
     if (rc == 0) {
         sweep_review_sources(&comparison);
         pattern_find(&comparison);

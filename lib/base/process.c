@@ -49,16 +49,28 @@ static void on_signal(int number)
     caught_signal = number;
 }
 
-void process_catch_signals(void)
+static void set_handler(void (*handler)(int))
 {
     static const int numbers[] = {SIGINT, SIGTERM, SIGHUP};
-    const struct sigaction action = {.sa_handler = on_signal, .sa_flags = (int)SA_RESETHAND};
+    const struct sigaction action = {.sa_handler = handler, .sa_flags = (int)SA_RESETHAND};
     for (size_t i = 0; i < COUNT_OF(numbers); i++) {
         /* A signal that nohup or a shell has us ignore stays ignored. */
         struct sigaction old;
         if (sigaction(numbers[i], NULL, &old) == 0 && old.sa_handler != SIG_IGN)
             sigaction(numbers[i], &action, NULL);
     }
+}
+
+void process_catch_signals(void)
+{
+    set_handler(on_signal);
+}
+
+void process_release_signals(void)
+{
+    set_handler(SIG_DFL);
+    if (caught_signal)
+        raise(caught_signal);
 }
 
 int process_interrupted(void)

@@ -70,6 +70,8 @@ void process_enter(char **argv);
 /* From here on, SIGINT, SIGTERM and SIGHUP end the running children and fail further calls with
  * ERR_INTERRUPTED. A second signal ends us at once. */
 void process_catch_signals(void);
+/* For work that starts no child and writes nothing: the first signal ends us at once again. */
+void process_release_signals(void);
 /* The signal that was caught, or 0. */
 int process_interrupted(void);
 /* ERR_INTERRUPTED after such a signal, else 0. */

@@ -2,6 +2,7 @@
 
 #include <stdlib.h>
 
+#include "base/text.h"
 #include "results/read/read.h"
 #include "stats/counts.h"
 #include "stats/unpaired.h"
@@ -74,6 +75,31 @@ bool comparison_is_unjudged(const struct comparison *comparison, int rc)
            record->runs[SIDE_CURRENT].count >= record->full;
 }
 
+/* What a side's files say of their machines, each fact once. */
+static const char *describe_machines(struct arena *arena, const struct run_list *runs)
+{
+    enum { MOST_FACTS = 12 };
+    struct strlist facts = {0};
+    for (size_t run = 0; run < runs->count; run++) {
+        const struct strlist *own = table_machine(runs->items[run].table);
+        for (size_t i = 0; i < own->count && facts.count < MOST_FACTS; i++)
+            strlist_add(&facts, arena, own->items[i]);
+    }
+    return strlist_join(&facts, arena, ", ");
+}
+
+static void note_other_machine(struct comparison *comparison)
+{
+    struct arena *arena = &comparison->arena;
+    const char *before = describe_machines(arena, &comparison->record.runs[SIDE_BASELINE]);
+    const char *after = describe_machines(arena, &comparison->record.runs[SIDE_CURRENT]);
+    if (*before && *after && !text_equal(before, after))
+        strlist_pushf(&comparison->notes, arena,
+                      "the machines differ, so a change may not be the code's: the baseline ran "
+                      "on '%s', the current side on '%s'",
+                      before, after);
+}
+
 int comparison_of_files(struct comparison *out, const struct settings *settings,
                         const char *const where[SIDE_COUNT], struct error *err)
 {
@@ -96,6 +122,7 @@ int comparison_of_files(struct comparison *out, const struct settings *settings,
             table_list_free(&files);
         }
     }
+    note_other_machine(out);
     if (rc == 0)
         rc = comparison_judge(out, (struct procedure){0}, err);
     if (rc == 0 && unpaired_weigh(&out->verdict, &settings->rule))

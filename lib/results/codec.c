@@ -154,7 +154,7 @@ static void take_column(struct table *table, struct decoder *in, size_t column)
     for (size_t code = 1; code <= count; code++)
         texts[code] = take_text(in);
     for (size_t row = 0; row < table_rows(table); row++)
-        table_set_cell(table, row, column, texts[take_count(in, count)]);
+        table_keep_cell(table, row, column, texts[take_count(in, count)]);
 }
 
 static void take_metric(struct table *table, struct decoder *in, size_t index)

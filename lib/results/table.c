@@ -28,6 +28,7 @@ struct table {
     bool normalised;
     struct dictionary notes;
     struct dictionary guesses;
+    struct dictionary machine;
     struct dictionary column_names;
     struct column *columns;
     size_t column_count;
@@ -60,6 +61,8 @@ struct table *table_new_like(const struct table *model)
         table_add_note(table, "%s", model->notes.texts.items[i]);
     for (size_t i = 0; i < model->guesses.texts.count; i++)
         table_add_guess(table, model->guesses.texts.items[i]);
+    for (size_t i = 0; i < model->machine.texts.count; i++)
+        table_add_machine(table, model->machine.texts.items[i]);
     return table;
 }
 
@@ -147,16 +150,16 @@ size_t table_add_row_like(struct table *table, const struct table *model, size_t
 {
     const size_t added = table_add_row(table, model->lines[row]);
     for (size_t column = 0; column < model->column_count; column++)
-        table_set_cell(table, added, column, table_cell(model, row, column));
+        table_keep_cell(table, added, column, table_cell(model, row, column));
     return added;
 }
 
-static uint32_t add_text(struct table *table, size_t column, const char *text)
+static uint32_t add_text(struct table *table, size_t column, const char *text, bool respell)
 {
     struct column *cells = &table->columns[column];
     char room[SPELLING_ROOM];
     SCOPED(arena) scratch = {0};
-    const char *spelled = column >= TABLE_FIRST_AXIS ? spelling_of(room, text) : text;
+    const char *spelled = respell ? spelling_of(room, text) : text;
     if (!utf8_is_valid(spelled))
         spelled = utf8_repair(&scratch, spelled);
     uint32_t code = spelled == text ? 0 : column_find(cells, spelled);
@@ -165,7 +168,8 @@ static uint32_t add_text(struct table *table, size_t column, const char *text)
     return code;
 }
 
-void table_set_cell(struct table *table, size_t row, size_t column, const char *text)
+static inline void set_cell(struct table *table, size_t row, size_t column, const char *text,
+                            bool respell)
 {
     struct column *cells = &table->columns[column];
     if (column_had_last(cells, text)) {
@@ -173,7 +177,17 @@ void table_set_cell(struct table *table, size_t row, size_t column, const char *
         return;
     }
     const uint32_t code = *text ? column_find(cells, text) : 0;
-    column_set(cells, row, code || !*text ? code : add_text(table, column, text));
+    column_set(cells, row, code || !*text ? code : add_text(table, column, text, respell));
+}
+
+void table_set_cell(struct table *table, size_t row, size_t column, const char *text)
+{
+    set_cell(table, row, column, text, column >= TABLE_FIRST_AXIS);
+}
+
+void table_keep_cell(struct table *table, size_t row, size_t column, const char *text)
+{
+    set_cell(table, row, column, text, false);
 }
 
 void table_repeat_cell(struct table *table, size_t row, size_t column)
@@ -232,6 +246,17 @@ void table_add_guess(struct table *table, const char *name)
 const struct strlist *table_guesses(const struct table *table)
 {
     return &table->guesses.texts;
+}
+
+void table_add_machine(struct table *table, const char *fact)
+{
+    if (*fact)
+        dictionary_add(&table->machine, &table->arena, utf8_repair(&table->arena, fact));
+}
+
+const struct strlist *table_machine(const struct table *table)
+{
+    return &table->machine.texts;
 }
 
 const char *table_source(const struct table *table)

@@ -54,6 +54,8 @@ size_t table_add_row(struct table *table, size_t line);
 
 /* A configuration cell is stored in one spelling: "8.0" as "8", "TRUE" as "True". */
 void table_set_cell(struct table *table, size_t row, size_t column, const char *text);
+/* The same as it is spelled: for a copy, and for "3.10" beside "3.1". */
+void table_keep_cell(struct table *table, size_t row, size_t column, const char *text);
 /* Gives a cell the text that was last set in its column. */
 void table_repeat_cell(struct table *table, size_t row, size_t column);
 void table_set_value(struct table *table, size_t row, size_t metric, struct value value);
@@ -101,6 +103,10 @@ void table_set_normalised(struct table *table, bool normalised);
  * order. Those that were taken to do so are columns of the table; the others are not. */
 const struct strlist *table_guesses(const struct table *table);
 void table_add_guess(struct table *table, const char *name);
+
+/* What the file says of the machine that it was measured on. The store does not keep it. */
+const struct strlist *table_machine(const struct table *table);
+void table_add_machine(struct table *table, const char *fact);
 
 /* A column keeps each different text once, under a code below table_codes. Code 0 is "". */
 size_t table_codes(const struct table *table, size_t column);

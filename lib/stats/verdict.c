@@ -6,6 +6,7 @@
 
 #include "base/buffer.h"
 #include "base/text.h"
+#include "base/utf8.h"
 #include "stats/filter.h"
 #include "stats/judge/judge.h"
 #include "stats/order.h"
@@ -93,7 +94,8 @@ static size_t judge_all(struct verdict *verdict, struct judge *judge, struct sco
             const bool ignored = scope_ignores(scope, id);
             struct point point = judge_point(judge, id, scope->limits[i], !ignored);
             point.ignored = ignored;
-            const bool compared = !isnan(point.worse) && point.status != POINT_FAILED;
+            const bool compared = !isnan(point.worse) && point.status != POINT_FAILED &&
+                                  point.status != POINT_INVALID;
             if (ignored && (point.status <= POINT_REGRESSION || point.status == POINT_MISSING))
                 point.status = POINT_IGNORED;
             gated += !ignored && (compared || point.status == POINT_FAILED);
@@ -158,7 +160,8 @@ static const char *describe_first(struct verdict *verdict, enum point_status sta
             if (*pairing_cell(pairing, id.row, column))
                 buffer_printf(&text, " %s=%s", pairing_column_name(pairing, column),
                               pairing_cell(pairing, id.row, column));
-        return arena_printf(&verdict->arena, "%.700s)", buffer_finish(&text, &verdict->arena));
+        const char *whole = buffer_finish(&text, &verdict->arena);
+        return arena_printf(&verdict->arena, "%.*s)", UTF8_CUT(whole, 700));
     }
     return "";
 }
@@ -183,7 +186,7 @@ static int explain_no_verdict(struct verdict *verdict, const struct scope *scope
         return error_set(err, ERR_INPUT,
                          arena_printf(arena,
                                       "the baseline failed or gave no usable number for all "
-                                      "that they share%s",
+                                      "that they share, or the time fell to zero%s",
                                       describe_first(verdict, POINT_INVALID)),
                          "pick a baseline at which the benchmark works",
                          "the two sides have no valid point in common");

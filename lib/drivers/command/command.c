@@ -213,11 +213,14 @@ static int execute(struct meter_run *run, struct error *err)
     if (rc == 0)
         rc = run_shell(&run->result, job, side, &process, ERR_RUN, err);
     side->cpu_seconds = run->result.cpu_seconds;
-    if (rc == 0 && reads)
+    if (rc < 0)
+        return rc;
+    if (reads)
         rc = read_result(&run->table, job, side, run->only, file, &run->printed, err);
-    else if (rc == 0)
-        run->table = table_new(test->name);
-    return rc;
+    if (reads && (rc != ERR_RUN || !meter_names_only_own(test)))
+        return rc;
+    run->table = table_new(test->name);
+    return 0;
 }
 
 static int run(struct table **out, const struct job *job, struct driver_side *side,

@@ -1,5 +1,7 @@
 #include "report/draw/grid.h"
 
+#include <string.h>
+
 #include "base/utf8.h"
 #include "report/draw/escape.h"
 
@@ -41,13 +43,25 @@ static const char *text_at(const struct grid *grid, size_t line, size_t column)
     return column < cells->count ? cells->items[column] : "";
 }
 
+/* One very long name would pad every row. Its two ends tell most about it. */
+static const char *shown_at(const struct grid *grid, size_t line, size_t column)
+{
+    enum { END_SIZE = 150 };
+    const char *text = escape_plain(grid->arena, text_at(grid, line, column));
+    const size_t size = strlen(text);
+    if (size <= 3 * (size_t)END_SIZE || !*grid->columns[column].title)
+        return text;
+    return arena_printf(grid->arena, "%.*s...%s", UTF8_CUT(text, END_SIZE),
+                        text + utf8_cut(text, size - END_SIZE));
+}
+
 /* 0 for a column that is left out. */
 static size_t *column_widths(const struct grid *grid)
 {
     size_t *widths = arena_alloc(grid->arena, grid->column_count, sizeof *widths);
     for (size_t column = 0; column < grid->column_count; column++) {
         for (size_t line = grid->row_count + 1; line-- > 0 && (line || widths[column]);) {
-            const size_t width = utf8_width(escape_plain(grid->arena, text_at(grid, line, column)));
+            const size_t width = utf8_width(shown_at(grid, line, column));
             widths[column] = width > widths[column] ? width : widths[column];
         }
     }
@@ -63,7 +77,7 @@ static void draw_line(struct buffer *out, const struct grid *grid, const size_t 
     for (size_t column = 0; column < grid->column_count; column++) {
         if (!widths[column])
             continue;
-        const char *text = escape_plain(grid->arena, text_at(grid, line, column));
+        const char *text = shown_at(grid, line, column);
         const size_t spare = widths[column] - utf8_width(text);
         const bool numeric = grid->columns[column].numeric;
         padding += 2 + (numeric ? spare : 0);

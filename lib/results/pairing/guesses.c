@@ -3,6 +3,7 @@
 #include <strings.h>
 
 #include "base/text.h"
+#include "base/utf8.h"
 #include "results/pairing/parts.h"
 
 static const char *advice(struct arena *arena, const struct strlist *names)
@@ -35,7 +36,8 @@ struct suspects {
     size_t *columns; /* the keys by guess, in the files' order */
     size_t count;
     bool *shared; /* for each column of the pairing: both sides use it */
-    /* For each row, count + 1 keys: of its shared cells, less the first 0, 1, ... suspects. */
+    /* count + 1 times a key for each row: of its shared cells, less the first 0, 1, ... suspects.
+     */
     struct digest *keys;
 };
 
@@ -106,13 +108,15 @@ static void make_keys(struct suspects *suspects)
     suspects->keys = arena_alloc(&suspects->arena, pairing->row_count * (suspects->count + 1),
                                  sizeof *suspects->keys);
     for (size_t row = 0; row < pairing->row_count; row++) {
-        struct digest *keys = suspects->keys + row * (suspects->count + 1);
+        struct digest *keys = suspects->keys + row;
+        const size_t rows = pairing->row_count;
         struct digest negated = {0};
         for (size_t column = 0; column < columns; column++)
             negated = without_cell(suspects, negated, row, column);
         keys[0] = key_minus((struct digest){0}, negated);
         for (size_t i = 0; i < suspects->count; i++)
-            keys[i + 1] = without_cell(suspects, keys[i], row, suspects->columns[i]);
+            keys[(i + 1) * rows] =
+                without_cell(suspects, keys[i * rows], row, suspects->columns[i]);
     }
 }
 
@@ -125,8 +129,9 @@ struct stretch {
 static struct digest key_without(const struct suspects *suspects, size_t row,
                                  struct stretch stretch)
 {
-    const struct digest *keys = suspects->keys + row * (suspects->count + 1);
-    return key_minus(keys[0], key_minus(keys[stretch.start], keys[stretch.end]));
+    const struct digest *keys = suspects->keys + row;
+    const size_t rows = suspects->pairing->row_count;
+    return key_minus(keys[0], key_minus(keys[stretch.start * rows], keys[stretch.end * rows]));
 }
 
 static struct digest in_run(struct digest key, struct place place)
@@ -169,8 +174,8 @@ static int refuse_rows(struct suspects *suspects, size_t missing, size_t added, 
         if (!suspects->shared[column] || text_equal(before, after))
             continue;
         strlist_push(&names, arena, pairing->columns.items[column]);
-        strlist_pushf(&changes, arena, "'%s' going from '%.80s' to '%.80s'",
-                      pairing->columns.items[column], before, after);
+        strlist_pushf(&changes, arena, "'%s' going from '%.*s' to '%.*s'",
+                      pairing->columns.items[column], UTF8_CUT(before, 80), UTF8_CUT(after, 80));
     }
     if (!names.count)
         return 0;
@@ -216,6 +221,22 @@ static int check_stretch(struct suspects *suspects, struct stretch stretch, stru
     return rc;
 }
 
+/* Shortest first. In a wide file, a long stretch counts only at either end, so that the work grows
+ * no faster than the file. */
+static int check_stretches(struct suspects *suspects, struct error *err)
+{
+    enum { MOST_NARROW = 64, LONGEST_INNER = 3 };
+    const size_t count = suspects->count;
+    int rc = 0;
+    for (size_t length = 1; length <= count; length++) {
+        const bool anywhere = count <= MOST_NARROW || length <= LONGEST_INNER || length == count;
+        for (size_t start = 0; rc == 0 && start + length <= count;
+             start += anywhere ? 1 : count - length)
+            rc = check_stretch(suspects, (struct stretch){start, start + length}, err);
+    }
+    return rc;
+}
+
 int pairing_check_guesses(const struct pairing *pairing, struct error *err)
 {
     struct suspects suspects = {.pairing = pairing};
@@ -226,9 +247,7 @@ int pairing_check_guesses(const struct pairing *pairing, struct error *err)
             rc = add_suspects(&suspects, seen, &pairing->sides[side].runs[run], err);
     if (rc == 0 && suspects.count && has_missing_and_new(pairing)) {
         make_keys(&suspects);
-        for (size_t length = 1; length <= suspects.count; length++)
-            for (size_t start = 0; rc == 0 && start + length <= suspects.count; start++)
-                rc = check_stretch(&suspects, (struct stretch){start, start + length}, err);
+        rc = check_stretches(&suspects, err);
     }
     arena_free(&suspects.arena);
     return rc;

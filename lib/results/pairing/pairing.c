@@ -277,9 +277,9 @@ static void select_point(struct table *out, size_t *selected, const struct paire
         if (!*selected) {
             *selected = table_add_row(out, 0) + 1;
             for (size_t column = 0; column < table_columns(run->table); column++)
-                table_set_cell(out, *selected - 1,
-                               table_add_column(out, table_column_name(run->table, column)),
-                               table_cell(run->table, place.row, column));
+                table_keep_cell(out, *selected - 1,
+                                table_add_column(out, table_column_name(run->table, column)),
+                                table_cell(run->table, place.row, column));
         }
         const struct metric *own = table_metric(run->table, run->metrics[metric]);
         table_set_value(out, *selected - 1, table_add_metric(out, own), value);

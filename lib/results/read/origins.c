@@ -7,6 +7,7 @@
 #include "base/text.h"
 #include "base/utf8.h"
 #include "results/keys.h"
+#include "results/spelling.h"
 
 enum { MOST_TRAITS = 64 };
 
@@ -67,13 +68,29 @@ void origins_add(struct origins *origins, struct arena *arena, size_t row)
         .row = row, .document = origins->document, .family = row + 1, .traits = origins->traits};
 }
 
+void origins_note_spelling(struct origins *origins, struct arena *arena, const char *column,
+                           const char *text)
+{
+    char room[SPELLING_ROOM];
+    if (!text_ends_with(text, "0") || strpbrk(text, "eE") || spelling_of(room, text) != room ||
+        !strchr(room, '.'))
+        return;
+    struct origins own = {.traits = origins_last(origins)->traits};
+    origins_set_trait(&own, arena, column, text);
+    origins_last(origins)->traits = own.traits;
+}
+
 static void put_cell(struct table *table, struct arena *arena, size_t row, const char *name,
                      const char *text)
 {
+    char room[SPELLING_ROOM];
+    if (!*text)
+        return;
     size_t column = table_add_column(table, name);
-    if (column < TABLE_FIRST_AXIS || table_code(table, row, column))
+    const char *cell = table_cell(table, row, column);
+    if (column < TABLE_FIRST_AXIS || (*cell && !text_equal(cell, spelling_of(room, text))))
         column = table_add_column(table, arena_printf(arena, "%s_", name));
-    table_set_cell(table, row, column, text);
+    table_keep_cell(table, row, column, text);
 }
 
 static void note_shared_name(struct table *table, size_t row, const char *difference)

@@ -32,6 +32,11 @@ void origins_set_trait(struct origins *origins, struct arena *arena, const char 
 /* The row gets a family of its own. */
 void origins_add(struct origins *origins, struct arena *arena, size_t row);
 
+/* Tells of a configuration cell of the last row. Rows that would be one but for the zeros that end
+ * a fraction, as in the versions "3.1" and "3.10", keep their spelling. */
+void origins_note_spelling(struct origins *origins, struct arena *arena, const char *column,
+                           const char *text);
+
 static inline struct origin *origins_last(const struct origins *origins)
 {
     return &origins->items[origins->count - 1];

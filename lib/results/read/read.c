@@ -117,8 +117,8 @@ static int read_logs(struct reader *reader, int rc)
         origins_next_document(&reader->origins);
         const int own = (*format)->read_text(reader);
         rc = own == ERR_NOT_FOUND ? rc : own;
+        reader->repeats_expected |= own == 0;
     }
-    reader->repeats_expected |= reader->origins.count > 0;
     return rc;
 }
 

@@ -85,6 +85,7 @@ void reader_put_setting(struct reader *reader, size_t row, const char *name, con
     if (column < TABLE_FIRST_AXIS)
         column = table_add_column(reader->table, arena_printf(&reader->arena, "%s_", name));
     table_set_cell(reader->table, row, column, text);
+    origins_note_spelling(&reader->origins, &reader->arena, name, text);
 }
 
 struct value reader_convert(struct value value, struct unit unit)

@@ -70,7 +70,7 @@ void reader_note_unread(struct reader *reader, size_t line, const char *text, si
 /* Records that the text itself says which way is better for `metric`. */
 void reader_note_directed(struct reader *reader, const char *metric);
 
-/* Sets a configuration cell by the name of its column. */
+/* Sets a configuration cell of the last row by the name of its column. */
 void reader_put_setting(struct reader *reader, size_t row, const char *name, const char *text);
 
 /* `value` of `unit` in the base unit. A negative duration is invalid. */

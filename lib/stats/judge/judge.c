@@ -96,6 +96,16 @@ static void take_medians(struct point *point, struct judge *judge, size_t first,
     point->end_run = (uint16_t)(end < UINT16_MAX ? end : UINT16_MAX);
 }
 
+/* No work takes no time: a duration that falls to zero was not measured. Waiting can end. */
+static bool has_vanished(const struct point *point, const struct judge *judge)
+{
+    if (point->values[SIDE_CURRENT] != 0 || point->values[SIDE_BASELINE] == 0)
+        return false;
+    const struct metric *metric = pairing_metric(judge->pairing, point->id.metric);
+    return text_equal(metric->unit, "ns") && !metric->higher_is_better &&
+           !text_equal(metric->name, METRIC_BLOCKED_TIME);
+}
+
 /* POINT_UNCHANGED when there are two numbers to compare. */
 static enum point_status presence(const struct point *point, const struct judge *judge)
 {
@@ -108,7 +118,7 @@ static enum point_status presence(const struct point *point, const struct judge 
     if (!has_number || (fails_before(&judge->sides[SIDE_CURRENT], point->end_run) &&
                         !fails_before(&judge->sides[SIDE_BASELINE], point->end_run)))
         return POINT_FAILED;
-    return POINT_UNCHANGED;
+    return has_vanished(point, judge) ? POINT_INVALID : POINT_UNCHANGED;
 }
 
 enum point_status judge_plain_status(const struct point *point, struct limits limits, double sign)

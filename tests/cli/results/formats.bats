@@ -210,7 +210,7 @@ EOF
     echo '#define COST 2' >cost.h && commit fast old
     echo '#define COST 3' >cost.h && commit slow
     local format
-    for format in json csv; do
+    for format in json csv console; do
         expect 1 sweepdiff compare --baseline old --iterations 1 --metric real_time --json \
             --build 'c++ bench.cc -o bench -lbenchmark -pthread' \
             --run "echo starting; ./bench --benchmark_format=$format"

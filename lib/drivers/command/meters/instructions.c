@@ -88,8 +88,8 @@ static void copy_row(struct table *to, struct timed *timed, const struct table *
     SCOPED(arena) arena = {0};
     table_add_row(to, table_line(from, row));
     for (size_t column = 0; column < table_columns(from); column++)
-        table_set_cell(to, row, table_add_column(to, table_column_name(from, column)),
-                       table_cell(from, row, column));
+        table_keep_cell(to, row, table_add_column(to, table_column_name(from, column)),
+                        table_cell(from, row, column));
     bool has_main = false;
     for (size_t i = 0; i < table_metrics(from); i++) {
         struct metric metric = *table_metric(from, i);

@@ -49,6 +49,9 @@ static inline bool meter_reads_harness(const struct settings *test)
     return !test->time || test->read.parse || test->read.jq || test->read.metrics.count;
 }
 
+/* Whether all the metrics that the test names are those of `time`, so that it needs no harness. */
+bool meter_names_only_own(const struct settings *test);
+
 /* Sets a metric in the row that stands for the whole command, and adds that row if need be. */
 void meter_put(struct meter_run *run, const char *name, const char *unit, double number);
 

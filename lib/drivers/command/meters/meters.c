@@ -4,6 +4,7 @@
 
 #include "base/text.h"
 #include "results/keys.h"
+#include "results/read/choice.h"
 #include "results/unit.h"
 
 /* Where two give the same point, the later one's stands. */
@@ -53,6 +54,32 @@ int meters_plan(struct job *job, struct error *err)
     return rc;
 }
 
+bool meter_names_only_own(const struct settings *test)
+{
+    static const char *const own[] = {"wall_time", "cpu_time", "peak_memory", METRIC_BLOCKED_TIME};
+    SCOPED(arena) arena = {0};
+    struct choices choices;
+    if (!test->time || test->read.parse || test->read.jq ||
+        choices_parse(&choices, &arena, &test->read.metrics, ERROR_IGNORED) < 0)
+        return false;
+    size_t named = 0;
+    for (size_t i = 0; i < COUNT_OF(own); i++)
+        named += choices_find(&choices, own[i]) != NULL;
+    return named && named == choices.count;
+}
+
+/* Where no harness gave a row, the metrics are chosen among the meters' own. */
+static int choose_metrics(struct table *table, const struct meter_run *request, struct error *err)
+{
+    const struct settings *test = request->job->test;
+    SCOPED(arena) arena = {0};
+    struct choices choices;
+    if (!table || table_rows(table) > 1 || !meter_names_only_own(test))
+        return 0;
+    const int rc = choices_parse(&choices, &arena, &test->read.metrics, err);
+    return rc < 0 ? rc : choices_apply(&choices, table, err);
+}
+
 void meter_put(struct meter_run *run, const char *name, const char *unit, double number)
 {
     struct table *table = run->table;
@@ -84,8 +111,8 @@ static void merge(struct table *into, const struct table *from)
         if (row == table_rows(into)) {
             table_add_row(into, table_line(from, own));
             for (size_t column = 0; column < table_columns(from); column++)
-                table_set_cell(into, row, table_add_column(into, table_column_name(from, column)),
-                               table_cell(from, own, column));
+                table_keep_cell(into, row, table_add_column(into, table_column_name(from, column)),
+                                table_cell(from, own, column));
         }
         for (size_t i = 0; i < table_metrics(from); i++) {
             const struct metric *metric = table_metric(from, i);
@@ -162,6 +189,8 @@ int meters_run(struct table **out, const struct meter_run *requests, size_t coun
     for (size_t i = 0; rc == 0 && i < COUNT_OF(all_meters); i++)
         if (is_needed(all_meters[i], requests))
             rc = run_meter(tables, i, requests, count, err);
+    for (size_t i = 0; rc == 0 && i < count; i++)
+        rc = choose_metrics(tables[i], requests, err);
     for (size_t i = 0; i < count; i++) {
         if (rc == 0)
             out[i] = tables[i];

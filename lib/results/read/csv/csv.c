@@ -33,7 +33,16 @@ static void load_cell(const struct loader *loader, size_t row, size_t column, co
         (style.grouped || (style.marks == MARK_COMMA && !strchr(text, '.'))) &&
         number_respell(respelled, text, style.marks == MARK_COMMA ? MARK_COMMA : MARK_POINT))
         text = respelled;
-    table_set_cell(loader->reader->table, row, column, text);
+    struct reader *reader = loader->reader;
+    table_set_cell(reader->table, row, column, text);
+    if (loader->layout.is_sweep || column < TABLE_FIRST_AXIS || !strchr(text, '.'))
+        return;
+    if (!reader->origins.count || origins_last(&reader->origins)->row != row) {
+        origins_add(&reader->origins, &reader->arena, row);
+        origins_last(&reader->origins)->family = ORIGIN_REPEATS;
+    }
+    origins_note_spelling(&reader->origins, &reader->arena,
+                          table_column_name(reader->table, column), text);
 }
 
 static int read_value(struct value *out, const char **unit, const struct loader *loader,
@@ -71,7 +80,8 @@ static int load_plain_value(const struct loader *loader, size_t row, size_t colu
     const struct field *field = &loader->layout.fields[column];
     const char *in_cell = "";
     struct value value;
-    int rc = read_value(&value, &in_cell, loader, column, cells[column], line);
+    const bool is_none = field->counts_allocated && text_equal(cells[column], "-");
+    int rc = read_value(&value, &in_cell, loader, column, is_none ? "0 B" : cells[column], line);
     if (rc < 0 || (field->role == FIELD_CARRIED && value.state != VALUE_NUMBER))
         return rc;
     const struct unit unit = layout_unit(&loader->layout, column, cells, in_cell);
@@ -107,7 +117,7 @@ static int load_row(void *context, const struct sheet_row *from)
     struct table *table = loader->reader->table;
     const char *const *cells = from->cells;
     const size_t line = from->line;
-    const size_t same = loader->after_sum ? 0 : from->same;
+    const size_t same = loader->after_sum || !loader->layout.is_sweep ? 0 : from->same;
     loader->after_sum = loader->layout.is_sweep && is_sum(loader, cells);
     if (loader->after_sum) {
         table_add_note(table, "%s: line %zu is left out as a row of totals", table_source(table),

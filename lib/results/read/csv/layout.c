@@ -96,6 +96,18 @@ static struct field plan_sweep_field(struct reader *reader, const char *name)
                                          : "");
 }
 
+/* BenchmarkDotNet's columns that are measured, though they may hold whole numbers. */
+static bool is_dotnet_measurement(const struct strlist *header, const char *name)
+{
+    static const char *const names[] = {"Allocated", "Alloc Ratio", "Rank", "Ratio", "RatioSD",
+                                        "Gen0",      "Gen1",        "Gen2", "Error", "Code Size"};
+    for (size_t i = 0; i < COUNT_OF(names); i++)
+        if (text_equal(name, names[i]))
+            return strlist_has(header, "Method") &&
+                   (strlist_has(header, "Allocated") || strlist_has(header, "StdDev"));
+    return false;
+}
+
 static struct field plan_field(const struct layout *layout, const struct sheet *sheet,
                                size_t column)
 {
@@ -113,11 +125,13 @@ static struct field plan_field(const struct layout *layout, const struct sheet *
         return plan_sweep_field(sheet->reader, name);
     if (column == layout->unit_column)
         return field_of(FIELD_SKIPPED, name, "");
-    const enum heading_guess guess = heading_guess(arena, name);
+    const bool is_dotnet = is_dotnet_measurement(&sheet->header, name);
+    const enum heading_guess guess = is_dotnet ? HEADING_MEASURED : heading_guess(arena, name);
     return (struct field){.role = guess == HEADING_SETTING ? FIELD_CELL : FIELD_CARRIED,
                           .name = name,
                           .unit = heading_split(arena, name).unit,
                           .guess = guess,
+                          .counts_allocated = is_dotnet && text_equal(name, "Allocated"),
                           .settled = guess == HEADING_MEASURED};
 }
 
@@ -221,6 +235,9 @@ struct unit layout_unit(const struct layout *layout, size_t column, const char *
                         const char *in_cell)
 {
     const struct field *field = &layout->fields[column];
+    if (field->counts_allocated && *in_cell && text_equal(in_cell + 1, "B") &&
+        strchr("KMGT", *in_cell))
+        return unit_lookup((const char[]){*in_cell, 'i', 'B', '\0'});
     if (*in_cell)
         return unit_lookup(in_cell);
     const bool by_row =

@@ -19,8 +19,9 @@ struct field {
     const char *unit;      /* from the header, or "" */
     bool higher_is_better; /* said by the header */
     enum heading_guess guess;
-    bool settled; /* its role is not a guess */
-    bool mixed;   /* its rows have units of several kinds */
+    bool settled;          /* its role is not a guess */
+    bool counts_allocated; /* as BenchmarkDotNet does: a KB is 1,024 bytes, and "-" none */
+    bool mixed;            /* its rows have units of several kinds */
 };
 
 struct layout {

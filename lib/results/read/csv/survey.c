@@ -217,25 +217,66 @@ static bool looks_like_setting(const struct traits *traits)
     return traits->named || (!traits->unround && !traits->wordy);
 }
 
+/* The key of each row as a sum, from which the cell of a restored column can be taken again. */
+struct sums {
+    struct survey *survey;
+    const size_t *restored;
+    size_t count;
+    struct digest *keys;
+    uint64_t *cells; /* by row, then restored column */
+    size_t rows;
+};
+
+static int add_sum(void *context, const struct sheet_row *row)
+{
+    struct sums *sums = context;
+    struct digest key = {.high = key_number(sums->survey, row)};
+    for (size_t i = 0; i < sums->count; i++) {
+        struct digest cell = {.low = i};
+        digest_add_text(&cell, row->cells[sums->restored[i]]);
+        sums->cells[sums->rows * sums->count + i] = cell.low;
+        key.low += cell.low;
+    }
+    key.low += digest_of(&key.high, sizeof key.high).low;
+    sums->keys[sums->rows++] = key;
+    return 0;
+}
+
+/* Leaves the column out of the keys if they still differ. Beyond the last, it leaves out none. */
+static bool differ_without(struct sums *sums, size_t column)
+{
+    SCOPED(key_set) keys = {0};
+    for (size_t row = 0; row < sums->rows; row++) {
+        struct digest key = sums->keys[row];
+        key.low -= column < sums->count ? sums->cells[row * sums->count + column] : 0;
+        if (key_set_add(&keys, key) < row)
+            return false;
+    }
+    memcpy(sums->keys, keys.keys, sums->rows * sizeof *sums->keys);
+    return true;
+}
+
 /* Takes back as few carried columns as tell all rows apart, or none if that cannot be done.
  * Settings tend to stand on the left, so those on the right are the first to go. */
 static bool restore_settings(struct survey *survey)
 {
-    struct field *fields = survey->layout->fields;
+    SCOPED(arena) arena = {0};
     size_t *restored = NULL;
     size_t count = 0;
-    for (size_t column = 0; column < survey->sheet->header.count; column++) {
-        if (is_doubtful(survey, column) && looks_like_setting(&survey->traits[column])) {
-            *ARENA_PUSH(&survey->sheet->reader->arena, restored, count) = column;
-            fields[column].role = FIELD_CELL;
-        }
-    }
-    const bool enough = count && rows_differ(survey);
-    while (count--) {
-        fields[restored[count]].role = FIELD_CARRIED;
-        if (enough && !rows_differ(survey))
-            fields[restored[count]].role = FIELD_CELL;
-    }
+    for (size_t column = 0; column < survey->sheet->header.count; column++)
+        if (is_doubtful(survey, column) && looks_like_setting(&survey->traits[column]))
+            *ARENA_PUSH(&arena, restored, count) = column;
+    if (!count)
+        return false;
+    struct sums sums = {survey, restored, count,
+                        .keys = arena_alloc(&arena, survey->rows, sizeof *sums.keys),
+                        .cells = arena_alloc(&arena, survey->rows * count, sizeof *sums.cells)};
+    sheet_each_row(survey->sheet, add_sum, &sums);
+    key_set_free(&survey->keys);
+    const bool enough = differ_without(&sums, count);
+    while (enough && count--)
+        if (!differ_without(&sums, count))
+            survey->layout->fields[restored[count]].role = FIELD_CELL;
     return enough;
 }
 

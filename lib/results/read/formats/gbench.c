@@ -203,6 +203,11 @@ static int read_document(const struct item *document)
     const struct item context = item_field(document, "context");
     if (!context.object && !item_first_has(&list, "real_time"))
         return ERR_NOT_FOUND;
+    table_add_machine(document->reader->table, item_text(&context, "host_name"));
+    const double processors = json_number_value(json_object_get(context.object, "num_cpus"));
+    if (processors > 0)
+        table_add_machine(document->reader->table,
+                          arena_printf(&document->reader->arena, "%g CPUs", processors));
     gbench_start_document(document->reader, item_text(&context, "executable"));
     return read_json_runs(&list);
 }

@@ -175,6 +175,7 @@ static void find_family(struct gbench_run *run, struct later_runs *later, size_t
 int gbench_put_runs(struct reader *reader, struct gbench_run *runs, size_t count)
 {
     struct arena *arena = &reader->arena;
+    reader->repeats_expected |= count > 0;
     find_aggregates(arena, runs, count);
 
     SCOPED(key_set) benchmarks = {0};
@@ -204,6 +205,8 @@ int gbench_put_runs(struct reader *reader, struct gbench_run *runs, size_t count
 void gbench_start_document(struct reader *reader, const char *executable)
 {
     origins_next_document(&reader->origins);
+    if (!*executable)
+        return;
     /* The whole path may be another on each side. */
     origins_set_trait(&reader->origins, &reader->arena, "executable", fs_base_name(executable));
     origins_set_trait(&reader->origins, &reader->arena, "folder",

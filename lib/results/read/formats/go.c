@@ -231,6 +231,8 @@ static void read_configuration(struct go_log *log, struct arena *scratch, const 
     const char *key = arena_strndup(scratch, line->start, length);
     const char *value = text_trim(arena_strndup(scratch, after + 1, line->length - length - 1));
     const enum heading_guess guess = heading_guess(scratch, key);
+    if (text_equal(key, "goos") || text_equal(key, "goarch") || text_equal(key, "cpu"))
+        table_add_machine(log->reader->table, value);
     if (text_equal(key, "pkg") && !strpbrk(value, SPACES))
         log->package = arena_strdup(&log->reader->arena, value);
     else if (!log->pending && !log->verbose && !strstr(key, "seed") &&

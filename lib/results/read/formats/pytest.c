@@ -21,10 +21,14 @@ static int read_benchmark(const struct item *item)
 static int read_document(const struct item *document)
 {
     const struct item list = item_field(document, "benchmarks");
-    if (json_is_array(list.object) &&
-        (json_object_get(document->object, "machine_info") || item_first_has(&list, "stats")))
-        return item_each(&list, read_benchmark);
-    return ERR_NOT_FOUND;
+    const struct item machine = item_field(document, "machine_info");
+    if (!json_is_array(list.object) || (!machine.object && !item_first_has(&list, "stats")))
+        return ERR_NOT_FOUND;
+    const struct item processor = item_field(&machine, "cpu");
+    table_add_machine(document->reader->table, item_text(&machine, "node"));
+    table_add_machine(document->reader->table, item_text(&machine, "machine"));
+    table_add_machine(document->reader->table, item_text(&processor, "brand_raw"));
+    return item_each(&list, read_benchmark);
 }
 
 const struct format format_pytest = {

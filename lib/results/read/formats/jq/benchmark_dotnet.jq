@@ -28,7 +28,7 @@ objects
       + if .Statistics == null then {metric: "Mean", unit: "ns", failed: true}
         else
           (.Statistics
-           | {metric: "Mean", value: (.Mean | numbers // null), unit: "ns"},
+           | {metric: "Mean", value: (.Mean | numbers // null), unit: "ns", repeats: .OriginalValues},
              (("Median", "Min", "Max") as $key
               | {metric: $key, value: (.[$key] | numbers), unit: "ns", carried: true})),
           {metric: "Allocated", value: (.Memory.BytesAllocatedPerOperation | numbers), unit: "B"}

@@ -11,9 +11,10 @@ objects
           failed: (if $codes[0] then "exit status \($codes[0]) (give --lenient if that is expected)"
                    else "ended by a signal" end)}
        else
-         .summary
+         [.measurements[]?.time_wall_clock.value] as $repeats
+         | .summary
          | (.time_wall_clock // empty
-            | {metric: "median", value: .median, unit},
+            | {metric: "median", value: .median, unit, $repeats},
               (("mean", "min", "max", "stddev") as $key
                | select(.[$key] != null)
                | {metric: $key, value: .[$key], unit, carried: true})),

@@ -13,7 +13,7 @@ else
   | objects
   | select(has("primaryMetric"))
   | {name: .benchmark, configuration: ({mode} + .params), origin: {threads}}
-    + ((.primaryMetric | {value: .score, unit: .scoreUnit}),
+    + ((.primaryMetric | {value: .score, unit: .scoreUnit, repeats: [.rawData[]?[]?]}),
        (.secondaryMetrics // {}
         | to_entries[]
         | (.key | secondary) + (.value | {value: .score, unit: .scoreUnit})))

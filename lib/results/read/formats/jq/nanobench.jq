@@ -4,7 +4,8 @@ def per_unit($key): if .[$key] | . == null or . == "nan" then null
                     else (.[$key] | tonumber) / (.batch // 1 | tonumber) end;
 def result($elapsed; $instructions):
   {name, module: (.title | select(. != "benchmark") // "")}
-  + ({metric: "elapsed", value: per_unit($elapsed), unit: "s"},
+  + ({metric: "elapsed", value: per_unit($elapsed), unit: "s",
+      repeats: [{batch} + .measurements[]? | per_unit("elapsed")]},
      {metric: "instructions", value: (per_unit($instructions) | select(. > 0)),
       unit: "instructions", carried: true});
 

@@ -188,6 +188,7 @@ int program_read_sheet(const struct sheet *sheet, const struct format *format)
         jv_free(rows.list);
         return rc;
     }
+    reader->repeats_expected = true;
     struct results results = {reader, format, sheet->header_line, style.marks};
     rc = run(&results, jv_object_set(jv_object(), jv_string("rows"), rows.list));
     return rc == ERR_NOT_FOUND ? 0 : rc;

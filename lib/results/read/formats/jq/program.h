@@ -9,6 +9,7 @@
  *   failed        true, or the reason, in place of a value
  * The formats' own programs may also give:
  *   carried       true for a value that is compared only when named
+ *   repeats       the numbers that the value stands for, in its unit
  *   origin        an object of traits, as in results/read/origins.h */
 #ifndef RESULTS_READ_FORMATS_JQ_PROGRAM_H
 #define RESULTS_READ_FORMATS_JQ_PROGRAM_H

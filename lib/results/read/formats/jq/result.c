@@ -141,6 +141,30 @@ static int put_failure(const struct results *results, const struct result *resul
     return rc;
 }
 
+/* Of the last row. Takes `repeats`. */
+static void put_spread(struct reader *reader, const struct result *result, struct arena *arena,
+                       jv repeats)
+{
+    const int count = jv_get_kind(repeats) == JV_KIND_ARRAY ? jv_array_length(jv_copy(repeats)) : 0;
+    const double scale = unit_lookup(result->unit).scale;
+    struct numbers numbers = {.items = arena_alloc(arena, (size_t)count + 1, sizeof(double))};
+    for (int i = 0; i < count; i++) {
+        const jv repeat = jv_array_get(jv_copy(repeats), i);
+        if (jv_get_kind(repeat) == JV_KIND_NUMBER && isfinite(jv_number_value(repeat) * scale))
+            numbers.items[numbers.count++] = jv_number_value(repeat) * scale;
+        jv_free(repeat);
+    }
+    jv_free(repeats);
+    const struct origin *origin = origins_last(&reader->origins);
+    const size_t metric = table_find_metric(reader->table, origin->metric);
+    if (numbers.count < 2 || metric == TABLE_NONE)
+        return;
+    sample_sort(numbers);
+    const struct dispersion spread = dispersion_of_sample(numbers);
+    if (isfinite(spread.deviation))
+        table_set_spread(reader->table, origin->row, metric, spread);
+}
+
 static int refuse_shape(const struct results *results, struct arena *arena, jv object,
                         const char *fault)
 {
@@ -186,5 +210,7 @@ int results_put(const struct results *results, jv object)
     for (int i = 0; rc == 0 && i < jv_array_length(jv_copy(values)); i++)
         rc = put_value(&family, results, &result, &arena, jv_array_get(jv_copy(values), i));
     jv_free(values);
+    if (rc == 0 && reader->options->keep_spreads)
+        put_spread(reader, &result, &arena, field_of(object, "repeats"));
     return rc;
 }
