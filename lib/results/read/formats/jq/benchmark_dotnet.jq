@@ -1,12 +1,14 @@
 # BenchmarkDotNet's JSON and CSV reports. Times in JSON are nanoseconds. In CSV a KB is 1,024 bytes,
 # "-" is no allocation, and parameters follow the job's columns, of which WarmupCount is the last.
 def bytes: if . == "-" then "0 B" else sub("(?<prefix>[KMGT])B$"; "\(.prefix)iB") end;
+# The index of jq 1.6 leaks memory.
+def position($name): [keys[] as $at | select(.[$at] == $name) | $at][0];
 def columns($names): . as $row | reduce $names[] as $name ({}; .[$name] = $row[$name]);
 
 objects
 | if has("rows") then
-    (.rows[0] // {} | keys_unsorted | .[:index(["Mean"])] - ["Method"]) as $before
-    | (($before | index(["WarmupCount"]) // -1) + 1) as $jobs
+    (.rows[0] // {} | keys_unsorted | .[:position("Mean")] - ["Method"]) as $before
+    | (($before | position("WarmupCount") // -1) + 1) as $jobs
     | .rows[]
     | {name: .Method, origin: columns($before[:$jobs]),
        configuration: (columns($before[$jobs:]) | with_entries(select(.value != "?")))}
