@@ -10,7 +10,7 @@ size_t sums_add(struct sums *sums, struct arena *arena, const char *name, const 
                 enum side side, double cost)
 {
     size_t index = dictionary_find(&sums->names, name);
-    if (index == DICTIONARY_NONE) {
+    if (!sums->entries || index == DICTIONARY_NONE) {
         index = dictionary_add(&sums->names, arena, arena_strdup(arena, name));
         *ARENA_PUSH(arena, sums->entries, sums->count) =
             (struct named_sum){.frame = frame ? *frame : (struct frame){0}};
@@ -97,7 +97,7 @@ static void follow_renames(struct ledger *ledger)
             continue;
         }
         const size_t owner = dictionary_find(&owners.names, line_key(&key, "", frame));
-        if (!frame->line || owner == DICTIONARY_NONE ||
+        if (!frame->line || !owners.entries || owner == DICTIONARY_NONE ||
             dictionary_has(&owners.names, line_key(&key, frame->function, frame)))
             continue;
         if (!dictionary_has(&current, frame->function))

@@ -47,7 +47,7 @@ void stacks_end_run(struct stacks *stacks)
         }
     }
     const struct strlist plain = demangle(&stacks->arena, &mangled.texts);
-    for (size_t i = 0; i < count; i++)
+    for (size_t i = 0; plain.items && i < count; i++)
         found[i]->function = plain.items[dictionary_find(&mangled, found[i]->function)];
     stacks->runs++;
 }

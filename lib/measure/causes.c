@@ -5,6 +5,7 @@
 #include <string.h>
 
 #include "base/clock.h"
+#include "base/process.h"
 #include "base/text.h"
 #include "cause/diff.h"
 #include "measure/explain.h"
@@ -307,6 +308,19 @@ static int fill_points(struct comparison *comparison, bool may_measure, struct e
     return rc;
 }
 
+static void note_failure(struct comparison *comparison, const struct error *err)
+{
+    struct buffer note = {0};
+    buffer_printf(&note, "the verdict stands, but profiling failed: %s", err->what);
+    if (*err->cause)
+        buffer_printf(&note, ": %s", err->cause);
+    if (*err->log)
+        buffer_printf(&note, "; see %s", err->log);
+    else if (*err->hint && !process_interrupted())
+        buffer_printf(&note, "; %s", err->hint);
+    strlist_push(&comparison->notes, &comparison->arena, buffer_finish(&note, &comparison->arena));
+}
+
 void causes_find(struct comparison *comparison, bool may_measure)
 {
     const struct driver *driver = comparison->experiment->job.driver;
@@ -319,9 +333,7 @@ void causes_find(struct comparison *comparison, bool may_measure)
     if (!comparison->profiled_count)
         choose_points(comparison, false);
     if (fill_points(comparison, may_measure, &err) < 0)
-        strlist_pushf(&comparison->notes, arena,
-                      "the verdict stands, but profiling failed: %s%s%s%s%s", err.what,
-                      *err.cause ? ": " : "", err.cause, *err.hint ? "; " : "", err.hint);
+        note_failure(comparison, &err);
     size_t kept = 0;
     for (size_t i = 0; i < comparison->profiled_count; i++)
         if (comparison->profiled[i].is_known)

@@ -177,9 +177,9 @@ for _ in range(ROUNDS):
     x = Grid().fill(x)
 END
     commit_base
-    plant work.py 'for i in range(2000): x = (x * x + 5) % 9973'
+    plant work.py 'x = sum([(x * i + 5) % 9973 for i in range(2000)]) % 9973'
     PYTHONPATH=site explain true '/usr/bin/python3 -B work.py'
-    json '.causes[0] | [(.function | endswith("fill")), .file, .line]' '[true,"work.py",6]'
+    json '.causes[0] | [.function, .file, .line]' '["Grid.fill","work.py",6]'
 }
 
 @test "Node.js is profiled by V8" {

@@ -34,7 +34,7 @@ static void add_stacks(struct stacks *out, char *text)
         const uint64_t offset = strtoull(line, &line, 16);
         const char *path = line + (*line == ' ');
         const size_t file = dictionary_add(&paths, &arena, path);
-        if (file == binary_count)
+        if (file >= binary_count)
             *ARENA_PUSH(&arena, binaries, binary_count) = binary_open(out, path);
         *ARENA_PUSH(&arena, addresses, count) =
             (struct address){binaries[file], offset, instructions};

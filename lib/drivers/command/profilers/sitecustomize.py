@@ -6,6 +6,7 @@ pytest-benchmark while it measures.
 
 import atexit
 import os
+import re
 import signal
 import sys
 import time
@@ -13,8 +14,10 @@ from types import FrameType
 from typing import Dict, Optional, Tuple
 
 FOLDER = os.path.dirname(os.path.abspath(__file__))
-# The kernel's CPU timers tick only a few hundred times a second, so this one runs on the wall clock.
+# The kernel's CPU timers tick only a few hundred times a second, so this is the wall clock's.
 INTERVAL = 0.00037
+# Such a frame counts as the function that it stands in.
+COMPREHENSION = r"(\.<locals>)?\.<(listcomp|dictcomp|setcomp|genexpr)>"
 
 Stack = Tuple[Tuple[str, str, int], ...]
 
@@ -30,7 +33,7 @@ class Sampler:
 
     def sample(self, _number: int, frame: Optional[FrameType]) -> None:
         spent = time.thread_time() - self.since
-        # Python looks for signals as it enters a function, but the time until then was the caller's.
+        # Python looks for signals as it enters a function, but the time so far was the caller's.
         if frame and frame.f_lineno == frame.f_code.co_firstlineno and frame.f_lasti <= 2:
             frame = frame.f_back
         calls = []
@@ -49,7 +52,9 @@ class Sampler:
         path = os.path.join(FOLDER, f"{os.getpid()}.stacks")
         with open(path, "w", encoding="utf-8", errors="surrogateescape") as out:
             for stack, count in self.samples.items():
-                print(f"{count:.3f}", *(part for call in stack for part in call), sep="\t", file=out)
+                calls = (f"{re.sub(COMPREHENSION, '', name)}\t{file}\t{line}"
+                         for name, file, line in stack)
+                print(f"{count:.3f}", *calls, sep="\t", file=out)
 
 
 def stop_before_exec(event: str, _arguments: Tuple[object, ...]) -> None:
