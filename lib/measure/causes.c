@@ -14,7 +14,7 @@
 
 /* Raise this when the same runs would give another diagnosis. */
 enum { DIAGNOSIS_VERSION = 1 };
-enum { MOST_ON_MODEL = 8, MOST_ON_HOST = 3, MOST_CONSIDERED = 100000 };
+enum { MOST_ON_MODEL = 18, MOST_ON_HOST = 3, MOST_CONSIDERED = 100000 };
 /* With these samples a side, a cause that is half the slowdown or more ends the sampling early. */
 enum { LEAST_PAIRS = 2, ENOUGH_SAMPLES = 3000, LEAST_SAMPLES_A_RUN = 20 };
 /* Of the ten seconds that explaining may take; the rest is for the last diff. */

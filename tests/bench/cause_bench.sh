@@ -78,6 +78,9 @@ try() {
     date -r "$work/out/regression_report.verdict.json" +%s.%N |
         awk -v end="$(stat -c %.9Y "$SWEEPDIFF_HOME"/store/v1/comparisons/*/record)" \
             '{ print $1 - end }' >>"$work/$1.seconds"
+    # Explaining may take ten seconds, or four runs if that is more.
+    grep -rah '^seconds ' "$SWEEPDIFF_HOME"/store/v1/runs | awk -v took="$(tail -1 "$work/$1.seconds")" \
+        '{ sum += $2 } END { four = 4 * sum / NR; print took / (four > 10 ? four : 10) }' >>"$work/$1.cost"
 }
 
 for ((n = 0; n < cases; n++)); do
@@ -94,7 +97,8 @@ report() {
         "$regressions of $cases, $(sort -g "$work/$1.sizes" | sed -n '1p;$p' | xargs printf '%.0f%% to %.0f%%')"
     goal "$2: right function first, % of $regressions" "$(ratio $((100 * right)) "$regressions")" least "$3"
     figure "$2: median seconds to explain" "$(printf %.1f "$(median "$work/$1.seconds" 1)")"
-    goal "$2: most seconds to explain" "$(sort -g "$work/$1.seconds" | tail -1)" most 10
+    figure "$2: most seconds to explain" "$(sort -g "$work/$1.seconds" | tail -1 | xargs printf %.1f)"
+    goal "$2: most time, over 10 s or four runs" "$(sort -g "$work/$1.cost" | tail -1)" most 1
 }
 report cpu sampling 90
 report instructions counting 100

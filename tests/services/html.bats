@@ -217,7 +217,7 @@ sweep() {
     expect 1 sweepdiff compare perf_eltwise_binary --baseline base --run-types PACK_ISOLATE --out-dir out \
         -k formats.input_A=Bfp8_b,dest_acc=No,mathop=Elwadd,broadcast_type=None
     local names='$$("#flames text").map(text => text.textContent)'
-    browse $PAGE \
+    browse "$PAGE" \
         check '$("#hot-lines tbody tr").textContent.includes("pack_tile")' \
         check '$("#hot-lines tbody tr").textContent.includes("// <b>")' \
         hover '#flames .tone-bad.mark' text '.tooltip:not([hidden]) strong, .tooltip:not([hidden]) h3' \
