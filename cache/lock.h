@@ -16,7 +16,8 @@ struct lock {
 /* Takes the lock at `path` if it is free; `out->held` tells. Makes the file and its folders. */
 int lock_try(struct lock *out, const char *path, struct error *err);
 
-/* Waits for the lock, telling `observer` that it waits for `what`. Ctrl-C ends the wait. */
+/* Waits for the lock, telling `observer` that it waits for `what` and who holds it, but not twice
+ * in a row. Ctrl-C ends the wait. */
 int lock_wait(struct lock *out, const char *path, const char *what, const struct observer *observer,
               struct error *err);
 

@@ -11,6 +11,17 @@ struct chooser {
     const char *arch; /* the positional one, or NULL */
 };
 
+static void show_detected(const struct observer *observer, const struct settings *test)
+{
+    observer_note(observer,
+                  "no test is defined, so measuring %s as '%s'; 'sweepdiff init --detect' saves "
+                  "these commands for you to edit",
+                  test->description, test->name);
+    if (test->build)
+        observer_note(observer, "build: %s", test->build);
+    observer_note(observer, "run:   %s", test->run);
+}
+
 static int add_test(struct chooser *chooser, struct catalog_entry entry, struct error *err)
 {
     struct chosen_tests *chosen = chooser->chosen;
@@ -25,8 +36,13 @@ static int add_test(struct chooser *chooser, struct catalog_entry entry, struct 
                        "the arch is given as both '%s' and '%s'", chooser->arch,
                        entry.settings.arch);
     struct experiment *experiment = NULL;
+    if (rc == 0 && entry.detected)
+        show_detected(chooser->workspace->observer, &entry.settings);
     if (rc == 0)
         rc = experiment_open(&experiment, chooser->workspace, &entry, chooser->commits, err);
+    if (rc == ERR_INPUT && entry.detected && text_starts_with(err->what, "the fingerprint"))
+        error_hint(err, "install the project's tools, so that '%s' works",
+                   entry.settings.fingerprint);
     if (rc == 0)
         *ARENA_PUSH(&chooser->workspace->arena, chosen->experiments, chosen->count) = experiment;
     return rc;
@@ -118,8 +134,13 @@ int chosen_tests_open(struct chosen_tests *out, struct workspace *workspace,
         return add_named(&chooser, &catalog, &names, err);
     if (args->all && (rc = catalog_mark_absent(&catalog, commits, err)) < 0)
         return rc;
-    if (args->all || catalog.count == 1)
+    if (args->all || catalog.count == 1 || (catalog.count && catalog.entries[0].detected))
         return add_all(&chooser, &catalog, err);
+    if (!catalog.count)
+        return error_set(err, ERR_INPUT,
+                         "this repository defines no tests, and no benchmark of a known kind is "
+                         "committed",
+                         NO_TEST_HINT, "there is nothing to measure");
     return error_set(
         err, ERR_INPUT, catalog_summary(&catalog),
         arena_printf(&workspace->arena, "name one; see 'sweepdiff %s --help'", command->name),

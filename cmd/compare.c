@@ -42,7 +42,7 @@ static int plan_test(struct comparison *out, struct call *call, struct experimen
     if (rc == 0 && !(args->dirty && call->several) && !args->bisect_run)
         rc = refs_check_distinct(sides, args->dirty, err);
     if (rc < 0 && !args->dirty && repo_is_shallow(experiment->job.repo))
-        error_hint(err, "this is a shallow clone: run 'git fetch --unshallow', then name an "
+        error_hint(err, "this is a shallow clone: run 'git fetch --deepen=1', then name an "
                         "earlier commit, such as --baseline HEAD~1");
     const char *cross_host = getenv("ALLOW_CROSS_HOST");
     const struct comparison_options options = {.refresh = args->refresh || call->executor->remote,
@@ -292,9 +292,10 @@ static const struct option_group *const groups[] = {
 const struct command cmd_compare = {
     .name = "compare",
     .summary = "measure two commits and find what got slower",
-    .usage = "compare [<arch>] (<test>... | --all) [--baseline REF] [--current REF] [-- ARGS]\n"
+    .usage = "compare [<arch>] [<test>... | --all] [--baseline REF] [--current REF] [-- ARGS]\n"
              "compare --run CMD [--build CMD] [--paths A,B] [--time]",
-    .details = "<arch> is one of " DRIVER_ARCHS ". ARGS go to the benchmark, or to pytest.\n"
+    .details = "Where no test is defined, the project's own benchmarks are found and measured.\n"
+               "<arch> is one of " DRIVER_ARCHS ". ARGS go to the benchmark, or to pytest.\n"
                "Exit status: 0 no regression, 1 a regression, 2 no verdict.",
     .groups = groups,
     .takes_rest = true,

@@ -12,6 +12,7 @@ struct listing {
     struct grid grid;
     struct strlist names;
     json_t *tests;
+    struct buffer commands; /* of the detected tests */
 };
 
 static const char *describe(struct arena *arena, const char *root,
@@ -25,6 +26,17 @@ static const char *describe(struct arena *arena, const char *root,
     return entry->driver->describe ? entry->driver->describe(arena, root, test) : "";
 }
 
+static void add_commands(struct listing *listing, json_t *json, const struct settings *test)
+{
+    struct arena *arena = listing->grid.arena;
+    buffer_printf(&listing->commands, "\n%s\n", test->name);
+    if (test->build)
+        buffer_printf(&listing->commands, "  build: %s\n", escape_plain(arena, test->build));
+    buffer_printf(&listing->commands, "  run:   %s\n", escape_plain(arena, test->run));
+    json_object_set_new(json, "build", report_json_text(test->build));
+    json_object_set_new(json, "run", report_json_text(test->run));
+}
+
 static void add_test(struct listing *listing, const char *root, const struct catalog_entry *entry,
                      bool committed)
 {
@@ -35,12 +47,16 @@ static void add_test(struct listing *listing, const char *root, const struct cat
     grid_add_cell(&listing->grid, entry->settings.name);
     grid_add_cell(&listing->grid, driver);
     grid_add_cell(&listing->grid, description);
-    grid_add_cell(&listing->grid, committed ? "" : "not committed yet");
-    json_array_append_new(listing->tests,
-                          json_pack("{s:o, s:o, s:o, s:b}", "name",
-                                    report_json_text(entry->settings.name), "driver",
-                                    report_json_text(driver), "description",
-                                    report_json_text(description), "committed", committed));
+    grid_add_cell(&listing->grid, entry->detected ? "detected"
+                                  : committed     ? ""
+                                                  : "not committed yet");
+    json_t *json =
+        json_pack("{s:o, s:o, s:o, s:b, s:b}", "name", report_json_text(entry->settings.name),
+                  "driver", report_json_text(driver), "description", report_json_text(description),
+                  "committed", committed, "detected", entry->detected);
+    if (entry->detected)
+        add_commands(listing, json, &entry->settings);
+    json_array_append_new(listing->tests, json);
 }
 
 static void add_tests(struct listing *listing, const struct catalog *catalog, const char *root)
@@ -97,8 +113,12 @@ static void show(const struct listing *listing, const struct list_options *optio
     else if (listing->names.count)
         grid_draw_terminal(&text, &listing->grid, console->colour_out);
     else
-        buffer_puts(&text, "No tests yet. 'sweepdiff init' adds some, and 'sweepdiff compare "
-                           "--run CMD' needs none.\n");
+        buffer_puts(&text, "No tests yet, and no benchmark of a known kind is committed.\n"
+                           "To measure one, " NO_TEST_HINT "\n"
+                           "For Tenstorrent kernels, 'sweepdiff init' adds some tests.\n");
+    if (listing->commands.size && !options->names)
+        buffer_printf(&text, "%s\n'sweepdiff init --detect' writes this to " CONFIG_FILE_NAME ".\n",
+                      buffer_text(&listing->commands));
     console_result(console, &text);
 }
 
@@ -123,6 +143,7 @@ static int run_list(struct args *args, struct console *console, struct error *er
         console_json(console, json_incref(json));
     }
     json_decref(json);
+    buffer_free(&listing.commands);
     workspace_close(&workspace);
     return rc;
 }

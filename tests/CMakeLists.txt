@@ -6,7 +6,7 @@ set(QUICK_SUITES compare formats errors home_0_2_0 command run nights ci_outputs
 # Every test runs under the sanitizers. These suites also try the optimised binary that users get.
 set(PLAIN_SUITES messy_files)
 # These take longest, so they start first.
-set(LONG_TESTS llk sweep bisect history faults crashes shapes_test)
+set(LONG_TESTS harnesses llk sweep bisect history faults crashes shapes_test)
 
 # add_suite(SOURCE LABELS COMMAND...) names a test after its source.
 function(add_suite source labels)

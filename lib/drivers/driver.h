@@ -74,6 +74,20 @@ struct reason {
     const char *text;
 };
 
+/* A test that a driver proposes for a project that defines none. */
+struct found_test {
+    const char *name;
+    const char *description;
+    const char *build; /* may be NULL */
+    const char *run;
+    const char *fingerprint; /* may be NULL */
+};
+
+struct found_tests {
+    struct found_test *items;
+    size_t count;
+};
+
 /* Callers test these capabilities, never which driver they have. drivers/registry.c lists all. */
 struct driver {
     const char *name;
@@ -94,6 +108,10 @@ struct driver {
     /* The same for the working tree at `root`, which may hold tests that no commit has. May be
      * NULL. */
     void (*discover_uncommitted)(struct strlist *out, struct arena *arena, const char *root);
+
+    /* Appends the tests that it proposes for `commit`. May be NULL. */
+    int (*detect)(struct found_tests *out, struct arena *arena, struct repo *repo,
+                  const char *commit, struct error *err);
 
     /* One line on what the test measures. `root` is NULL in a bare repository. May be NULL. */
     const char *(*describe)(struct arena *arena, const char *root, const struct settings *test);

@@ -102,6 +102,35 @@ int catalog_mark_absent(struct catalog *catalog, const struct strlist *commits, 
     return rc;
 }
 
+int catalog_detect(struct found_tests *out, struct workspace *workspace,
+                   const struct strlist *commits, struct error *err)
+{
+    int rc = 0;
+    for (size_t i = commits->count; rc == 0 && !out->count && i-- > 0;)
+        rc = driver_for_commands()->detect(out, &workspace->arena, workspace->repo,
+                                           commits->items[i], err);
+    return rc;
+}
+
+/* What the configuration says of every test holds for these too. */
+static int add_detected(struct catalog *catalog, const struct strlist *commits, struct error *err)
+{
+    struct found_tests found = {0};
+    const int rc = catalog_detect(&found, catalog->workspace, commits, err);
+    for (size_t i = 0; rc == 0 && i < found.count; i++) {
+        const struct found_test *test = &found.items[i];
+        struct catalog_entry entry = catalog_command(catalog->config, test->name);
+        struct settings *settings = &entry.settings;
+        entry.detected = true;
+        settings->description = test->description;
+        settings->run = test->run;
+        settings->build = settings->build ? settings->build : test->build;
+        settings->fingerprint = settings->fingerprint ? settings->fingerprint : test->fingerprint;
+        *ARENA_PUSH(&catalog->workspace->arena, catalog->entries, catalog->count) = entry;
+    }
+    return rc;
+}
+
 int catalog_build(struct catalog *out, struct workspace *workspace, const struct config *config,
                   const struct strlist *commits, struct error *err)
 {
@@ -117,7 +146,7 @@ int catalog_build(struct catalog *out, struct workspace *workspace, const struct
     for (const struct driver *const *driver = all_drivers; rc == 0 && *driver; driver++)
         if ((*driver)->discover)
             rc = add_discovered(out, *driver, commits, err);
-    return rc;
+    return rc < 0 || out->count || config->shared.driver ? rc : add_detected(out, commits, err);
 }
 
 static struct strlist names_of(const struct catalog *catalog)

@@ -1,4 +1,5 @@
-/* The tests that can be measured: those in the configuration, and those that drivers find. */
+/* The tests that can be measured: those in the configuration, and those that drivers find. Only
+ * when there is none of either are the project's benchmarks detected. */
 #ifndef MEASURE_CATALOG_H
 #define MEASURE_CATALOG_H
 
@@ -7,11 +8,15 @@
 
 /* The name of the test that a `run` outside any test defines. */
 #define UNNAMED_TEST "command"
+/* For a repository in which no test is defined or detected. */
+#define NO_TEST_HINT \
+    "say how to build and run yours: sweepdiff compare --build make --run ./bench --time"
 
 struct catalog_entry {
     struct settings settings;
     const struct driver *driver; /* NULL for an entry with no `run` whose files are nowhere */
     const char *absent_at;       /* a commit in which its driver did not find it, or NULL */
+    bool detected;               /* nobody defined it: its commands are a driver's proposal */
 };
 
 struct catalog {
@@ -24,6 +29,10 @@ struct catalog {
 /* Lives in the workspace's arena. */
 int catalog_build(struct catalog *out, struct workspace *workspace, const struct config *config,
                   const struct strlist *commits, struct error *err);
+
+/* Appends what the drivers propose for the last of `commits` in which they find anything. */
+int catalog_detect(struct found_tests *out, struct workspace *workspace,
+                   const struct strlist *commits, struct error *err);
 
 /* Sets `absent_at` for the tests of the command driver too, which takes a look at their inputs. */
 int catalog_mark_absent(struct catalog *catalog, const struct strlist *commits, struct error *err);

@@ -52,7 +52,8 @@ static int lock_device(struct lock *lock, const struct experiment *experiment, s
                            ? job->recipe.device_lock
                            : arena_printf(&arena, "%s/locks/%s.lock", workspace->home.dir,
                                           fs_safe_name(&arena, workspace->store.host.name));
-    return job->driver->simulated ? 0 : lock_wait(lock, path, "the device", job->observer, err);
+    const char *what = job->recipe.device_lock ? "the device" : "this machine";
+    return job->driver->simulated ? 0 : lock_wait(lock, path, what, job->observer, err);
 }
 
 static int restore(struct built_worktree *worktree, struct error *err)

@@ -1,10 +1,13 @@
 /* Names and history, and what to say when they lead nowhere. */
 #include "repo/internal.h"
 
+#include <stdlib.h>
 #include <string.h>
 
 #include "base/text.h"
 
+/* Where two branches parted cannot be known from here, and is seldom further back than this. */
+#define DEEPEN "git fetch --deepen=50"
 #define FETCH_MAIN "origin main:refs/remotes/origin/main"
 
 bool repo_is_shallow(const struct repo *repo)
@@ -25,6 +28,38 @@ static const char *likely_name(struct arena *arena, const struct strlist *names,
     if (text_starts_with(name, "origin/") && strlist_has(names, strchr(name, '/') + 1))
         return strchr(name, '/') + 1;
     return strlist_closest(names, name);
+}
+
+static const char *fetch_of_name(struct arena *arena, const char *name)
+{
+    enum { LEAST_ID = 7, WHOLE_ID = 40 };
+    const size_t digits = strspn(name, "0123456789abcdef");
+    if (!name[digits] && digits >= LEAST_ID)
+        return arena_printf(arena, "run 'git fetch --depth=1 origin %s'",
+                            digits >= WHOLE_ID ? name : "<the whole id>");
+    const bool remote = text_starts_with(name, "origin/");
+    const char *word = text_shell_word(arena, remote ? name + strlen("origin/") : name);
+    if (remote)
+        return arena_printf(arena, "run 'git fetch --depth=1 origin %s:refs/remotes/origin/%s'",
+                            word, word);
+    return arena_printf(arena,
+                        "run 'git fetch --depth=1 origin tag %s' for a tag, or 'git fetch "
+                        "--depth=1 origin %s:%s' for a branch",
+                        word, word, word);
+}
+
+/* How many more commits "name~3^" needs than the clone has behind `start`; at least one. */
+static unsigned long missing_depth(struct repo *repo, const char *start, const char *steps)
+{
+    unsigned long wanted = 0;
+    for (; (steps = strpbrk(steps, "~^")); steps++)
+        wanted += *steps == '~' && steps[1] >= '0' && steps[1] <= '9' ? strtoul(steps + 1, NULL, 10)
+                                                                      : steps[1] != '{';
+    SCOPED(buffer) count = {0};
+    git_run(&count, &repo->location, GIT_ARGS("rev-list", "--count", "--first-parent", start), NULL,
+            ERROR_IGNORED);
+    const unsigned long held = strtoul(buffer_text(&count), NULL, 10);
+    return wanted > held ? wanted - held + 1 : 1;
 }
 
 static void explain_unknown_name(struct arena *arena, struct repo *repo, const char *ref,
@@ -49,8 +84,7 @@ static void explain_unknown_name(struct arena *arena, struct repo *repo, const c
     if (likely)
         error_hint(err, "did you mean '%s%s'?", likely, ref + strlen(name));
     else if (repo_is_shallow(repo))
-        error_hint(err, "check the name, or run 'git fetch --unshallow --tags origin "
-                        "\"+refs/heads/*:refs/remotes/origin/*\"'");
+        error_hint(err, "check the name, or %s", fetch_of_name(arena, name));
     else
         error_hint(err, "check the name with 'git branch -a' or 'git tag', or run 'git fetch'");
 }
@@ -59,7 +93,7 @@ static void explain_unknown_name(struct arena *arena, struct repo *repo, const c
 static int explain_unknown(struct repo *repo, const char *ref, struct error *err)
 {
     SCOPED(arena) arena = {0};
-    struct commit start;
+    struct commit start = {0};
     const char *braces = strstr(ref, "@{");
     const size_t plain = strcspn(ref, "~^:");
     const char *name = arena_strndup(
@@ -77,7 +111,10 @@ static int explain_unknown(struct repo *repo, const char *ref, struct error *err
         explain_unknown_name(&arena, repo, ref, name, err);
     } else if (repo_is_shallow(repo)) {
         error_cause(err, "this shallow clone's history does not reach it");
-        error_hint(err, "run 'git fetch --unshallow'");
+        if (*name && !braces)
+            error_hint(err, "run 'git fetch --deepen=%lu'", missing_depth(repo, start.id, ref));
+        else
+            error_hint(err, "run 'git fetch --unshallow'");
     } else {
         error_cause(err, "the history holds no such commit");
         error_hint(err, "'git log --oneline%s%s' shows what it holds", *name ? " " : "", name);
@@ -122,7 +159,8 @@ static int check_base(struct repo *repo, const char *a, const char *b, const cha
     if (rc < 0 || !cut)
         return rc;
     return error_set(err, ERR_INPUT, "this is a shallow clone, and its history ends too soon",
-                     "run 'git fetch --unshallow' (in GitHub Actions, set 'fetch-depth: 0')",
+                     "run '" DEEPEN "', again if need be; 'git fetch --unshallow' gets all history "
+                     "(in GitHub Actions, set 'fetch-depth: 0')",
                      "cannot tell where %.12s and %.12s parted", a, b);
 }
 
@@ -169,8 +207,8 @@ int repo_main_branch(const char **name, struct commit *tip, struct arena *arena,
     error_set(err, ERR_NOT_FOUND, NULL, NULL, "cannot choose a baseline");
     error_cause(err, "this %s has none of origin/main, origin/HEAD, origin/master, main and master",
                 shallow ? "shallow clone" : "repository");
-    error_hint(err, "run 'git fetch %s" FETCH_MAIN "', or name a commit with --baseline",
-               shallow ? "--unshallow " : "");
+    error_hint(err, "run '%s " FETCH_MAIN "', or name a commit with --baseline",
+               shallow ? DEEPEN : "git fetch");
     return ERR_NOT_FOUND;
 }
 

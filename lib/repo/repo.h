@@ -59,6 +59,11 @@ int repo_list_dir(struct strlist *out, struct arena *arena, struct repo *repo, c
 int repo_has_path(bool *out, struct repo *repo, const char *commit, const char *path,
                   struct error *err);
 
+/* Appends the text files of `commit` in which a line matches `pattern`, a POSIX extended
+ * expression. `globs` has spaces between those to look in. */
+int repo_search(struct strlist *out, struct arena *arena, struct repo *repo, const char *commit,
+                const char *globs, const char *pattern, struct error *err);
+
 /* The files that a worktree holds. */
 struct path_set {
     struct strlist paths; /* files, folders or globs; none means the whole commit */

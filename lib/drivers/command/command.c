@@ -6,6 +6,8 @@
 #include "base/fs.h"
 #include "base/process.h"
 #include "base/text.h"
+#include "drivers/command/detect/detect.h"
+#include "drivers/command/filters.h"
 #include "drivers/command/meters/meters.h"
 #include "drivers/command/paths.h"
 #include "drivers/command/profilers/profilers.h"
@@ -76,7 +78,10 @@ static struct process shell(const struct job *job, const struct driver_side *sid
                               .timeout = job->test->timeout,
                               .observer = job->observer};
     struct strlist *env = &process.env;
-    strlist_pushv(env, arena, "SWEEPDIFF_OUT", "SWEEPDIFF_ONLY", "OLDPWD", NULL);
+    strlist_pushv(env, arena, "SWEEPDIFF_OUT", "SWEEPDIFF_ONLY", FILTER_CATCH2_VARIABLE, "OLDPWD",
+                  NULL);
+    const char *root = repo_root(job->repo);
+    strlist_pushf(env, arena, "SWEEPDIFF_CHECKOUT=%s", root ? root : side->tree);
     strlist_pushf(env, arena, "SWEEPDIFF_ARCH=%s", job->recipe.arch);
     strlist_push(env, arena,
                  job->test->speed_of_light ? "SWEEPDIFF_SPEED_OF_LIGHT=1"
@@ -113,6 +118,7 @@ static int run_shell(struct process_result *out, const struct job *job,
     else
         error_hint(err, "make '%s' work in a clean checkout of that commit%s, or pick another",
                    step, job->recipe.inputs.paths.count ? ", which holds only 'paths'" : "");
+    command_paths_suggest_overlay(job, side, err);
     return rc;
 }
 
@@ -136,9 +142,10 @@ static int build(const struct job *job, struct driver_side *side, struct error *
 }
 
 /* Arguments go to the end of the command unless it places them itself. */
-static const char *run_script(struct arena *arena, const struct settings *test)
+static const char *run_script(struct arena *arena, const struct settings *test,
+                              const struct strlist *args)
 {
-    if (!test->args.count || strstr(test->run, "$@") || strstr(test->run, "${@"))
+    if (!args->count || strstr(test->run, "$@") || strstr(test->run, "${@"))
         return test->run;
     return arena_printf(arena, "%s \"$@\"", text_trim(arena_strdup(arena, test->run)));
 }
@@ -192,14 +199,18 @@ static int write_open_points(struct process *process, const struct driver_side *
     return rc;
 }
 
-static int execute(struct meter_run *run, struct error *err)
+static int execute_filtered(struct meter_run *run, const struct filter *filter, struct error *err)
 {
     const struct job *job = run->job;
     const struct settings *test = job->test;
     struct driver_side *side = run->side;
     const bool reads = meter_reads_harness(test);
     const char *file = fs_join(side->arena, side->scratch, "result");
-    struct process process = shell(job, side, run_script(side->arena, test), &test->args);
+    struct strlist args = {0};
+    strlist_extend(&args, side->arena, &test->args);
+    strlist_extend(&args, side->arena, &filter->args);
+    struct process process = shell(job, side, run_script(side->arena, test, &args), &args);
+    strlist_extend(&process.env, side->arena, &filter->env);
     strlist_pushf(&process.env, side->arena, "SWEEPDIFF_OUT=%s", file);
     process.output = reads ? &run->printed : NULL;
     process.errors = test->read.parse ? &run->printed : NULL;
@@ -221,6 +232,30 @@ static int execute(struct meter_run *run, struct error *err)
         return rc;
     run->table = table_new(test->name);
     return 0;
+}
+
+/* A side's `state` is set once its harness's filter has let it down. */
+static int execute(struct meter_run *run, struct error *err)
+{
+    const struct settings *test = run->job->test;
+    struct driver_side *side = run->side;
+    struct filter filter;
+    if (run->only && !test->time && !side->state &&
+        filter_choose(&filter, side->arena, test, run->only)) {
+        const int rc = execute_filtered(run, &filter, err);
+        if (rc == 0 ? filter_kept_all(run->table, run->only)
+                    : rc != ERR_RUN || run->result.timed_out)
+            return rc;
+        observer_note(run->job->observer,
+                      "'%s' at %.12s %s under its harness's filter, so confirming runs measure all",
+                      test->name, side->commit, rc == 0 ? "left out a benchmark" : "failed");
+        if (rc == 0)
+            table_free(run->table);
+        run->table = NULL;
+        buffer_clear(&run->printed);
+        side->state = side;
+    }
+    return execute_filtered(run, &(struct filter){0}, err);
 }
 
 static int run(struct table **out, const struct job *job, struct driver_side *side,
@@ -259,7 +294,8 @@ static int profile(struct stacks *out, const struct job *job, struct driver_side
                    const struct table *only, struct error *err)
 {
     const struct settings *test = job->test;
-    struct process process = shell(job, side, run_script(side->arena, test), &test->args);
+    struct process process =
+        shell(job, side, run_script(side->arena, test, &test->args), &test->args);
     strlist_pushf(&process.env, side->arena, "SWEEPDIFF_OUT=%s/result", side->scratch);
     int rc = shared_output_is_ours(job->recipe.state, side) ? 0 : run_build(job, side, err);
     if (rc == 0)
@@ -280,6 +316,7 @@ const struct driver driver_command = {
     .runs_command = true,
     .can_be_traced = true,
     .max_age = DAY,
+    .detect = detect_tests,
     .describe = describe,
     .plan = plan,
     .build = build,

@@ -2,6 +2,7 @@
 
 #include <stdlib.h>
 #include <string.h>
+#include <unistd.h>
 
 #include "base/fs.h"
 #include "base/text.h"
@@ -114,6 +115,60 @@ void command_paths_redirect(struct strlist *env, const struct job *job,
             strlist_pushf(env, side->arena, "%s=%s:%s", variables[i],
                           strlist_join(&own, side->arena, ":"), value);
     }
+}
+
+/* The first part of `path` that the worktree lacks, if it is untracked in the checkout. Programs do
+ * not count: with a copy of one, both sides would run the same code. */
+static const char *untracked_part(const struct job *job, const struct driver_side *side,
+                                  const char *path)
+{
+    struct arena *arena = side->arena;
+    const char *root = repo_root(job->repo);
+    const char *inside = *path == '/' ? fs_below(arena, side->tree, path) : path;
+    const char *whole = inside ? fs_join(arena, root, inside) : "";
+    if (!fs_exists(whole) || (fs_is_file(whole) && access(whole, X_OK) == 0))
+        return NULL;
+    struct strlist steps = {0};
+    strlist_split(&steps, arena, inside, "/");
+    const char *part = NULL;
+    for (size_t i = 0; i < steps.count && !text_equal(steps.items[i], ".."); i++) {
+        if (text_equal(steps.items[i], "."))
+            continue;
+        part = part ? fs_join(arena, part, steps.items[i]) : steps.items[i];
+        if (fs_exists(fs_join(arena, side->tree, part)))
+            continue;
+        struct commit head;
+        bool tracked = true;
+        if (repo_resolve(&head, arena, job->repo, "HEAD", ERROR_IGNORED) == 0)
+            repo_has_path(&tracked, job->repo, head.id, part, ERROR_IGNORED);
+        return tracked ? NULL : part;
+    }
+    return NULL;
+}
+
+void command_paths_suggest_overlay(const struct job *job, const struct driver_side *side,
+                                   struct error *err)
+{
+    if (!repo_root(job->repo))
+        return;
+    struct arena *arena = side->arena;
+    struct strlist words = {0};
+    strlist_split(&words, arena, err->detail, " \t\r\n:;,'\"`()<>=");
+    /* Quotes keep the spaces in a name together. */
+    strlist_split(&words, arena, err->detail, "\n:'\"");
+    split_words(&words, arena, job->test->run);
+    const char *part =
+        strstr(err->detail, "Cannot find ") && strstr(err->detail, "MODULE_NOT_FOUND")
+            ? untracked_part(job, side, "node_modules")
+            : NULL;
+    for (size_t i = 0; !part && i < words.count; i++)
+        part = untracked_part(job, side, words.items[i]);
+    if (part)
+        error_hint(
+            err,
+            "'%s' is in your checkout but not in git: if it holds data or dependencies, pass "
+            "--overlay %s; if it is built from your code, make it in 'build'",
+            part, text_shell_word(arena, part));
 }
 
 static void replace_all(struct buffer *text, const char *old, const char *new)

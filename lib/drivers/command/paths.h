@@ -20,4 +20,9 @@ void command_paths_redirect(struct strlist *env, const struct job *job,
 /* Replaces the side's own folders in a result by words, so that both sides' names match. */
 void command_paths_blur(struct buffer *result, const struct driver_side *side);
 
+/* Adds to the hint of a failed command, if it or its output names something that only the user's
+ * checkout has. */
+void command_paths_suggest_overlay(const struct job *job, const struct driver_side *side,
+                                   struct error *err);
+
 #endif

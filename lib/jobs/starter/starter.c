@@ -45,6 +45,40 @@ int starter_write(struct starter_files *out, struct arena *arena, const char *ro
     return 0;
 }
 
+/* In a literal block, YAML takes a command as it is. */
+static void put_command(struct buffer *yaml, const char *key, const char *command)
+{
+    if (!command)
+        return;
+    buffer_printf(yaml, "    %s: |-\n      ", key);
+    for (; *command; command++) {
+        buffer_putc(yaml, *command);
+        buffer_puts(yaml, *command == '\n' ? "      " : "");
+    }
+    buffer_putc(yaml, '\n');
+}
+
+int starter_write_detected(struct starter_files *out, struct arena *arena, const char *root,
+                           const struct found_tests *tests, struct error *err)
+{
+    const char *path = fs_join(arena, root, CONFIG_FILE_NAME);
+    if (fs_exists(path))
+        return error_set(err, ERR_INPUT, "it exists, and is never replaced",
+                         "move it aside, and merge the two afterwards",
+                         "cannot write " CONFIG_FILE_NAME);
+    SCOPED(buffer) yaml = {0};
+    buffer_puts(&yaml, "tests:\n");
+    for (const struct found_test *test = tests->items; test < tests->items + tests->count; test++) {
+        buffer_printf(&yaml, "  %s:\n    description: %s\n", test->name, test->description);
+        put_command(&yaml, "build", test->build);
+        put_command(&yaml, "run", test->run);
+        put_command(&yaml, "fingerprint", test->fingerprint);
+    }
+    *out = (struct starter_files){0};
+    strlist_push(&out->written, arena, CONFIG_FILE_NAME);
+    return fs_write(path, yaml.data, yaml.size, FS_EXCLUSIVE, err);
+}
+
 struct strlist starter_sweep_names(struct arena *arena)
 {
     struct strlist names = {0};

@@ -2,7 +2,7 @@
 #ifndef JOBS_STARTER_STARTER_H
 #define JOBS_STARTER_STARTER_H
 
-#include "base/strlist.h"
+#include "drivers/driver.h"
 
 /* The test that each demo's commit slows down. */
 #define DEMO_TEST "perf_eltwise_binary"
@@ -18,6 +18,10 @@ struct starter_files {
 
 int starter_write(struct starter_files *out, struct arena *arena, const char *root,
                   struct error *err);
+
+/* Writes a configuration that defines `tests`. It is an error if there is one already. */
+int starter_write_detected(struct starter_files *out, struct arena *arena, const char *root,
+                           const struct found_tests *tests, struct error *err);
 
 /* The names of the bundled sweeps, sorted. */
 struct strlist starter_sweep_names(struct arena *arena);

@@ -73,11 +73,11 @@ catches() {
     git -C origin checkout -q main
     clone --depth=1 --branch=topic
     expect 2 compare
-    stderr_has 'shallow clone' 'git fetch --unshallow origin main:refs/remotes/origin/main'
+    stderr_has 'shallow clone' 'git fetch --deepen=50 origin main:refs/remotes/origin/main'
     git fetch -q --depth=1 origin main:refs/remotes/origin/main
     expect 2 compare
-    stderr_has 'shallow clone' 'git fetch --unshallow'
-    git fetch -q --unshallow origin main:refs/remotes/origin/main
+    stderr_has 'shallow clone' 'git fetch --deepen=50'
+    git fetch -q --deepen=50
     catches .
 }
 
@@ -86,7 +86,7 @@ catches() {
     git -C origin checkout -q main
     clone --depth=1
     expect 2 compare
-    stderr_has 'shallow clone' 'git fetch --unshallow'
+    stderr_has 'shallow clone' 'git fetch --deepen=1'
 }
 
 @test "a CI checkout without origin/main says how to get a baseline" {

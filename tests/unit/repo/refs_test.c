@@ -213,7 +213,7 @@ static void a_shallow_clone_names_itself_and_the_fetch_command(void **state)
     assert_fails(repo_first_parents(&line, &test_arena, repo, fixture_id(repo, "origin/main"),
                                     fixture_id(repo, "HEAD"), &test_error),
                  ERR_INPUT, "shallow clone");
-    assert_fails(resolve(repo, "HEAD~1"), ERR_INPUT, "git fetch --unshallow");
+    assert_fails(resolve(repo, "HEAD~1"), ERR_INPUT, "git fetch --deepen=1'");
     assert_fails(resolve(repo, "c1"), ERR_INPUT, "shallow clone");
 }
 

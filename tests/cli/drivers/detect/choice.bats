@@ -1,0 +1,134 @@
+#!/usr/bin/env bats
+# What is detected and when, and what the user is told on the way to a first verdict.
+# shellcheck disable=SC2016 # the commands are for sweepdiff's shell
+
+load ../../support/detect
+
+setup() {
+    new_repository
+}
+
+make_project() {
+    printf 'bench: bench.c\n\t$(CC) $(CFLAGS) -o bench bench.c\n' >Makefile
+    printf '#include <stdio.h>\nint main(void) { printf("BenchmarkWork 1 %%d ns/op\\n", 1000 * __OPTIMIZE__); }\n' >bench.c
+    slow_down bench.c
+}
+
+@test "a Makefile's bench is run when it is a program, and init --detect saves the same test" {
+    make_project
+    expect 1 sweepdiff compare
+    stderr_has "build: " "make bench" "init --detect"
+    expect 0 sweepdiff list
+    stdout_has "detected" "make bench"
+    expect 0 sweepdiff init --detect
+    same "$(git status --short)" "?? .sweepdiff.yml"
+    expect 1 sweepdiff compare
+    neither_has "no test is defined" "building"
+    expect 2 sweepdiff init --detect
+    stderr_has "never replaced"
+}
+
+@test "a Makefile's bench is made when it is a recipe, from any folder and under shared settings" {
+    mkdir docs
+    printf '.PHONY: bench\ncheck bench:\n\techo BenchmarkWork 1 1000 ns/op\n' >Makefile
+    slow_down Makefile
+    cd docs
+    expect 1 sweepdiff compare
+    echo 'min_delta: 1ms' >../.sweepdiff.yml
+    expect 0 sweepdiff compare
+}
+
+@test "nothing is detected where a test is defined" {
+    make_project
+    echo 'tests: {mine: {run: echo BenchmarkMine 1 5 ns/op}}' >.sweepdiff.yml
+    same "$(sweepdiff list --names)" mine
+    expect 0 sweepdiff compare
+}
+
+@test "every kind is found, a Makefile only alone, and no project without a benchmark" {
+    echo 'module m' >go.mod
+    echo '{"keywords": ["bench"]}' >package.json
+    printf 'bench := 1\nbench-all:\n' >Makefile
+    touch Cargo.toml CMakeLists.txt
+    slow_down Makefile
+    same "$(sweepdiff list --names)" ""
+    expect 2 sweepdiff compare
+    stderr_has "sweepdiff compare --build make --run ./bench"
+    expect 2 sweepdiff init --detect
+    same "$(git status --short)" ""
+
+    echo 'func BenchmarkA(b *testing.B) {}' >a_test.go
+    echo '{"scripts": {"bench": "true"}}' >package.json
+    echo 'bench:' >>Makefile
+    echo '[[bench]]' >Cargo.toml
+    printf '#include <catch2/catch.hpp>\nBENCHMARK("a") { return 1; };\n' >a.cpp
+    commit "Add benchmarks"
+    expect 0 sweepdiff list --json
+    json '[.tests[] | select(.detected).name]' '["go","cargo","catch2","node"]'
+    expect 0 sweepdiff init
+    stdout_has "wrote  sweeps/" "Go module" "init --detect"
+}
+
+@test "a filter that loses a benchmark is given up" {
+    cat >bench <<'END'
+#!/bin/sh
+echo 'name,iterations,real_time,cpu_time,time_unit'
+echo 'other,1,5,5,ns'
+echo >>"$EVENTS"
+time=$((1000 + $(wc -l <"$EVENTS")))
+[ -n "$BENCHMARK_FILTER" ] || echo "work,1,$time,$time,ns"
+END
+    chmod +x bench
+    slow_down bench
+    expect 1 sweepdiff compare --run ./bench --ignore marker=other
+    same "$(grep -c "left out a benchmark under its harness's filter" <<<"${stderr:-}")" 2
+}
+
+@test "a result that cannot be read costs one build" {
+    make_project
+    expect 2 sweepdiff compare --build 'echo built >>"$EVENTS"' --run 'echo hello'
+    same "$(cat "$EVENTS")" built
+}
+
+@test "a missing untracked folder suggests --overlay, and a missing program does not" {
+    make_project
+    mkdir "my data" out
+    echo 'BenchmarkWork 1 5 ns/op' >"my data/a"
+    cp /bin/true out/program
+    expect 2 sweepdiff compare --run 'cat "my data/a"'
+    stderr_has "--overlay 'my data'"
+    expect 0 sweepdiff compare --run 'cat "my data/a"' --overlay "my data"
+    expect 2 sweepdiff compare --run out/program
+    neither_has --overlay
+}
+
+@test "a wait names the holder of the lock, once" {
+    make_project
+    expect 1 sweepdiff compare --iterations 1
+    local locks=("$SWEEPDIFF_HOME"/locks/*.lock) holder waiter
+    mkfifo ../release
+    flock "${locks[0]}" sh -c 'touch ../held; cat ../release' 3>&- &
+    holder=$!
+    until [[ -e ../held ]]; do kill -0 $holder && sleep 0.01; done
+    sweepdiff compare --run 'echo BenchmarkWork 1 5 ns/op' 2>../waiting 3>&- &
+    waiter=$!
+    until grep -qs "waiting for" ../waiting; do kill -0 $waiter && sleep 0.01; done
+    echo >../release
+    wait $waiter
+    same "$(grep "waiting for" ../waiting)" \
+        "note: waiting for this machine, which process $holder (flock, in $(pwd -P)) is using"
+}
+
+@test "a shallow clone is told the smallest fetch" {
+    make_project
+    git tag v1 main
+    commit "Third" && commit "Fourth"
+    git clone -q --depth=2 "file://$PWD" ../clone
+    cd ../clone
+    expect 2 sweepdiff compare --baseline HEAD~2^
+    stderr_has "'git fetch --deepen=2'"
+    expect 2 sweepdiff compare --baseline v1
+    stderr_has "'git fetch --depth=1 origin tag v1'"
+    git fetch -q --deepen=2
+    expect 1 sweepdiff compare --baseline HEAD~2^
+}
