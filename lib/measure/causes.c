@@ -15,8 +15,14 @@
 /* Raise this when the same runs would give another diagnosis. */
 enum { DIAGNOSIS_VERSION = 1 };
 enum { MOST_ON_MODEL = 18, MOST_ON_HOST = 3, MOST_CONSIDERED = 100000 };
-/* With these samples a side, a cause that is half the slowdown or more ends the sampling early. */
-enum { LEAST_PAIRS = 2, ENOUGH_SAMPLES = 3000, LEAST_SAMPLES_A_RUN = 20 };
+/* With these samples a side, or these in the slowdown itself, a cause that is half of it or more
+ * ends the sampling early. */
+enum {
+    LEAST_PAIRS = 2,
+    ENOUGH_SAMPLES = 3000,
+    ENOUGH_EXTRA_SAMPLES = 800,
+    LEAST_SAMPLES_A_RUN = 20
+};
 /* Of the ten seconds that explaining may take; the rest is for the last diff. */
 static const double MOST_SECONDS = 8.5;
 /* A shorter run gives few samples, and most are of starting a shell. */
@@ -160,7 +166,8 @@ static bool diagnose(struct session *session)
         SCOPED(arena) arena = {0};
         const struct measured_slowdown slowdown = slowdown_of(comparison, point->point);
         const struct diagnosis diagnosis = cause_diff(&arena, session->sides, &slowdown);
-        is_settled &= diagnosis.baseline_cost >= ENOUGH_SAMPLES && diagnosis.causes.count &&
+        const double enough = fmin(ENOUGH_SAMPLES, ENOUGH_EXTRA_SAMPLES / slowdown.worse);
+        is_settled &= diagnosis.baseline_cost >= enough && diagnosis.causes.count &&
                       diagnosis.causes.items[0].share >= 0.5;
         if (was_counted && !has_line(&diagnosis))
             continue;

@@ -116,7 +116,7 @@ mod shapes {
 }
 fn main() {
     let mut x = std::env::args().count() as u32;
-    for _ in 0..30000 {
+    for _ in 0..20000 {
         for _ in 0..500 { x = x.wrapping_mul(x) + 3; }
         x = shapes::fill(x);
     }
@@ -157,13 +157,13 @@ END
     plant work_test.go 'for i := 0; i < 1000; i++ { x = x*x + 5 }'
     # shellcheck disable=SC2016 # for the benchmark's shell
     MARKER=BenchmarkFill explain true \
-        'if [[ -n ${BENCHMARK_FILTER:-} ]]; then go test -vet=off -bench . -benchtime 0.3s; else head -c 50M /dev/zero | md5sum; fi'
+        'if [[ -n ${BENCHMARK_FILTER:-} ]]; then go test -vet=off -bench . -benchtime 0.15s; else head -c 50M /dev/zero | md5sum; fi'
     first_cause_is example.invalid/work.fill work_test.go
 }
 
 @test "Python is profiled from inside, and its own sitecustomize still runs" {
     mkdir site
-    echo 'import builtins; builtins.ROUNDS = 1000' >site/sitecustomize.py
+    echo 'import builtins; builtins.ROUNDS = 500' >site/sitecustomize.py
     cat >work.py <<'END'
 class Grid:
     def fill(self, x):
@@ -194,7 +194,7 @@ function stir(x) {
   return x;
 }
 let x = 1;
-for (let n = 0; n < 5000; n++) x = fill(stir(x));
+for (let n = 0; n < 2500; n++) x = fill(stir(x));
 console.log(x);
 END
     commit_base

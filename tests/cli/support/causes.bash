@@ -55,7 +55,7 @@ int main(int count, char **words)
     return x == 7 && !words;
 }
 END
-    sed -i "s/30000/${1:-30000}/" lib/work.c
+    sed -i "s/30000/${1:-20000}/" lib/work.c
     commit_base
 }
 
