@@ -88,7 +88,7 @@ static int run_init(struct args *args, struct console *console, struct error *er
         return usage_error(err, &cmd_init, "init takes no argument, but got '%s'",
                            args->words.items[0]);
     const char *root = NULL;
-    struct starter_files files;
+    struct starter_files files = {0};
     const struct init_options *options = args->own;
     struct workspace workspace = {0};
     struct found_tests found = {0};
