@@ -142,3 +142,24 @@ EOF
     echo '{}' >old
     expect 124 timeout -k 60 0.3 "$(command -v sweepdiff)" diff old old --jq 'until(false; .)'
 }
+
+@test "a JMH row that is not read leaves the benchmark above it alone" {
+    local table='Benchmark  Mode  Cnt  Score  Error  Units
+B.a  avgt  5  10.000 ± 0.100  ms/op
+B.a:gc.alloc.rate.norm  avgt  5  BYTES ± 0.100  B/op
+B.b  avgt  5  ≈ 10⁻⁴  ms/op
+B.b:gc.alloc.rate.norm  avgt  5  16.000 ± 0.100  B/op
+B.c  avgt  5  10.000 ± 0.100  ms/op
+B.c:gc.alloc.rate.norm  avgt  5  ≈ 10⁻⁶  B/op'
+    echo "${table/BYTES/24.000}" >old && echo "${table/BYTES/240.000}" >new
+    expect 1 sweepdiff diff old new
+    stderr_has "line 4 looks like a result"
+    stderr_has "line 7 looks like a result"
+}
+
+@test "halt_error in a jq program is an error" {
+    echo '[1, 1]' >old && echo '[1, 9]' >new
+    expect 2 sweepdiff diff old new --jq '.[] | if . > 5 then "too slow" | halt_error else {name: "a", value: .} end'
+    stderr_has "too slow"
+    expect 0 sweepdiff diff old new --jq '{name: "a", value: .[0]}, halt'
+}

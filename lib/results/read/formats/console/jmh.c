@@ -22,6 +22,14 @@ static int take_header(struct log *log)
     return 0;
 }
 
+/* The profilers' rows below a row that is not read must not go to the benchmark above it. */
+static int take_unread(struct log *log)
+{
+    if (!memchr(log->text, ':', strcspn(log->text, " \t")))
+        log->row = TABLE_NONE;
+    return log_unread(log);
+}
+
 /* A score has three decimals, after the locale's mark, and no other separator. */
 static int take_row(struct log *log)
 {
@@ -29,7 +37,7 @@ static int take_row(struct log *log)
     const char *name = log_group(log, "name");
     const struct strlist values = words_of(log, "parameters", " \t");
     if (!state->in_table || values.count != state->parameters.count)
-        return log_unread(log);
+        return take_unread(log);
     const char *secondary = strchr(name, ':');
     if (!secondary)
         log_add_row(log, "", name);
@@ -60,7 +68,7 @@ static int read_table(struct reader *reader)
         {"^(?<name>\\S+)(?<parameters>.*)" MODE "(?:\\d+\\s+)?(?<value>\\d+[.,]\\d+)\\s+"
          "(?:\\S{1,2}\\s+\\S+\\s+)?(?<unit>\\S+)$",
          take_row},
-        {"^[^\\s:]+\\s.*" MODE, log_unread},
+        {"^[^\\s:]+(?::(?:·)?gc\\.alloc\\.rate\\.norm)?\\s.*" MODE, take_unread},
         {0},
     };
     return log_read(reader, rules, &(struct jmh){0});

@@ -123,6 +123,12 @@ static int run(struct results *results, jv input)
     if (jv_invalid_has_msg(jv_copy(next)))
         return refuse_error(results, jv_invalid_get_msg(next));
     jv_free(next);
+    if (jq_halted(jq)) {
+        const jv message = jq_get_error_message(jq);
+        if (jv_is_valid(message))
+            return refuse_error(results, message);
+        jv_free(message);
+    }
     return count ? 0 : ERR_NOT_FOUND;
 }
 
