@@ -68,7 +68,7 @@ int init_find_root(const char **out, struct args *args, struct error *err)
 static int detect(struct found_tests *out, struct workspace *workspace, struct error *err)
 {
     struct strlist commits = {0};
-    struct commit head;
+    struct commit head = {0};
     int rc = workspace_open(workspace, ".", NULL, err);
     if (rc == 0)
         rc = repo_resolve(&head, &workspace->arena, workspace->repo, "HEAD", err);
