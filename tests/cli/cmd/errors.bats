@@ -45,7 +45,7 @@ nothing_is_stored() {
     between 2 A B --min-delta 2
     refused "with a unit"
     between 2 A B --fail-on slow
-    refused "noisy, missing"
+    refused "noisy, undecided, missing"
     between 2 A B --paths ../other
     refused "inside the repository"
     between 2 A B -k tile_cnt=8
