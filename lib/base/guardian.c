@@ -17,7 +17,7 @@
 #include "base/clock.h"
 #include "base/text.h"
 
-enum { GRACE_SECONDS = 2, CANNOT_START = 127, SIGNAL_STATUS = 128 };
+enum { GRACE_SECONDS = 2, TICK_NANOSECONDS = 100000000, CANNOT_START = 127, SIGNAL_STATUS = 128 };
 
 static const char GUARDIAN_NAME[] = "run-guardian";
 
@@ -67,16 +67,18 @@ static bool wait_for_end(pid_t child, pid_t parent)
     sigemptyset(&wanted);
     sigaddset(&wanted, SIGCHLD);
     sigaddset(&wanted, SIGTERM);
-    const struct timespec grace = {.tv_sec = GRACE_SECONDS};
+    const struct timespec tick = {.tv_nsec = TICK_NANOSECONDS};
 
     bool asked = false;
+    double deadline = 0;
     while (!has_ended(child)) {
-        const int got = sigtimedwait(&wanted, NULL, asked ? &grace : NULL);
-        if (getppid() != parent || (got < 0 && errno == EAGAIN))
+        const int got = sigtimedwait(&wanted, NULL, asked ? &tick : NULL);
+        if (getppid() != parent || (asked && clock_steady() > deadline))
             return false;
         if (got == SIGTERM && !asked) {
             kill(-child, SIGTERM);
             asked = true;
+            deadline = clock_steady() + GRACE_SECONDS;
         }
     }
     return !asked;
