@@ -56,9 +56,15 @@ static int lock_device(struct lock *lock, const struct experiment *experiment, s
     return job->driver->simulated ? 0 : lock_wait(lock, path, what, job->observer, err);
 }
 
-static int restore(struct built_worktree *worktree, struct error *err)
+static int restore(const struct experiment *experiment, struct built_worktree *worktree,
+                   struct error *err)
 {
-    return worktree->survey.known ? shared_restore(&worktree->survey, err) : 0;
+    struct survey *survey = &worktree->survey;
+    const struct built_worktree *other = &experiment->worktrees[worktree == experiment->worktrees];
+    if (!survey->known)
+        return 0;
+    const int rc = shared_refuse_added(survey, &other->survey, err);
+    return rc < 0 ? rc : shared_restore(survey, err);
 }
 
 static void name_setting(struct run *run, const struct experiment *experiment,
@@ -83,7 +89,7 @@ int steps_run(struct run *out, struct experiment *experiment, struct built_workt
     if (rc == 0)
         rc = start_log(experiment, driver_side, "run", err);
     if (rc == 0)
-        rc = restore(worktree, err);
+        rc = restore(experiment, worktree, err);
     const double start = clock_steady();
     if (rc == 0)
         rc = name_commit(job->driver->run(&out->table, job, driver_side, only, err), driver_side,
@@ -109,7 +115,7 @@ int steps_run_pair(struct run out[SIDE_COUNT], struct experiment *experiment,
         sides[i] = &worktrees[order[i]]->driver_side;
         sides[i]->failed = false;
         rc = rc < 0 ? rc : start_log(experiment, sides[i], "run", err);
-        rc = rc < 0 ? rc : restore(worktrees[order[i]], err);
+        rc = rc < 0 ? rc : restore(experiment, worktrees[order[i]], err);
     }
     const char *contested = shared_displaced(&worktrees[first]->survey);
     if (rc == 0 && contested)
@@ -152,7 +158,7 @@ int steps_profile(struct stacks *out, struct experiment *experiment,
     if (rc == 0)
         rc = start_log(experiment, driver_side, "profile", err);
     if (rc == 0)
-        rc = restore(worktree, err);
+        rc = restore(experiment, worktree, err);
     if (rc == 0)
         rc = name_commit(job->driver->profile(out, job, driver_side, only, err), driver_side, err);
     lock_release(&lock);

@@ -32,7 +32,7 @@
 #define OWN_ARCH 0
 #endif
 
-enum { SMALLEST_PAGE = 4096, X32_CALLS = 0x40000000, MAPS_BYTES = 16384 };
+enum { SMALLEST_PAGE = 4096, X32_CALLS = 0x40000000, MAPS_BYTES = 16384, SCRIPT_LINE_BYTES = 256 };
 
 enum shape {
     PATH,     /* it acts on where a path leads */
@@ -234,12 +234,30 @@ static void record_open(pid_t process, const uint64_t *path, bool at, uint64_t f
         record_argument(end, process, path, at, replaces ? ACTION_REPLACE : ACTION_AMEND, true);
 }
 
+/* The kernel follows the links to it, and only their end shows among what is mapped. */
+static void record_interpreter(pid_t process, const char *script)
+{
+    char line[SCRIPT_LINE_BYTES + 1] = {0};
+    const int fd = open(script, O_RDONLY | O_CLOEXEC | O_NONBLOCK);
+    if (fd < 0)
+        return;
+    const bool is_script = read(fd, line, sizeof line - 1) > 2 && text_starts_with(line, "#!");
+    close(fd);
+    char *name = line + 2 + strspn(line + 2, " \t");
+    name[strcspn(name, " \t\n")] = '\0';
+    char end[PATH_MAX];
+    if (is_script && *name)
+        record_name(end, process, AT_FDCWD, name, ACTION_LOAD, true);
+}
+
 static void record_execute(pid_t process, const uint64_t *path, bool at)
 {
     char end[PATH_MAX];
     struct stat info;
-    if (record_argument(end, process, path, at, ACTION_LOAD, true) == FOUND_FILE &&
-        geteuid() != 0 && stat(end, &info) == 0 &&
+    if (record_argument(end, process, path, at, ACTION_LOAD, true) != FOUND_FILE)
+        return;
+    record_interpreter(process, end);
+    if (geteuid() != 0 && stat(end, &info) == 0 &&
         (info.st_mode & (S_ISUID | S_ISGID) || getxattr(end, "security.capability", NULL, 0) > 0))
         journal_remark(ACTION_DISTURBED, "starts a program that gains privileges, as sudo does");
 }

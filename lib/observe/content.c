@@ -119,9 +119,9 @@ bool content_is_code(const char *path)
     struct stat info;
     if (stat(path, &info) < 0 || !S_ISREG(info.st_mode))
         return false;
-    if (fnmatch(
-            "*@(/include/*|.@(a|rlib|h|hh|hpp|c|cc|cpp|go|rs|py|js|mjs|rb|pm|lua|jar|class|dll))",
-            path, FNM_EXTMATCH) == 0)
+    if (fnmatch("*@(/include/*|.@(a|rlib|h|hh|hpp|hxx|cuh|c|cc|cpp|cxx|cu|ld|go|rs|py|egg|js|mjs|"
+                "cjs|wasm|rb|pm|php|lua|jl|beam|jar|class|dll))",
+                path, FNM_EXTMATCH) == 0)
         return true;
     char start[SELFMAG] = {0};
     const int fd = open(path, O_RDONLY | O_CLOEXEC);

@@ -133,8 +133,18 @@ const struct maker *makers_find(const struct makers *makers, const struct survey
     return found;
 }
 
+/* As slow.so and libslow.so are after slow.c. */
+static bool is_named_after(const char *made, const char *source)
+{
+    const char *name = fs_base_name(made);
+    const char *stem = fs_base_name(source);
+    const size_t length = strcspn(stem, ".");
+    name += text_starts_with(name, "lib") && !text_starts_with(stem, "lib") ? strlen("lib") : 0;
+    return length && strcspn(name, ".") == length && strncmp(name, stem, length) == 0;
+}
+
 /* Of the files that the maker read and this commit has changed, a build that goes by content reads
- * at least one. For a program that is run, each counts. */
+ * at least one. For a program that is run, each counts. So does a source that this commit lacks. */
 const char *makers_skipped_work(const struct maker *maker, const struct survey *survey,
                                 const struct touch *touch)
 {
@@ -159,6 +169,9 @@ const char *makers_skipped_work(const struct maker *maker, const struct survey *
             reads_some = true;
         else if (fs_exists(own))
             skipped = maker->read.items[i];
+        if (!fs_exists(own) && is_named_after(touch->path, own) &&
+            touch_reads(footprint_find(&survey->runs[0], touch->path)))
+            return maker->read.items[i];
     }
     const bool is_run = touch_has(footprint_find(&survey->runs[0], touch->path), ACTION_LOAD);
     return is_run || (!reads_some && !survey->kept) ? skipped : NULL;

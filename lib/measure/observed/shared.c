@@ -47,6 +47,15 @@ static int copy_file(const char *from, const char *to, struct error *err)
     return rc;
 }
 
+/* Under the other side's date, a source would be compiled again in each of this side's runs. */
+static void copy_date(const char *from, const char *to)
+{
+    struct stat info;
+    if (lstat(from, &info) == 0)
+        utimensat(AT_FDCWD, to, (struct timespec[]){info.st_atim, info.st_mtim},
+                  AT_SYMLINK_NOFOLLOW);
+}
+
 static int refuse_other_slot(const struct survey *survey, const struct footprint *step,
                              const struct touch *touch, struct error *err)
 {
@@ -86,7 +95,15 @@ static int add_shared(struct survey *survey, const char *path, struct digest con
     return copy_file(path, file->copy, err);
 }
 
-/* Of a file outside the pool that `step` has read. */
+/* A run may take no more of a file than its size or date, as Python does of a compiled source. */
+static bool is_used(const struct survey *survey, const struct footprint *step,
+                    const struct touch *touch)
+{
+    return touch_reads(touch) ||
+           (step != &survey->build && touch->found == FOUND_FILE && touch_looks(touch));
+}
+
+/* Of a file outside the pool that `step` has used. */
 static int review_file(struct review *review, const struct footprint *step,
                        const struct touch *touch, struct error *err)
 {
@@ -137,7 +154,7 @@ int shared_review(struct survey *survey, struct error *err)
             const enum zone zone = survey_zone(survey, touch->path);
             if (zone == ZONE_OTHER_SLOT)
                 rc = refuse_other_slot(survey, steps[i], touch, err);
-            else if (zone == ZONE_OUTSIDE && touch_reads(touch))
+            else if (zone == ZONE_OUTSIDE && is_used(survey, steps[i], touch))
                 rc = review_file(&review, steps[i], touch, err);
         }
     }
@@ -161,6 +178,8 @@ int shared_restore(struct survey *survey, struct error *err)
             known->has_restored = true;
             if (copy_file(file->copy, file->path, err) < 0)
                 return ERR_IO;
+        } else {
+            copy_date(file->copy, file->path);
         }
         file->stamp = content_stamp(file->path);
     }
@@ -176,11 +195,42 @@ int shared_restore(struct survey *survey, struct error *err)
                      "cannot measure '%s'", known->job->test->name);
 }
 
+/* Python lists the folder of every module, and a corpus may grow by a download. */
+static bool would_find(const struct footprint *run, const char *path)
+{
+    SCOPED(arena) arena = {0};
+    const struct touch *touch = footprint_find(run, path);
+    if (touch)
+        return touch->found == FOUND_NOTHING && !touch_writes(touch);
+    return touch_has(footprint_find(run, fs_parent(&arena, path)), ACTION_LIST) &&
+           !text_ends_with(path, ".py") && content_is_code(path);
+}
+
+int shared_refuse_added(const struct survey *survey, const struct survey *other, struct error *err)
+{
+    for (size_t i = 0; survey->run_count && i < other->shared_count; i++) {
+        const char *path = other->shared[i].path;
+        const struct touch *made = footprint_find(&other->build, path);
+        if (other->shared[i].copy && footprint_made(&other->build, path) &&
+            (!made || made->found == FOUND_NOTHING) && !footprint_made(&survey->build, path) &&
+            would_find(&survey->runs[0], path))
+            return error_set(err, ERR_INPUT,
+                             arena_printf(survey->arena,
+                                          "the run of %.12s would find '%s', which only the build "
+                                          "of %.12s makes",
+                                          survey->commit, path, other->commit),
+                             OWN_FOLDER_HINT, "cannot measure '%s'",
+                             survey->known->job->test->name);
+    }
+    return 0;
+}
+
 const char *shared_displaced(const struct survey *survey)
 {
     for (size_t i = 0; i < survey->shared_count; i++) {
         const struct shared_file *file = &survey->shared[i];
-        if (file->copy && !digest_equal(content_stamp(file->path), file->stamp))
+        if (file->copy && !digest_equal(content_stamp(file->path), file->stamp) &&
+            !digest_equal(content_digest(file->path, NULL, false), file->content))
             return file->path;
     }
     return NULL;

@@ -15,6 +15,9 @@ int shared_review(struct survey *survey, struct error *err);
 /* Call before each run. ERR_INPUT when a program or library that it loads has changed. */
 int shared_restore(struct survey *survey, struct error *err);
 
+/* Likewise. ERR_INPUT when the other side's build has added a file where this run looks for one. */
+int shared_refuse_added(const struct survey *survey, const struct survey *other, struct error *err);
+
 /* A file that has been replaced since the last such call, or NULL. */
 const char *shared_displaced(const struct survey *survey);
 

@@ -89,9 +89,12 @@ static void add_touch(struct dictionary *sources, struct arena *arena, const str
     add_source(sources, arena, touch_has(touch, ACTION_TAKE) ? SOURCE_TREE : SOURCE_ENTRY, path);
     if (touch_has(touch, ACTION_LIST))
         add_source(sources, arena, SOURCE_LISTING, path);
-    for (const char *end = path; (end = strchr(end, '/')); end++)
-        add_source(sources, arena, SOURCE_ENTRY,
-                   arena_printf(arena, "%.*s/.gitattributes", (int)(end - path), path));
+    /* A folder on the way may become a link, behind which the file is found after all. */
+    for (const char *end = path; (end = strchr(end, '/')); end++) {
+        const char *folder = arena_strndup(arena, path, (size_t)(end - path));
+        add_source(sources, arena, SOURCE_ENTRY, folder);
+        add_source(sources, arena, SOURCE_ENTRY, fs_join(arena, folder, ".gitattributes"));
+    }
 }
 
 /* A build that found earlier output, or was partly hidden, may depend on anything. */

@@ -128,6 +128,32 @@ setup() {
     between 1 D E
 }
 
+@test "a searched folder that becomes a link is a change" {
+    edits B first/other.h ''
+    edits C slow/cost.h '#define COST 130'
+    git rm -qr first
+    ln -s slow first
+    commit "Link" D
+    between 1 C D --build 'cp first/cost.h src || true; cc -Iinclude -o bench src/main.c'
+}
+
+@test "a folder that the build replaces by a link is followed" {
+    costs B 130
+    between 1 A B --build 'mkdir -p out/sub; ls out/sub; mv out old; mkdir out; ln -s ../include out/sub
+        cc -Iout/sub -o bench src/main.c'
+}
+
+@test "a moved link to a script's interpreter is a change" {
+    printf '#!interpreter\n' >script
+    chmod +x script
+    ln -s fast interpreter
+    commit "Add a script" B
+    ln -sf slow interpreter
+    commit "Move the link" C
+    between 1 B C --run ./script --build 'cc -Iinclude -o fast src/main.c
+        sed s/100/130/ include/cost.h >src/cost.h; cc -o slow src/main.c'
+}
+
 @test "a file that is only examined, a folder that is moved and the commit itself are changes" {
     edits B docs/notes 'many more words'
     between 1 A B --build 'echo "#define COST $(stat -c %s docs/notes)" >src/cost.h; cc -o bench src/*.c'

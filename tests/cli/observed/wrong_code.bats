@@ -51,6 +51,44 @@ setup() {
         'echo "marker,mean(L1_TO_L1)"; cat "$OUTSIDE/d"'
 }
 
+@test "an installed file that the run only examines is each side's own, and keeps its date" {
+    echo 'COST = 100' >cost.py
+    echo 'import cost; print(f"marker,mean(L1_TO_L1)\np,{cost.COST}")' >show.py
+    commit "Add modules" B
+    echo 'COST = 100 + 30' >cost.py
+    commit "Slow" C
+    # As pip does, with dates that are seconds apart.
+    between 1 B C --build 'cp *.py "$OUTSIDE"; cd "$OUTSIDE"; touch -d "@$(wc -c <cost.py)" *.py
+            /usr/bin/python3 -S -m compileall -fq .' \
+        --run 'cd "$OUTSIDE"; /usr/bin/python3 -SBvc "import show" 2>>"$EVENTS"'
+    same "$(grep -c "bytecode is stale" "$EVENTS")" 0
+    between 1 B C --build 'cp cost.py "$OUTSIDE/sized"' \
+        --run 'echo "marker,mean(L1_TO_L1)"; stat -c p,%s "$OUTSIDE/sized"'
+}
+
+@test "a plugin or setting that only the other side installs is refused every time" {
+    edits B plugins/slow.sh $'#!/bin/sh\ncost=130'
+    git checkout -q A
+    edits C plugins/settings cost=130
+    refused() {
+        for _ in 1 2; do
+            between 2 A "$1" --build '[ ! -e plugins ] || cp plugins/* "$OUTSIDE"' --run "cost=100
+                for file in $3; do [ ! -e \$file ] || source \$file; done
+                printf 'marker,mean(L1_TO_L1)\np,%s\n' \$cost"
+            stderr_has "'$OUTSIDE/$2'" SWEEPDIFF_BUILD_DIR
+        done
+    }
+    refused B slow.sh '"$OUTSIDE"/*.sh'
+    refused C settings '"$OUTSIDE"/settings'
+}
+
+@test "a timeout ends a run that ignores SIGTERM and keeps leaving orphans" {
+    costs B 130
+    between 2 A B --build true --timeout 1 --no-trace \
+        --run 'trap "" TERM; for _ in $(seq 150); do (true &); sleep 0.2; done; : >"$OUTSIDE/ended"'
+    [[ ! -e $OUTSIDE/ended ]]
+}
+
 @test "a link that leads into the other side's worktree is refused" {
     costs B 130
     between 2 A B --run '"$OUTSIDE/link"' \
