@@ -16,7 +16,9 @@ static struct {
     bool lost;
     size_t size;
     char pending[PENDING_BYTES];
-    struct digest recent[REMEMBERED]; /* keeps most repeats out */
+    struct digest recent[REMEMBERED];  /* keeps most repeats out */
+    struct digest folders[REMEMBERED]; /* paths that need no second look */
+    bool moved[REMEMBERED];            /* a folder with this place among those has gone */
 } journal;
 
 void journal_open(int fd)
@@ -66,7 +68,22 @@ struct walk {
     char rest[2 * PATH_MAX];
     const char *next;
     pid_t process;
+    bool is_below_moved;
 };
+
+/* A folder stays one until it, or one above it, is removed or renamed. */
+static enum found look_once(struct walk *walk)
+{
+    const struct digest digest = digest_of(walk->done, strlen(walk->done));
+    const size_t place = digest.low % REMEMBERED;
+    walk->is_below_moved |= journal.moved[place];
+    if (!walk->is_below_moved && digest_equal(journal.folders[place], digest))
+        return FOUND_FOLDER;
+    const enum found found = look_at(walk->done);
+    if (found == FOUND_FOLDER)
+        journal.folders[place] = digest;
+    return found;
+}
 
 static void go_up(struct walk *walk)
 {
@@ -101,6 +118,7 @@ enum found journal_path(enum journal_action action, char *path, pid_t process, b
     walk.done = path;
     walk.next = memcpy(walk.rest, path, strlen(path) + 1);
     walk.process = process;
+    walk.is_below_moved = false;
     path[0] = '\0';
     enum found found = FOUND_FOLDER;
     for (int links = 0; *(walk.next += strspn(walk.next, "/")) && found == FOUND_FOLDER;) {
@@ -116,7 +134,7 @@ enum found journal_path(enum journal_action action, char *path, pid_t process, b
             return FOUND_NOTHING;
         } else if (size != 1 || name[0] != '.') {
             snprintf(path + length, size + 2, "/%s", name);
-            found = look_at(path);
+            found = look_once(&walk);
         }
         if (found == FOUND_LINK && (follow || *walk.next) && links++ < MOST_LINKS) {
             put(ACTION_READ, found, path);
@@ -125,6 +143,8 @@ enum found journal_path(enum journal_action action, char *path, pid_t process, b
     }
     /* A walk that stops short has only looked. */
     action = *walk.next ? ACTION_EXAMINE : action;
+    if (found == FOUND_FOLDER && action >= ACTION_REPLACE)
+        journal.moved[digest_of(path, strlen(path)).low % REMEMBERED] = true;
     put(action, found, path[0] ? path : "/");
     return *walk.next ? FOUND_NOTHING : found;
 }
