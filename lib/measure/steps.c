@@ -75,8 +75,10 @@ static void name_setting(struct run *run, const struct experiment *experiment,
     run->conditions = job->driver->simulated ? NULL : experiment->known.conditions;
     if (seen)
         run->toolchain = arena_strdup(job->arena, digest_hex(seen->toolchain).text);
+    else if (job->test->no_trace || (job->test->iterations && job->driver->can_be_traced))
+        run->toolchain = RUN_UNTRACED;
     else
-        run->toolchain = job->test->no_trace ? RUN_UNTRACED : NULL;
+        run->toolchain = NULL;
 }
 
 int steps_run(struct run *out, struct experiment *experiment, struct built_worktree *worktree,

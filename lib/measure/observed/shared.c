@@ -76,6 +76,29 @@ static int refuse_other_slot(const struct survey *survey, const struct footprint
                      "cannot measure '%s'", survey->known->job->test->name);
 }
 
+/* Git does not know what was built in the checkout, so no difference of the commits names it. */
+static int refuse_checkouts_build(const struct survey *survey, const struct touch *touch,
+                                  struct error *err)
+{
+    const struct footprint *run = &survey->runs[0];
+    const char *name = survey_below(survey->checkout, touch->path);
+    if (!name || touch->found != FOUND_FILE || !touch_has(touch, ACTION_LOAD) ||
+        footprint_made(&survey->build, touch->path) || footprint_made(run, touch->path))
+        return 0;
+    const char *twin = fs_join(survey->arena, survey->tree, name);
+    if (!footprint_made(&survey->build, twin) || !fs_is_file(twin) ||
+        touch_reads(footprint_find(run, twin)) ||
+        digest_equal(content_digest(twin, NULL, true), content_digest(touch->path, NULL, true)))
+        return 0;
+    return error_set(err, ERR_INPUT,
+                     arena_printf(survey->arena,
+                                  "%.12s builds its own '%s', but its run loads '%s' from your "
+                                  "checkout",
+                                  survey->commit, name, touch->path),
+                     "name it by a relative path", "cannot measure '%s'",
+                     survey->known->job->test->name);
+}
+
 struct review {
     struct survey *survey;
     struct makers makers;
@@ -156,6 +179,8 @@ int shared_review(struct survey *survey, struct error *err)
                 rc = refuse_other_slot(survey, steps[i], touch, err);
             else if (zone == ZONE_OUTSIDE && is_used(survey, steps[i], touch))
                 rc = review_file(&review, steps[i], touch, err);
+            if (rc == 0 && zone == ZONE_OUTSIDE && steps[i] != &survey->build)
+                rc = refuse_checkouts_build(survey, touch, err);
         }
     }
     return rc < 0 || !review.made.count ? rc

@@ -52,6 +52,13 @@ measures_again() {
     measures_again "$OUTSIDE/lib.so" "${build[@]}"
 }
 
+@test "runs of --iterations, whose toolchain is not known, do not answer a traced comparison" {
+    between 1 A B --iterations 3
+    replays --iterations 3
+    between 1 A B
+    json .sweeps.reused 0
+}
+
 @test "output that an old compiler made is not kept" {
     printf '%s\n' 'keep: [bench]' 'run: ./bench' \
         'build: test -e bench || { echo build >>"$EVENTS"; cc -Iinclude -o bench src/main.c; }' >.sweepdiff.yml

@@ -96,6 +96,15 @@ setup() {
     stderr_has "/tree/bench', which is in another worktree"
 }
 
+@test "a script that starts what was built in the checkout is refused" {
+    echo "exec '$PWD/bench'" >start
+    commit "Add a script" B
+    costs C 130
+    cc -Iinclude -o bench src/main.c
+    between 2 B C --run 'bash start'
+    stderr_has "loads '$PWD/bench' from your checkout"
+}
+
 @test "a corpus, a counter and a shared download are fine" {
     costs B 130
     echo 0 >"$OUTSIDE/count"
