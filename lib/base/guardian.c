@@ -154,7 +154,10 @@ static struct guardian_report supervise(const struct guardian_order *order)
     report.result.signal = WIFSIGNALED(status) ? WTERMSIG(status) : 0;
     report.result.status =
         WIFSIGNALED(status) ? SIGNAL_STATUS + WTERMSIG(status) : WEXITSTATUS(status);
-    report.result.cpu_seconds = seconds_of(usage.ru_utime) + seconds_of(usage.ru_stime);
+    /* With the orphans, such as a server that the child started and did not wait for. */
+    struct rusage all = {0};
+    getrusage(RUSAGE_CHILDREN, &all);
+    report.result.cpu_seconds = seconds_of(all.ru_utime) + seconds_of(all.ru_stime);
     report.result.peak_bytes = (uint64_t)usage.ru_maxrss * 1024;
     return report;
 }
