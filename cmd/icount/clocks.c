@@ -130,10 +130,15 @@ static Long clock_value(ThreadId thread, Int clock)
     return steady() + (is_calendar(clock) ? EPOCH : 0);
 }
 
+ULong clocks_cycles(void)
+{
+    return (ULong)steady();
+}
+
 ULong clocks_read_cycles(void)
 {
     clocks_reads++;
-    return (ULong)steady();
+    return clocks_cycles();
 }
 
 /* A timespec or a timeval, by its `unit`. */

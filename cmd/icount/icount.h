@@ -31,6 +31,8 @@ void clocks_forked(Bool is_child);
 /* The instructions that count, which are all but those of idle threads' ticks. */
 ULong clocks_work(void);
 void clocks_forget(void);
+ULong clocks_cycles(void);
+/* The same, counted in `clocks_reads`. */
 ULong clocks_read_cycles(void);
 /* Called by the translated code, while the call's arguments can still be changed. */
 void clocks_before_call(void);

@@ -95,14 +95,24 @@ static IRStmt *call_into(IRTemp result, const HChar *name, ULong (*function)(voi
     return IRStmt_Dirty(unsafeIRDirty_1_N(result, 0, name, (void *)function, mkIRExprVec_0()));
 }
 
+/* The dynamic loader times itself in every program, which makes none of them a harness. */
+static Bool is_in_loader(Addr address)
+{
+    const NSegment *segment = VG_(am_find_nsegment)(address);
+    const HChar *file = segment ? VG_(am_get_filename)(segment) : NULL;
+    const HChar *name = file ? VG_(strrchr)(file, '/') : NULL;
+    return name && VG_STREQN(4, name, "/ld-");
+}
+
 /* Valgrind passes a few instructions on to the processor, whose answers would vary. */
-static void add_helper_call(IRSB *block, IRStmt *statement)
+static void add_helper_call(IRSB *block, IRStmt *statement, Addr address)
 {
     const IRDirty *call = statement->Ist.Dirty.details;
     const HChar *name = call->cee->name;
+    ULong (*const read_cycles)(void) = is_in_loader(address) ? clocks_cycles : clocks_read_cycles;
     if (VG_(strstr)(name, "_RDTSCP")) {
         const IRTemp cycles = newIRTemp(block->tyenv, Ity_I64);
-        addStmtToIRSB(block, call_into(cycles, "cycles", clocks_read_cycles));
+        addStmtToIRSB(block, call_into(cycles, "cycles", read_cycles));
         IRExpr *low = IRExpr_Binop(Iop_And64, IRExpr_RdTmp(cycles), constant(0xffffffff));
         IRExpr *high = IRExpr_Binop(Iop_Shr64, IRExpr_RdTmp(cycles), IRExpr_Const(IRConst_U8(32)));
         addStmtToIRSB(block,
@@ -111,7 +121,7 @@ static void add_helper_call(IRSB *block, IRStmt *statement)
                       IRStmt_Put(offsetof(VexGuestAMD64State, guest_RDX), assign(block, high)));
         addStmtToIRSB(block, IRStmt_Put(offsetof(VexGuestAMD64State, guest_RCX), constant(0)));
     } else if (VG_(strstr)(name, "_RDTSC")) {
-        addStmtToIRSB(block, call_into(call->tmp, "cycles", clocks_read_cycles));
+        addStmtToIRSB(block, call_into(call->tmp, "cycles", read_cycles));
     } else if (VG_(strstr)(name, "_RDRAND") || VG_(strstr)(name, "_RDSEED")) {
         addStmtToIRSB(block, call_into(call->tmp, "rdrand", chance_read_rdrand));
     } else {
@@ -124,7 +134,7 @@ static IRSB *instrument(VgCallbackClosure *closure, IRSB *original, const VexGue
                         const VexGuestExtents *extents, const VexArchInfo *host, IRType guest_word,
                         IRType host_word)
 {
-    (void)closure, (void)layout, (void)extents, (void)host, (void)guest_word, (void)host_word;
+    (void)closure, (void)layout, (void)host, (void)guest_word, (void)host_word;
     IRSB *block = deepCopyIRSBExceptStmts(original);
     ULong pending = 0;
     for (Int i = 0; i < original->stmts_used; i++) {
@@ -134,7 +144,7 @@ static IRSB *instrument(VgCallbackClosure *closure, IRSB *original, const VexGue
             pending = 0;
         }
         if (statement->tag == Ist_Dirty)
-            add_helper_call(block, statement);
+            add_helper_call(block, statement, extents->base[0]);
         else
             addStmtToIRSB(block, statement);
         pending += statement->tag == Ist_IMark;

@@ -134,19 +134,17 @@ static void note_counts(struct strlist *out, struct arena *arena,
                         const struct comparison *comparison)
 {
     enum { MOST_NAMED = 3 };
-    static const double NOTABLE_SPREAD = 1e-4;
     const struct verdict *verdict = &comparison->verdict;
     if (comparison->experiment->job.recipe.exact)
         strlist_push(out, arena,
                      "counts cannot see cache or branch misses, slow instructions, the kernel's "
                      "work or waiting; --meter instructions,cpu or instructions,time adds those");
-    const double spread = counts_spread(verdict);
-    if (spread > NOTABLE_SPREAD)
+    if (!counts_repeat(verdict))
         strlist_pushf(
             out, arena,
             "the counts do not repeat: one side's differ by up to %.2f%%, as threads or a "
             "garbage collector can make them",
-            100 * spread);
+            100 * counts_spread(verdict));
     struct strlist names = {0};
     size_t placed = 0;
     for (const struct point *point = verdict->points; point < verdict->points + verdict->count;

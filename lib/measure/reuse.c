@@ -5,6 +5,7 @@
 
 #include "base/clock.h"
 #include "base/text.h"
+#include "stats/counts.h"
 #include "stats/drift.h"
 #include "stats/pairs.h"
 
@@ -181,7 +182,8 @@ struct procedure comparison_procedure(struct comparison *comparison)
 /* Why the cached runs must be made again, or NULL. */
 static const char *doubt(const struct comparison *comparison, struct procedure procedure)
 {
-    if (procedure.exact && procedure.counts && comparison->verdict.unsteady &&
+    if (procedure.exact && procedure.counts && procedure.max_runs &&
+        (comparison->verdict.unsteady || !counts_repeat(&comparison->verdict)) &&
         !were_paired(&comparison->record, false))
         return "the counts do not repeat, so they may follow the machine's load";
     if (procedure.stale && !procedure.doubts_all &&

@@ -7,6 +7,7 @@
 
 static const double MOST_PLACEMENT_EFFECT = 0.02;
 static const double EQUAL_COUNTS = 0.0005;
+static const double MOST_REPEATING_SPREAD = 1e-4;
 
 static bool is_count(const struct verdict *verdict, const struct point *point)
 {
@@ -27,6 +28,11 @@ double counts_spread(const struct verdict *verdict)
         }
     }
     return widest;
+}
+
+bool counts_repeat(const struct verdict *verdict)
+{
+    return counts_spread(verdict) <= MOST_REPEATING_SPREAD;
 }
 
 static bool has_counts(const struct pairing *pairing)

@@ -6,6 +6,8 @@
 
 /* The widest range of one side's runs over their median, among the counts. */
 double counts_spread(const struct verdict *verdict);
+/* Whether that is within 0.01%. */
+bool counts_repeat(const struct verdict *verdict);
 
 /* Whether the point is a time that is over the rule, either way, but moved by under 2% with equal
  * counts. Moving the same code by a few bytes can do that. */

@@ -77,6 +77,12 @@ within() {
     json .sweeps.measured 0
 }
 
+@test "cpu counts a process that the command does not wait for" {
+    rounds B 3000
+    meter 1 cpu '(plain 60 &) | cat' --time --iterations 1 --threshold 80% --min-delta blocked_time=9s --json
+    statuses "blocked_time:unchanged cpu_time:regression"
+}
+
 @test "cpu fails a new sleep, wherever in the command it is" {
     rounds B 1001
     meter 1 cpu 'plain | cat; habits nap; true' --time --iterations 3 \
@@ -122,7 +128,7 @@ within() {
     stdout_has UNDECIDED "--meter cpu is steadier"
 }
 
-@test "instructions counts a command's programs exactly, and reuses the counts in any environment" {
+@test "instructions counts a command's programs exactly, and reuses the counts among other variables" {
     need_counting
     rounds B 1005
     meter 1 instructions 'plain 10; true' --time --threshold 0.2% --json
@@ -137,6 +143,45 @@ within() {
     expect 0 env $(printf 'V%d=1 ' {1..50}) sweepdiff compare --baseline B --current D --meter instructions \
         --run 'plain 10; true' --time --threshold 0.01% --iterations 1 --json
     json "[.sweeps.reused, .unchanged[0].baseline, .unchanged[0].delta_pct]" "[1,$count,0]"
+}
+
+@test "counts are not reused in another locale" {
+    need_counting
+    without_sanitizers
+    rounds B 1001
+    LC_ALL=C meter 0 instructions plain --time --iterations 1
+    LC_ALL=C.UTF-8 meter 0 instructions plain --time --iterations 1 --json
+    json .sweeps.reused 0
+}
+
+@test "counts that vary by far less than the threshold are still not reused" {
+    need_counting
+    without_sanitizers
+    rounds B 1001
+    rounds C 1002
+    local varying='echo >>"$HOME/runs"; mapfile runs <"$HOME/runs"
+        echo "BenchmarkSort 1 $(($(<rounds) * 10 + ${#runs[@]})) ns/op"'
+    meter 0 instructions "$varying" --max-iterations 2 --threshold 50% --no-trace
+    meter 0 instructions "$varying" --max-iterations 2 --threshold 50% --no-trace --current C --json
+    json .sweeps.reused 0
+    stdout_has "measured afresh: the counts do not repeat"
+}
+
+@test "instructions judges a rate that stands beside a time" {
+    need_counting
+    without_sanitizers
+    rounds B 500
+    meter 1 instructions 'echo "name,setup (ms),speed (ops/s)"; echo "a,5,$(<rounds)"' \
+        --metric setup,speed --iterations 1 --json
+    statuses "instructions[setup]:unchanged instructions[speed]:regression"
+}
+
+@test "a choice among the command's times leaves counts and blocked time in the gate" {
+    need_counting
+    without_sanitizers
+    rounds B 2000
+    meter 1 instructions,cpu plain --time --metric cpu_time --iterations 1 --min-delta 9s,blocked_time=9s --json
+    statuses "blocked_time:unchanged cpu_time:unchanged instructions:regression"
 }
 
 @test "another host's counts are used while the toolchain is the same" {
@@ -172,10 +217,13 @@ within() {
     rounds B 2000
     local command
     for command in 'hyperfine -N -r 2 plain --export-json "$SWEEPDIFF_OUT"' 'habits pool' \
-        'a=$(date +%s%N); plain; b=$(date +%s%N); echo "BenchmarkPlain 1 $((b - a)) ns/op"'; do
+        'a=$(date +%s%N); plain; b=$(date +%s%N); echo "BenchmarkPlain 1 $((b - a)) ns/op"' \
+        'a=$(date +%s%N); plain; b=$(date +%s%N); echo "BenchmarkPlain 1000 $(((b - a) / 1000)) ns/op"'; do
         meter 2 instructions "$command" --iterations 1
         stderr_has "its harness times other processes" "--time"
     done
+    meter 0 instructions 'plain; echo "BenchmarkSort 1 500 ns/op"' --iterations 1
+    stderr_has "leave out the other processes"
 }
 
 @test "under instructions, clocks count, deadlines hold and random numbers repeat" {

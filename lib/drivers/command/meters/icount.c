@@ -1,5 +1,6 @@
 #include "drivers/command/meters/icount.h"
 
+#include <fnmatch.h>
 #include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
@@ -64,6 +65,21 @@ static size_t padded_variables(void)
     return (count / VARIABLES + 1) * VARIABLES;
 }
 
+/* The variables by which the C library or a language's runtime does more or less work. */
+static void add_runtime_variables(struct digest *digest, struct arena *arena)
+{
+    static const char pattern[] =
+        "@(LANG|LANGUAGE|LC_*|TZ|GLIBC_TUNABLES|MALLOC_*|OMP_*|*_NUM_THREADS|NODE_OPTIONS|NODE_ENV|"
+        "GO@(GC|DEBUG|MAXPROCS|MEMLIMIT)|"
+        "PYTHON@(OPTIMIZE|HASHSEED|MALLOC|DEVMODE|UNBUFFERED|DONTWRITEBYTECODE))";
+    struct strlist found = {0};
+    for (char **entry = environ; *entry; entry++)
+        if (fnmatch(pattern, arena_strndup(arena, *entry, strcspn(*entry, "=")), FNM_EXTMATCH) == 0)
+            strlist_push(&found, arena, *entry);
+    strlist_sort(&found);
+    digest_add_list(digest, &found);
+}
+
 int icount_find(struct icount *out, struct arena *arena, struct error *err)
 {
     static const char *const places[] = {"icount", "../libexec/sweepdiff"};
@@ -88,6 +104,9 @@ int icount_find(struct icount *out, struct arena *arena, struct error *err)
     const int rc = fs_read(&version, fs_join(arena, icount.folder, "version"), err);
     digest_add_text(&icount.identity, buffer_text(&version));
     digest_add_number(&icount.identity, (double)padded_variables());
+    add_runtime_variables(&icount.identity, arena);
+    /* The tool narrows the affinity mask, but a program can still ask how many there are. */
+    digest_add_number(&icount.identity, (double)sysconf(_SC_NPROCESSORS_ONLN));
     if (rc == 0)
         *out = icount;
     return rc;

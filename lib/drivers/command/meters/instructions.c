@@ -66,12 +66,15 @@ static bool has_time(const struct table *table, size_t row, const char *name)
     return false;
 }
 
-/* A rate beside a time, or a CPU time beside a real one, would be the same count again. */
+/* A rate that a harness derives from its time, or a CPU time beside a real one, would be the same
+ * count again. Any other rate may be of other work. */
 static bool is_repeat(const struct table *table, size_t row, const struct metric *metric)
 {
-    return is_rate(metric)
-               ? has_time(table, row, NULL)
-               : text_equal(metric->name, "cpu_time") && has_time(table, row, "real_time");
+    static const char *const derived[] = {"bytes_per_second", "items_per_second", "MB/s"};
+    for (size_t i = 0; i < COUNT_OF(derived); i++)
+        if (text_equal(metric->name, derived[i]))
+            return has_time(table, row, NULL);
+    return text_equal(metric->name, "cpu_time") && has_time(table, row, "real_time");
 }
 
 /* What the harness's clock has shown. */
@@ -142,12 +145,16 @@ static int collect_harness(struct meter_run *run, const struct counts *counts, s
                       "give the unit, as in a column 'time (ms)', or pass --time to count the "
                       "whole command",
                       err);
-    if (timed.largest >= ICOUNT_LEAP / 2 || counts->workers > counts->programs / 10)
+    const bool is_mostly_untimed = counts->untimed > counts->programs / 2;
+    /* A leap that was divided among iterations may still be more than the harness ever executed. */
+    const double own = counts->shell + counts->programs - counts->untimed;
+    if (timed.largest >= ICOUNT_LEAP / 2 || counts->workers > counts->programs / 10 ||
+        (is_mostly_untimed && timed.largest > own))
         return refuse(run,
                       "its harness times other processes, and under this meter a clock counts only "
                       "its own process's instructions",
                       "give the program itself as 'run' and pass --time, or use --meter time", err);
-    if (counts->untimed > counts->programs / 2)
+    if (is_mostly_untimed)
         table_add_note(run->table,
                        "the harness's counts leave out the other processes of the run, which do "
                        "work that it does not time; --time counts them all");

@@ -68,7 +68,8 @@ bool meter_names_only_own(const struct settings *test)
     return named && named == choices.count;
 }
 
-/* Where no harness gave a row, the metrics are chosen among the meters' own. */
+/* Where no harness gave a row, the metrics are chosen among the meters' own. A choice of times
+ * leaves counts and blocked time in the gate, as it does beside a harness. */
 static int choose_metrics(struct table *table, const struct meter_run *request, struct error *err)
 {
     const struct settings *test = request->job->test;
@@ -76,8 +77,16 @@ static int choose_metrics(struct table *table, const struct meter_run *request, 
     struct choices choices;
     if (!table || table_rows(table) > 1 || !meter_names_only_own(test))
         return 0;
-    const int rc = choices_parse(&choices, &arena, &test->read.metrics, err);
-    return rc < 0 ? rc : choices_apply(&choices, table, err);
+    int rc = choices_parse(&choices, &arena, &test->read.metrics, err);
+    if (rc == 0)
+        rc = choices_apply(&choices, table, err);
+    for (size_t i = 0; rc == 0 && i < table_metrics(table); i++) {
+        const char *name = table_metric(table, i)->name;
+        if ((text_equal(name, UNIT_INSTRUCTIONS) || text_equal(name, METRIC_BLOCKED_TIME)) &&
+            !choices_find(&choices, name))
+            table_set_role(table, i, false, false);
+    }
+    return rc;
 }
 
 void meter_put(struct meter_run *run, const char *name, const char *unit, double number)
