@@ -1,5 +1,5 @@
-/* What pairs of runs, one of each side, say about a change. docs/reference/verdict-method.md gives the
- * method.
+/* What pairs of runs, one of each side, say about a change. docs/reference/verdict-method.md gives
+ * the method.
  *
  * Noise has many shapes, so the runs are looked at in several ways. Differences within pairs cancel
  * drift. Holding the pairs that began with one side against those that began with the other also

@@ -1,4 +1,5 @@
-/* One look at one point's runs so far. docs/reference/verdict-method.md gives the method and its error rates.
+/* One look at one point's runs so far. docs/reference/verdict-method.md gives the method and its
+ * error rates.
  */
 #ifndef STATS_JUDGE_LOOK_H
 #define STATS_JUDGE_LOOK_H
