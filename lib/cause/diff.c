@@ -164,9 +164,12 @@ static double *margins_of(const struct ledger *ledger, const struct runs sides[S
     return margins;
 }
 
-/* Whether the runs themselves took that many more samples, as those of a fixed amount of work do
- * when the slowdown is in their code, and not in waiting. */
-static bool took_more_samples(const struct runs sides[SIDE_COUNT], double worse)
+enum spent { SPENT_UNKNOWN, SPENT_IN_CODE, SPENT_WAITING };
+
+/* Runs of a fixed amount of work take that many more samples when the slowdown is in their code,
+ * and no more when it is in waiting. Nor do those of a harness that fills a fixed time. */
+static enum spent where_spent(const struct runs sides[SIDE_COUNT],
+                              const struct measured_slowdown *slowdown)
 {
     double means[SIDE_COUNT];
     double variance = 0;
@@ -177,7 +180,11 @@ static bool took_more_samples(const struct runs sides[SIDE_COUNT], double worse)
             variance += pow(sides[side].totals[run] - means[side], 2) / (count * (count - 1));
     }
     const double more = means[SIDE_CURRENT] - means[SIDE_BASELINE];
-    return more > means[SIDE_BASELINE] * worse / 2 && more > 3 * sqrt(variance);
+    const double expected = means[SIDE_BASELINE] * slowdown->worse;
+    const double margin = 3 * sqrt(variance);
+    if (more > expected / 2 && more > margin)
+        return SPENT_IN_CODE;
+    return slowdown->amount > 0 && more + margin < expected / 4 ? SPENT_WAITING : SPENT_UNKNOWN;
 }
 
 /* The machine's speed changes from run to run, and a harness fills a fixed time, so only shares are
@@ -195,9 +202,9 @@ static double implied_slowdown(const struct ledger *ledger, const bool *rose,
     return fmin(slowdown->high, fmax(slowdown->low, rest[SIDE_BASELINE] / rest[SIDE_CURRENT] - 1));
 }
 
-/* `margins` is as from margins_of. `is_in_code` says that the slowdown is not one of waiting. */
-static struct causes causes_by_shares(struct ledger *ledger, const double *margins, bool is_in_code,
-                                      const struct measured_slowdown *slowdown)
+/* `margins` is as from margins_of. */
+static struct causes causes_by_shares(struct ledger *ledger, const double *margins,
+                                      enum spent spent, const struct measured_slowdown *slowdown)
 {
     const size_t count = ledger->functions.count;
     bool *rose = arena_alloc(ledger->arena, count, sizeof *rose);
@@ -215,9 +222,10 @@ static struct causes causes_by_shares(struct ledger *ledger, const double *margi
         const double growth = ledger_growth(ledger, ledger->functions.entries[i].costs);
         /* A function that is most of the profile cannot raise its share. But a new sleep would look
          * the same, so there must be another sign. */
-        const bool grew_evenly = !rose[i] && growth > margins[i] &&
-                                 growth >= LEAST_EVEN_SHARE * worse &&
-                                 ((is_in_code && !any_rose) || ledger_is_touched(ledger, i));
+        const bool grew_evenly =
+            !rose[i] && spent != SPENT_WAITING && growth > margins[i] &&
+            growth >= LEAST_EVEN_SHARE * worse &&
+            ((spent == SPENT_IN_CODE && !any_rose) || ledger_is_touched(ledger, i));
         if (rose[i] || grew_evenly)
             add_suspect(&suspects, ledger, (struct suspect){i, TIER_TIMED, LINES_ALL, growth},
                         LEAST_SHARE * worse);
@@ -230,8 +238,8 @@ static struct causes sampled_causes(struct ledger *ledger, const struct measured
     if (ledger->runs[SIDE_BASELINE] < 2 || ledger->runs[SIDE_CURRENT] < 2)
         return (struct causes){0};
     const struct runs sides[] = {runs_of(ledger, SIDE_BASELINE), runs_of(ledger, SIDE_CURRENT)};
-    return causes_by_shares(ledger, margins_of(ledger, sides),
-                            took_more_samples(sides, slowdown->worse), slowdown);
+    return causes_by_shares(ledger, margins_of(ledger, sides), where_spent(sides, slowdown),
+                            slowdown);
 }
 
 /* Counts have no callers to tell a harness's benchmarks apart by, and it gives each a slightly
@@ -244,7 +252,7 @@ static struct causes counted_causes(struct ledger *ledger, const struct measured
         margins[i] = slowdown->benchmark && !ledger_is_touched(ledger, i)
                          ? INFINITY
                          : LEAST_CHANGED_SHARE * slowdown->worse;
-    return causes_by_shares(ledger, margins, true, slowdown);
+    return causes_by_shares(ledger, margins, SPENT_IN_CODE, slowdown);
 }
 
 static struct diagnosis diagnose(struct ledger ledger, enum method method,

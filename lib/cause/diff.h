@@ -9,8 +9,8 @@
 struct measured_slowdown {
     /* How much more an iteration costs, as a fraction, and where that may really lie. */
     double worse, low, high;
-    /* For exact profiles of equal work: the same in their unit. 0 where a harness may have chosen
-     * the number of iterations. */
+    /* For equal work on both sides: the same in the metric's unit. 0 where a harness may have
+     * chosen the number of iterations. */
     double amount;
     const char *benchmark; /* the function that may be the benchmark's, or NULL */
 };

@@ -103,6 +103,34 @@ static void the_only_function_is_named_when_its_runs_take_more_samples(void **st
     assert_int_equal(times_named(&truth, 0.2, "f0"), TRIALS);
 }
 
+static size_t causes_in_an_edited_function(double current_samples, double amount)
+{
+    SCOPED(arena) arena = {0};
+    struct stacks sides[SIDE_COUNT] = {{.tree = test_dir()}, {.tree = test_dir()}};
+    struct frame frame = {"hot", "hot.c", 2, .is_own = true};
+    test_write(sides[SIDE_BASELINE].tree, "hot.c", "/* sums */\nsum();\n");
+    test_write(sides[SIDE_CURRENT].tree, "hot.c", "/* adds */\nsum();\n");
+    for (size_t run = 0; run < (size_t)SIDE_COUNT * RUNS; run++) {
+        struct stacks *stacks = &sides[run % SIDE_COUNT];
+        stacks_add(stacks, (struct frames){&frame, 1},
+                   run % SIDE_COUNT == SIDE_CURRENT ? current_samples : SAMPLES_A_RUN);
+        stacks_end_run(stacks);
+    }
+    const struct measured_slowdown slowdown = {1, 0.5, 2, .amount = amount};
+    const size_t count = cause_diff(&arena, sides, &slowdown).causes.count;
+    for (enum side side = 0; side < SIDE_COUNT; side++)
+        stacks_free(&sides[side]);
+    return count;
+}
+
+static void a_new_wait_in_equal_work_is_not_laid_on_an_edited_function(void **state)
+{
+    (void)state;
+    assert_int_equal(causes_in_an_edited_function(SAMPLES_A_RUN, 1), 0);
+    assert_int_equal(causes_in_an_edited_function(2 * SAMPLES_A_RUN, 1), 1);
+    assert_int_equal(causes_in_an_edited_function(SAMPLES_A_RUN, 0), 1);
+}
+
 static void a_stored_diagnosis_of_another_shape_is_refused(void **state)
 {
     (void)state;
@@ -122,6 +150,7 @@ int main(void)
         cmocka_unit_test(a_new_wait_names_no_function),
         cmocka_unit_test(scatter_between_runs_names_no_function),
         cmocka_unit_test(the_only_function_is_named_when_its_runs_take_more_samples),
+        cmocka_unit_test(a_new_wait_in_equal_work_is_not_laid_on_an_edited_function),
         cmocka_unit_test(a_stored_diagnosis_of_another_shape_is_refused),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
