@@ -1,7 +1,10 @@
 /* comparison_measure: the loop's runs, made in worktrees, checked and stored. */
+#include <string.h>
+
 #include "measure/loop.h"
 #include "measure/observed/sides.h"
 #include "measure/worktrees.h"
+#include "results/labels.h"
 #include "results/points.h"
 
 /* Builds every side that lacks runs, so that no build comes between two of them. */
@@ -59,6 +62,23 @@ static int refuse_uneven(struct comparison *comparison, enum side side, const st
     return ERR_RUN;
 }
 
+/* For runs whose labels differ, which only a pairing can line up. */
+static bool pairs_evenly(const struct table *earlier, const struct table *later)
+{
+    const struct run_set sets[SIDE_COUNT] = {{&earlier, 1, 1}, {&later, 1, 1}};
+    struct pairing *pairing = NULL;
+    if (!table_labels(later)->count || pairing_build(&pairing, sets, NULL, ERROR_IGNORED) < 0)
+        return false;
+    bool even = table_points(earlier) == table_points(later);
+    for (size_t row = 0; even && row < pairing_rows(pairing); row++) {
+        const struct digest *before = pairing_row_key(pairing, row, SIDE_BASELINE);
+        const struct digest *after = pairing_row_key(pairing, row, SIDE_CURRENT);
+        even = before && after && memcmp(before, after, sizeof *before) == 0;
+    }
+    pairing_free(pairing);
+    return even;
+}
+
 static int check_even(struct comparison *comparison, enum side side, const struct run *run,
                       struct error *err)
 {
@@ -66,15 +86,19 @@ static int check_even(struct comparison *comparison, enum side side, const struc
     const char *point =
         runs->count ? points_first_difference(&comparison->arena, runs->items[0].table, run->table)
                     : NULL;
-    return point ? refuse_uneven(comparison, side, run, point, err) : 0;
+    return point && !pairs_evenly(runs->items[0].table, run->table)
+               ? refuse_uneven(comparison, side, run, point, err)
+               : 0;
 }
 
-/* The run stands beside `only` as it will beside the full runs, where rows match only exactly. */
-static int check_covers(const struct comparison *comparison, const struct run *run,
+/* The run stands beside `only` as it will beside the full runs, where rows match only exactly.
+ * Rows with labels pair by their order, so they need a whole run to stand beside. */
+static int check_covers(const struct comparison *comparison, enum side side, const struct run *run,
                         const struct table *only, struct error *err)
 {
-    const struct table *tables[] = {only, run->table};
-    const struct run_set sets[SIDE_COUNT] = {{tables, 1, 1}, {tables, 2, 1}};
+    const struct table *first = comparison->record.runs[side].items[0].table;
+    const struct table *tables[] = {table_labels(first)->count ? first : only, run->table};
+    const struct run_set sets[SIDE_COUNT] = {{&only, 1, 1}, {tables, 2, 1}};
     struct pairing *pairing = NULL;
     const int rc = pairing_build(&pairing, sets, NULL, err);
     if (rc < 0)
@@ -83,8 +107,9 @@ static int check_covers(const struct comparison *comparison, const struct run *r
     for (uint32_t row = 0; row < pairing_rows(pairing); row++) {
         for (uint32_t metric = 0; covers && metric < pairing_metrics(pairing); metric++) {
             struct sample samples[COUNT_OF(tables)];
-            covers = pairing_samples(samples, pairing, (struct point_id){row, metric},
-                                     SIDE_CURRENT) != 1;
+            const struct point_id point = {row, metric};
+            covers = !pairing_samples(samples, pairing, point, SIDE_BASELINE) ||
+                     pairing_samples(samples, pairing, point, SIDE_CURRENT) != 1;
         }
     }
     pairing_free(pairing);
@@ -114,8 +139,8 @@ static int keep_run(struct comparison *comparison, enum side side, struct run ru
     struct arena *arena = &comparison->arena;
     struct run_list *runs = &comparison->record.runs[side];
     const struct run_key key = experiment_key(experiment, comparison->record.inputs[side]);
-    int rc =
-        only ? check_covers(comparison, &run, only, err) : check_even(comparison, side, &run, err);
+    int rc = only ? check_covers(comparison, side, &run, only, err)
+                  : check_even(comparison, side, &run, err);
     comparison->failed[side] = rc < 0;
     const bool refresh = comparison->options.refresh || comparison->options.refresh_since > 0;
     /* Against itself, the second side's runs join the first's. */

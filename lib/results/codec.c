@@ -4,11 +4,12 @@
 #include <string.h>
 
 #include "base/utf8.h"
+#include "results/labels.h"
 
 static const char MAGIC[] = "SDT1";
 
 enum { MAGIC_SIZE = sizeof MAGIC - 1 };
-enum { FLAG_NORMALISED = 1, FLAG_GUESSES = 2 };
+enum { FLAG_NORMALISED = 1, FLAG_GUESSES = 2, FLAG_LABELS = 4 };
 enum { FLAG_HIGHER = 1, FLAG_CARRIED = 2 };
 
 /* A state's place here is its byte on disk. */
@@ -50,9 +51,10 @@ void codec_encode(struct buffer *out, const struct table *table)
 {
     const size_t rows = table_rows(table);
     const struct strlist *guesses = table_guesses(table);
+    const struct strlist *labels = table_labels(table);
     buffer_puts(out, MAGIC);
     put_count(out, (table_is_normalised(table) ? FLAG_NORMALISED : 0U) |
-                       (guesses->count ? FLAG_GUESSES : 0U));
+                       (guesses->count ? FLAG_GUESSES : 0U) | (labels->count ? FLAG_LABELS : 0U));
     put_texts(out, table_notes(table));
     put_count(out, rows);
     for (size_t row = 0; row < rows; row++)
@@ -80,6 +82,8 @@ void codec_encode(struct buffer *out, const struct table *table)
     }
     if (guesses->count)
         put_texts(out, guesses);
+    if (labels->count)
+        put_texts(out, labels);
 }
 
 /* Once `damaged` is set, everything taken is zero or empty. */
@@ -178,7 +182,7 @@ int codec_decode(struct table **out, const char *bytes, size_t size, const char 
         require(&in, take_byte(&in) == (unsigned)MAGIC[i]);
 
     struct table *table = table_new(source);
-    const size_t flags = take_count(&in, FLAG_NORMALISED | FLAG_GUESSES);
+    const size_t flags = take_count(&in, FLAG_NORMALISED | FLAG_GUESSES | FLAG_LABELS);
     table_set_normalised(table, flags & FLAG_NORMALISED);
     for (size_t notes = take_length(&in); notes > 0; notes--)
         table_add_note(table, "%s", take_text(&in));
@@ -193,6 +197,8 @@ int codec_decode(struct table **out, const char *bytes, size_t size, const char 
         take_metric(table, &in, metric);
     for (size_t guesses = flags & FLAG_GUESSES ? take_length(&in) : 0; guesses > 0; guesses--)
         table_add_guess(table, take_text(&in));
+    for (size_t labels = flags & FLAG_LABELS ? take_length(&in) : 0; labels > 0; labels--)
+        table_add_label(table, take_text(&in));
     arena_free(&in.arena);
 
     if (!require(&in, in.left == 0)) {

@@ -4,6 +4,7 @@
 #include <stdlib.h>
 
 #include "base/utf8.h"
+#include "results/labels.h"
 #include "results/spelling.h"
 
 enum { FIRST_CAPACITY = 16 };
@@ -28,6 +29,7 @@ struct table {
     bool normalised;
     struct dictionary notes;
     struct dictionary guesses;
+    struct dictionary labels;
     struct dictionary machine;
     struct dictionary column_names;
     struct column *columns;
@@ -61,6 +63,8 @@ struct table *table_new_like(const struct table *model)
         table_add_note(table, "%s", model->notes.texts.items[i]);
     for (size_t i = 0; i < model->guesses.texts.count; i++)
         table_add_guess(table, model->guesses.texts.items[i]);
+    for (size_t i = 0; i < model->labels.texts.count; i++)
+        table_add_label(table, model->labels.texts.items[i]);
     for (size_t i = 0; i < model->machine.texts.count; i++)
         table_add_machine(table, model->machine.texts.items[i]);
     return table;
@@ -246,6 +250,16 @@ void table_add_guess(struct table *table, const char *name)
 const struct strlist *table_guesses(const struct table *table)
 {
     return &table->guesses.texts;
+}
+
+void table_add_label(struct table *table, const char *column)
+{
+    dictionary_add(&table->labels, &table->arena, utf8_repair(&table->arena, column));
+}
+
+const struct strlist *table_labels(const struct table *table)
+{
+    return &table->labels.texts;
 }
 
 void table_add_machine(struct table *table, const char *fact)

@@ -188,7 +188,8 @@ static int explain_no_verdict(struct verdict *verdict, const struct scope *scope
                                       "the baseline failed or gave no usable number for all "
                                       "that they share, or the time fell to zero%s",
                                       describe_first(verdict, POINT_INVALID)),
-                         "pick a baseline at which the benchmark works",
+                         "pick a baseline at which the benchmark works; if hyperfine saw an exit "
+                         "code that is expected, give --lenient",
                          "the two sides have no valid point in common");
     return error_set(
         err, ERR_INPUT,

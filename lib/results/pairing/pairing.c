@@ -8,7 +8,7 @@
 /* With fewer rows, a thread costs more than it saves. */
 enum { ROWS_FOR_THREADS = 20000 };
 
-static struct digest *keys_of_run(const struct pairing *pairing, const struct paired_run *run)
+struct digest *pairing_keys_of_run(const struct pairing *pairing, const struct paired_run *run)
 {
     const struct table *table = run->table;
     struct digest *keys = heap_alloc(table_rows(table), sizeof *keys);
@@ -28,7 +28,9 @@ static void label_rows(uint32_t *labels, const struct pairing *pairing, struct p
                        size_t run)
 {
     const size_t rows = table_rows(side->runs[run].table);
-    struct digest *keys = keys_of_run(pairing, &side->runs[run]);
+    struct paired_run *own = &side->runs[run];
+    struct digest *keys = own->keys ? own->keys : pairing_keys_of_run(pairing, own);
+    own->keys = NULL;
     if (run < side->full)
         key_set_add_all(labels, &side->keys, keys, rows);
     for (size_t row = 0; run >= side->full && row < rows; row++)
@@ -56,7 +58,7 @@ static int check_once_a_run(const struct paired_side *side, struct error *err)
     return 0;
 }
 
-static size_t rows_of_runs(const struct paired_side *side)
+size_t paired_side_total(const struct paired_side *side)
 {
     size_t total = 0;
     for (size_t run = 0; run < side->run_count; run++)
@@ -68,7 +70,7 @@ static int gather_side(void *context, size_t index, struct error *err)
 {
     struct pairing *pairing = context;
     struct paired_side *side = &pairing->sides[index];
-    const size_t total = rows_of_runs(side);
+    const size_t total = paired_side_total(side);
     uint32_t *labels = heap_alloc(total, sizeof *labels);
     struct place *places = heap_alloc(total, sizeof *places);
     size_t at = 0;
@@ -114,7 +116,9 @@ int pairing_build(struct pairing **out, const struct run_set sides[SIDE_COUNT],
     pairing->notes = notes.texts;
 
     int rc = pairing_settle_names(pairing, aliases ? aliases : &(struct strlist){0}, err);
-    const bool large = rows_of_runs(&pairing->sides[SIDE_CURRENT]) >= ROWS_FOR_THREADS;
+    if (rc == 0)
+        rc = pairing_match_namesakes(pairing, err);
+    const bool large = paired_side_total(&pairing->sides[SIDE_CURRENT]) >= ROWS_FOR_THREADS;
     if (rc == 0)
         rc = parallel_finish(SIDE_COUNT, large ? 0 : 1, gather_side, pairing, err);
     if (rc == 0)
@@ -137,6 +141,8 @@ void pairing_free(struct pairing *pairing)
     if (!pairing)
         return;
     for (size_t side = 0; side < SIDE_COUNT; side++) {
+        for (size_t run = 0; run < pairing->sides[side].run_count; run++)
+            free(pairing->sides[side].runs[run].keys);
         key_set_free(&pairing->sides[side].keys);
         free(pairing->sides[side].start);
         free(pairing->sides[side].places);

@@ -13,6 +13,7 @@ struct paired_run {
     size_t *metrics;             /* likewise */
     const struct column **cells; /* for each of `columns`; an empty one for TABLE_NONE */
     const char **labels[TABLE_FIRST_AXIS]; /* each module and marker by code, after aliases */
+    struct digest *keys; /* of its rows, until they are gathered; NULL unless settled before */
 };
 
 struct place {
@@ -48,6 +49,15 @@ struct pairing {
 
 /* Settles the columns and metrics, and maps each run onto them. */
 int pairing_settle_names(struct pairing *pairing, const struct strlist *aliases, struct error *err);
+
+/* A key for each row, under the pairing's names. Release with free. */
+struct digest *pairing_keys_of_run(const struct pairing *pairing, const struct paired_run *run);
+/* The rows of all its runs. */
+size_t paired_side_total(const struct paired_side *side);
+
+/* Where a reader told rows of one name apart, settles the runs' `keys` so that those rows match.
+ * Fails when it is not clear which is which. */
+int pairing_match_namesakes(struct pairing *pairing, struct error *err);
 
 /* Matches the sides' own rows and fills `rows`. */
 void pairing_join(struct pairing *pairing);

@@ -7,6 +7,7 @@
 #include "base/text.h"
 #include "base/utf8.h"
 #include "results/keys.h"
+#include "results/labels.h"
 #include "results/spelling.h"
 
 enum { MOST_TRAITS = 64 };
@@ -68,6 +69,21 @@ void origins_add(struct origins *origins, struct arena *arena, size_t row)
         .row = row, .document = origins->document, .family = row + 1, .traits = origins->traits};
 }
 
+bool origins_seen_before(const struct origins *origins, size_t count)
+{
+    for (size_t i = 0; i < count; i++) {
+        const struct origin_traits *now = origins->traits;
+        size_t same = 0;
+        while (same < count_of(now) &&
+               text_equal(now->items[same].text,
+                          text_of(origins->items[i].traits, now->items[same].name)))
+            same++;
+        if (same == count_of(now))
+            return true;
+    }
+    return false;
+}
+
 void origins_note_spelling(struct origins *origins, struct arena *arena, const char *column,
                            const char *text)
 {
@@ -86,10 +102,13 @@ static void put_cell(struct table *table, struct arena *arena, size_t row, const
     char room[SPELLING_ROOM];
     if (!*text)
         return;
+    const size_t known = table_columns(table);
     size_t column = table_add_column(table, name);
     const char *cell = table_cell(table, row, column);
     if (column < TABLE_FIRST_AXIS || (*cell && !text_equal(cell, spelling_of(room, text))))
         column = table_add_column(table, arena_printf(arena, "%s_", name));
+    if (column >= known)
+        table_add_label(table, table_column_name(table, column));
     table_keep_cell(table, row, column, text);
 }
 

@@ -31,6 +31,8 @@ void origins_set_trait(struct origins *origins, struct arena *arena, const char 
                        const char *text);
 /* The row gets a family of its own. */
 void origins_add(struct origins *origins, struct arena *arena, size_t row);
+/* True when one of the first `count` results has all the traits that now hold. */
+bool origins_seen_before(const struct origins *origins, size_t count);
 
 /* Tells of a configuration cell of the last row. Rows that would be one but for the zeros that end
  * a fraction, as in the versions "3.1" and "3.10", keep their spelling. */

@@ -122,6 +122,24 @@ static int read_logs(struct reader *reader, int rc)
     return rc;
 }
 
+/* A log's own JSON may look much like these formats, so beside other results it counts only if it
+ * reads without a fault. */
+static bool has_unsigned_json(const struct reader *reader)
+{
+    struct error ignored = {0};
+    struct reader trial = {.text = reader->text,
+                           .size = reader->size,
+                           .options = reader->options,
+                           .choices = reader->choices,
+                           .table = table_new(""),
+                           .err = &ignored};
+    const bool found = reader_unsigned_json(&trial) == 0 && table_points(trial.table);
+    programs_free(trial.programs);
+    table_free(trial.table);
+    arena_free(&trial.arena);
+    return found;
+}
+
 static int read_by_content(struct reader *reader)
 {
     int rc = reader_json(reader);
@@ -130,7 +148,9 @@ static int read_by_content(struct reader *reader)
     if (rc == ERR_NOT_FOUND)
         rc = reader_csv(reader);
     rc = read_logs(reader, rc);
-    return rc == ERR_NOT_FOUND && !reader->past_limit ? reader_unsigned_json(reader) : rc;
+    const bool is_left =
+        rc == 0 ? has_unsigned_json(reader) : rc == ERR_NOT_FOUND && !reader->past_limit;
+    return is_left ? reader_unsigned_json(reader) : rc;
 }
 
 static int read_any_format(struct reader *reader)

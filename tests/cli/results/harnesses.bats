@@ -154,7 +154,7 @@ B.c:gc.alloc.rate.norm  avgt  5  ≈ 10⁻⁶  B/op'
     echo "${table/BYTES/24.000}" >old && echo "${table/BYTES/240.000}" >new
     expect 1 sweepdiff diff old new
     stderr_has "line 4 looks like a result"
-    stderr_has "line 7 looks like a result"
+    [[ ${stderr:-} != *"line 7 looks like a result"* ]]
 }
 
 @test "halt_error in a jq program is an error" {

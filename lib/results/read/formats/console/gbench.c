@@ -8,6 +8,8 @@
 
 struct console {
     bool in_table;
+    size_t earlier;          /* how many results the text gave before its console was read */
+    bool unseen;             /* none of those is from this executable */
     struct strlist counters; /* the columns of --benchmark_counters_tabular */
     struct gbench_run *runs;
     size_t count;
@@ -31,8 +33,10 @@ static int put_runs(struct log *log)
 
 static int take_executable(struct log *log)
 {
+    struct console *state = log->state;
     const int rc = put_runs(log);
     gbench_start_document(log->reader, log_group(log, "name"));
+    state->unseen = !origins_seen_before(&log->reader->origins, state->earlier);
     return rc;
 }
 
@@ -50,7 +54,7 @@ static struct gbench_run *add_run(struct log *log)
 {
     struct console *state = log->state;
     const char *name = log_group(log, "name");
-    if (!state->in_table || reader_has_exact(log->reader, "", name))
+    if (!state->in_table || (!state->unseen && reader_has_exact(log->reader, "", name)))
         return NULL;
     struct gbench_run *run = ARENA_PUSH(&log->reader->arena, state->runs, state->count);
     *run = (struct gbench_run){
@@ -119,5 +123,5 @@ int gbench_read_console(struct reader *reader)
         {"\\d [num]?s\\s+\\d", log_unread},
         {NULL, put_runs},
     };
-    return log_read(reader, rules, &(struct console){0});
+    return log_read(reader, rules, &(struct console){.earlier = reader->origins.count});
 }

@@ -55,8 +55,11 @@ static int take_row(struct log *log)
     if (!secondary)
         return log_put(log, NULL, score, unit, READER_COMPARED);
     secondary += text_starts_with(secondary, ":·") ? strlen(":·") : 1;
-    return log_put(log, secondary, score, unit,
-                   text_equal(secondary, "gc.alloc.rate.norm") ? READER_COMPARED : READER_CARRIED);
+    if (!text_equal(secondary, "gc.alloc.rate.norm"))
+        return log_put(log, secondary, score, unit, READER_CARRIED);
+    /* Less than a byte for each operation is what the harness itself allocates. */
+    const bool is_none = text_starts_with(score, "≈") || text_starts_with(score, "0.");
+    return log_put(log, secondary, is_none ? "0" : score, unit, READER_COMPARED);
 }
 
 #define MODE "\\s(?<mode>thrpt|avgt|sample|ss)\\s+"
@@ -67,6 +70,9 @@ static int read_table(struct reader *reader)
         {"^Benchmark(?<parameters>.*)\\sMode\\s+Cnt\\s+Score\\s+Error\\s+Units$", take_header},
         {"^(?<name>\\S+)(?<parameters>.*)" MODE "(?:\\d+\\s+)?(?<value>\\d+[.,]\\d+)\\s+"
          "(?:\\S{1,2}\\s+\\S+\\s+)?(?<unit>\\S+)$",
+         take_row},
+        {"^(?<name>\\S+:(?:·)?gc\\.alloc\\.rate\\.norm)(?<parameters>.*)" MODE
+         "(?:\\d+\\s+)?(?<value>≈ (?:0|10⁻\\S+))\\s+(?<unit>\\S+)$",
          take_row},
         {"^[^\\s:]+(?::(?:·)?gc\\.alloc\\.rate\\.norm)?\\s.*" MODE, take_unread},
         {0},

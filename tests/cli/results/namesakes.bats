@@ -1,0 +1,104 @@
+#!/usr/bin/env bats
+# Results that share a name, or a log, never let a slowdown pass as missing and new.
+
+load ../support/helpers
+
+setup() {
+    isolate
+}
+
+PARSE='(?<name>\w+): (?<value>\d+) (?<unit>ms)'
+
+@test "lines whose prefix differs between the sides are paired by their order" {
+    printf 'init: 5 ms\npid=101 sort: 10 ms\npid=102 sort: 20 ms\n' >old
+    printf 'init: 5 ms\npid=201 sort: 10 ms\npid=202 sort: 200 ms\n' >new
+    expect 1 sweepdiff diff old new --parse "$PARSE" --json
+    json '[.counts.regressions, .counts.missing, .counts.new]' '[1,0,0]'
+}
+
+@test "a Go line that differs between the sides hides no slowdown" {
+    printf 'pkg: x\nworkdir: /%s\nBenchmarkA-2 100 10 ns/op\nPASS\n' a b >old
+    printf 'pkg: x\nworkdir: /%s\nBenchmarkA-2 100 100 ns/op\nPASS\n' c d >new
+    expect 1 sweepdiff diff old new --json
+    json '[.counts.regressions, .counts.missing, .counts.new]' '[2,0,0]'
+}
+
+as_criterion() {
+    printf '     Running benches/x.rs (target/release/deps/%s-0123456789abcdef)\nparse  time:   [1 ns %s ns 999 ns]\n' "$@"
+}
+
+@test "a name that is shared on one side only is an error, and a further namesake is new" {
+    as_criterion a 10 >one
+    as_criterion a 100 b 7 >two
+    as_criterion c 1 b 7 a 100 >three
+    expect 2 sweepdiff diff one two
+    stderr_has "cannot pair the results named 'parse'"
+    expect 2 sweepdiff diff two one
+    expect 0 sweepdiff diff two three --json
+    json '[.counts.regressions, .counts.missing, .counts.new]' '[0,0,1]'
+}
+
+@test "a prefix that differs in each run leaves the points whole, also from the cache" {
+    git init -q repo
+    cd repo
+    local time
+    for time in 10 100; do
+        echo "echo pid=1\$\$ sort: $time ms; echo pid=2\$\$ sort: 5 ms" >bench.sh
+        git add bench.sh
+        git -c user.name=a -c user.email=a@example.com commit -qm "$time"
+    done
+    local runs
+    for runs in 1 3; do
+        expect 1 sweepdiff compare --iterations "$runs" --baseline HEAD~1 --parse "$PARSE" --json --run 'sh bench.sh'
+        json '[.counts.regressions, .counts.missing, .counts.new]' '[1,0,0]'
+    done
+}
+
+@test "a console result gives way only to the JSON of its own executable" {
+    local log='{"context":{"executable":"./%s"},"benchmarks":[{"name":"a","run_type":"iteration","real_time":5}]}
+Running ./two\nBenchmark  Time  CPU  Iterations\na  %s ns  1 ns  100\n'
+    # shellcheck disable=SC2059
+    {
+        printf "$log" one 100 >old && printf "$log" one 1000 >new
+        printf "$log" two 100 >same_old && printf "$log" two 1000 >same_new
+    }
+    expect 1 sweepdiff diff old new
+    expect 0 sweepdiff diff same_old same_new
+}
+
+@test "Bencher's and github-action-benchmark's JSON are read beside a Go line" {
+    local json
+    for json in '[{"name":"x","unit":"ms","value":N}]' '{"x":{"latency":{"value":N}}}'; do
+        printf 'BenchmarkB-2 100 5 ns/op\n%s\n' "${json/N/1}" >old
+        printf 'BenchmarkB-2 100 5 ns/op\n%s\n' "${json/N/10}" >new
+        expect 1 sweepdiff diff old new
+    done
+}
+
+as_jmh_table() {
+    printf 'Benchmark  Mode  Cnt  Score  Error  Units\nB.a  avgt  5  10.000 ± 0.1  ns/op\nB.a:gc.alloc.rate.norm  avgt  5  %s  B/op\n' "$1"
+}
+
+as_jmh_json() {
+    printf '[{"jmhVersion":"1.37","benchmark":"B.a","mode":"avgt","primaryMetric":{"score":10,"scoreUnit":"ns/op"},"secondaryMetrics":{"gc.alloc.rate.norm":{"score":%s,"scoreUnit":"B/op"}}}]\n' "$1"
+}
+
+@test "JMH's allocations below one byte are none" {
+    as_jmh_table '≈ 10⁻⁶' >none
+    as_jmh_table '0.002 ± 0.001' >little
+    as_jmh_table '24.000 ± 0.001' >some
+    expect 0 sweepdiff diff none little
+    expect 1 sweepdiff diff none some
+    as_jmh_json 1.1e-6 >none
+    as_jmh_json 0.002 >little
+    as_jmh_json 24 >some
+    expect 0 sweepdiff diff none little
+    expect 1 sweepdiff diff none some
+}
+
+@test "hyperfine's exit codes on both sides point to --lenient" {
+    echo '{"results":[{"command":"a","median":1,"exit_codes":[1]}]}' >old
+    expect 2 sweepdiff diff old old
+    stderr_has --lenient
+    expect 0 sweepdiff diff old old --lenient
+}
