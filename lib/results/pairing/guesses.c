@@ -79,14 +79,6 @@ static bool has_missing_and_new(const struct pairing *pairing)
            pairing->row_count > pairing->sides[SIDE_CURRENT].rows;
 }
 
-static bool uses_column(const struct paired_side *side, size_t column)
-{
-    for (size_t row = 0; row < side->rows; row++)
-        if (*paired_side_cell(side, row, column))
-            return true;
-    return false;
-}
-
 static struct digest without_cell(const struct suspects *suspects, struct digest key, size_t row,
                                   size_t column)
 {
@@ -103,8 +95,8 @@ static void make_keys(struct suspects *suspects)
     const size_t columns = pairing->columns.count;
     suspects->shared = arena_alloc(&suspects->arena, columns, sizeof *suspects->shared);
     for (size_t column = 0; column < columns; column++)
-        suspects->shared[column] = uses_column(&pairing->sides[SIDE_BASELINE], column) &&
-                                   uses_column(&pairing->sides[SIDE_CURRENT], column);
+        suspects->shared[column] = paired_side_uses(&pairing->sides[SIDE_BASELINE], column) &&
+                                   paired_side_uses(&pairing->sides[SIDE_CURRENT], column);
     suspects->keys = arena_alloc(&suspects->arena, pairing->row_count * (suspects->count + 1),
                                  sizeof *suspects->keys);
     for (size_t row = 0; row < pairing->row_count; row++) {

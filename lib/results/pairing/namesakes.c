@@ -47,14 +47,20 @@ static bool has_labels(const struct pairing *pairing)
     return false;
 }
 
+static bool is_label(const struct paired_run *run, size_t column)
+{
+    const size_t own = run->columns[column];
+    return own != TABLE_NONE &&
+           strlist_has(table_labels(run->table), table_column_name(run->table, own));
+}
+
 static struct digest key_without_labels(const struct pairing *pairing, const struct namesake *row)
 {
     const struct table *table = row->run->table;
     struct digest key = *row->key;
     for (size_t column = TABLE_FIRST_AXIS; column < pairing->columns.count; column++) {
         const size_t own = row->run->columns[column];
-        if (own != TABLE_NONE && table_code(table, row->row, own) &&
-            strlist_has(table_labels(table), table_column_name(table, own)))
+        if (is_label(row->run, column) && table_code(table, row->row, own))
             key = key_minus(
                 key, key_of_cell(pairing->columns.items[column], table_cell(table, row->row, own)));
     }
@@ -137,7 +143,10 @@ static int match_name(struct matching *matching, struct family rest, struct erro
             family.count++;
         rest.members += family.count;
         rest.count -= family.count;
-        rc = match_family(matching, &known, family, err);
+        if (known.count)
+            rc = match_family(matching, &known, family, err);
+        else
+            known = family;
     }
     return rc;
 }
@@ -171,4 +180,57 @@ int pairing_match_namesakes(struct pairing *pairing, struct error *err)
         key_set_free(&matching.sides[side]);
     free(matching.rows);
     return rc;
+}
+
+/* Of the cells that are no labels, in the columns that both sides use. */
+static struct digest shared_key(bool *labelled, const struct pairing *pairing, const bool *shared,
+                                size_t row, enum side side)
+{
+    const struct paired_side *runs = &pairing->sides[side];
+    const uint32_t own = pairing->rows[row].own[side];
+    const struct paired_run *run = &runs->runs[runs->places[runs->start[own]].run];
+    struct digest key = {0};
+    *labelled = false;
+    for (size_t column = 0; column < pairing->columns.count; column++) {
+        const char *cell = paired_side_cell(runs, own, column);
+        if (*cell && is_label(run, column))
+            *labelled = true;
+        else if (*cell && shared[column])
+            key = key_minus(key, key_of_cell(pairing->columns.items[column], cell));
+    }
+    return key;
+}
+
+int pairing_check_namesakes(const struct pairing *pairing, struct error *err)
+{
+    if (!has_labels(pairing))
+        return 0;
+    SCOPED(arena) arena = {0};
+    bool *shared = arena_alloc(&arena, pairing->columns.count, sizeof *shared);
+    for (size_t column = 0; column < pairing->columns.count; column++)
+        shared[column] = paired_side_uses(&pairing->sides[SIDE_BASELINE], column) &&
+                         paired_side_uses(&pairing->sides[SIDE_CURRENT], column);
+    SCOPED(key_set) names = {0};
+    struct {
+        bool single[SIDE_COUNT];
+        bool labelled;
+    } *seen = arena_alloc(&arena, pairing->row_count, sizeof *seen);
+    for (size_t row = 0; row < pairing->row_count; row++) {
+        const uint32_t *own = pairing->rows[row].own;
+        if (own[SIDE_BASELINE] != KEY_NONE && own[SIDE_CURRENT] != KEY_NONE)
+            continue;
+        const enum side side = own[SIDE_BASELINE] == KEY_NONE ? SIDE_CURRENT : SIDE_BASELINE;
+        bool labelled = false;
+        const uint32_t name =
+            key_set_add(&names, shared_key(&labelled, pairing, shared, row, side));
+        seen[name].single[side] = true;
+        seen[name].labelled |= labelled;
+        if (seen[name].labelled && seen[name].single[!side])
+            return error_set(
+                err, ERR_INPUT, "several results have that name, and the sides' columns differ",
+                "give each of these benchmarks a name of its own, or both sides the same columns",
+                "cannot pair the results named '%.*s'",
+                UTF8_CUT(pairing_cell(pairing, row, TABLE_MARKER), 200));
+    }
+    return 0;
 }

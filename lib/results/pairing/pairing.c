@@ -66,6 +66,14 @@ size_t paired_side_total(const struct paired_side *side)
     return total;
 }
 
+bool paired_side_uses(const struct paired_side *side, size_t column)
+{
+    for (size_t row = 0; row < side->rows; row++)
+        if (*paired_side_cell(side, row, column))
+            return true;
+    return false;
+}
+
 static int gather_side(void *context, size_t index, struct error *err)
 {
     struct pairing *pairing = context;
@@ -129,6 +137,8 @@ int pairing_build(struct pairing **out, const struct run_set sides[SIDE_COUNT],
     }
     if (rc == 0)
         rc = pairing_check_guesses(pairing, err);
+    if (rc == 0)
+        rc = pairing_check_namesakes(pairing, err);
     if (rc < 0)
         pairing_free(pairing);
     else

@@ -52,12 +52,16 @@ int pairing_settle_names(struct pairing *pairing, const struct strlist *aliases,
 
 /* A key for each row, under the pairing's names. Release with free. */
 struct digest *pairing_keys_of_run(const struct pairing *pairing, const struct paired_run *run);
+/* True when any of its rows has a cell there. */
+bool paired_side_uses(const struct paired_side *side, size_t column);
 /* The rows of all its runs. */
 size_t paired_side_total(const struct paired_side *side);
 
 /* Where a reader told rows of one name apart, settles the runs' `keys` so that those rows match.
  * Fails when it is not clear which is which. */
 int pairing_match_namesakes(struct pairing *pairing, struct error *err);
+/* After the join: fails where such rows are still both missing and new. */
+int pairing_check_namesakes(const struct pairing *pairing, struct error *err);
 
 /* Matches the sides' own rows and fills `rows`. */
 void pairing_join(struct pairing *pairing);

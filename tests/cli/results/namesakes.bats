@@ -23,6 +23,15 @@ PARSE='(?<name>\w+): (?<value>\d+) (?<unit>ms)'
     json '[.counts.regressions, .counts.missing, .counts.new]' '[2,0,0]'
 }
 
+@test "namesakes that also differ in another column are an error" {
+    echo 'BenchmarkB-2 100 5 ns/op' | tee old >new
+    printf 'workdir: /%s\nBenchmarkA-2 100 10 ns/op\n' a b >>old
+    sed -i '1i pkg: x' new
+    printf 'workdir: /%s\nBenchmarkA-2 100 100 ns/op\n' c d >>new
+    expect 2 sweepdiff diff old new
+    stderr_has "cannot pair the results named 'BenchmarkA-2'"
+}
+
 as_criterion() {
     printf '     Running benches/x.rs (target/release/deps/%s-0123456789abcdef)\nparse  time:   [1 ns %s ns 999 ns]\n' "$@"
 }
@@ -48,10 +57,11 @@ as_criterion() {
         git -c user.name=a -c user.email=a@example.com commit -qm "$time"
     done
     local runs
-    for runs in 1 3; do
-        expect 1 sweepdiff compare --iterations "$runs" --baseline HEAD~1 --parse "$PARSE" --json --run 'sh bench.sh'
+    for runs in --iterations=2 --max-iterations=8; do
+        expect 1 sweepdiff compare "$runs" --baseline HEAD~1 --parse "$PARSE" --json --run 'sh bench.sh'
         json '[.counts.regressions, .counts.missing, .counts.new]' '[1,0,0]'
     done
+    json '.points[0].current_runs | length > 3' true
 }
 
 @test "a console result gives way only to the JSON of its own executable" {
