@@ -3,8 +3,10 @@ pkg_check_modules(CMOCKA REQUIRED IMPORTED_TARGET cmocka)
 # './dev test --quick' runs the unit tests but for the slow ones, and a suite of each main job.
 set(SLOW_UNITS "(shapes|bundled|wrong_work|mistakes|switches)_test")
 set(QUICK_SUITES compare formats errors home_0_2_0 command run nights ci_outputs noise gc)
-# Every test runs under the sanitizers. These suites also try the optimised binary that users get.
+# Tests run under the sanitizers. These suites also try the optimised binary that users get.
 set(PLAIN_SUITES messy_files)
+# The sanitizers double a suite's time, so these long ones and the services try only that binary.
+set(UNSANITIZED "^services/|/(llk|detect/harnesses|sweep|validate|bisect|history|cache|reuse|clones|manual|tutorial|new|starter|shapes_test)$")
 # These take longest, so they start first.
 set(LONG_TESTS harnesses llk sweep bisect history faults crashes shapes_test)
 
@@ -12,6 +14,9 @@ set(LONG_TESTS harnesses llk sweep bisect history faults crashes shapes_test)
 function(add_suite source labels)
   get_filename_component(name "${source}" NAME_WE)
   get_filename_component(folder "${source}" DIRECTORY)
+  if("${folder}/${name}" MATCHES "${UNSANITIZED}")
+    list(APPEND labels plain unsanitized)
+  endif()
   add_test(NAME ${folder}/${name} COMMAND ${ARGN})
   set_tests_properties(${folder}/${name} PROPERTIES TIMEOUT 600 LABELS "${labels}" ENVIRONMENT
                        "SWEEPDIFF_BUILD=${PROJECT_BINARY_DIR};SWEEPDIFF_SANITIZE=$<BOOL:${SWEEPDIFF_SANITIZE}>")

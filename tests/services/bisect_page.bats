@@ -13,7 +13,7 @@ load browser
         echo $((count += 1)) >count
         commit "<img src=x> number $count"
     done
-    local test=(--build 'grep -qv broken result' --run 'cat result')
+    local test=(--build 'grep -qv broken result' --run 'cat result' --no-trace)
     expect 1 sweepdiff bisect "${test[@]}" --good HEAD~4 --out-dir found
     expect 0 sweepdiff bisect "${test[@]}" --good HEAD~4 --bad HEAD~1 --out-dir none
     # shellcheck disable=SC2016 # JavaScript

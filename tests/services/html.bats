@@ -143,7 +143,7 @@ sweep() {
     twice=$(jq -r '.explanations[].explanation' out/*.json | sort | uniq -d)
     same "$(grep -cxF "    $twice" <<<"$output")" 1
     echo elsewhere >other.html
-    local rows='.tools [role]' first='tbody tr:first-child' all='#points-and-their-runs label:last-child'
+    local rows='.tools [role]' first='#points-and-their-runs tbody tr:first-child' all='#points-and-their-runs label:last-child'
     local types='[...new Set($$("[data-title=run_type]").map(cell => cell.innerText))].join()'
     local state='[$(".tools input").value, $("#points-and-their-runs :checked").value, $("[aria-sort]").innerText, $("tr[aria-current]").innerText, $("#runs").innerText].join()'
     browse "$PAGE" text h1 focus .plot \
@@ -158,9 +158,9 @@ sweep() {
         retype 14319 text "$rows" retype 'current=14,319 +26.00%' text "$rows" \
         retype 'regression run_type=PACK_ISOLATE' focus '.tools select' pick L1_TO_L1 \
         eval '$(".tools input").value' \
-        click 'th:nth-child(3) button' click '.tools span button:last-child' \
+        click '#points-and-their-runs th:nth-child(3) button' click '.tools span button:last-child' \
         check "\$('#runs').innerText.includes(\$('$first [data-title=current]').innerText)" \
-        click 'tbody tr:nth-child(3)' eval "$state" open other.html go back eval "$state" \
+        click '#points-and-their-runs tbody tr:nth-child(3)' eval "$state" open other.html go back eval "$state" \
         go reload eval "$state" text "$rows"
     [[ ${lines[15]} == 'regression run_type=L1_TO_L1,1,baseline'* ]]
     seen 'REGRESSION perf_eltwise_binary on wormhole (model)' true L1_TO_L1 \

@@ -158,13 +158,13 @@ cancel_held_job() {
     fleet 2 compare --all --baseline A --dirty --constraint new --max-jobs 1 --json
     json '[.tests[] | [.verdict, .host, .points[0].current]]' \
         '[["regression","n2",2200],["regression","n2",2200],["error",null,null]]'
-    json '.tests[0].sweeps | [.measured, .reused]' '[6,0]'
+    json '.tests[0].sweeps | [.measured, .reused]' '[10,0]'
     stderr_has "status 7"
 
     fleet 1 compare bench other --baseline A --dirty --constraint new --json
     json '[.tests[].sweeps.measured]' '[0,0]'
     fleet 1 compare bench other --baseline A --dirty --gres card:1 --refresh --max-jobs 1 --json
-    json '[.tests[] | .host, .sweeps.measured]' '["n2",6,"n2",6]'
+    json '[.tests[] | .host, .sweeps.measured]' '["n2",10,"n2",10]'
 }
 
 @test "what Slurm refuses is reported in its words, and a dry run submits nothing" {

@@ -120,6 +120,8 @@ examples_project() {
     for command in "${commands[@]}"; do
         # It has its own tests, and takes longer than all the rest.
         [[ $command != "sweepdiff demo"* ]] || continue
+        # This one is for a project without tests of its own; drivers/detect/ tries it.
+        [[ $command != "sweepdiff compare  "*"#"* ]] || continue
         run --separate-stderr bash -c "$command"
         ((status < 2)) || fail "exit $status from: $command"
     done

@@ -186,6 +186,12 @@ static enum point_status by_the_rule(double worse_by, double baseline, struct li
 /* seen[a][b]: points that were `a`, and `b` once the sides were swapped. */
 static size_t seen[POINT_STATUS_COUNT][POINT_STATUS_COUNT];
 
+/* Repeats may leave a point undecided, which does not change its status in the reports. */
+static enum point_status as_reported(enum point_status status)
+{
+    return status == POINT_UNDECIDED ? POINT_UNCHANGED : status;
+}
+
 static bool numbers_mirror(const struct verdict *verdict, const struct point *point,
                            enum point_status swapped)
 {
@@ -198,8 +204,9 @@ static bool numbers_mirror(const struct verdict *verdict, const struct point *po
     const double worse_by = metric->higher_is_better ? from - to : to - from;
     const int errors =
         has_error(verdict, point, SIDE_CURRENT) - has_error(verdict, point, SIDE_BASELINE);
-    return point->status == (errors > 0 ? POINT_FAILED : by_the_rule(worse_by, from, limits)) &&
-           swapped == (errors < 0 ? POINT_FAILED : by_the_rule(-worse_by, to, limits));
+    return as_reported(point->status) ==
+               (errors > 0 ? POINT_FAILED : by_the_rule(worse_by, from, limits)) &&
+           as_reported(swapped) == (errors < 0 ? POINT_FAILED : by_the_rule(-worse_by, to, limits));
 }
 
 static bool statuses_mirror(const struct verdict *verdict, const struct point *point,

@@ -40,7 +40,7 @@ function comparisonCallTree({stacks}) {
  * @param {number} cost
  */
 function comparisonCost({method, whole}, cost) {
-  if (method === 'model') return formatAmount(Math.round(cost * whole), 'cycles');
+  if (method === 'model') return formatAmount(Math.round(cost * whole), 'model cycles');
   return `${(100 * cost).toFixed(method === 'counting' ? 2 : 1)}%`;
 }
 

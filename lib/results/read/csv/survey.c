@@ -252,7 +252,8 @@ static bool differ_without(struct sums *sums, size_t column)
         if (key_set_add(&keys, key) < row)
             return false;
     }
-    memcpy(sums->keys, keys.keys, sums->rows * sizeof *sums->keys);
+    if (keys.keys)
+        memcpy(sums->keys, keys.keys, sums->rows * sizeof *sums->keys);
     return true;
 }
 

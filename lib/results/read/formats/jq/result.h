@@ -18,7 +18,7 @@ struct results {
 };
 
 /* Borrows `result`. */
-int results_put(const struct results *results, jv result);
+int results_put(const struct results *results, jv object);
 /* As reader_fail, and blames the user's program or else the document. */
 int results_fail(const struct results *results, const char *fmt, ...) PRINTF_LIKE(2, 3);
 
