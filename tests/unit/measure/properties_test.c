@@ -204,9 +204,14 @@ static bool numbers_mirror(const struct verdict *verdict, const struct point *po
     const double worse_by = metric->higher_is_better ? from - to : to - from;
     const int errors =
         has_error(verdict, point, SIDE_CURRENT) - has_error(verdict, point, SIDE_BASELINE);
-    return as_reported(point->status) ==
-               (errors > 0 ? POINT_FAILED : by_the_rule(worse_by, from, limits)) &&
-           as_reported(swapped) == (errors < 0 ? POINT_FAILED : by_the_rule(-worse_by, to, limits));
+    /* A time that falls to zero was not measured. */
+    const bool is_time = text_equal(metric->unit, "ns") && !metric->higher_is_better && from != to;
+    const enum point_status forth =
+        is_time && to == 0 ? POINT_INVALID : by_the_rule(worse_by, from, limits);
+    const enum point_status back =
+        is_time && from == 0 ? POINT_INVALID : by_the_rule(-worse_by, to, limits);
+    return as_reported(point->status) == (errors > 0 ? POINT_FAILED : forth) &&
+           as_reported(swapped) == (errors < 0 ? POINT_FAILED : back);
 }
 
 static bool statuses_mirror(const struct verdict *verdict, const struct point *point,
