@@ -1,5 +1,5 @@
 cmake_minimum_required(VERSION 3.21)
-project(sweepdiff VERSION 0.2.0 LANGUAGES C)
+project(sweepdiff VERSION 0.3.0 LANGUAGES C)
 
 option(SWEEPDIFF_DEVELOPER "Build the tests, and treat warnings as errors" OFF)
 option(SWEEPDIFF_SANITIZE "Build with AddressSanitizer and UndefinedBehaviorSanitizer" OFF)

@@ -253,8 +253,11 @@ static int json_of_bytes(size_t size)
     assert_true(bytes != MAP_FAILED);
     static const char document[] = "{\"benchmarks\": [{\"name\": \"a\", \"real_time\": 1}]}";
     memcpy(bytes, document, sizeof document);
-    struct reader reader = {
-        .text = bytes, .size = size, .table = table_new("in"), .err = &test_error};
+    struct reader reader = {.text = bytes,
+                            .size = size,
+                            .options = &(struct read_options){0},
+                            .table = table_new("in"),
+                            .err = &test_error};
     const int rc = reader_json(&reader);
     table_free(reader.table);
     arena_free(&reader.arena);
