@@ -255,7 +255,7 @@ static int json_of_bytes(size_t size)
     memcpy(bytes, document, sizeof document);
     struct reader reader = {.text = bytes,
                             .size = size,
-                            .options = &(struct read_options){0},
+                            .options = &(struct read_options){.parse = NULL},
                             .table = table_new("in"),
                             .err = &test_error};
     const int rc = reader_json(&reader);
