@@ -46,7 +46,8 @@ examples_project() {
     slowing_project
     local side
     for side in old new; do
-        echo '{"results": [{"command": "sort", "mean": 1, "median": 1, "times": [1]}]}' >$side.json
+        echo '{"results": [{"command": "sort", "mean": 1, "median": 1, "times": [1]}],
+               "tests": [{"id": "sort", "elapsed": 1000}]}' >$side.json
         block docs/reference/formats.md csv | grep -A 1 hit_rate >$side.csv
         echo 'sort: 1.5 ms' >$side.log
         install -D $side.json archive/$side/result.json
