@@ -5,7 +5,6 @@
 #include "base/text.h"
 #include "results/read/read.h"
 #include "stats/counts.h"
-#include "stats/unpaired.h"
 
 static void forget_verdict(struct comparison *comparison)
 {
@@ -123,11 +122,7 @@ int comparison_of_files(struct comparison *out, const struct settings *settings,
         }
     }
     note_other_machine(out);
-    if (rc == 0)
-        rc = comparison_judge(out, (struct procedure){0}, err);
-    if (rc == 0 && unpaired_weigh(&out->verdict, &settings->rule))
-        verdict_conclude(&out->verdict, &settings->rule);
-    return rc;
+    return rc < 0 ? rc : comparison_judge(out, (struct procedure){.weighs_repeats = true}, err);
 }
 
 static void note_counts(struct strlist *out, struct arena *arena,

@@ -88,11 +88,11 @@ static void weigh(struct point *point, struct error_bar bars[SIDE_COUNT], double
         point->status = POINT_UNDECIDED;
 }
 
-bool unpaired_weigh(struct verdict *verdict, const struct rule *rule)
+void unpaired_weigh(struct verdict *verdict, const struct rule *rule)
 {
     const struct pairing *pairing = verdict->pairing;
     if (!pairing_has_repeats(pairing))
-        return false;
+        return;
     const size_t room = pairing_runs(pairing, SIDE_BASELINE) + pairing_runs(pairing, SIDE_CURRENT);
     struct dispersion *files = heap_alloc(room, sizeof *files);
     double *medians = heap_alloc(room, sizeof *medians);
@@ -114,7 +114,6 @@ bool unpaired_weigh(struct verdict *verdict, const struct rule *rule)
     }
     free(medians);
     free(files);
-    return verdict->has_repeats;
 }
 
 struct dispersion unpaired_spread(const struct pairing *pairing, struct point_id id, enum side side)

@@ -6,8 +6,8 @@
 #include "stats/verdict.h"
 
 /* Gives an interval to each point with repeats or several files, and marks those as undecided that
- * it does not bear out. Call verdict_conclude afterwards, if this returns true. */
-bool unpaired_weigh(struct verdict *verdict, const struct rule *rule);
+ * it does not bear out. Call verdict_conclude afterwards. */
+void unpaired_weigh(struct verdict *verdict, const struct rule *rule);
 
 /* All of a side's repeats, in all of its files; without a deviation. */
 struct dispersion unpaired_spread(const struct pairing *pairing, struct point_id id,

@@ -10,6 +10,7 @@
 #include "stats/filter.h"
 #include "stats/judge/judge.h"
 #include "stats/order.h"
+#include "stats/unpaired.h"
 
 /* The rule, made ready for one pairing. */
 struct scope {
@@ -216,6 +217,10 @@ int verdict_judge(struct verdict *out, const struct pairing *pairing, const stru
         return rc;
     }
 
+    /* Before the points are sorted: in the order of the rows, the tables are read from end to end.
+     */
+    if (procedure.weighs_repeats)
+        unpaired_weigh(&verdict, rule);
     verdict_conclude(&verdict, rule);
     note_unused(&verdict, &scope);
     if (procedure.max_runs)

@@ -47,9 +47,10 @@ struct procedure {
     bool paired; /* both sides have as many full runs, and any others follow them in pairs */
     /* A point is measured until it is decided, with at most this many runs a side. */
     unsigned max_runs;
-    bool is_over; /* no more runs will come */
-    bool exact;   /* runs that repeat exactly need no confirming */
-    bool counts;  /* that holds for the metrics in UNIT_INSTRUCTIONS */
+    bool weighs_repeats; /* for files: as stats/unpaired.h says */
+    bool is_over;        /* no more runs will come */
+    bool exact;          /* runs that repeat exactly need no confirming */
+    bool counts;         /* that holds for the metrics in UNIT_INSTRUCTIONS */
     /* The two runs of a pair shared their noise, so the current side's value is the baseline's
      * median, changed by as much as the pairs say. */
     bool at_once;
