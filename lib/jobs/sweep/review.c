@@ -167,7 +167,7 @@ static void use_provenance(struct review *review)
                  "run the sweep again rather than correct a report");
     if (provenance->narrowed)
         add_flaw(review, CHECK_ROW_COUNT, SEVERITY_WARNING, "the report covers part of the sweep",
-                 "the run was narrowed, as by -k or --run-types",
+                 "the run was narrowed, as by -k, --splits or --run-types",
                  "run the whole sweep before you analyse it");
 }
 

@@ -28,7 +28,8 @@ int sweep_run_definitions(struct strlist *commits, struct workspace *workspace, 
 
 static bool is_narrowed(const struct settings *test)
 {
-    static const char *const selectors[] = {"-k", "--op", "--deselect", "--benchmark_filter"};
+    static const char *const selectors[] = {"-k", "--op", "--deselect", "--splits",
+                                            "--benchmark_filter"};
     for (size_t i = 0; i < test->args.count; i++)
         for (size_t k = 0; k < COUNT_OF(selectors); k++)
             if (text_equal(test->args.items[i], selectors[k]) ||
