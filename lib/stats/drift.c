@@ -28,11 +28,10 @@ static bool lags(const struct point *point, double gain, const struct pairing *p
                  const struct rule *rule)
 {
     const struct metric *metric = pairing_metric(pairing, point->id.metric);
-    const char *module = pairing_cell(pairing, point->id.row, TABLE_MODULE);
     const double sign = metric->higher_is_better ? -1 : 1;
     const double baseline = point->values[SIDE_BASELINE];
     return rule_exceeds(sign * baseline - gain * fabs(baseline), sign * point->values[SIDE_CURRENT],
-                        rule_limits(rule, module, metric->name, metric->unit));
+                        rule_point_limits(rule, pairing, point->id));
 }
 
 bool drift_may_hide_regression(const struct verdict *verdict, const struct rule *rule)

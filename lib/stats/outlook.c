@@ -47,11 +47,8 @@ struct doubt outlook_doubt(const struct verdict *verdict, const struct rule *rul
          point++) {
         if (verdict_is_decided(point))
             continue;
-        const struct metric *metric = pairing_metric(pairing, point->id.metric);
-        const char *module = pairing_cell(pairing, point->id.row, TABLE_MODULE);
         slowdown = fmax(slowdown, point->high);
-        runs = fmax(runs,
-                    runs_to_decide(point, rule_limits(rule, module, metric->name, metric->unit)));
+        runs = fmax(runs, runs_to_decide(point, rule_point_limits(rule, pairing, point->id)));
     }
     return (struct doubt){slowdown, runs < UINT32_MAX ? (size_t)ceil(runs) : SIZE_MAX};
 }

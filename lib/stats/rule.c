@@ -80,6 +80,14 @@ struct limits rule_limits(const struct rule *rule, const char *module, const cha
                            .floor = isnan(floor) ? 0 : floor};
 }
 
+struct limits rule_point_limits(const struct rule *rule, const struct pairing *pairing,
+                                struct point_id point)
+{
+    const struct metric *metric = pairing_metric(pairing, point.metric);
+    return rule_limits(rule, pairing_cell(pairing, point.row, TABLE_MODULE), metric->name,
+                       metric->unit);
+}
+
 void named_numbers_set(struct named_numbers *list, struct arena *arena, const char *name,
                        double number)
 {

@@ -6,6 +6,7 @@
 
 #include "base/digest.h"
 #include "base/strlist.h"
+#include "results/pairing/pairing.h"
 
 enum fail_on { FAIL_ON_NOISY = 1, FAIL_ON_MISSING = 2, FAIL_ON_UNDECIDED = 4 };
 
@@ -54,6 +55,8 @@ bool rule_is_unsteady(double lowest, double highest, struct limits limits);
  * takes the place of its unit's. */
 struct limits rule_limits(const struct rule *rule, const char *module, const char *metric,
                           const char *unit);
+struct limits rule_point_limits(const struct rule *rule, const struct pairing *pairing,
+                                struct point_id point);
 
 /* NaN when the rule has no floor for all of that unit. */
 double rule_floor(const struct rule *rule, const char *unit);

@@ -107,9 +107,8 @@ void unpaired_weigh(struct verdict *verdict, const struct rule *rule)
         if (!bars[SIDE_BASELINE].freedom && !bars[SIDE_CURRENT].freedom)
             continue;
         const struct metric *metric = pairing_metric(pairing, point->id.metric);
-        const char *module = pairing_cell(pairing, point->id.row, TABLE_MODULE);
         weigh(point, bars, metric->higher_is_better ? -1 : 1,
-              rule_limits(rule, module, metric->name, metric->unit));
+              rule_point_limits(rule, pairing, point->id));
         verdict->has_repeats = true;
     }
     free(medians);

@@ -51,8 +51,8 @@ static void scope_enter_row(struct scope *scope, uint32_t row)
         return;
     scope->module = module;
     for (size_t i = 0; i < scope->metric_count; i++) {
-        const struct metric *metric = pairing_metric(scope->pairing, scope->metrics[i]);
-        scope->limits[i] = rule_limits(scope->rule, module, metric->name, metric->unit);
+        const struct point_id id = {.row = row, .metric = scope->metrics[i]};
+        scope->limits[i] = rule_point_limits(scope->rule, scope->pairing, id);
     }
 }
 
@@ -136,9 +136,8 @@ static void note_blurred(struct verdict *verdict, const struct rule *rule)
     for (size_t i = 0; i < verdict->counts[POINT_FAILED] + verdict->counts[POINT_REGRESSION]; i++) {
         const struct point *point = &verdict->points[i];
         const struct metric *metric = pairing_metric(verdict->pairing, point->id.metric);
-        const char *module = pairing_cell(verdict->pairing, point->id.row, TABLE_MODULE);
         blurred += point->status == POINT_REGRESSION &&
-                   judge_plain_status(point, rule_limits(rule, module, metric->name, metric->unit),
+                   judge_plain_status(point, rule_point_limits(rule, verdict->pairing, point->id),
                                       metric->higher_is_better ? -1 : 1) != POINT_REGRESSION;
     }
     if (blurred)

@@ -54,11 +54,9 @@ struct readings readings_of_regressions(struct arena *arena, const struct verdic
         const struct point *point = &verdict->points[i];
         if (point->status != POINT_REGRESSION)
             continue;
-        const struct metric *metric = pairing_metric(pairing, point->id.metric);
-        const char *module = pairing_cell(pairing, point->id.row, TABLE_MODULE);
         struct reading *reading = ARENA_PUSH(arena, readings.items, readings.count);
-        *reading = (struct reading){
-            .id = point->id, .limits = rule_limits(rule, module, metric->name, metric->unit)};
+        *reading = (struct reading){.id = point->id,
+                                    .limits = rule_point_limits(rule, pairing, point->id)};
         take_point(reading, pairing, point);
     }
     return readings;

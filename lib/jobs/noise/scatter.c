@@ -65,8 +65,7 @@ static bool measure_point(struct scatter *out, const struct verdict *verdict,
     }
     if (all.count) {
         const struct metric *metric = pairing_metric(pairing, point->id.metric);
-        const struct limits limits = rule_limits(
-            rule, pairing_cell(pairing, point->id.row, TABLE_MODULE), metric->name, metric->unit);
+        const struct limits limits = rule_point_limits(rule, pairing, point->id);
         sample_sort(all);
         *out = (struct scatter){.point = point,
                                 .median = sample_median(all),
