@@ -89,10 +89,12 @@ int observations_save(const struct store *store, struct digest test,
         if (*(const bool *)((const char *)observation + flags[i].offset))
             sealed_field(&file, flags[i].name, "yes");
     sealed_end_fields(&file);
-    /* An empty text stands between the two lists. */
+    /* An empty text stands between two lists. */
     put_texts(&file, &observation->checkout);
     buffer_putc(&file, '\0');
     put_texts(&file, &observation->facts);
+    buffer_putc(&file, '\0');
+    put_texts(&file, &observation->installed);
     return sealed_write(&file, path_of(&arena, store, test, observation->name, "seen"), err);
 }
 
@@ -112,7 +114,7 @@ bool observations_load(struct observation *out, struct arena *arena, const struc
         if (texts.items[i][0])
             strlist_push(list, arena, texts.items[i]);
         else
-            list = &out->facts;
+            list = list == &out->checkout ? &out->facts : &out->installed;
     }
     return digest_parse(&out->inputs, sealed_text(&file, "inputs")) &&
            digest_parse(&out->code, sealed_text(&file, "code")) &&

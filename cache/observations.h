@@ -23,8 +23,9 @@ struct observation {
     bool leaves_files;      /* its first run leaves files that later ones find */
     bool shares;            /* it uses what builds write outside their worktrees */
     bool reads_worktree;
-    struct strlist checkout; /* the files that it read of the user's checkout, from its top */
-    struct strlist facts;    /* on all else that it read; dropped once stored or checked */
+    struct strlist checkout;  /* the files that it read of the user's checkout, from its top */
+    struct strlist installed; /* its Python modules, in place of which it imports installed ones */
+    struct strlist facts;     /* on all else that it read; dropped once stored or checked */
     struct digest toolchain;
 };
 

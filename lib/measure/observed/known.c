@@ -75,7 +75,8 @@ static const struct observation *find_by_list(struct known *known, size_t list, 
         struct observation *kept = *place = arena_alloc(arena, 1, sizeof *kept);
         *kept = stored;
         kept->sources = known->lists[list];
-        kept->facts = kept->checkout = (struct strlist){0};
+        kept->facts = kept->checkout = kept->installed = (struct strlist){0};
+        copy_texts(&kept->installed, arena, &stored.installed);
         copy_texts(&kept->checkout, arena, &stored.checkout);
     }
     return *place;

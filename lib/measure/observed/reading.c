@@ -2,6 +2,7 @@
 
 #include "base/fs.h"
 #include "base/text.h"
+#include "measure/observed/installed.h"
 #include "observe/content.h"
 
 /* These choose other programs and libraries without changing a file that was seen. */
@@ -119,6 +120,17 @@ static bool is_written(const struct survey *survey, const char *path)
     return dictionary_has(&survey->shared_paths, path);
 }
 
+/* Data that a build changes in place holds both sides' changes, so no copy of it is one side's.
+ * Tools keep their caches that way too. */
+static bool is_amended_data(const struct survey *survey, const struct touch *touch)
+{
+    const char *path = touch->path;
+    return touch->found == FOUND_FILE && touch_reads(touch) && !touch_writes(touch) &&
+           touch_has(footprint_find(&survey->build, path), ACTION_AMEND) &&
+           !dictionary_has(&survey->shared_paths, path) && !strstr(path, "/.") &&
+           !strcasestr(path, "cache") && footprint_is_newer(&survey->build, path);
+}
+
 /* Returns the fact if it is one of the toolchain. */
 static const char *add_outside(struct finding *finding, const struct touch *touch)
 {
@@ -169,9 +181,19 @@ int reading_find_facts(struct observation *out, struct survey *survey, struct er
     for (size_t i = 0; (step = survey_step(survey, i)); i++) {
         for (const struct touch *touch = step->touches; touch < step->touches + step->count;
              touch++) {
-            if (survey_zone(survey, touch->path) != ZONE_OUTSIDE || !is_input(step, touch) ||
-                is_written(survey, touch->path))
+            if (survey_zone(survey, touch->path) != ZONE_OUTSIDE || !is_input(step, touch))
                 continue;
+            if (i > 0 && is_amended_data(survey, touch)) {
+                out->shares = true;
+                strlist_push(&survey->loaded, survey->arena,
+                             fact_take(survey->arena, &known->finder, FACT_FILE, touch->path));
+            }
+            if (is_written(survey, touch->path))
+                continue;
+            const char *module = i == 1 ? installed_module_source(survey, touch->path) : NULL;
+            if (module)
+                strlist_push(&out->installed, known->finder.arena,
+                             arena_strdup(known->finder.arena, module));
             const char *tool = add_outside(&finding, touch);
             if (tool)
                 strlist_push(&tools, survey->arena, tool);

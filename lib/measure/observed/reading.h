@@ -8,7 +8,8 @@
  * the survey's observation of the one before. */
 void reading_digest_run(struct observation *out, struct survey *survey);
 
-/* Sets `checkout`, `facts` and `toolchain`, and the survey's `loaded`. */
+/* Sets `checkout`, `installed`, `facts` and `toolchain`, and the survey's `loaded`, with which it
+ * may set `shares`. */
 int reading_find_facts(struct observation *out, struct survey *survey, struct error *err);
 
 #endif

@@ -213,7 +213,7 @@ int shared_restore(struct survey *survey, struct error *err)
         return 0;
     return error_set(err, ERR_INPUT,
                      arena_printf(survey->arena,
-                                  "the run of %.12s loads '%s', which has changed since its build",
+                                  "the run of %.12s reads '%s', which has changed since its build",
                                   survey->commit, changed),
                      "if the other side's build wrote it, " OWN_FOLDER_HINT
                      "; else run the command again",

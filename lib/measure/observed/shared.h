@@ -12,7 +12,7 @@
 /* Call after the first traced run. ERR_INPUT names a file that is another commit's. */
 int shared_review(struct survey *survey, struct error *err);
 
-/* Call before each run. ERR_INPUT when a program or library that it loads has changed. */
+/* Call before each run. ERR_INPUT when a file of the survey's `loaded` has changed. */
 int shared_restore(struct survey *survey, struct error *err);
 
 /* Likewise. ERR_INPUT when the other side's build has added a file where this run looks for one. */

@@ -40,7 +40,7 @@ bool sides_can_reuse(struct comparison *comparison, const struct run *run)
 static int check_checkout(struct comparison *comparison, const struct observation *observation,
                           struct error *err)
 {
-    if (!observation || !observation->checkout.count)
+    if (!observation || !(observation->checkout.count || observation->installed.count))
         return 0;
     struct arena *arena = &comparison->arena;
     struct repo *repo = comparison->experiment->job.repo;
@@ -71,6 +71,16 @@ static int check_checkout(struct comparison *comparison, const struct observatio
                       "'overlay' too",
                 "cannot measure '%s'", comparison->settings->name);
     }
+    for (size_t i = 0; rc == 0 && i < observation->installed.count; i++)
+        if (dictionary_has(&differing, observation->installed.items[i]))
+            return error_set(err, ERR_INPUT,
+                             arena_printf(arena,
+                                          "both sides would import one installed copy of '%s', "
+                                          "which differs between the two commits",
+                                          observation->installed.items[i]),
+                             "start 'run' with PYTHONPATH=src, or the folder that holds your "
+                             "package",
+                             "cannot measure '%s'", comparison->settings->name);
     return rc;
 }
 

@@ -16,7 +16,8 @@ int sides_recall(struct comparison *comparison, struct error *err);
 /* The same, but builds and traces each side that is not known. */
 int sides_observe(struct comparison *comparison, struct error *err);
 
-/* ERR_INPUT when a prepared side reads a file of the user's checkout that differs between them. */
+/* ERR_INPUT when a prepared side reads the user's checkout's or an installed version of a file that
+ * differs between them. */
 int sides_check_prepared(struct comparison *comparison, struct error *err);
 
 /* Leaves a comparison with nothing to measure and no points. */

@@ -27,7 +27,7 @@ struct survey {
     struct footprint runs[2]; /* a second shows what is read once the first has left its files */
     size_t run_count;
     struct strlist left;   /* facts on those files */
-    struct strlist loaded; /* facts on the programs and libraries that the run loads from outside */
+    struct strlist loaded; /* facts on what the run needs from outside as it was then */
 
     struct shared_file *shared;
     size_t shared_count;

@@ -5,6 +5,7 @@
 
 #include "base/clock.h"
 #include "base/fs.h"
+#include "measure/observed/installed.h"
 #include "measure/observed/shared.h"
 #include "measure/steps.h"
 
@@ -93,7 +94,8 @@ static int observe_run(struct experiment *experiment, struct built_worktree *wor
     if (survey->observation || survey->run_count) {
         if (!is_fresh && survey_doubts_dates(survey))
             return start_over_with_fresh_dates(experiment);
-        if (survey->run_count && (rc = shared_review(survey, err)) == 0)
+        if (survey->run_count && (rc = shared_review(survey, err)) == 0 &&
+            (rc = installed_review(survey, err)) == 0)
             rc = survey_conclude(survey, err);
         if (rc == 0)
             rc = mark_observed(worktree, err);

@@ -105,6 +105,59 @@ setup() {
     stderr_has "loads '$PWD/bench' from your checkout"
 }
 
+@test "an installed program or library in place of the built one is refused, and the hints work" {
+    echo 'exec bench' >start
+    echo 'int cost(void) { return COST; }' >cost.c
+    commit "Add a script" B
+    costs C 130
+    cc -Iinclude -o "$OUTSIDE/bench" src/main.c
+    PATH=$OUTSIDE:$PATH
+    for _ in 1 2; do
+        between 2 B C --run 'bash start'
+        stderr_has "builds its own 'bench'" "installed '$OUTSIDE/bench'"
+    done
+    between 1 B C --run 'PATH=$PWD:$PATH bash start'
+
+    cc -shared -DCOST=100 -o "$OUTSIDE/libcost.so.1.0" cost.c
+    ln -s libcost.so.1.0 "$OUTSIDE/libcost.so"
+    export LD_LIBRARY_PATH=$OUTSIDE
+    build='cc -shared -include include/cost.h -o libcost.so cost.c
+        sed "s/#include.*/int cost(void);/; s/COST/cost()/" src/main.c | cc -xc - -L. -lcost'
+    between 2 B C --build "$build" --run ./a.out
+    stderr_has "builds its own 'libcost.so'" LD_LIBRARY_PATH
+    between 1 B C --build "$build" --run 'LD_LIBRARY_PATH=. ./a.out'
+
+    between 1 B C --build 'cc -Iinclude -o bench src/main.c; cp bench cat' --run './bench | cat'
+    stderr_has "builds its own 'cat'" "does not show"
+}
+
+@test "data that both builds change in place is refused every time" {
+    costs B 130
+    echo p,000 >"$OUTSIDE/data"
+    for _ in 1 2; do
+        between 2 A B --build 'sed "s/.* /p,/" include/cost.h 1<>"$OUTSIDE/data"' \
+            --run 'echo "marker,mean(L1_TO_L1)"; cat "$OUTSIDE/data"'
+        stderr_has "reads '$OUTSIDE/data', which has changed" SWEEPDIFF_BUILD_DIR
+    done
+}
+
+@test "an installed copy of the package is refused where the commits change it" {
+    mkdir src/package
+    echo 'COST = 100' >src/package/__init__.py
+    echo 'import package; print(f"marker,mean(L1_TO_L1)\np,{package.COST}")' >bench.py
+    commit "Add a package" B
+    edits C docs/notes more
+    edits D src/package/__init__.py 'COST = 130'
+    site=$(/usr/bin/python3 -m site --user-site)
+    mkdir -p "$site"
+    cp -r src/package "$site"
+    between 0 B C --build true --run '/usr/bin/python3 bench.py'
+    between 2 B D --build true --run '/usr/bin/python3 bench.py'
+    stderr_has "installed copy of 'src/package/__init__.py'" "PYTHONPATH=src"
+    expect 2 sweepdiff history --range B..D --build true --run '/usr/bin/python3 bench.py'
+    between 1 B D --build true --run 'PYTHONPATH=src /usr/bin/python3 bench.py'
+}
+
 @test "a corpus, a counter and a shared download are fine" {
     costs B 130
     echo 0 >"$OUTSIDE/count"
