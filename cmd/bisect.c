@@ -73,7 +73,7 @@ static int search(struct bisection *bisection, const struct args *args, struct c
     if (rc == 0)
         rc = bisection_run(bisection, err);
     if (rc == 0)
-        rc = bisection_find_causes(bisection, err);
+        bisection_find_causes(bisection);
     chosen_tests_release(bisection->experiment, args);
     if (rc < 0)
         return rc;

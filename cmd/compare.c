@@ -15,7 +15,6 @@
 #include "measure/worktrees.h"
 #include "report/comparison/files.h"
 #include "report/comparison/json.h"
-#include "report/comparison/pattern.h"
 #include "report/comparison/summary.h"
 #include "report/comparison/terminal.h"
 #include "report/comparison/text.h"
@@ -104,11 +103,10 @@ static int measure_test(struct call *call, struct comparison *comparison, struct
     if (rc == 0 && !call->args->bisect_run)
         rc = accept_apply(comparison, err);
     if (rc == 0 && !call->args->bisect_run)
-        explain_regressions(comparison, comparison->measured && !call->executor->remote);
+        explain_regressions(comparison, call->executor->remote);
     chosen_tests_release(comparison->experiment, call->args);
     if (rc == 0) {
         sweep_review_comparison(comparison);
-        pattern_find(comparison);
         rc = report_write(dir, comparison, err);
     }
     if (rc < 0)

@@ -4,7 +4,6 @@
 #include "jobs/sweep/review.h"
 #include "report/comparison/files.h"
 #include "report/comparison/json.h"
-#include "report/comparison/pattern.h"
 #include "report/comparison/terminal.h"
 #include "report/comparison/text.h"
 #include "report/publish/step_summary.h"
@@ -44,10 +43,8 @@ static int run_diff(struct args *args, struct console *console, struct error *er
     process_release_signals();
     rc = comparison_of_files(&comparison, &settings, args->words.items, err);
     process_catch_signals();
-    if (rc == 0) {
+    if (rc == 0)
         sweep_review_sources(&comparison);
-        pattern_find(&comparison);
-    }
     if (rc == 0 && dir)
         rc = report_write(dir, &comparison, err);
     if (rc == 0) {

@@ -46,8 +46,9 @@ void chance_after_call(UInt number, const UWord *args, SysRes result);
 
 /* addresses.c: with --addresses=yes, FOLDER/addresses gets a line "COUNT OFFSET FILE" for each
  * instruction that a process has executed. OFFSET is hexadecimal, from the start of the file; code
- * that is in no file has its address, and "-". One instruction may have several lines. */
-ULong *addresses_counter(Addr address);
+ * that is in no file has its address, and "-". One instruction may have several lines. One
+ * counter serves the `length` instructions that `statements` starts with. */
+ULong *addresses_counter(IRStmt *const *statements, SizeT length);
 void addresses_flush(const HChar *path);
 void addresses_reset(void);
 

@@ -90,6 +90,17 @@ static void add_to(IRSB *block, const ULong *counter, ULong amount)
     addStmtToIRSB(block, IRStmt_Store(Iend_LE, constant((Addr)counter), sum));
 }
 
+/* Counts the instructions of the statements from `start` up to `end`. */
+static void add_count(IRSB *block, IRStmt *const *start, IRStmt *const *end)
+{
+    SizeT length = 0;
+    for (IRStmt *const *at = start; at < end; at++)
+        length += (*at)->tag == Ist_IMark;
+    add_to(block, &icount_instructions, length);
+    if (length && by_address)
+        add_to(block, addresses_counter(start, length), 1);
+}
+
 static IRStmt *call_into(IRTemp result, const HChar *name, ULong (*function)(void))
 {
     return IRStmt_Dirty(unsafeIRDirty_1_N(result, 0, name, (void *)function, mkIRExprVec_0()));
@@ -136,22 +147,19 @@ static IRSB *instrument(VgCallbackClosure *closure, IRSB *original, const VexGue
 {
     (void)closure, (void)layout, (void)host, (void)guest_word, (void)host_word;
     IRSB *block = deepCopyIRSBExceptStmts(original);
-    ULong pending = 0;
+    Int counted = 0;
     for (Int i = 0; i < original->stmts_used; i++) {
         IRStmt *statement = original->stmts[i];
         if (statement->tag == Ist_Exit || statement->tag == Ist_Dirty) {
-            add_to(block, &icount_instructions, pending);
-            pending = 0;
+            add_count(block, original->stmts + counted, original->stmts + i);
+            counted = i;
         }
         if (statement->tag == Ist_Dirty)
             add_helper_call(block, statement, extents->base[0]);
         else
             addStmtToIRSB(block, statement);
-        pending += statement->tag == Ist_IMark;
-        if (statement->tag == Ist_IMark && by_address)
-            add_to(block, addresses_counter(statement->Ist.IMark.addr), 1);
     }
-    add_to(block, &icount_instructions, pending);
+    add_count(block, original->stmts + counted, original->stmts + original->stmts_used);
     if (original->jumpkind == Ijk_Sys_syscall)
         addStmtToIRSB(block, IRStmt_Dirty(unsafeIRDirty_0_N(
                                  0, "before_call", (void *)clocks_before_call, mkIRExprVec_0())));

@@ -13,6 +13,7 @@
 #include "base/dictionary.h"
 #include "base/fs.h"
 #include "base/text.h"
+#include "dwarf/calls.h"
 
 enum { MOST_NESTING = 64 };
 
@@ -213,26 +214,6 @@ static const char *text_of(Dwarf_Die *die, unsigned name)
     return dwarf_formstring(dwarf_attr_integrate(die, name, &attribute));
 }
 
-static Dwarf_Word number_of(Dwarf_Die *die, unsigned name)
-{
-    Dwarf_Attribute attribute;
-    Dwarf_Word number = 0;
-    return dwarf_formudata(dwarf_attr(die, name, &attribute), &number) == 0 ? number : 0;
-}
-
-/* Moves `die` to its child that holds the address. */
-static bool descend(Dwarf_Die *die, uint64_t address)
-{
-    Dwarf_Die child;
-    for (int rc = dwarf_child(die, &child); rc == 0; rc = dwarf_siblingof(&child, &child)) {
-        if (dwarf_haspc(&child, address) > 0) {
-            *die = child;
-            return true;
-        }
-    }
-    return false;
-}
-
 /* A build may have replaced the worktree's path, by "." or by the name of a module. */
 static const char *own_file(const struct binary *binary, Dwarf_Die *unit, const char *file)
 {
@@ -250,15 +231,15 @@ static const char *own_file(const struct binary *binary, Dwarf_Die *unit, const 
 }
 
 static void add_frame(struct frames *out, struct binary *binary, Dwarf_Die *unit,
-                      Dwarf_Die *function, const char *file, Dwarf_Word line)
+                      struct inlined_call *call)
 {
-    const char *name = text_of(function, DW_AT_linkage_name);
-    name = name ? name : text_of(function, DW_AT_name);
-    const char *own = file ? own_file(binary, unit, file) : NULL;
+    const char *name = text_of(&call->function, DW_AT_linkage_name);
+    name = name ? name : text_of(&call->function, DW_AT_name);
+    const char *own = call->file ? own_file(binary, unit, call->file) : NULL;
     *ARENA_PUSH(&binary->stacks->arena, out->items, out->count) =
         (struct frame){.function = name ? name : binary->name,
                        .file = own,
-                       .line = own ? (unsigned)line : 0,
+                       .line = own ? call->line : 0,
                        .is_own = own != NULL};
 }
 
@@ -271,23 +252,11 @@ static struct frames frames_by_debug_info(struct binary *binary, uint64_t addres
         *unit->is_indexed = true;
     }
     const struct extent *outermost = find_extent(&binary->functions, address);
-    Dwarf_Files *files = NULL;
-    if (!unit || !outermost || dwarf_getsrcfiles(&unit->die, &files, NULL) != 0)
-        return frames;
-    Dwarf_Die function = outermost->die;
-    for (Dwarf_Die scope = function; frames.count < MOST_NESTING && descend(&scope, address);) {
-        if (dwarf_tag(&scope) != DW_TAG_inlined_subroutine)
-            continue;
-        add_frame(&frames, binary, &unit->die, &function,
-                  dwarf_filesrc(files, number_of(&scope, DW_AT_call_file), NULL, NULL),
-                  number_of(&scope, DW_AT_call_line));
-        function = scope;
-    }
-    Dwarf_Line *line = dwarf_getsrc_die(&unit->die, address);
-    int number = 0;
-    dwarf_lineno(line, &number);
-    add_frame(&frames, binary, &unit->die, &function, dwarf_linesrc(line, NULL, NULL),
-              (Dwarf_Word)number);
+    struct inlined_call calls[MOST_INLINED_CALLS];
+    const size_t count =
+        unit && outermost ? calls_at(calls, &unit->die, outermost->die, address) : 0;
+    for (size_t i = 0; i < count; i++)
+        add_frame(&frames, binary, &unit->die, &calls[i]);
     return frames;
 }
 

@@ -315,7 +315,7 @@ static int fill_points(struct comparison *comparison, bool may_measure, struct e
     return rc;
 }
 
-static void note_failure(struct comparison *comparison, const struct error *err)
+void causes_note_failure(struct comparison *comparison, const struct error *err)
 {
     struct buffer note = {0};
     buffer_printf(&note, "the verdict stands, but profiling failed: %s", err->what);
@@ -340,7 +340,7 @@ void causes_find(struct comparison *comparison, bool may_measure)
     if (!comparison->profiled_count)
         choose_points(comparison, false);
     if (fill_points(comparison, may_measure, &err) < 0)
-        note_failure(comparison, &err);
+        causes_note_failure(comparison, &err);
     size_t kept = 0;
     for (size_t i = 0; i < comparison->profiled_count; i++)
         if (comparison->profiled[i].is_known)

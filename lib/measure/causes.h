@@ -9,4 +9,7 @@
  * and then stored. Nothing else in the comparison changes, but that a failure adds a note. */
 void causes_find(struct comparison *comparison, bool may_measure);
 
+/* Adds that note. */
+void causes_note_failure(struct comparison *comparison, const struct error *err);
+
 #endif

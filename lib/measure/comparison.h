@@ -73,7 +73,7 @@ struct comparison {
     struct verdict verdict;
     struct explanation *explanations; /* of the worst findings, from measure/explain.h */
     size_t explanation_count;
-    const struct part *pattern;      /* from pattern_find; NULL without points */
+    const struct part *pattern;      /* kept by the reports, or NULL */
     struct profiled_point *profiled; /* from measure/causes.h */
     size_t profiled_count;
     struct causes causes; /* of all those points, each with an equal say in the shares */

@@ -74,6 +74,7 @@ static int measure(struct reason *out, struct comparison *comparison, const stru
     return rc;
 }
 
+/* ERR_NOT_FOUND when a replay finds none. What is damaged is made again. */
 static int explain(struct comparison *comparison, const struct point *point, struct error *err)
 {
     const struct store *store = &comparison->experiment->workspace->store;
@@ -83,7 +84,7 @@ static int explain(struct comparison *comparison, const struct point *point, str
     int rc = comparison->options.refresh
                  ? ERR_NOT_FOUND
                  : store_load_explanation(&reason.stage, &reason.text, arena, store, key, err);
-    if ((rc == ERR_NOT_FOUND || rc == ERR_DAMAGED) &&
+    if (((rc == ERR_NOT_FOUND && comparison->measured) || rc == ERR_DAMAGED) &&
         (rc = measure(&reason, comparison, point, err)) == 0)
         rc = store_save_explanation(store, key, reason.stage, reason.text, err);
     if (reason.text)
@@ -107,31 +108,35 @@ static bool explain_by_counters(struct comparison *comparison)
 {
     const struct verdict *verdict = &comparison->verdict;
     struct error err;
+    int rc = 0;
     if (!comparison->experiment->job.recipe.has_counters || comparison->foreign)
         return true;
-    for (size_t i = 0; i < verdict->count && i < MOST_CONSIDERED &&
+    for (size_t i = 0; rc == 0 && i < verdict->count && i < MOST_CONSIDERED &&
                        comparison->explanation_count < MOST_EXPLAINED;
          i++) {
         const struct point *point = &verdict->points[i];
-        if (point->status != POINT_REGRESSION || !is_new(verdict, point) ||
-            explain(comparison, point, &err) == 0)
-            continue;
+        if (point->status == POINT_REGRESSION && is_new(verdict, point))
+            rc = explain(comparison, point, &err);
+    }
+    if (rc == ERR_NOT_FOUND && !comparison->measured) {
+        if (!comparison->explanation_count)
+            strlist_push(&comparison->notes, &comparison->arena,
+                         "these runs are all from the store, which has no explanation for them; "
+                         "--refresh makes one");
+    } else if (rc < 0) {
         strlist_pushf(&comparison->notes, &comparison->arena,
                       "the verdict stands, but explaining it failed: %s%s%s", err.what,
                       *err.cause ? ": " : "", err.cause);
-        return false;
     }
-    return true;
+    return rc == 0;
 }
 
-/* A replay builds and runs nothing for a profile, and one host's runs say nothing of another's. */
-void explain_regressions(struct comparison *comparison, bool measured_here)
+/* One host's profile says nothing of another's runs, but the model is the same on all. */
+void explain_regressions(struct comparison *comparison, bool is_remote)
 {
-    struct experiment *experiment = comparison->experiment;
     if (comparison->settings->no_explain)
         return;
     const bool is_sound = explain_by_counters(comparison);
-    const bool is_built =
-        experiment->job.driver->simulated && worktrees_path(experiment, SIDE_CURRENT);
-    causes_find(comparison, is_sound && (measured_here || is_built));
+    const bool is_same_machine = !is_remote || comparison->experiment->job.driver->simulated;
+    causes_find(comparison, is_sound && comparison->measured && is_same_machine);
 }

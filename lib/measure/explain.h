@@ -9,9 +9,10 @@
 void explain_review_runs(struct comparison *comparison);
 
 /* Fills comparison->explanations, if the driver has counters, and the causes of measure/causes.h.
- * Call it after the verdict and before the worktrees are released. Each is measured once and then
- * stored. Nothing else in the comparison changes, but that a failure adds a note. */
-void explain_regressions(struct comparison *comparison, bool measured_here);
+ * Call it after the verdict and before the worktrees are released. Each is measured along with the
+ * runs and then stored, so a replay measures none. Nothing else in the comparison changes, but that
+ * a failure adds a note. */
+void explain_regressions(struct comparison *comparison, bool is_remote);
 
 /* Where the store keeps what is known of a point. The rule is no part of it, so that another
  * threshold finds it too. */

@@ -5,7 +5,6 @@
 #include "fuzz.h"
 #include "report/comparison/json.h"
 #include "report/comparison/junit.h"
-#include "report/comparison/pattern.h"
 #include "report/comparison/terminal.h"
 #include "report/comparison/text.h"
 #include "results/codec.h"
@@ -60,7 +59,6 @@ void fuzz_check_table(const struct table *table)
 
 static void check_reports(struct comparison *comparison)
 {
-    pattern_find(comparison);
     struct buffer text = {0};
     terminal_report(&text, comparison, NULL, false);
     markdown_report(&text, comparison);

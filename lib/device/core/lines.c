@@ -7,8 +7,7 @@
 
 #include "base/text.h"
 #include "device/core/program.h"
-
-enum { MOST_SCOPES = 32 };
+#include "dwarf/calls.h"
 
 struct places {
     struct buffer *text;
@@ -28,51 +27,18 @@ static void put_place(struct places *places, const char *file, Dwarf_Word line)
                       (unsigned long long)line);
 }
 
-static Dwarf_Word number_of(Dwarf_Die *die, unsigned name)
-{
-    Dwarf_Attribute attribute;
-    Dwarf_Word number = 0;
-
-    return dwarf_formudata(dwarf_attr(die, name, &attribute), &number) == 0 ? number : 0;
-}
-
-/* Moves `die` to its child that holds the address. */
-static bool descend(Dwarf_Die *die, uint32_t address)
-{
-    Dwarf_Die child;
-
-    for (int rc = dwarf_child(die, &child); rc == 0; rc = dwarf_siblingof(&child, &child)) {
-        if (dwarf_haspc(&child, address) > 0) {
-            *die = child;
-            return true;
-        }
-    }
-    return false;
-}
-
 /* Does nothing unless a function of the unit holds the address. */
 static void put_unit(struct places *places, Dwarf_Die *unit, uint32_t address)
 {
-    Dwarf_Die scopes[MOST_SCOPES];
+    struct inlined_call calls[MOST_INLINED_CALLS];
     Dwarf_Attribute attribute;
-    Dwarf_Files *files = NULL;
-    size_t depth = 0;
-    int number = 0;
+    Dwarf_Die function = *unit;
 
-    for (Dwarf_Die scope = *unit; depth < MOST_SCOPES && descend(&scope, address);)
-        scopes[depth++] = scope;
-    if (depth == 0 || dwarf_getsrcfiles(unit, &files, NULL) != 0)
+    if (!calls_descend(&function, address))
         return;
-
-    Dwarf_Line *line = dwarf_getsrc_die(unit, address);
     places->build_dir = dwarf_formstring(dwarf_attr(unit, DW_AT_comp_dir, &attribute));
-    if (dwarf_lineno(line, &number) == 0)
-        put_place(places, dwarf_linesrc(line, NULL, NULL), (Dwarf_Word)number);
-    while (depth-- > 0)
-        if (dwarf_tag(&scopes[depth]) == DW_TAG_inlined_subroutine)
-            put_place(places,
-                      dwarf_filesrc(files, number_of(&scopes[depth], DW_AT_call_file), NULL, NULL),
-                      number_of(&scopes[depth], DW_AT_call_line));
+    for (size_t i = calls_at(calls, unit, function, address); i-- > 0;)
+        put_place(places, calls[i].file, calls[i].line);
 }
 
 bool program_put_lines(struct buffer *out, const struct program *program, uint32_t address)

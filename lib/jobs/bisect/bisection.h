@@ -82,8 +82,8 @@ size_t bisection_undecided(const struct bisection *bisection);
 /* Whether there is a culprit, or what --fail-on undecided fails on. */
 bool bisection_fails(const struct bisection *bisection);
 
-/* Profiles each culprit against its parent, as measure/causes.h does. */
-int bisection_find_causes(struct bisection *bisection, struct error *err);
+/* Profiles each culprit against its parent, as measure/causes.h does. A failure is a note. */
+void bisection_find_causes(struct bisection *bisection);
 
 /* How many different inputs have runs that were used. */
 size_t bisection_commits_measured(const struct bisection *bisection);

@@ -28,7 +28,7 @@ static struct verdict verdict_of(struct arena *arena, const struct verdict *ends
     return verdict;
 }
 
-static int find_causes(struct bisection *bisection, struct culprit *culprit, struct error *err)
+static void find_causes(struct bisection *bisection, struct culprit *culprit)
 {
     struct comparison step = {
         .experiment = bisection->experiment,
@@ -37,15 +37,18 @@ static int find_causes(struct bisection *bisection, struct culprit *culprit, str
         .options.refresh_since = bisection->refresh_since,
         .pairing = bisection->ends.pairing};
     step.verdict = verdict_of(&step.arena, &bisection->ends.verdict, culprit->readings);
+    struct error err;
     int rc = 0;
     for (enum side side = 0; rc == 0 && side < SIDE_COUNT; side++) {
         struct inputs inputs = {0};
         rc = experiment_inputs(&inputs, &step.arena, step.experiment, step.sides[side].commit.id,
-                               err);
+                               &err);
         step.record.inputs[side] = inputs.digest;
     }
     if (rc == 0)
         causes_find(&step, bisection->measured > 0);
+    else
+        causes_note_failure(&step, &err);
     culprit->was_profiled = step.profiled_count > 0;
     for (size_t i = 0; i < step.causes.count; i++)
         causes_add(&culprit->causes, &bisection->arena, &step.causes.items[i], 1);
@@ -53,13 +56,10 @@ static int find_causes(struct bisection *bisection, struct culprit *culprit, str
         strlist_add(&bisection->notes, &bisection->arena,
                     arena_strdup(&bisection->arena, step.notes.items[i]));
     arena_free(&step.arena);
-    return rc;
 }
 
-int bisection_find_causes(struct bisection *bisection, struct error *err)
+void bisection_find_causes(struct bisection *bisection)
 {
-    int rc = 0;
-    for (size_t i = 0; rc == 0 && i < bisection->culprits.count; i++)
-        rc = find_causes(bisection, &bisection->culprits.items[i], err);
-    return rc;
+    for (size_t i = 0; i < bisection->culprits.count; i++)
+        find_causes(bisection, &bisection->culprits.items[i]);
 }

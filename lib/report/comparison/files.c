@@ -6,6 +6,7 @@
 #include "report/comparison/json.h"
 #include "report/comparison/junit.h"
 #include "report/comparison/page.h"
+#include "report/comparison/pattern.h"
 #include "report/comparison/points_csv.h"
 #include "report/comparison/text.h"
 #include "report/draw/files.h"
@@ -147,13 +148,14 @@ static int write_detail(void *writing, size_t index, struct error *err)
     return write_file(writing, details[index], err);
 }
 
-int report_write(const char *dir, const struct comparison *comparison, struct error *err)
+int report_write(const char *dir, struct comparison *comparison, struct error *err)
 {
     struct writing writing = {dir, comparison};
     const size_t workers = comparison->verdict.count < POINTS_FOR_THREADS ? 1 : 0;
     int rc = fs_make_dirs(dir, err);
     if (rc < 0)
         return rc;
+    pattern_keep(comparison);
     const int lock = files_lock(dir);
     rc = clear_locked(dir, err);
     if (rc == 0)

@@ -26,6 +26,6 @@ int report_write_summary(const char *dir, json_t *summary, struct error *err);
 
 /* Replaces them. The verdict file is removed first and written last, so whoever sees it sees the
  * rest complete. Comparisons that share a folder take turns. */
-int report_write(const char *dir, const struct comparison *comparison, struct error *err);
+int report_write(const char *dir, struct comparison *comparison, struct error *err);
 
 #endif

@@ -56,6 +56,11 @@ static const struct kind *gravest_kind(const struct verdict *verdict)
     return NULL;
 }
 
+bool pattern_leads(const struct verdict *verdict)
+{
+    return verdict->count > FINDINGS_FEW_POINTS && gravest_kind(verdict);
+}
+
 enum point_status pattern_status(const struct verdict *verdict)
 {
     const struct kind *kind = gravest_kind(verdict);
@@ -212,26 +217,24 @@ static void add_other_metrics(struct grid *facts, const struct pattern *pattern)
     add_names(facts, "none in", spared);
 }
 
-void pattern_find(struct comparison *comparison)
+/* NULL without points. */
+static const struct part *find_pattern(struct arena *arena, const struct comparison *comparison)
 {
-    struct arena *arena = &comparison->arena;
     const struct verdict *verdict = &comparison->verdict;
-    if (!verdict->count)
-        return;
+    if (comparison->pattern || !verdict->count)
+        return comparison->pattern;
     struct pattern pattern = {.arena = arena,
                               .comparison = comparison,
                               .outcomes = count_outcomes(arena, verdict),
                               .metrics = pairing_metrics(verdict->pairing),
-                              .kind = verdict->count > FINDINGS_FEW_POINTS ? gravest_kind(verdict)
-                                                                           : NULL};
+                              .kind = pattern_leads(verdict) ? gravest_kind(verdict) : NULL};
     struct part *part = arena_alloc(arena, 1, sizeof *part);
     *part = (struct part){.title = pattern.kind ? pattern.kind->title : NULL,
                           .facts = outline_facts(arena)};
-    comparison->pattern = part;
     struct grid *facts = &part->facts;
     if (!pattern.kind) {
         add_end_to_end(facts, &pattern);
-        return;
+        return part;
     }
     const struct facets facets = facets_build(arena, verdict);
     pattern.facets = &facets;
@@ -242,11 +245,17 @@ void pattern_find(struct comparison *comparison)
     add_end_to_end(facts, &pattern);
     add_other_metrics(facts, &pattern);
     facets_free(&facets);
+    return part;
+}
+
+void pattern_keep(struct comparison *comparison)
+{
+    comparison->pattern = find_pattern(&comparison->arena, comparison);
 }
 
 void pattern_add(struct outline *outline, const struct comparison *comparison)
 {
-    const struct part *pattern = comparison->pattern;
+    const struct part *pattern = find_pattern(outline->arena, comparison);
     if (!pattern)
         return;
     struct grid *facts =

@@ -8,8 +8,11 @@
 /* The gravest kind of change, if two points or more have it; else POINT_UNCHANGED. */
 enum point_status pattern_status(const struct verdict *verdict);
 
-/* Sets the comparison's `pattern`, once for all its reports, since it looks at every point. */
-void pattern_find(struct comparison *comparison);
+/* Whether pattern_add adds a part. */
+bool pattern_leads(const struct verdict *verdict);
+
+/* Saves pattern_add from looking at every point again for each report. */
+void pattern_keep(struct comparison *comparison);
 
 /* Adds the part "What the regressions share". Where the points are too few for a pattern, it adds
  * only what happened to L1_TO_L1, to the outline's facts. */

@@ -46,7 +46,7 @@ void markdown_report(struct buffer *out, const struct comparison *comparison)
     outline.title = outline.title ? outline.title : "performance comparison";
     wording_add_source(&outline.facts, comparison);
     /* A pattern comes first, where the facts would otherwise stand. */
-    if (comparison->pattern && comparison->pattern->title) {
+    if (pattern_leads(&comparison->verdict)) {
         outline_add_part(&outline, "What was compared")->facts = outline.facts;
         outline.facts = outline_facts(&arena);
     }

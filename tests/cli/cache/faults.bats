@@ -92,7 +92,7 @@ calls_made() {
         FAULT_AT=$at FAULT_PATHS="$folder*" FAULT_LOG=$OUT.calls run shimmed "${ON_MODEL[@]}" --refresh
         (((status == 1 || status == 2) && $(wc -l <"$OUT.calls") >= at))
         expect 1 sweepdiff "${ON_MODEL[@]}"
-        stdout_has "80 more instructions"
+        [[ $output$stderr =~ "80 more instructions"|"--refresh makes one" ]]
     done
     expect 0 sweepdiff cache verify
 }

@@ -139,7 +139,7 @@ compare() {
     neither_has building
 }
 
-@test "an explanation that is damaged is measured again, and one that fails is only a note" {
+@test "an explanation that is damaged is measured again, but a replay makes no other" {
     plant fpu.h math_tile "$(nops 80)"
     compare --json
     local first=$output
@@ -147,10 +147,15 @@ compare() {
     compare --json
     json '[.explanations, .sweeps.measured]' "$(jq -c '[.explanations, 0]' <<<"$first")"
 
-    rm -r "$SWEEPDIFF_HOME"/store/v1/explanations "$SWEEPDIFF_HOME"/logs
-    touch "$SWEEPDIFF_HOME"/logs
+    rm -r "$SWEEPDIFF_HOME"/{store/v1/explanations,worktrees}
     compare --json
-    json '[.verdict, .counts, .explanations]' "$(jq -c '[.verdict, .counts, []]' <<<"$first")"
+    json '[.verdict, .counts, .explanations, .causes]' "$(jq -c '[.verdict, .counts, [], []]' <<<"$first")"
+    stdout_has "no explanation for them; --refresh makes one"
+    [[ ! -e $SWEEPDIFF_HOME/worktrees ]]
+
+    touch "$SWEEPDIFF_HOME"/store/v1/explanations
+    compare --json --refresh
+    json '[.verdict, .counts]' "$(jq -c '[.verdict, .counts]' <<<"$first")"
     stdout_has "the verdict stands, but explaining it failed"
 }
 
