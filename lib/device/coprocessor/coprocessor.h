@@ -10,6 +10,7 @@
 #include "device/arch.h"
 #include "device/coprocessor/frontend.h"
 #include "device/coprocessor/lineage.h"
+#include "results/tensix/stalls.h"
 #include "sweeps/firmware/tensix_isa.h"
 
 enum { SEMAPHORES = 8, CONFIG_REGISTERS = TENSIX_CFG_SFPU_WAIT_MASK + 1, DST_SECTIONS = 2 };
@@ -19,24 +20,6 @@ enum client { CLIENT_UNPACK, CLIENT_MATH, CLIENT_PACK, CLIENT_SFPU, CLIENTS };
 
 /* An unpacker has the number of the source that it fills. */
 enum engine_id { ENGINE_UNPACK_A, ENGINE_UNPACK_B, ENGINE_PACK, ENGINES };
-
-/* Why a thread's next instruction cannot issue. */
-enum stall {
-    STALL_NONE,
-    STALL_SRC_A_FREE,
-    STALL_SRC_B_FREE,
-    STALL_SRC_A_VALID,
-    STALL_SRC_B_VALID,
-    STALL_UNPACKER,
-    STALL_FPU,
-    STALL_SFPU,
-    STALL_PACKER,
-    STALL_DST_FREE,
-    STALL_DST_VALID,
-    STALL_SYNC_UNIT,
-    STALL_SEMAPHORE_EMPTY,
-    STALL_SEMAPHORE_FULL,
-};
 
 /* Sets of them. */
 enum {

@@ -6,7 +6,7 @@
 #include "device/coprocessor/coprocessor.h"
 
 /* The chips with counters have three threads. */
-enum { COUNTED_THREADS = 3, STALLS = STALL_SEMAPHORE_FULL + 1 };
+enum { COUNTED_THREADS = 3 };
 
 enum instruction_kind { KIND_OTHER, KIND_CFG, KIND_SYNC, KIND_FPU, KIND_UNPACK, KIND_PACK, KINDS };
 

@@ -8,20 +8,9 @@
 #include "drivers/driver.h"
 #include "drivers/model/build.h"
 #include "drivers/model/timing.h"
+#include "drivers/stages.h"
 
-/* The stages are numbered as their cores. */
-enum { STAGES = COUNTED_THREADS };
-
-/* Where a stage's time goes in its own zone. Each is a mean, for a zone that opens more than once,
- * and zero for a stage that lacks it. */
-struct stage_counts {
-    bool timed; /* the point's time runs through this stage */
-    double cycles;
-    double barrier;       /* cycles for which its core waited for the others */
-    double retired;       /* RV32 instructions */
-    double issued;        /* coprocessor instructions */
-    double waits[STALLS]; /* cycles for which its thread was stalled */
-};
+_Static_assert((int)STAGES == (int)COUNTED_THREADS, "the stages are numbered as their cores");
 
 struct zone_counts {
     const char *marker; /* the program's */
@@ -72,12 +61,7 @@ int model_counter_report(struct table **report, struct table **raw, const struct
                          const struct model_programs *built, const struct table *timed,
                          struct error *err);
 
-/* From the counts of two sides to the stage at fault and a line of text.
- *
- * A stage's own time is its zone less the cycles in which it waited for another stage. A slow stage
- * makes the others' zones longer, but only its own time grows. */
-
-/* The driver's `explain`. The stage is "unpack", "math" or "pack". */
+/* The driver's `explain`. */
 int model_explain(struct reason *out, struct arena *arena, const struct job *job,
                   struct driver_side *const sides[SIDE_COUNT],
                   struct table *const points[SIDE_COUNT], double by, struct error *err);
