@@ -15,7 +15,7 @@ set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
 find_package(Threads REQUIRED)
 find_package(PkgConfig REQUIRED)
 pkg_check_modules(LIBRARIES REQUIRED IMPORTED_TARGET libgit2 libxxhash jansson yaml-0.1 libelf
-                  libdw libpcre2-8 expat)
+                  libdw libpcre2-8 expat nettle)
 find_library(CSV_LIBRARY csv REQUIRED)
 find_library(JQ_LIBRARY jq REQUIRED)
 

@@ -168,5 +168,7 @@ int args_nearby_settings(struct settings *out, struct args *args, struct error *
     const char *path = args->config ? args->config : nearby && fs_exists(nearby) ? nearby : NULL;
     const int rc = path ? config_read(&config, &args->arena, path, err) : 0;
     *out = config.shared;
+    /* The configuration says what is measured here, and not where some file came from. */
+    out->arch = NULL;
     return rc < 0 ? rc : args_apply(args, out, err);
 }

@@ -1,3 +1,4 @@
+#include "jobs/diff/diff.h"
 #include "base/fs.h"
 #include "base/process.h"
 #include "cmd/command.h"
@@ -41,7 +42,7 @@ static int run_diff(struct args *args, struct console *console, struct error *er
 
     struct comparison comparison;
     process_release_signals();
-    rc = comparison_of_files(&comparison, &settings, args->words.items, err);
+    rc = diff_files(&comparison, &settings, args->words.items, err);
     process_catch_signals();
     if (rc == 0)
         sweep_review_sources(&comparison);
@@ -55,7 +56,14 @@ static int run_diff(struct args *args, struct console *console, struct error *er
     return rc;
 }
 
-static const struct option_group *const groups[] = {&options_rule, &options_reading,
+static const struct option_spec own_options[] = {
+    {OPTION_ARCH, .help = "the chip that the files are from; rows of other chips are left out"},
+    {0},
+};
+
+static const struct option_group own_group = {"What to compare", own_options};
+
+static const struct option_group *const groups[] = {&own_group, &options_rule, &options_reading,
                                                     &options_output, NULL};
 
 const struct command cmd_diff = {

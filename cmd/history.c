@@ -251,7 +251,7 @@ static const char *measuring_flag(const struct args *args)
                                                         &options_command, &options_executor};
     for (size_t i = 0; i < COUNT_OF(unused); i++)
         for (const struct option_spec *option = unused[i]->options; option->name; option++)
-            if (args_given(args, option))
+            if (args_given(args, option) && !text_equal(option->name, "arch"))
                 return option->name;
     const struct history_args *own = args->own;
     if (own->range || own->since_last)

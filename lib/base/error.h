@@ -18,6 +18,7 @@ enum {
     ERR_RUN = -6,         /* its benchmark failed, hung or gave no usable result */
     ERR_INTERRUPTED = -7, /* the user pressed Ctrl-C */
     ERR_OTHER_ARCH = -8,  /* the test is for another arch than the one chosen */
+    ERR_NO_PROGRAM = -9,  /* an optional program is needed, and is missing or broken */
 };
 
 /* Each text is a lower-case phrase without a final stop; all but `what` may be empty. */

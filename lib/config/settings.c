@@ -31,6 +31,7 @@ struct setting {
 
 static const struct setting all_settings[] = {
     {"threshold", ONE, value_threshold, FIELD(rule.threshold)},
+    {"arch_thresholds", NUMBERS, value_arch_threshold, FIELD(rule.arch_thresholds)},
     {"module_threshold", NUMBERS, value_named_threshold, FIELD(rule.module_thresholds)},
     {"metric_threshold", NUMBERS, value_named_threshold, FIELD(rule.metric_thresholds)},
     {"min_cycles", ONE, value_cycles_floor, FIELD(rule.floors)},

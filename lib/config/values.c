@@ -7,6 +7,7 @@
 
 #include "base/text.h"
 #include "config/acceptance.h"
+#include "results/tensix/chips.h"
 #include "results/unit.h"
 #include "stats/pairs.h"
 #include "stats/rule.h"
@@ -115,6 +116,22 @@ int value_named_threshold(void *field, struct arena *arena, const char *text, st
     if (value_threshold(&threshold, arena, equals + 1, err) < 0)
         return ERR_INPUT;
     named_numbers_set(field, arena, arena_strndup(arena, text, (size_t)(equals - text)), threshold);
+    return 0;
+}
+
+int value_arch_threshold(void *field, struct arena *arena, const char *text, struct error *err)
+{
+    const char *equals = strrchr(text, '=');
+    double threshold = 0;
+    if (!equals)
+        return refuse(err, text, "does not name a chip", "write it as blackhole=1.5%");
+    const char *name = text_trim(arena_strndup(arena, text, (size_t)(equals - text)));
+    const char *chip = chips_name(chips_of_label(name));
+    if (!chip || strcasecmp(name, chip) != 0)
+        return refuse(err, name, "is no chip", "choose among " CHIP_NAMES);
+    if (value_threshold(&threshold, arena, equals + 1, err) < 0)
+        return ERR_INPUT;
+    named_numbers_set(field, arena, chip, threshold);
     return 0;
 }
 

@@ -3,9 +3,10 @@
 #define DRIVERS_REGISTRY_H
 
 #include "drivers/driver.h"
+#include "results/tensix/chips.h"
 
 /* The chips that may stand before a test's name. */
-#define DRIVER_ARCHS "wormhole, blackhole, quasar"
+#define DRIVER_ARCHS CHIP_NAMES
 
 /* Ends with NULL. Where two discover a test of one name, the earlier has it. */
 extern const struct driver *const all_drivers[];

@@ -3,7 +3,6 @@
 #include <stdlib.h>
 
 #include "base/text.h"
-#include "results/read/read.h"
 #include "stats/counts.h"
 
 static void forget_verdict(struct comparison *comparison)
@@ -72,57 +71,6 @@ bool comparison_is_unjudged(const struct comparison *comparison, int rc)
     const struct record *record = &comparison->record;
     return rc == ERR_INPUT && record->full && record->runs[SIDE_BASELINE].count >= record->full &&
            record->runs[SIDE_CURRENT].count >= record->full;
-}
-
-/* What a side's files say of their machines, each fact once. */
-static const char *describe_machines(struct arena *arena, const struct run_list *runs)
-{
-    enum { MOST_FACTS = 12 };
-    struct strlist facts = {0};
-    for (size_t run = 0; run < runs->count; run++) {
-        const struct strlist *own = table_machine(runs->items[run].table);
-        for (size_t i = 0; i < own->count && facts.count < MOST_FACTS; i++)
-            strlist_add(&facts, arena, own->items[i]);
-    }
-    return strlist_join(&facts, arena, ", ");
-}
-
-static void note_other_machine(struct comparison *comparison)
-{
-    struct arena *arena = &comparison->arena;
-    const char *before = describe_machines(arena, &comparison->record.runs[SIDE_BASELINE]);
-    const char *after = describe_machines(arena, &comparison->record.runs[SIDE_CURRENT]);
-    if (*before && *after && !text_equal(before, after))
-        strlist_pushf(&comparison->notes, arena,
-                      "the machines differ, so a change may not be the code's: the baseline ran "
-                      "on '%s', the current side on '%s'",
-                      before, after);
-}
-
-int comparison_of_files(struct comparison *out, const struct settings *settings,
-                        const char *const where[SIDE_COUNT], struct error *err)
-{
-    *out = (struct comparison){.settings = settings};
-    struct read_options options = settings->read;
-    options.skip_carried = true;
-    options.keep_spreads = true;
-    int rc = read_check_options(&options, err);
-    for (enum side side = 0; rc == 0 && side < SIDE_COUNT; side++) {
-        struct table_list files = {0};
-        struct run_list *runs = &out->record.runs[side];
-        out->sides[side].label = where[side];
-        rc = read_all(&files, where[side], &options, err);
-        for (size_t i = 0; rc == 0 && i < files.count; i++)
-            *ARENA_PUSH(&out->arena, runs->items, runs->count) =
-                (struct run){.table = files.items[i]};
-        if (rc == 0) {
-            /* The tables now belong to the record. */
-            files.count = 0;
-            table_list_free(&files);
-        }
-    }
-    note_other_machine(out);
-    return rc < 0 ? rc : comparison_judge(out, (struct procedure){.weighs_repeats = true}, err);
 }
 
 static void note_counts(struct strlist *out, struct arena *arena,

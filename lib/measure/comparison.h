@@ -82,7 +82,7 @@ struct comparison {
 };
 
 /* Checks the two commits and looks in the store; measures nothing. Call comparison_free whatever
- * this or comparison_of_files returns. */
+ * this returns. */
 int comparison_plan(struct comparison *out, struct experiment *experiment,
                     const struct subject sides[SIDE_COUNT], struct comparison_options options,
                     struct error *err);
@@ -90,10 +90,6 @@ int comparison_plan(struct comparison *out, struct experiment *experiment,
 /* Runs the loop of measure/loop.h in the experiment's worktrees, and leaves the verdict. Every
  * finished run is in the store before the next one starts. */
 int comparison_measure(struct comparison *comparison, struct error *err);
-
-/* The plain rule on two files, folders or globs. */
-int comparison_of_files(struct comparison *out, const struct settings *settings,
-                        const char *const where[SIDE_COUNT], struct error *err);
 
 /* How long the runs of both sides took, from index `first` up to `end`. */
 double comparison_seconds(const struct record *record, size_t first, size_t end);

@@ -134,6 +134,7 @@ int experiment_open(struct experiment **out, struct workspace *workspace,
                                    .observer = workspace->observer,
                                    .arena = arena};
     int rc = test->driver->plan(&experiment->job, commits, err);
+    settings->rule.arch = experiment->job.recipe.arch;
     if (rc == 0)
         rc = follow_meters(experiment, err);
     if (rc == 0 && settings->fingerprint)

@@ -1,6 +1,5 @@
 #include "results/spelling.h"
 
-#include <stdbool.h>
 #include <stdlib.h>
 #include <string.h>
 #include <strings.h>
@@ -80,4 +79,14 @@ const char *spelling_of(char room[SPELLING_ROOM], const char *text)
     if (strcasecmp(text, "true") == 0)
         return "True";
     return strcasecmp(text, "false") == 0 ? "False" : text;
+}
+
+bool spelling_is_absent(const char *text)
+{
+    static const char *const words[] = {"",    "None", "nan",  "NaN",  "-nan", "-NaN", "NA",
+                                        "N/A", "n/a",  "#N/A", "<NA>", "null", "NULL", NULL};
+    for (const char *const *word = words; *word; word++)
+        if (**word == *text && strcmp(*word, text) == 0)
+            return true;
+    return false;
 }

@@ -5,6 +5,7 @@
 #include <string.h>
 
 #include "base/text.h"
+#include "results/tensix/chips.h"
 #include "results/tensix/run_types.h"
 
 /* Keeps 100 -> 105 from being "more than 5%". */
@@ -69,6 +70,42 @@ double rule_floor(const struct rule *rule, const char *unit)
     return rule_metric_floor(rule, unit, NULL);
 }
 
+static bool may_be_any_chip(const char *arch)
+{
+    return !chips_of_label(arch) && !text_equal(arch, CHIP_NONE);
+}
+
+double rule_threshold(const struct rule *rule)
+{
+    double threshold = rule->threshold;
+    for (size_t i = 0; i < rule->arch_thresholds.count; i++) {
+        const struct named_number *entry = &rule->arch_thresholds.items[i];
+        if (may_be_any_chip(rule->arch))
+            threshold = fmin(threshold, entry->number);
+        else if (text_equal(entry->name, chips_name(chips_of_label(rule->arch))))
+            threshold = entry->number;
+    }
+    return threshold;
+}
+
+bool rule_lacks_chip(const struct rule *rule)
+{
+    return rule->arch_thresholds.count && may_be_any_chip(rule->arch) &&
+           !text_equal(rule->arch, RULE_ARCH_BY_ROW);
+}
+
+const char *rule_chip_note(struct arena *arena, const struct rule *rule)
+{
+    if (!rule_lacks_chip(rule))
+        return NULL;
+    return arena_printf(arena,
+                        "%s, so the strictest threshold holds; name the chip with --arch, or "
+                        "give --arch " CHIP_NONE " for none",
+                        rule->arch
+                            ? arena_printf(arena, "the arch '%s' is no known chip", rule->arch)
+                            : "the results do not name one chip");
+}
+
 struct limits rule_limits(const struct rule *rule, const char *module, const char *metric,
                           const char *unit)
 {
@@ -76,7 +113,7 @@ struct limits rule_limits(const struct rule *rule, const char *module, const cha
                             last_match(&rule->metric_thresholds, metric, metric_matches));
     const double own_floor = rule_metric_floor(rule, unit, metric);
     const double floor = isnan(own_floor) ? rule_floor(rule, unit) : own_floor;
-    return (struct limits){.threshold = isnan(own) ? rule->threshold : own,
+    return (struct limits){.threshold = isnan(own) ? rule_threshold(rule) : own,
                            .floor = isnan(floor) ? 0 : floor};
 }
 
@@ -84,6 +121,12 @@ struct limits rule_point_limits(const struct rule *rule, const struct pairing *p
                                 struct point_id point)
 {
     const struct metric *metric = pairing_metric(pairing, point.metric);
+    struct rule own;
+    if (rule->arch_thresholds.count && chips_of_label(pairing_arch(pairing, point.row))) {
+        own = *rule;
+        own.arch = pairing_arch(pairing, point.row);
+        rule = &own;
+    }
     return rule_limits(rule, pairing_cell(pairing, point.row, TABLE_MODULE), metric->name,
                        metric->unit);
 }
@@ -127,5 +170,10 @@ struct digest rule_digest(const struct rule *rule)
     add_named_numbers(&digest, &rule->floors);
     digest_add_list(&digest, &rule->run_types);
     digest_add_list(&digest, &rule->ignore);
+    /* Only if there are any, so that earlier releases' comparisons are still found. */
+    if (rule->arch_thresholds.count) {
+        add_named_numbers(&digest, &rule->arch_thresholds);
+        digest_add_text(&digest, rule->arch);
+    }
     return digest;
 }

@@ -30,8 +30,13 @@ void named_numbers_set(struct named_numbers *list, struct arena *arena, const ch
 /* Likewise, of the same name and metric. */
 void named_numbers_put(struct named_numbers *list, struct arena *arena, struct named_number entry);
 
+/* The arch of results in which each row names its chip. */
+#define RULE_ARCH_BY_ROW "each row's"
+
 struct rule {
-    double threshold; /* 0.05 for 5% */
+    double threshold;                     /* 0.05 for 5% */
+    struct named_numbers arch_thresholds; /* by chip, in its place */
+    const char *arch; /* what the results were measured on; NULL when nobody knows */
     struct named_numbers module_thresholds;
     struct named_numbers metric_thresholds;
     struct named_numbers floors; /* by unit: a change must also be larger than this */
@@ -51,10 +56,18 @@ bool rule_exceeds(double from, double to, struct limits limits);
 /* Whether runs from `lowest` to `highest` differ by enough to make a false suspect. */
 bool rule_is_unsteady(double lowest, double highest, struct limits limits);
 
+/* That of the rule's arch. An arch that may be any chip gets the strictest of them all. */
+double rule_threshold(const struct rule *rule);
+/* Whether it does. */
+bool rule_lacks_chip(const struct rule *rule);
+/* What to tell the user of that, or NULL. */
+const char *rule_chip_note(struct arena *arena, const struct rule *rule);
+
 /* A point with both a module's and a metric's threshold gets the larger. A metric's floor
  * takes the place of its unit's. */
 struct limits rule_limits(const struct rule *rule, const char *module, const char *metric,
                           const char *unit);
+/* A chip that the point's row names takes the place of the rule's. */
 struct limits rule_point_limits(const struct rule *rule, const struct pairing *pairing,
                                 struct point_id point);
 

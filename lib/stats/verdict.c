@@ -20,8 +20,9 @@ struct scope {
     size_t metric_count;
     const struct filter **ignores;
     bool *ignore_used;
-    /* Limits by metric, for the module that was last asked about. */
+    /* Limits by metric, for the module and arch that were last asked about. */
     const char *module;
+    const char *arch;
     struct limits *limits;
 };
 
@@ -47,8 +48,10 @@ static struct scope scope_new(struct arena *arena, const struct pairing *pairing
 static void scope_enter_row(struct scope *scope, uint32_t row)
 {
     const char *module = pairing_cell(scope->pairing, row, TABLE_MODULE);
-    if (text_equal(module, scope->module))
+    const char *arch = pairing_arch(scope->pairing, row);
+    if (text_equal(module, scope->module) && text_equal(arch, scope->arch))
         return;
+    scope->arch = arch;
     scope->module = module;
     for (size_t i = 0; i < scope->metric_count; i++) {
         const struct point_id id = {.row = row, .metric = scope->metrics[i]};
@@ -120,6 +123,9 @@ static bool selects_any(const struct pairing *pairing, const char *pattern)
 static void note_unused(struct verdict *verdict, const struct scope *scope)
 {
     const struct rule *rule = scope->rule;
+    const char *chip_note = rule_chip_note(&verdict->arena, rule);
+    if (chip_note)
+        strlist_push(&verdict->notes, &verdict->arena, chip_note);
     for (size_t i = 0; i < rule->run_types.count; i++)
         if (!selects_any(scope->pairing, rule->run_types.items[i]))
             strlist_pushf(&verdict->notes, &verdict->arena, "no result has the run type '%s'",

@@ -10,7 +10,9 @@
 #include "jobs/history/link.h"
 #include "jobs/history/series/changepoint.h"
 #include "jobs/history/steps.h"
+#include "jobs/sweep/chip_survey.h"
 #include "jobs/sweep/review.h"
+#include "results/tensix/chips.h"
 #include "stats/median.h"
 
 enum { NIGHTS_A_BATCH = 4, MOST_STRAYS_NAMED = 5 };
@@ -19,6 +21,8 @@ struct night {
     const char *name;
     const char *path;
     struct table_list tables;
+    struct chip_survey chips;
+    struct arena arena;
     struct pairing *pairing; /* NULL when it cannot be read, or paired */
     int rc;                  /* of reading it */
     struct error err;        /* why not */
@@ -33,6 +37,9 @@ struct archive {
     size_t first; /* the first and last entries that are not gaps */
     size_t last;
     struct strlist strays;
+    struct settings settings; /* the history's, whose rule learns the chip */
+    struct chip_survey chips; /* of the nights so far */
+    const char *unlabelled;   /* one of them whose rows name no chip, or NULL */
 };
 
 /* A link such as "latest" would count its night twice. */
@@ -79,8 +86,17 @@ static int read_night(void *context, size_t index, struct error *err)
     struct read_options options = archive->history->settings->read;
     options.skip_carried = true;
     night->rc = read_all(&night->tables, night->path, &options, &night->err);
+    const char *given = archive->settings.arch;
+    if (night->rc == 0)
+        night->rc = chip_survey_files(&night->chips, &night->arena, &night->tables, night->path,
+                                      given, &night->err);
+    /* Some other night's rows may name the chip. */
+    night->chips.by_row |= chips_of_label(given) != 0;
+    if (night->rc == 0)
+        night->rc = chip_survey_label(&night->chips, &night->tables, given, &night->err);
     *err = night->err;
-    return night->rc == ERR_INTERRUPTED ? night->rc : 0;
+    /* Neither is the night's fault. */
+    return night->rc == ERR_INTERRUPTED || night->rc == ERR_NO_PROGRAM ? night->rc : 0;
 }
 
 static struct run_set runs_of(const struct table_list *list)
@@ -133,7 +149,7 @@ static void take_values(struct archive *archive, const struct pairing *pairing, 
 /* An unreadable file is a lost night if it is named like a result, or like the night before it. */
 static bool is_lost_night(const struct history *history, const struct night *night)
 {
-    static const char *const kinds[] = {".csv", ".tsv", ".json"};
+    static const char *const kinds[] = {".csv", ".tsv", ".json", ".parquet"};
     bool lost = fs_is_dir(night->path);
     const char *extension = strrchr(night->name, '.');
     for (size_t i = 0; i < COUNT_OF(kinds); i++)
@@ -144,10 +160,39 @@ static bool is_lost_night(const struct history *history, const struct night *nig
     return before[0] == night->name[0] && text_equal(extension, strrchr(before, '.'));
 }
 
+/* A series keeps the threshold that it gets in its first night. */
+static int learn_chips(struct archive *archive, const struct night *night, struct error *err)
+{
+    struct history *history = archive->history;
+    struct arena *arena = &history->arena;
+    struct rule *rule = &archive->settings.rule;
+    struct chip_survey own = night->chips;
+    own.unknown = own.unknown ? night->name : NULL;
+    chip_survey_join(&archive->chips, &own);
+    archive->unlabelled = own.by_row ? archive->unlabelled : night->name;
+    if (archive->unlabelled && chips_are_several(archive->chips.chips))
+        return error_set(err, ERR_INPUT,
+                         arena_printf(arena,
+                                      "its nights are from %s, and the rows of '%s' name no chip",
+                                      chips_list(arena, archive->chips.chips), archive->unlabelled),
+                         "choose one with --arch",
+                         "cannot tell the chips of the archive '%s' apart", history->label);
+    /* Once a point has had the strictest threshold, the report must go on saying so. */
+    if (history->distinct && rule_lacks_chip(rule))
+        return 0;
+    const char *note = chip_survey_settle(rule, arena, &archive->chips, archive->settings.arch);
+    note = note ? note : rule_chip_note(arena, rule);
+    if (note)
+        strlist_add(&history->notes, arena, note);
+    return 0;
+}
+
 static int add_night(struct archive *archive, const struct night *night, struct error *err)
 {
     struct history *history = archive->history;
     struct arena *arena = &history->arena;
+    if (night->rc == ERR_OTHER_ARCH)
+        return 0;
     if (night->rc < 0 && !is_lost_night(history, night)) {
         strlist_push(&archive->strays, arena, night->name);
         return 0;
@@ -165,6 +210,9 @@ static int add_night(struct archive *archive, const struct night *night, struct 
         return error_wrap(err, ERR_INPUT, "cannot add the night '%s' to those before it",
                           night->name);
     }
+    const int rc = learn_chips(archive, night, err);
+    if (rc < 0)
+        return rc;
     take_values(archive, night->pairing, index);
     for (size_t i = 0; i < night->tables.count; i++)
         history->has_model_files |= sweep_review_is_model(night->tables.items[i]);
@@ -181,6 +229,7 @@ static void clear_batch(struct archive *archive, size_t count)
         if (night->pairing)
             pairing_free(night->pairing);
     for (struct night *night = archive->batch; night < archive->batch + count; night++) {
+        arena_free(&night->arena);
         if (night->rc < 0) {
             table_list_free(&night->tables);
         } else {
@@ -290,7 +339,11 @@ int history_of_archive(struct history *out, const struct settings *settings, con
     struct archive *archive = arena_alloc(&out->arena, 1, sizeof *archive);
     struct strlist names = {0};
     archive->history = out;
+    archive->settings = *settings;
+    out->settings = &archive->settings;
     int rc = read_check_options(&settings->read, err);
+    if (rc == 0)
+        rc = chip_survey_check(settings->arch, err);
     if (rc == 0)
         rc = list_nights(&names, archive, err);
     if (rc == 0)

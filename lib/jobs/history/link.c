@@ -100,11 +100,9 @@ uint32_t history_link_series(struct history_link *link, struct point_id point)
         return link->last_series;
 
     const struct rule *rule = &history->settings->rule;
-    const struct metric *metric = &history->metrics[place[1]];
-    struct series series = {
-        .row = place[0],
-        .metric = place[1],
-        .limits = rule_limits(rule, history->rows[place[0]].module, metric->name, metric->unit)};
+    struct series series = {.row = place[0],
+                            .metric = place[1],
+                            .limits = rule_point_limits(rule, link->pairing, point)};
     for (size_t i = 0; i < rule->ignore.count; i++)
         series.ignored = series.ignored || filter_matches(link->ignores[i], point);
     *ARENA_PUSH(&history->arena, history->series, history->series_count) = series;

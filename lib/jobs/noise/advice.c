@@ -48,6 +48,7 @@ static double round_floor(double floor)
 static bool has_threshold(struct rule rule, const struct entry *entry)
 {
     rule.threshold = NAN;
+    rule.arch_thresholds = (struct named_numbers){0};
     return !isnan(rule_limits(&rule, entry->module, entry->metric->name, "").threshold);
 }
 

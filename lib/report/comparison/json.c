@@ -2,11 +2,14 @@
 
 #include <math.h>
 
+#include "base/text.h"
 #include "report/comparison/causes.h"
 #include "report/comparison/certainty.h"
 #include "report/comparison/explanations.h"
 #include "report/comparison/wording.h"
 #include "report/draw/escape.h"
+#include "results/pairing/stable_id.h"
+#include "results/tensix/chips.h"
 #include "stats/counts.h"
 #include "stats/outlook.h"
 #include "stats/unpaired.h"
@@ -36,7 +39,10 @@ static void set_metric_floors(json_t *parent, const struct named_numbers *floors
 static void set_rule(json_t *parent, const struct rule *rule)
 {
     json_t *object = json_set_member(parent, "rule", json_object());
-    json_set_number(object, "threshold", rule->threshold);
+    const bool by_row = text_equal(rule->arch, RULE_ARCH_BY_ROW);
+    json_set_number(object, "threshold", by_row ? rule->threshold : rule_threshold(rule));
+    json_set_text(object, "arch", chips_name(chips_of_label(rule->arch)));
+    set_named_numbers(object, "arch_thresholds", &rule->arch_thresholds);
     set_named_numbers(object, "module_thresholds", &rule->module_thresholds);
     set_named_numbers(object, "metric_thresholds", &rule->metric_thresholds);
     set_named_numbers(object, "floors", &rule->floors);
@@ -133,6 +139,8 @@ json_t *report_json_point(const struct verdict *verdict, const struct point *poi
     const double percent = 100 * (point->values[SIDE_CURRENT] - baseline) / fabs(baseline);
     SCOPED(arena) arena = {0};
     json_t *object = json_object();
+    json_set_text(object, "point_id",
+                  stable_id_text(&arena, stable_id_of_point(pairing, point->id)));
     json_set_text(object, "status", verdict_status_field(point->status));
     json_set_text(object, "test_module", pairing_cell(pairing, point->id.row, TABLE_MODULE));
     json_set_text(object, "marker", pairing_cell(pairing, point->id.row, TABLE_MARKER));

@@ -170,7 +170,9 @@ static json_t *metrics_of(const struct comparison *comparison)
 static json_t *points_of(struct arena *arena, const struct comparison *comparison)
 {
     const struct rule *rule = &comparison->settings->rule;
-    const bool one_threshold = !rule->module_thresholds.count && !rule->metric_thresholds.count;
+    const bool one_threshold =
+        !rule->module_thresholds.count && !rule->metric_thresholds.count &&
+        !(rule->arch_thresholds.count && text_equal(rule->arch, RULE_ARCH_BY_ROW));
     const struct facets facets = facets_build(arena, &comparison->verdict);
     const struct selection selection = select_points(arena, &comparison->verdict);
     const enum point_status status = pattern_status(&comparison->verdict);
@@ -180,7 +182,7 @@ static json_t *points_of(struct arena *arena, const struct comparison *compariso
         "mostWithRuns", MOST_WITH_RUNS, "metrics", metrics_of(comparison), "metricLabel",
         facets_name(&facets, facets.columns), "shares",
         status == POINT_UNCHANGED ? json_null() : facets_shares(&facets, status), "threshold",
-        one_threshold ? report_json_number(rule->threshold * 100) : json_null(), "finding",
+        one_threshold ? report_json_number(rule_threshold(rule) * 100) : json_null(), "finding",
         findings_of(&selection, scratch));
     set_rows(data, &selection, &facets, scratch);
     for (size_t i = 0; i < selection.count; i++)

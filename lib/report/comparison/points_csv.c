@@ -6,13 +6,16 @@
 #include <string.h>
 
 #include "base/fs.h"
+#include "base/groups.h"
 #include "base/parallel.h"
 #include "report/comparison/certainty.h"
 #include "report/draw/escape.h"
+#include "results/pairing/stable_id.h"
 
 enum {
-    SLICE_SIZE = 1 << 20, /* about so many bytes of lines are made in one go */
-    SLICES = 4,           /* in a batch */
+    SLICE_SIZE = 1 << 20,    /* about so many bytes of lines are made in one go */
+    SLICES = 4,              /* in a batch */
+    NAMED_AT_ONCE = 1 << 15, /* points whose ids one thread makes */
     USUAL_NUMBERS_SIZE = 64,
     NUMBER_SIZE = 320,             /* a comma and the largest double in full */
     FIXED_ROOM = 10 * NUMBER_SIZE, /* for a line's numbers and status */
@@ -150,7 +153,7 @@ static char *put_percent(char *out, double percent)
 }
 
 static void add_point(struct buffer *text, const struct pieces *pieces,
-                      const struct pairing *pairing, const struct point *point)
+                      const struct pairing *pairing, const struct point *point, struct stable_id id)
 {
     const struct piece row = pieces->rows[point->id.row];
     const struct piece metric = pieces->metrics[point->id.metric];
@@ -177,7 +180,8 @@ static void add_point(struct buffer *text, const struct pieces *pieces,
     const struct interval interval = certainty_percents(pairing, point);
     out = stpcpy(out, verdict_is_decided(point) ? ",true" : ",false");
     out = put_percent(put_percent(out, interval.low), interval.high);
-    out = stpcpy(out, "\n");
+    *out++ = ',';
+    out = stpcpy(stable_id_put(out, id), "\n");
     text->size = (size_t)(out - text->data);
 }
 
@@ -190,7 +194,8 @@ static void add_header(struct buffer *out, const struct pairing *pairing)
     }
     buffer_puts(out,
                 ",sweepdiff.status,sweepdiff.unit,sweepdiff.better,sweepdiff.baseline_runs,"
-                "sweepdiff.current_runs,sweepdiff.decided,sweepdiff.low_pct,sweepdiff.high_pct\n");
+                "sweepdiff.current_runs,sweepdiff.decided,sweepdiff.low_pct,sweepdiff.high_pct,"
+                "sweepdiff.point_id\n");
 }
 
 /* While one batch of lines is written, the slices of the next are made. */
@@ -199,11 +204,48 @@ struct writer {
     struct pieces pieces;
     const struct pairing *pairing;
     const struct point *points;
+    struct stable_id *ids; /* of each point */
     size_t count;
     size_t slice_points;
     size_t batch; /* the one being made */
     struct buffer slices[2][SLICES];
 };
+
+struct naming {
+    struct writer *writer;
+    struct groups rows; /* the points of each */
+};
+
+static int name_slice(void *context, size_t slice, struct error *err)
+{
+    (void)err;
+    const struct naming *naming = context;
+    struct writer *writer = naming->writer;
+    struct stable_ids *ids = stable_ids_new(writer->pairing);
+    for (size_t i = slice * NAMED_AT_ONCE; i < (slice + 1) * NAMED_AT_ONCE && i < writer->count;
+         i++) {
+        const uint32_t point = naming->rows.items[i];
+        writer->ids[point] = stable_ids_next(ids, writer->points[point].id);
+    }
+    stable_ids_free(ids);
+    return 0;
+}
+
+/* In the order of the rows, in which one configuration serves several points. */
+static int name_points(struct writer *writer, struct error *err)
+{
+    uint32_t *rows = heap_alloc(writer->count, sizeof *rows);
+    for (size_t i = 0; i < writer->count; i++)
+        rows[i] = writer->points[i].id.row;
+    struct naming naming = {writer,
+                            groups_gather(rows, writer->count, pairing_rows(writer->pairing))};
+    free(rows);
+    writer->ids = heap_alloc(writer->count, sizeof *writer->ids);
+    const int rc = parallel_finish((writer->count + NAMED_AT_ONCE - 1) / NAMED_AT_ONCE, 0,
+                                   name_slice, &naming, err);
+    groups_free(&naming.rows);
+    return rc;
+}
 
 static int write_or_make(void *context, size_t task, struct error *err)
 {
@@ -220,7 +262,7 @@ static int write_or_make(void *context, size_t task, struct error *err)
     buffer_clear(&text);
     const size_t first = (writer->batch * SLICES + task - 1) * writer->slice_points;
     for (size_t i = first; i < first + writer->slice_points && i < writer->count; i++) {
-        add_point(&text, &writer->pieces, writer->pairing, &writer->points[i]);
+        add_point(&text, &writer->pieces, writer->pairing, &writer->points[i], writer->ids[i]);
     }
     writer->slices[writer->batch % 2][task - 1] = text;
     return 0;
@@ -249,6 +291,8 @@ int points_csv_write(const char *path, const struct verdict *verdict, bool regre
         writer.pieces = pieces_of(verdict, writer.count);
     add_header(&writer.slices[1][0], verdict->pairing);
     int rc = fs_begin(&writer.file, path, err);
+    if (rc == 0 && writer.count)
+        rc = name_points(&writer, err);
     if (rc == 0)
         rc = write_points(&writer, err);
     if (rc == 0)
@@ -257,6 +301,7 @@ int points_csv_write(const char *path, const struct verdict *verdict, bool regre
     for (size_t i = 0; i < (size_t)2 * SLICES; i++)
         buffer_free(&writer.slices[i / SLICES][i % SLICES]);
     buffer_free(&writer.pieces.text);
+    free(writer.ids);
     free(writer.pieces.rows);
     free(writer.pieces.metrics);
     return rc;

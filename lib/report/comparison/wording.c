@@ -6,6 +6,7 @@
 #include "base/text.h"
 #include "report/comparison/certainty.h"
 #include "report/draw/outline.h"
+#include "results/tensix/chips.h"
 #include "results/unit.h"
 
 const char *wording_verdict(const struct comparison *comparison)
@@ -167,11 +168,29 @@ static void add_thresholds(struct strlist *parts, struct arena *arena,
                       thresholds->items[i].name);
 }
 
+/* The threshold that holds unless there is an exception, and those of the chips that are one. */
+static const char *usual_threshold(struct strlist *exceptions, struct arena *arena,
+                                   const struct rule *rule)
+{
+    const char *percent = wording_percent(arena, rule_threshold(rule));
+    const char *chip = chips_name(chips_of_label(rule->arch));
+    if (!rule->arch_thresholds.count)
+        return percent;
+    if (chip)
+        return arena_printf(arena, "%s on %s", percent, chip);
+    if (rule_lacks_chip(rule))
+        return arena_printf(arena, "%s on an unknown chip", percent);
+    add_thresholds(exceptions, arena, &rule->arch_thresholds);
+    return arena_printf(arena, "%s%s", wording_percent(arena, rule->threshold),
+                        text_equal(rule->arch, CHIP_NONE) ? " without a chip" : "");
+}
+
 const char *wording_rule(struct arena *arena, const struct rule *rule)
 {
     struct buffer text = {0};
-    buffer_printf(&text, "a median worse by more than %s", wording_percent(arena, rule->threshold));
     struct strlist exceptions = {0};
+    buffer_printf(&text, "a median worse by more than %s",
+                  usual_threshold(&exceptions, arena, rule));
     add_thresholds(&exceptions, arena, &rule->module_thresholds);
     add_thresholds(&exceptions, arena, &rule->metric_thresholds);
     if (exceptions.count)

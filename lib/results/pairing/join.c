@@ -4,6 +4,9 @@
 
 #include "results/pairing/parts.h"
 
+#include "base/text.h"
+#include "results/spelling.h"
+
 enum { MOST_NOTES = 10 };
 
 struct join {
@@ -21,18 +24,49 @@ struct part {
     bool *used;   /* for each column: some cell is not empty */
     bool *varies; /* the cells are not all the same */
     bool *dropped;
+    unsigned *kinds; /* of its cells, a set of enum kind */
+    /* Those kinds that the other side spells as a typed file does, and that are matched so. */
+    unsigned *respelled;
 };
+
+enum kind { KIND_EMPTY = 1, KIND_ABSENT = 2, KIND_BIT = 4, KIND_BOOLEAN = 8, KIND_OTHER = 16 };
+
+static enum kind kind_of(const char *cell)
+{
+    if (spelling_is_absent(cell))
+        return *cell ? KIND_ABSENT : KIND_EMPTY;
+    if (text_equal(cell, "0") || text_equal(cell, "1"))
+        return KIND_BIT;
+    return text_equal(cell, "False") || text_equal(cell, "True") ? KIND_BOOLEAN : KIND_OTHER;
+}
+
+/* On its way from CSV to Parquet, "None" becomes a null, and 1 in a column of booleans true. */
+static unsigned kinds_to_respell(unsigned own, unsigned other)
+{
+    const unsigned values = KIND_BIT | KIND_BOOLEAN | KIND_OTHER;
+    const unsigned blanks = KIND_EMPTY | KIND_ABSENT;
+    return ((own & values) == KIND_BIT && (other & values) == KIND_BOOLEAN ? KIND_BIT : 0) |
+           ((own & blanks) == KIND_ABSENT && (other & blanks) == KIND_EMPTY ? KIND_ABSENT : 0);
+}
 
 static void survey(struct part *part, struct arena *arena, size_t columns)
 {
     part->used = arena_alloc(arena, columns, sizeof *part->used);
     part->varies = arena_alloc(arena, columns, sizeof *part->varies);
     part->dropped = arena_alloc(arena, columns, sizeof *part->dropped);
+    part->kinds = arena_alloc(arena, columns, sizeof *part->kinds);
+    part->respelled = arena_alloc(arena, columns, sizeof *part->respelled);
     for (size_t column = 0; column < columns; column++) {
         const char *first = paired_side_cell(part->side, part->rows[0], column);
-        for (size_t i = 1; i < part->count && !part->varies[column]; i++)
-            part->varies[column] =
-                strcmp(paired_side_cell(part->side, part->rows[i], column), first) != 0;
+        const char *last = NULL;
+        for (size_t i = 0; i < part->count; i++) {
+            const char *cell = paired_side_cell(part->side, part->rows[i], column);
+            if (cell == last)
+                continue;
+            last = cell;
+            part->varies[column] = part->varies[column] || strcmp(cell, first) != 0;
+            part->kinds[column] |= kind_of(cell);
+        }
         part->used[column] = *first || part->varies[column];
     }
 }
@@ -44,11 +78,18 @@ static bool shorten_keys(struct key_set *out, const struct part *part,
     key_set_free(out);
     for (size_t i = 0; i < part->count; i++) {
         struct digest key = part->side->keys.keys[part->rows[i]];
-        for (size_t column = 0; column < columns->count; column++)
-            if (part->dropped[column])
-                key = key_minus(key,
-                                key_of_cell(columns->items[column],
-                                            paired_side_cell(part->side, part->rows[i], column)));
+        for (size_t column = 0; column < columns->count; column++) {
+            if (!part->dropped[column] && !part->respelled[column])
+                continue;
+            const char *name = columns->items[column];
+            const char *cell = paired_side_cell(part->side, part->rows[i], column);
+            const unsigned respelled =
+                part->dropped[column] ? 0 : part->respelled[column] & kind_of(cell);
+            if (part->dropped[column] || respelled)
+                key = key_minus(key, key_of_cell(name, cell));
+            if (respelled == KIND_BIT)
+                digest_add_unordered(&key, key_of_cell(name, *cell == '1' ? "True" : "False"));
+        }
         if (key_set_add(out, key) != i)
             return false;
     }
@@ -81,6 +122,9 @@ static void drop_columns(struct key_set *out, struct part *part, const struct pa
         if (shorten_keys(out, part, columns))
             return;
     }
+    /* Some rows differ only in how they say that there is no value. */
+    memset(part->respelled, 0, columns->count * sizeof *part->respelled);
+    shorten_keys(out, part, columns);
 }
 
 static void note_columns(struct join *join, const struct part parts[SIDE_COUNT], size_t side,
@@ -119,6 +163,9 @@ static void join_module(struct join *join, struct part parts[SIDE_COUNT])
     for (size_t side = 0; side < SIDE_COUNT; side++)
         survey(&parts[side], &scratch, columns->count);
     for (size_t side = 0; side < SIDE_COUNT; side++) {
+        for (size_t column = TABLE_FIRST_AXIS; column < columns->count; column++)
+            parts[side].respelled[column] =
+                kinds_to_respell(parts[side].kinds[column], parts[!side].kinds[column]);
         drop_columns(&keys[side], &parts[side], &parts[!side], columns);
         note_columns(join, parts, side, true);
         note_columns(join, parts, side, false);

@@ -4,6 +4,7 @@
 #include "base/text.h"
 #include "base/utf8.h"
 #include "results/pairing/parts.h"
+#include "results/tensix/chips.h"
 
 /* The columns or the metrics of all runs. */
 struct names {
@@ -230,6 +231,7 @@ int pairing_settle_names(struct pairing *pairing, const struct strlist *aliases,
     strlist_extend(&pairing->columns, arena, &axes);
     set_order(&columns, &pairing->columns);
     set_order(&metrics, &metrics.shown);
+    pairing->arch_column = dictionary_find(&columns.order, CHIP_COLUMN);
 
     int rc = 0;
     for (size_t side = 0; side < SIDE_COUNT; side++) {

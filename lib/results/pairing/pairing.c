@@ -210,6 +210,25 @@ const char *pairing_cell(const struct pairing *pairing, size_t row, size_t colum
                  : paired_side_cell(&pairing->sides[SIDE_BASELINE], own[SIDE_BASELINE], column);
 }
 
+void pairing_cells(const char **out, const struct pairing *pairing, size_t row)
+{
+    const uint32_t *own = pairing->rows[row].own;
+    const enum side first = own[SIDE_CURRENT] == KEY_NONE ? SIDE_BASELINE : SIDE_CURRENT;
+    const struct paired_side *side = &pairing->sides[first];
+    const struct place place = side->places[side->start[own[first]]];
+    const struct column *const *cells = side->runs[place.run].cells;
+    for (size_t column = 0; column < pairing->columns.count; column++) {
+        const uint32_t code = column < TABLE_FIRST_AXIS ? 0 : column_get(cells[column], place.row);
+        out[column] = code ? column_text(cells[column], code) : pairing_cell(pairing, row, column);
+    }
+}
+
+const char *pairing_arch(const struct pairing *pairing, size_t row)
+{
+    return pairing->arch_column == TABLE_NONE ? ""
+                                              : pairing_cell(pairing, row, pairing->arch_column);
+}
+
 const struct digest *pairing_row_key(const struct pairing *pairing, size_t row, enum side side)
 {
     const uint32_t own = pairing->rows[row].own[side];

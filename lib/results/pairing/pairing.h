@@ -55,6 +55,10 @@ const char *pairing_column_name(const struct pairing *pairing, size_t column);
 const struct metric *pairing_metric(const struct pairing *pairing, size_t metric);
 /* The current side's cell where it has one, else the baseline's, else "". */
 const char *pairing_cell(const struct pairing *pairing, size_t row, size_t column);
+/* Those of all its columns, and quicker than one by one. */
+void pairing_cells(const char **out, const struct pairing *pairing, size_t row);
+/* Its cell in the column "arch", or "". */
+const char *pairing_arch(const struct pairing *pairing, size_t row);
 
 /* What names the row on that side, in any pairing with these aliases; NULL if the side lacks it. */
 const struct digest *pairing_row_key(const struct pairing *pairing, size_t row, enum side side);

@@ -40,6 +40,7 @@ struct pairing {
     struct arena arena;
     struct strlist notes;
     struct strlist columns;
+    size_t arch_column; /* or TABLE_NONE */
     struct metric *metrics;
     size_t metric_count;
     struct paired_side sides[SIDE_COUNT];

@@ -43,12 +43,14 @@ static bool has_any_extension(const char *path, const char *const *extensions, s
 /* What the harness derives from a raw report and writes beside it. */
 static bool is_companion(const char *path)
 {
-    return read_has_extension(path, ".post.csv") || read_has_extension(path, ".counters.csv");
+    return read_has_extension(path, ".post.csv") || read_has_extension(path, ".counters.csv") ||
+           read_has_extension(path, ".post.parquet") ||
+           read_has_extension(path, ".counters.parquet");
 }
 
 static bool has_result_extension(const char *path)
 {
-    static const char *const extensions[] = {".csv", ".tsv", ".json"};
+    static const char *const extensions[] = {".csv", ".tsv", ".json", ".parquet"};
     return has_any_extension(path, extensions, COUNT_OF(extensions));
 }
 
@@ -129,6 +131,7 @@ static int add_folder(struct search *search, const char *folder, struct error *e
         } else if (S_ISREG(info.st_mode) && !is_never_a_result(name) && is_new(search, &info)) {
             add_file(search, path,
                      read_module_of_path(&search->arena, path) ||
+                         read_has_extension(name, ".parquet") ||
                          (info.st_size == 0 && has_result_extension(name)));
         }
     }

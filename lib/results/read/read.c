@@ -11,6 +11,7 @@
 #include "base/utf8.h"
 #include "results/read/formats/jq/program.h"
 #include "results/read/formats/pattern.h"
+#include "results/read/parquet.h"
 #include "results/read/reader.h"
 #include "results/repeats.h"
 #include "results/tensix/run_types.h"
@@ -25,6 +26,7 @@ struct request {
     struct blocks *blocks; /* to read from, in place of the bytes */
     bool is_path;
     bool unreduced;
+    bool was_parquet; /* the bytes are its rows as CSV */
 };
 
 int read_check_options(const struct read_options *options, struct error *err)
@@ -59,7 +61,11 @@ const char *read_module_of_path(struct arena *arena, const char *path)
     if (!*module || !text_starts_with(name, module))
         return NULL;
     name += strlen(module);
-    return strcasecmp(name, ".csv") == 0 || strcasecmp(name, ".post.csv") == 0 ? module : NULL;
+    static const char *const endings[] = {".csv", ".post.csv", ".parquet", ".post.parquet"};
+    for (size_t i = 0; i < COUNT_OF(endings); i++)
+        if (strcasecmp(name, endings[i]) == 0)
+            return module;
+    return NULL;
 }
 
 static void apply_path(struct reader *reader, const char *path)
@@ -70,7 +76,8 @@ static void apply_path(struct reader *reader, const char *path)
             table_set_cell(reader->table, row, TABLE_MODULE, module);
     /* The second is the name under which `impact` saves the rows of such a file. */
     table_set_normalised(reader->table, read_has_extension(path, ".post.csv") ||
-                                            read_has_extension(path, ".post_TILE_LOOP.csv"));
+                                            read_has_extension(path, ".post_TILE_LOOP.csv") ||
+                                            read_has_extension(path, ".post.parquet"));
 }
 
 static int refuse_unknown(struct reader *reader)
@@ -153,11 +160,24 @@ static int read_by_content(struct reader *reader)
     return is_left ? reader_unsigned_json(reader) : rc;
 }
 
+static int read_parquet_rows(struct reader *reader)
+{
+    const int rc = reader_csv(reader);
+    if (rc != ERR_NOT_FOUND || reader->past_limit)
+        return rc;
+    const char *header = arena_strndup(&reader->arena, reader->text, strcspn(reader->text, "\n"));
+    return reader_fail(reader, 0, "name the columns to compare with --metric",
+                       "it has no column %s; its columns are '%.*s'",
+                       reader->choices.compared ? "that --metric names" : "mean(<run type>)",
+                       UTF8_CUT(header, 400));
+}
+
 static int read_any_format(struct reader *reader)
 {
-    const int rc = reader->options->parse ? reader_text(reader)
-                   : reader->options->jq  ? reader_json(reader)
-                                          : read_by_content(reader);
+    const int rc = reader->was_parquet      ? read_parquet_rows(reader)
+                   : reader->options->parse ? reader_text(reader)
+                   : reader->options->jq    ? reader_json(reader)
+                                            : read_by_content(reader);
     if (rc == 0 && reader->undirected.count && !reader->choices.count)
         table_add_note(reader->table,
                        "not compared, as nothing says which way is better: %s (name them as "
@@ -247,6 +267,7 @@ static int read_buffer(struct table **out, struct buffer *bytes, struct request 
     static const struct read_options defaults;
     struct reader reader = {.options = request.options ? request.options : &defaults,
                             .blocks = request.blocks,
+                            .was_parquet = request.was_parquet,
                             .table = table_new(request.source),
                             .err = err};
     int rc = fill_table(&reader, bytes);
@@ -279,7 +300,7 @@ static int read_unless_binary(struct buffer *bytes, int fd, const char *path, st
     /* An error shows again in the next read. */
     bytes->size = got > 0 ? (size_t)got : 0;
     bytes->data[bytes->size] = '\0';
-    if (got == 0 || (got >= DECODE_SNIFF_SIZE && decode_is_binary(bytes)))
+    if (got == 0 || (got >= DECODE_SNIFF_SIZE && decode_is_binary(bytes) && !parquet_starts(bytes)))
         return 0;
     return fs_read_fd(bytes, fd, path, err);
 }
@@ -296,6 +317,9 @@ static int read_descriptor(struct table **out, int fd, struct request request, s
 
     request.blocks = NULL;
     rc = read_unless_binary(&bytes, fd, request.source, err);
+    request.was_parquet = parquet_starts(&bytes);
+    if (rc == 0 && request.was_parquet)
+        rc = parquet_to_csv(&bytes, request.source, err);
     if (rc == 0)
         rc = read_buffer(out, &bytes, request, err);
     return rc;

@@ -20,6 +20,7 @@ struct reader {
     struct table *table;
     struct arena arena;
     struct error *err;
+    bool was_parquet;      /* the text is its rows as CSV */
     bool past_limit;       /* `err` names a limit that may be why no format knew the text */
     bool repeats_expected; /* the format repeats its benchmarks by design */
     struct strlist
@@ -45,7 +46,7 @@ void reader_note_csv(struct reader *reader);
 /* As read_file, but ERR_NOT_FOUND also stands for a file in none of the formats. */
 int read_if_result(struct table **out, const char *path, const struct read_options *options,
                    struct error *err);
-/* <m> of a path that ends in <m>/<m>.csv or <m>/<m>.post.csv, else NULL. */
+/* <m> of a path that ends in <m>/<m>.csv or <m>/<m>.post.csv, or the same in Parquet; else NULL. */
 const char *read_module_of_path(struct arena *arena, const char *path);
 /* Whatever the letter case. */
 bool read_has_extension(const char *path, const char *extension);

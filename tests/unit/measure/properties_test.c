@@ -7,6 +7,7 @@
 
 #include "base/fs.h"
 #include "base/text.h"
+#include "jobs/diff/diff.h"
 #include "measure/comparison.h"
 #include "report/comparison/points_csv.h"
 #include "support/specimen.h"
@@ -63,7 +64,7 @@ static void write_sides(unsigned shuffled)
 static bool compare(struct comparison *out, bool swapped)
 {
     const char *const where[SIDE_COUNT] = {folder_of(swapped), folder_of(!swapped)};
-    const int rc = comparison_of_files(out, specimen_settings(trial.specimen), where, &test_error);
+    const int rc = diff_files(out, specimen_settings(trial.specimen), where, &test_error);
     require(rc == 0 || rc == ERR_INPUT, "%s: %s", test_error.what, test_error.cause);
     return rc == 0;
 }

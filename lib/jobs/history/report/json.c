@@ -6,6 +6,7 @@
 #include "report/comparison/causes.h"
 #include "report/draw/escape.h"
 #include "report/draw/json.h"
+#include "results/pairing/stable_id.h"
 
 enum { MOST_LISTED_POINTS = 20 };
 
@@ -41,20 +42,22 @@ static json_t *move_json(const struct history *history, enum change_kind kind,
 {
     const struct history_row *row = &history->rows[history->series[move->series].row];
     const struct metric *metric = &history->metrics[history->series[move->series].metric];
-    struct arena arena = {0};
+    SCOPED(arena) arena = {0};
     json_t *configuration = json_object();
     for (size_t i = 0; i < row->configuration.count; i += 2)
         json_object_set_new(configuration, escape_utf8(&arena, row->configuration.items[i]),
                             report_json_text(row->configuration.items[i + 1]));
-    arena_free(&arena);
+    const struct stable_id id =
+        stable_id_of(row->module, row->marker, metric->name, &row->configuration);
     const struct interval interval = history_move_percents(history, move);
-    return json_pack(
-        "{so,so,so,so,so,so,so,so,so,so}", "test_module", report_json_text(row->module), "marker",
-        report_json_text(row->marker), "run_type", report_json_text(metric->name), "configuration",
-        configuration, "unit", report_json_text(metric->unit), "baseline",
-        report_json_number(move->before), "current", report_json_number(move->after), "delta_pct",
-        percent_json(kind, move), "low_pct", report_json_number(rint(interval.low * 100) / 100),
-        "high_pct", report_json_number(rint(interval.high * 100) / 100));
+    return json_pack("{ss,so,so,so,so,so,so,so,so,so,so}", "point_id", stable_id_text(&arena, id),
+                     "test_module", report_json_text(row->module), "marker",
+                     report_json_text(row->marker), "run_type", report_json_text(metric->name),
+                     "configuration", configuration, "unit", report_json_text(metric->unit),
+                     "baseline", report_json_number(move->before), "current",
+                     report_json_number(move->after), "delta_pct", percent_json(kind, move),
+                     "low_pct", report_json_number(rint(interval.low * 100) / 100), "high_pct",
+                     report_json_number(rint(interval.high * 100) / 100));
 }
 
 static json_t *entry_json(const struct history *history, size_t entry)

@@ -103,7 +103,7 @@ static const char *doubt(struct arena *arena, const struct history *history)
         for (size_t j = 0; history_kind_is_undecided(change->kind) && j < change->count; j++)
             most = fmax(most, change->moves[j].has_interval ? change->moves[j].high : INFINITY);
     }
-    const bool has_bound = isfinite(most) && most > history->settings->rule.threshold;
+    const bool has_bound = isfinite(most) && most > rule_threshold(&history->settings->rule);
     return arena_printf(arena, "; a slowdown%s is not ruled out; %s",
                         has_bound ? arena_printf(arena, " of up to %.1f%%", 100 * most) : "",
                         history->experiment

@@ -5,6 +5,7 @@
 #include "jobs/noise/report/report.h"
 #include "report/comparison/wording.h"
 #include "report/draw/json.h"
+#include "results/tensix/chips.h"
 #include "results/unit.h"
 
 /* A JSON string is a YAML one too. */
@@ -109,7 +110,13 @@ const char *noise_config(struct arena *arena, const struct noise *noise)
 {
     const struct rule *rule = &noise->advice.rule;
     struct buffer text = {0};
-    buffer_printf(&text, "threshold: %s\n", wording_percent(arena, rule->threshold));
+    const struct rule *now = &noise->comparison.settings->rule;
+    const char *chip = now->arch_thresholds.count ? chips_name(chips_of_label(now->arch)) : NULL;
+    if (chip)
+        buffer_printf(&text, "arch_thresholds:\n  %s: ", chip);
+    else
+        buffer_puts(&text, "threshold: ");
+    buffer_printf(&text, "%s\n", wording_percent(arena, rule->threshold));
     put_floors(&text, arena, noise);
     put_thresholds(&text, arena, "module_threshold", &rule->module_thresholds);
     put_thresholds(&text, arena, "metric_threshold", &rule->metric_thresholds);

@@ -5,6 +5,7 @@
 #include "base/utf8.h"
 #include "results/heading.h"
 #include "results/read/csv/layout.h"
+#include "results/read/csv/published.h"
 #include "results/read/formats/gbench_runs.h"
 #include "results/read/formats/jq/program.h"
 
@@ -18,6 +19,7 @@ struct loader {
     struct reader *reader;
     const struct sheet *sheet;
     struct layout layout;
+    struct published published;
     struct sheet_style style;
     struct target *targets;
     size_t marker;  /* the column of that name, or TABLE_NONE */
@@ -125,7 +127,7 @@ static int load_row(void *context, const struct sheet_row *from)
         return 0;
     }
     const size_t row = table_add_row(table, line);
-    int rc = 0;
+    int rc = published_take_row(&loader->published, from);
     for (size_t column = 0; rc == 0 && column < loader->sheet->header.count; column++) {
         const enum field_role role = loader->layout.fields[column].role;
         if (role == FIELD_SKIPPED || !*cells[column])
@@ -234,6 +236,7 @@ int reader_csv(struct reader *reader)
     rc = layout_plan(&loader.layout, &sheet);
     if (rc < 0)
         return rc;
+    loader.published = published_plan(&loader.layout, &sheet);
     /* Any other takes more than one pass over its rows. */
     if (reader->blocks && (!loader.layout.is_sweep || sheet.delimiter != ','))
         return ERR_NOT_FOUND;

@@ -116,6 +116,8 @@ static struct field plan_field(const struct layout *layout, const struct sheet *
     /* pandas and R write their row numbers first, under no name. */
     if (column == 0 && (!*name || text_equal(name, "Unnamed: 0")) && layout->is_sweep)
         return field_of(FIELD_SKIPPED, name, "");
+    if (text_starts_with(name, "__index_level_") && sheet->reader->was_parquet)
+        return field_of(FIELD_SKIPPED, name, "");
     if (!*name)
         return field_of(column ? FIELD_NAMELESS : FIELD_CELL, "row", "");
     if (heading_is(name, "marker") || heading_is(name, "test_module"))
