@@ -30,6 +30,9 @@ enum {
     LIMIT_JSON_DEPTH = 2048,
     /* What a jq program yields for one document. */
     LIMIT_JQ_RESULTS = 1000000,
+    /* Its CPU time for that, beyond a second for each MiB of the text and for so many results. */
+    LIMIT_JQ_SECONDS = 5,
+    LIMIT_JQ_RESULTS_A_SECOND = 10000,
     LIMIT_XML_DEPTH = 256,
 
     LIMIT_YAML_MIB = 4,

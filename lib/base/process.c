@@ -95,16 +95,45 @@ static bool is_named_in(const char *entry, const char *const *changes, size_t co
     return false;
 }
 
+static pthread_mutex_t environment_lock = PTHREAD_MUTEX_INITIALIZER;
+
+/* One pointer changes, so that getenv stays safe in other threads. */
+static char *swap_home(char *entry)
+{
+    char **at = environ;
+    while (*at && !text_starts_with(*at, "HOME="))
+        at++;
+    char *old = *at;
+    if (old)
+        *at = entry;
+    return old;
+}
+
+char *process_hide_home(void)
+{
+    static char nowhere[] = "HOME=/dev/null";
+    pthread_mutex_lock(&environment_lock);
+    return swap_home(nowhere);
+}
+
+void process_restore_home(char *hidden)
+{
+    swap_home(hidden);
+    pthread_mutex_unlock(&environment_lock);
+}
+
 static const char *const *child_environment(struct arena *arena, const struct process *process)
 {
     static const char *const empty[] = {NULL};
     const struct strlist *changes = &process->env;
     const size_t dropped = process->keep_git_env ? 0 : COUNT_OF(git_repository_variables);
     struct strlist env = {0};
+    pthread_mutex_lock(&environment_lock);
     for (char **entry = environ; *entry; entry++)
         if (!is_named_in(*entry, changes->items, changes->count) &&
             !is_named_in(*entry, git_repository_variables, dropped))
             strlist_push(&env, arena, *entry);
+    pthread_mutex_unlock(&environment_lock);
     for (size_t i = 0; i < changes->count; i++)
         if (strchr(changes->items[i], '=') &&
             !is_named_in(changes->items[i], changes->items + i + 1, changes->count - i - 1))

@@ -62,6 +62,10 @@ int process_check(struct process_result *out, const struct process *process, int
 const char *const *process_shell(struct arena *arena, const char *script,
                                  const struct strlist *args);
 
+/* Between these two, a library finds no files by way of $HOME, and no child is started. */
+char *process_hide_home(void);
+void process_restore_home(char *hidden);
+
 /* Call first in main. A forked child starts with its parent's memory on its account, so a child
  * whose memory is measured is started from a fresh copy of this program; in that copy, this never
  * returns. */

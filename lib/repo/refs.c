@@ -6,8 +6,6 @@
 
 #include "base/text.h"
 
-/* Where two branches parted cannot be known from here, and is seldom further back than this. */
-#define DEEPEN "git fetch --deepen=50"
 #define FETCH_MAIN "origin main:refs/remotes/origin/main"
 
 bool repo_is_shallow(const struct repo *repo)
@@ -114,7 +112,7 @@ static int explain_unknown(struct repo *repo, const char *ref, struct error *err
         if (*name && !braces)
             error_hint(err, "run 'git fetch --deepen=%lu'", missing_depth(repo, start.id, ref));
         else
-            error_hint(err, "run 'git fetch --unshallow'");
+            error_hint(err, REPO_DEEPEN_HINT);
     } else {
         error_cause(err, "the history holds no such commit");
         error_hint(err, "'git log --oneline%s%s' shows what it holds", *name ? " " : "", name);
@@ -159,9 +157,7 @@ static int check_base(struct repo *repo, const char *a, const char *b, const cha
     if (rc < 0 || !cut)
         return rc;
     return error_set(err, ERR_INPUT, "this is a shallow clone, and its history ends too soon",
-                     "run '" DEEPEN "', again if need be; 'git fetch --unshallow' gets all history "
-                     "(in GitHub Actions, set 'fetch-depth: 0')",
-                     "cannot tell where %.12s and %.12s parted", a, b);
+                     REPO_DEEPEN_HINT, "cannot tell where %.12s and %.12s parted", a, b);
 }
 
 /* `*base` is NULL for commits without a common ancestor. */
@@ -208,7 +204,7 @@ int repo_main_branch(const char **name, struct commit *tip, struct arena *arena,
     error_cause(err, "this %s has none of origin/main, origin/HEAD, origin/master, main and master",
                 shallow ? "shallow clone" : "repository");
     error_hint(err, "run '%s " FETCH_MAIN "', or name a commit with --baseline",
-               shallow ? DEEPEN : "git fetch");
+               shallow ? REPO_DEEPEN : "git fetch");
     return ERR_NOT_FOUND;
 }
 

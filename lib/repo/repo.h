@@ -31,7 +31,13 @@ void repo_close(struct repo *repo);
 const char *repo_root(const struct repo *repo);
 /* The git folder that all its worktrees share. */
 const char *repo_common_dir(const struct repo *repo);
-/* True when the clone's history is cut off, which 'git fetch --unshallow' mends. */
+/* How much history is lacking cannot be known from a shallow clone, and is seldom more. */
+#define REPO_DEEPEN "git fetch --deepen=50"
+#define REPO_DEEPEN_HINT                                                                 \
+    "run '" REPO_DEEPEN "', again if need be; 'git fetch --unshallow' gets all history " \
+    "(in GitHub Actions, set 'fetch-depth: 0')"
+
+/* True when the clone's history is cut off. */
 bool repo_is_shallow(const struct repo *repo);
 
 /* Worktrees get a copy of the refs, which is made once. After this the next gets a new copy, since

@@ -5,6 +5,9 @@
 
 #include "results/table.h"
 
+/* The label of last resort: 2 for the second result of a name, and so on. */
+#define LABEL_PLACE "place"
+
 const struct strlist *table_labels(const struct table *table);
 void table_add_label(struct table *table, const char *column);
 

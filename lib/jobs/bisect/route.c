@@ -107,7 +107,7 @@ static int add_path(struct strlist *out, struct versions *versions, const char *
         rc = holding_parent(&parent, repo, &entry, from, err);
     if (rc == 0 && parent >= entry.parents.count)
         rc = error_set(err, ERR_INPUT, "the history between them is incomplete",
-                       "in a shallow clone, run 'git fetch --unshallow'",
+                       "in a shallow clone, " REPO_DEEPEN_HINT,
                        "cannot find the way from %.12s to %.12s", from, to);
     if (rc == 0)
         rc = add_path(out, versions, from, entry.parents.items[parent], err);

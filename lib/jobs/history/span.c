@@ -126,8 +126,8 @@ static int start_from_range(struct nightly_run *tonight, const struct span *span
     if (!first && repo_is_shallow(experiment->workspace->repo))
         return error_set(err, ERR_INPUT,
                          "this shallow clone ends before any commit that an earlier night covered",
-                         "run 'git fetch --unshallow', or clone more deeply",
-                         "--since-last cannot reach the last night of '%s'", test);
+                         REPO_DEEPEN_HINT, "--since-last cannot reach the last night of '%s'",
+                         test);
     if (!span->from)
         return error_set(err, ERR_INPUT,
                          first ? "no night has finished yet"

@@ -2,6 +2,7 @@
  * missing and new. */
 #include <stdlib.h>
 
+#include "base/text.h"
 #include "base/utf8.h"
 #include "results/labels.h"
 #include "results/pairing/parts.h"
@@ -151,6 +152,65 @@ static int match_name(struct matching *matching, struct family rest, struct erro
     return rc;
 }
 
+/* The name of the column that holds the places, or NULL. It gets a closing "_" where the
+ * benchmark has a setting of that name. */
+static const char *find_places(const struct pairing *pairing)
+{
+    for (size_t column = TABLE_FIRST_AXIS; column < pairing->columns.count; column++) {
+        const char *name = pairing->columns.items[column];
+        if (!text_equal(name, LABEL_PLACE) && !text_equal(name, LABEL_PLACE "_"))
+            continue;
+        for (size_t side = 0; side < SIDE_COUNT; side++)
+            for (size_t run = 0; run < pairing->sides[side].run_count; run++)
+                if (is_label(&pairing->sides[side].runs[run], column))
+                    return name;
+    }
+    return NULL;
+}
+
+/* Places match only while no result has come or gone, since that would shift those after it. A
+ * table of selected points has the column, but not as a label, and holds just some of them. */
+static int check_places(struct family rest, const char *name, struct error *err)
+{
+    SCOPED(arena) arena = {0};
+    SCOPED(key_set) names = {0};
+    struct tally {
+        const struct namesake *first; /* in the first run that has the name */
+        const struct namesake *last;
+        size_t wanted;
+        size_t count; /* in the run of `last` */
+    } *tallies = arena_alloc(&arena, rest.count, sizeof *tallies);
+    const struct tally *odd = NULL;
+    for (size_t i = 0; !odd && i < rest.count; i++) {
+        const struct namesake *row = member(rest, i);
+        const struct table *table = row->run->table;
+        const size_t own = table_find_column(table, name);
+        if (own != TABLE_NONE && !strlist_has(table_labels(table), name))
+            continue;
+        const char *place = own == TABLE_NONE ? "" : table_cell(table, row->row, own);
+        struct tally *tally = &tallies[key_set_add(
+            &names, *place ? key_minus(*row->key, key_of_cell(name, place)) : *row->key)];
+        if (tally->last && tally->last->run != row->run && tally->count != tally->wanted) {
+            odd = tally;
+            continue;
+        }
+        tally->first = tally->first ? tally->first : row;
+        tally->wanted += tally->first->run == row->run;
+        tally->count = tally->last && tally->last->run == row->run ? tally->count + 1 : 1;
+        tally->last = row;
+    }
+    for (size_t i = 0; !odd && i < names.count; i++)
+        odd = tallies[i].count != tallies[i].wanted ? &tallies[i] : NULL;
+    if (!odd)
+        return 0;
+    error_set(err, ERR_INPUT, NULL, "give each of these benchmarks a name of its own",
+              "cannot pair the results named '%.*s'", UTF8_CUT(name_of(rest), 200));
+    error_cause(err, "'%s' has %zu and '%s' has %zu, and only their order tells them apart",
+                table_source(odd->first->run->table), odd->wanted,
+                table_source(odd->last->run->table), odd->count);
+    return ERR_INPUT;
+}
+
 int pairing_match_namesakes(struct pairing *pairing, struct error *err)
 {
     if (!has_labels(pairing))
@@ -170,11 +230,14 @@ int pairing_match_namesakes(struct pairing *pairing, struct error *err)
     struct groups groups = groups_gather(numbers, total, names.count);
     free(numbers);
     int rc = 0;
-    for (size_t name = 0; rc == 0 && name < names.count; name++)
-        rc = match_name(&matching,
-                        (struct family){matching.rows, groups.items + groups.start[name],
-                                        groups.start[name + 1] - groups.start[name]},
-                        err);
+    const char *places = find_places(pairing);
+    for (size_t name = 0; rc == 0 && name < names.count; name++) {
+        const struct family all = {matching.rows, groups.items + groups.start[name],
+                                   groups.start[name + 1] - groups.start[name]};
+        rc = places ? check_places(all, places, err) : 0;
+        if (rc == 0)
+            rc = match_name(&matching, all, err);
+    }
     groups_free(&groups);
     for (size_t side = 0; side < SIDE_COUNT; side++)
         key_set_free(&matching.sides[side]);

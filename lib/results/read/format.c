@@ -49,8 +49,7 @@ const char *format_summary(struct arena *arena)
     enum { WIDTH = 78 };
     struct strlist names = {0};
     for (const struct format *const *format = formats; *format; format++)
-        if ((*format)->name)
-            strlist_add(&names, arena, (*format)->name);
+        strlist_add(&names, arena, (*format)->name);
     struct strlist lines = {0};
     const char *line = "Reads CSV and the output of";
     for (size_t i = 0; i < names.count; i++) {

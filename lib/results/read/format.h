@@ -14,7 +14,7 @@ struct reader; /* reader.h */
 enum { FORMAT_SIGNS = 6 }; /* room for a list of them, which ends with NULL */
 
 struct format {
-    const char *name; /* of the tool that writes it, for messages and help; NULL for none */
+    const char *name; /* of the tool that writes it, for messages and help */
     /* Text that only the tool's unreadable output has, and how to get the readable kind. */
     const char *console_sign;
     const char *console_hint;

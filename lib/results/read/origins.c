@@ -43,7 +43,22 @@ static const char *text_of(const struct origin_traits *traits, const char *name)
 void origins_next_document(struct origins *origins)
 {
     origins->document++;
-    origins->traits = NULL;
+    origins->traits = origins->harness;
+}
+
+void origins_next_harness(struct origins *origins, struct arena *arena, const char *name)
+{
+    if (!text_equal(origin_harness(origins->harness), name)) {
+        origins->traits = NULL;
+        origins_set_trait(origins, arena, "harness", name);
+        origins->harness = origins->traits;
+    }
+    origins_next_document(origins);
+}
+
+const char *origin_harness(const struct origin_traits *traits)
+{
+    return text_of(traits, "harness");
 }
 
 void origins_set_trait(struct origins *origins, struct arena *arena, const char *name,
@@ -197,12 +212,12 @@ static void add_places(struct table *table, const struct origins *origins, const
         if (!*place)
             *place = ++names[labels[i]].families;
         if (*place > 1) {
-            put_cell(table, &arena, origin->row, "place", arena_printf(&arena, "%zu", *place));
+            put_cell(table, &arena, origin->row, LABEL_PLACE, arena_printf(&arena, "%zu", *place));
             placed = origin->row;
         }
     }
     if (placed != TABLE_NONE)
-        note_shared_name(table, placed, "place");
+        note_shared_name(table, placed, LABEL_PLACE);
     if (repeated != TABLE_NONE)
         table_add_note(table,
                        "%s: results that are in several of its documents, such as '%.*s', are "

@@ -22,9 +22,13 @@ struct origins {
     size_t count;
     size_t document;
     const struct origin_traits *traits;
+    const struct origin_traits *harness; /* what each document starts with */
 };
 
-/* What follows is another document, and has no traits yet. */
+/* What follows is another document, and from this harness. */
+void origins_next_harness(struct origins *origins, struct arena *arena, const char *name);
+const char *origin_harness(const struct origin_traits *traits);
+/* What follows is another document, and has no traits yet but its harness. */
 void origins_next_document(struct origins *origins);
 /* Says something, such as the executable, of the rows that follow. Copies both texts. */
 void origins_set_trait(struct origins *origins, struct arena *arena, const char *name,

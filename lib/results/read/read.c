@@ -109,23 +109,42 @@ static int refuse_unknown(struct reader *reader)
     return ERR_NOT_FOUND;
 }
 
+/* A log that was copied from a page, or written in some locales, has other spaces than ASCII's. */
+static const char *with_plain_spaces(struct arena *arena, const char *text)
+{
+    if (!strpbrk(text, "\xA0\xAF\x89"))
+        return text;
+    char *plain = arena_strdup(arena, utf8_is_valid(text) ? text : utf8_repair(arena, text));
+    char *out = plain;
+    for (const char *at = plain; *at;) {
+        const size_t length = reader_space_length(at);
+        *out++ = (char)(length ? ' ' : *at);
+        at += length ? length : 1;
+    }
+    *out = '\0';
+    return plain;
+}
+
 /* One text may hold the output of several tools. `rc` is the outcome for JSON and CSV. */
 static int read_logs(struct reader *reader, int rc)
 {
-    if (rc == 0) {
-        reader->text = reader->rest;
-        reader->size = strlen(reader->rest);
-    }
-    for (size_t column = 0; column < TABLE_FIRST_AXIS; column++)
-        reader->exact_codes[column] = table_codes(reader->table, column);
+    if (rc == ERR_INPUT)
+        return rc;
+    reader->text = with_plain_spaces(&reader->arena, rc == 0 ? reader->rest : reader->text);
+    reader->size = strlen(reader->text);
+    bool is_first = true;
     for (const struct format *const *format = formats; *format && rc != ERR_INPUT; format++) {
         if (!format_has_sign((*format)->text_signs, reader->text, reader->size))
             continue;
-        origins_next_document(&reader->origins);
+        if (is_first)
+            copies_start(reader);
+        is_first = false;
+        origins_next_harness(&reader->origins, &reader->arena, (*format)->name);
         const int own = (*format)->read_text(reader);
         rc = own == ERR_NOT_FOUND ? rc : own;
         reader->repeats_expected |= own == 0;
     }
+    key_set_free(&reader->copies.keys);
     return rc;
 }
 

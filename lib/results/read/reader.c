@@ -50,18 +50,6 @@ size_t reader_add_row(struct reader *reader, size_t line, const char *module, co
     return row;
 }
 
-static bool is_exact(const struct reader *reader, size_t column, const char *text)
-{
-    const uint32_t code = column_find(table_column(reader->table, column), text);
-    return code && code < reader->exact_codes[column];
-}
-
-bool reader_has_exact(const struct reader *reader, const char *module, const char *marker)
-{
-    return is_exact(reader, TABLE_MARKER, marker) &&
-           (!*module || is_exact(reader, TABLE_MODULE, module));
-}
-
 void reader_note_unread(struct reader *reader, size_t line, const char *text, size_t length)
 {
     const char *source = table_source(reader->table);
@@ -137,6 +125,13 @@ void reader_put_failure(struct reader *reader, size_t row, const char *metric, c
     table_add_note(table, "%s: '%s' failed: %.*s", table_source(table),
                    table_cell(table, row, TABLE_MARKER), UTF8_CUT(reason, 200));
     reader->failures += table_notes(table)->count - before;
+}
+
+size_t reader_space_length(const char *text)
+{
+    uint32_t character = 0;
+    const size_t length = utf8_decode(&character, text);
+    return character == 0xA0 || character == 0x202F || character == 0x2009 ? length : 0;
 }
 
 bool lines_advance(struct lines *lines)

@@ -4,6 +4,7 @@
 
 #include "results/read/blocks.h"
 #include "results/read/choice.h"
+#include "results/read/copies.h"
 #include "results/read/format.h"
 #include "results/read/number.h"
 #include "results/read/origins.h"
@@ -31,7 +32,7 @@ struct reader {
     struct origins origins;
     struct program *programs; /* those of formats/jq that are compiled */
     const char *rest;         /* the lines that are not JSON or CSV, once either has been read */
-    size_t exact_codes[TABLE_FIRST_AXIS]; /* how many modules and markers those gave */
+    struct copies copies;
 };
 
 /* Each is as a format's read_text, but sets the error with ERR_NOT_FOUND when `past_limit`. */
@@ -63,9 +64,6 @@ int reader_number(struct value *out, const char **rest, struct reader *reader, s
 /* A result that repeats no other, unless its origin is then changed. */
 size_t reader_add_row(struct reader *reader, size_t line, const char *module, const char *marker);
 
-/* True when the text has given this result as JSON or CSV. Its console line is then only a rounded
- * copy. */
-bool reader_has_exact(const struct reader *reader, const char *module, const char *marker);
 /* Notes a line that looks like a result, but was not read. */
 void reader_note_unread(struct reader *reader, size_t line, const char *text, size_t length);
 /* Records that the text itself says which way is better for `metric`. */
@@ -89,6 +87,9 @@ int reader_put(struct reader *reader, size_t row, const char *name, struct unit 
 
 /* Marks a duration as failed, and notes the reason, which may be empty, for the first few rows. */
 void reader_put_failure(struct reader *reader, size_t row, const char *metric, const char *reason);
+
+/* The length of the no-break or thin space at `text`, or 0. */
+size_t reader_space_length(const char *text);
 
 /* Walks a text line by line. Start with `next` at the text. */
 struct lines {

@@ -163,3 +163,36 @@ B.c:gc.alloc.rate.norm  avgt  5  ≈ 10⁻⁶  B/op'
     stderr_has "too slow"
     expect 0 sweepdiff diff old new --jq '{name: "a", value: .[0]}, halt'
 }
+
+@test "a jq program that never ends is stopped" {
+    without_sanitizers
+    echo '{}' >old
+    expect 2 sweepdiff diff old old --jq 'until(false; .)'
+    stderr_has "limit of 5 seconds"
+}
+
+@test "the user's own jq definitions change no result" {
+    echo '[{"name": "a", "unit": "ms", "value": 1}]' >old
+    echo '[{"name": "a", "unit": "ms", "value": 9}]' >new
+    local definitions
+    for definitions in 'def broken(' 'def tonumber: 1;'; do
+        echo "$definitions" >"$HOME/.jq"
+        expect 1 sweepdiff diff old new
+        expect 1 sweepdiff diff old new --jq '.[] | {name, value: (.value | tonumber)}'
+    done
+}
+
+@test "no-break spaces in a log, and in the indentation of JSON, change no result" {
+    local seed spaces
+    for seed in "$SOURCE_DIR"/tests/fuzz/seeds/harness/{benchmark_js,catch2,catch2_xml,criterion,divan,gbench,gungraun,jmh,libtest,nanobench,perf_stat,pyperf,vitest} json go; do
+        spaces='s/ /\xC2\xA0/g'
+        case $seed in
+        json) echo '[ {"name": "a", "unit": "ms", "value": 1} ]' >plain ;;
+        go) echo 'BenchmarkA 1 5 ns/op' >plain && spaces='s/ /\xA0/g' ;;
+        *) cp "$seed" plain ;;
+        esac
+        LC_ALL=C sed "$spaces" plain >pasted
+        expect 0 sweepdiff diff plain pasted --json
+        json '[.counts.compared > 0, .counts.missing, .counts.new]' '[true,0,0]'
+    done
+}

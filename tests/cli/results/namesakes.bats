@@ -73,7 +73,52 @@ Running ./two\nBenchmark  Time  CPU  Iterations\na  %s ns  1 ns  100\n'
         printf "$log" two 100 >same_old && printf "$log" two 1000 >same_new
     }
     expect 1 sweepdiff diff old new
-    expect 0 sweepdiff diff same_old same_new
+    expect 2 sweepdiff diff same_old same_new
+    stderr_has "two results of one name"
+    # shellcheck disable=SC2059
+    printf "$log" two 5.01 >copy
+    expect 0 sweepdiff diff copy copy --json
+    json '[.counts.compared, (.notes[] | test("rounded copies"))]' '[1,true]'
+}
+
+@test "a console result gives way only to its own harness, and only with a like value" {
+    local criterion='{"reason":"benchmark-complete","id":"a","typical":{"estimate":10.01,"unit":"ns"}}'
+    local time
+    for time in 10 100; do
+        printf '%s\na: Mean +- std dev: %s ns +- 1 ns\n' "$criterion" $time >other$time
+        printf '%s\na  time:   [1 ns %s ns 999 ns]\n' "$criterion" $time >own$time
+    done
+    expect 1 sweepdiff diff other10 other100 --json
+    json '[.counts.compared, .points[].configuration.harness]' '[2,"pyperf"]'
+    expect 0 sweepdiff diff own10 own10 --json
+    json '[.counts.compared, (.notes[] | test("rounded copies"))]' '[1,true]'
+    expect 2 sweepdiff diff own10 own100
+    stderr_has "line 2: 'a' is also there as JSON"
+}
+
+@test "results that only their place tells apart must not differ in number" {
+    printf 'a: Mean +- std dev: %s ns +- 1 ns\n' 100 >one
+    printf 'a: Mean +- std dev: %s ns +- 1 ns\n' 100 10 >two
+    printf 'a: Mean +- std dev: %s ns +- 1 ns\n' 1 10 90 >three
+    local sides
+    for sides in "one two" "two one" "two three" "three two"; do
+        # shellcheck disable=SC2086
+        expect 2 sweepdiff diff $sides
+        stderr_has "only their order tells them apart"
+    done
+}
+
+@test "either of two results with places can be confirmed alone" {
+    git init -q .
+    # shellcheck disable=SC2016
+    echo 'printf "a: Mean +- std dev: %s ns +- 1 ns\n" $(($(cat 1) + $$ % 7)) $(($(cat 2) + $$ % 7))' >bench
+    echo 1000 | tee 1 >2 && commit Start start
+    local slow
+    for slow in 1 2; do
+        echo 1000 | tee 1 >2 && echo 2000 >$slow && commit "Slow $slow"
+        expect 1 sweepdiff compare --baseline start --run 'sh bench' --no-explain --json
+        json '.counts.regressions' 1
+    done
 }
 
 @test "Bencher's and github-action-benchmark's JSON are read beside a Go line" {

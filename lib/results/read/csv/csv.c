@@ -225,8 +225,10 @@ int reader_csv(struct reader *reader)
     if (rc < 0)
         return rc;
     reader->rest = text_above(&sheet);
-    if (gbench_is_header(&sheet.header))
+    if (gbench_is_header(&sheet.header)) {
+        origins_next_harness(&reader->origins, &reader->arena, GBENCH_NAME);
         return reader->blocks ? ERR_NOT_FOUND : gbench_read_csv(&sheet);
+    }
     /* To name one of its columns as a metric is to ask for a plain CSV. */
     if (!layout_is_header(reader, &sheet.header))
         return reader->blocks ? ERR_NOT_FOUND

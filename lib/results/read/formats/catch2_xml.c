@@ -145,6 +145,7 @@ static int read_documents(struct reader *reader)
 }
 
 const struct format format_catch2_xml = {
+    .name = "Catch2",
     .text_signs = {"<BenchmarkResults"},
     .read_text = read_documents,
 };

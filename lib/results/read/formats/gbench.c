@@ -214,7 +214,7 @@ static int read_document(const struct item *document)
 
 /* Its CSV is read by way of reader_csv, which finds the header. */
 const struct format format_gbench = {
-    .name = "Google Benchmark",
+    .name = GBENCH_NAME,
     .text_signs = {" Iterations"},
     .read_text = gbench_read_console,
     .read_json = read_document,

@@ -4,6 +4,8 @@
 
 #include "results/read/csv/sheet.h"
 
+#define GBENCH_NAME "Google Benchmark"
+
 struct gbench_field {
     const char *name;
     struct value value;

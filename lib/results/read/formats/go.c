@@ -353,6 +353,7 @@ static int read_events(struct reader *reader)
 }
 
 const struct format format_go_json = {
+    .name = "Go",
     .text_signs = {"\"Action\":"},
     .read_text = read_events,
 };

@@ -61,15 +61,18 @@ static size_t string_length(const char *text)
     return length + (text[length] == '"');
 }
 
-/* C++ and Python write NaN and Infinity bare, which JSON forbids. They become "nan". */
-static void replace_nonfinite(struct buffer *out, const char *text)
+/* C++ and Python write NaN and Infinity bare, which JSON forbids. They become "nan". A web
+ * page indents with no-break spaces, which it forbids too. */
+static void mend(struct buffer *out, const char *text)
 {
     while (*text) {
         size_t length = nonfinite_length(text);
         if (length) {
             buffer_puts(out, "\"nan\"");
+        } else if ((length = reader_space_length(text))) {
+            buffer_putc(out, ' ');
         } else {
-            length = *text == '"' ? string_length(text) : 1 + strcspn(text + 1, "\"-nNiI");
+            length = *text == '"' ? string_length(text) : 1 + strcspn(text + 1, "\"-nNiI\xC2\xE2");
             buffer_append(out, text, length);
         }
         text += length;
@@ -80,15 +83,17 @@ static void replace_nonfinite(struct buffer *out, const char *text)
 static int read_document(const struct search *search, const struct item *document, const char *text,
                          size_t size)
 {
-    origins_next_document(&search->reader->origins);
-    if (search->reader->options->jq)
+    struct reader *reader = search->reader;
+    origins_next_document(&reader->origins);
+    if (reader->options->jq)
         return program_read(document, NULL);
     int rc = ERR_NOT_FOUND;
     for (const struct format *const *format = formats; *format && rc == ERR_NOT_FOUND; format++) {
-        if ((*format)->read_json && !search->unsigned_json)
-            rc = (*format)->read_json(document);
-        else if ((*format)->program && is_candidate(search, *format, text, size))
-            rc = program_read(document, *format);
+        const bool has_code = (*format)->read_json && !search->unsigned_json;
+        if (!has_code && !((*format)->program && is_candidate(search, *format, text, size)))
+            continue;
+        origins_next_harness(&reader->origins, &reader->arena, (*format)->name);
+        rc = has_code ? (*format)->read_json(document) : program_read(document, *format);
     }
     return rc;
 }
@@ -198,9 +203,8 @@ static int read_documents(struct search search)
     if (reader->size > MEBIBYTES(LIMIT_JSON_MIB))
         return refuse_size(reader);
     SCOPED(buffer) text = {0};
-    replace_nonfinite(&text, utf8_is_valid(reader->text)
-                                 ? reader->text
-                                 : utf8_repair(&reader->arena, reader->text));
+    mend(&text,
+         utf8_is_valid(reader->text) ? reader->text : utf8_repair(&reader->arena, reader->text));
     const char *counted = buffer_text(&text);
     search.first = counted + strspn(counted, " \t\n");
     search.end = counted + text.size;

@@ -108,8 +108,8 @@ steps() {
     git clone -q --depth 2 "file://$PWD" ../shallow
     cd ../shallow
     night 2 --range HEAD~1..HEAD
-    stderr_has "git fetch --unshallow"
-    git fetch -q --unshallow
+    stderr_has "run 'git fetch --deepen=50'"
+    git fetch -q --deepen=50
     night 1 --range HEAD~1..HEAD
 }
 

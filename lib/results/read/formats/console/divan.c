@@ -19,7 +19,7 @@ struct divan {
 static int take_root(struct log *log)
 {
     *(struct divan *)log->state = (struct divan){.root = log_group(log, "name"), .section = ""};
-    log->row = TABLE_NONE;
+    log_end_row(log);
     return 0;
 }
 
@@ -71,7 +71,7 @@ static int take_branch(struct log *log)
     state->awaited = true;
     state->line = log->line;
     state->section = "";
-    log->row = TABLE_NONE;
+    log_end_row(log);
     return take_cells(log);
 }
 

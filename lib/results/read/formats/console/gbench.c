@@ -54,7 +54,7 @@ static struct gbench_run *add_run(struct log *log)
 {
     struct console *state = log->state;
     const char *name = log_group(log, "name");
-    if (!state->in_table || (!state->unseen && reader_has_exact(log->reader, "", name)))
+    if (!state->in_table || (!state->unseen && copies_claim(log->reader, "", name)))
         return NULL;
     struct gbench_run *run = ARENA_PUSH(&log->reader->arena, state->runs, state->count);
     *run = (struct gbench_run){
@@ -81,12 +81,20 @@ static void add_field(struct log *log, struct gbench_run *run, const char *name,
         (struct gbench_field){name, value};
 }
 
+static int check_copy(struct log *log)
+{
+    struct value time = {.state = VALUE_ABSENT};
+    number_read(&time, &(const char *){NULL}, log_group(log, "value"), MARK_POINT);
+    return copies_check(log->reader, log->line, "", log_group(log, "name"), "real_time",
+                        reader_convert(time, unit_lookup(log_group(log, "unit"))));
+}
+
 static int take_run(struct log *log)
 {
     const struct console *state = log->state;
     struct gbench_run *run = add_run(log);
     if (!run)
-        return 0;
+        return state->in_table ? check_copy(log) : 0;
     text_to_number(&run->iterations, log_group(log, "iterations"));
     add_field(log, run, "real_time", log_group(log, "value"));
     add_field(log, run, "cpu_time", log_group(log, "cpu"));

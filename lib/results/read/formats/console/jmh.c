@@ -26,7 +26,7 @@ static int take_header(struct log *log)
 static int take_unread(struct log *log)
 {
     if (!memchr(log->text, ':', strcspn(log->text, " \t")))
-        log->row = TABLE_NONE;
+        log_end_row(log);
     return log_unread(log);
 }
 

@@ -82,21 +82,31 @@ struct strlist log_cells(const struct log *log, const char *text, const char *se
 
 void log_add_row(struct log *log, const char *module, const char *marker)
 {
-    log->row = reader_has_exact(log->reader, module, marker)
-                   ? TABLE_NONE
-                   : reader_add_row(log->reader, log->line, module, marker);
+    const bool is_copy = copies_claim(log->reader, module, marker);
+    log->copy_module = module;
+    log->copy_marker = is_copy ? marker : NULL;
+    log->row = is_copy ? TABLE_NONE : reader_add_row(log->reader, log->line, module, marker);
+}
+
+void log_end_row(struct log *log)
+{
+    log->row = TABLE_NONE;
+    log->copy_marker = NULL;
 }
 
 int log_put(struct log *log, const char *metric, const char *number, struct unit unit,
             enum reader_role role)
 {
-    if (log->row == TABLE_NONE)
+    if (log->row == TABLE_NONE && !log->copy_marker)
         return 0;
     struct reader *reader = log->reader;
     if (!metric)
         metric = unit_metric_name(&reader->arena, "", unit);
     struct value value;
     const int rc = reader_number(&value, NULL, reader, log->line, metric, number, MARK_POINT);
+    if (rc == 0 && log->copy_marker)
+        return copies_check(reader, log->line, log->copy_module, log->copy_marker, metric,
+                            reader_convert(value, unit));
     return rc < 0 ? rc : reader_put(reader, log->row, metric, unit, role, value);
 }
 

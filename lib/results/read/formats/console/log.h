@@ -16,6 +16,9 @@ struct log {
     const char *text;   /* the line, less the spaces at its end */
     const char *before; /* the last line before it that is not empty */
     size_t row;         /* the one that values go to, or TABLE_NONE */
+    /* The name of the last result, if it is a copy as in results/read/copies.h; else NULL. */
+    const char *copy_module;
+    const char *copy_marker;
     struct pattern *matched;
 };
 
@@ -35,6 +38,8 @@ struct strlist log_cells(const struct log *log, const char *text, const char *se
 
 /* Starts a result. One that the text also gave as JSON or CSV is passed over. */
 void log_add_row(struct log *log, const char *module, const char *marker);
+/* Values that follow belong to no result. */
+void log_end_row(struct log *log);
 /* `number` is a text. Without a `metric`, the kind of unit names it. */
 int log_put(struct log *log, const char *metric, const char *number, struct unit unit,
             enum reader_role role);

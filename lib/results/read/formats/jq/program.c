@@ -6,9 +6,11 @@
 
 #include "base/embedded.h"
 #include "base/limits.h"
+#include "base/process.h"
 #include "base/text.h"
 #include "base/utf8.h"
 #include "results/read/formats/jq/result.h"
+#include "results/read/formats/jq/watchdog.h"
 
 struct program {
     const struct format *format;
@@ -40,7 +42,10 @@ static int compile(jq_state **out, const char *text, jv arguments, struct error 
     jq_set_attr(jq, jv_string("JQ_LIBRARY_PATH"), jv_array());
     jq_set_attr(jq, jv_string("JQ_ORIGIN"), jv_string("."));
     jq_set_attr(jq, jv_string("PROGRAM_ORIGIN"), jv_string("."));
+    /* It would add the definitions in ~/.jq, which may be broken or replace its own. */
+    char *home = process_hide_home();
     const bool compiled = jq_compile_args(jq, text, arguments);
+    process_restore_home(home);
     jq_set_error_cb(jq, NULL, NULL);
     if (compiled) {
         *out = jq;
@@ -99,20 +104,13 @@ static int refuse_error(const struct results *results, jv message)
     return rc;
 }
 
-/* Takes `input`. */
-static int run(struct results *results, jv input)
+/* Each result counts towards `*count`. */
+static int put_results(atomic_size_t *count, struct results *results, jq_state *jq)
 {
-    jq_state *jq = NULL;
-    int rc = find_compiled(&jq, results->reader, results->format);
-    if (rc < 0) {
-        jv_free(input);
-        return rc;
-    }
-    jq_start(jq, input, 0);
-    size_t count = 0;
     jv next = jv_invalid();
+    int rc = 0;
     while (rc == 0 && jv_is_valid(next = jq_next(jq))) {
-        rc = ++count > LIMIT_JQ_RESULTS
+        rc = ++*count > LIMIT_JQ_RESULTS
                  ? results_fail(results, "it gives more than the limit of %d results",
                                 LIMIT_JQ_RESULTS)
                  : results_put(results, next);
@@ -129,7 +127,39 @@ static int run(struct results *results, jv input)
             return refuse_error(results, message);
         jv_free(message);
     }
-    return count ? 0 : ERR_NOT_FOUND;
+    return *count ? 0 : ERR_NOT_FOUND;
+}
+
+/* The formats' own programs all end. */
+static int put_watched_results(struct results *results, jq_state *jq)
+{
+    struct reader *reader = results->reader;
+    struct watchdog watchdog;
+    if (watchdog_start(&watchdog, jq, reader->size, reader->err) < 0)
+        return ERR_INPUT;
+    const int rc = put_results(&watchdog.results, results, jq);
+    if (!watchdog_stop(&watchdog))
+        return rc;
+    if (process_check_interrupt(reader->err) < 0)
+        return ERR_INPUT;
+    return reader_fail(reader, results->line, "look for a loop in it that never ends",
+                       "the jq program takes more than the limit of %d seconds, and one for each "
+                       "MiB, on the document that starts here",
+                       LIMIT_JQ_SECONDS);
+}
+
+/* Takes `input`. */
+static int run(struct results *results, jv input)
+{
+    jq_state *jq = NULL;
+    const int rc = find_compiled(&jq, results->reader, results->format);
+    if (rc < 0) {
+        jv_free(input);
+        return rc;
+    }
+    jq_start(jq, input, 0);
+    atomic_size_t count = 0;
+    return results->format ? put_results(&count, results, jq) : put_watched_results(results, jq);
 }
 
 /* The depth is within LIMIT_JSON_DEPTH. */
@@ -195,6 +225,7 @@ int program_read_sheet(const struct sheet *sheet, const struct format *format)
         return rc;
     }
     reader->repeats_expected = true;
+    origins_next_harness(&reader->origins, &reader->arena, format->name);
     struct results results = {reader, format, sheet->header_line, style.marks};
     rc = run(&results, jv_object_set(jv_object(), jv_string("rows"), rows.list));
     return rc == ERR_NOT_FOUND ? 0 : rc;
