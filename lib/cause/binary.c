@@ -103,6 +103,11 @@ void binary_close(struct binary *binary)
     elf_end(binary->elf);
 }
 
+const char *binary_name(const struct binary *binary)
+{
+    return binary->name;
+}
+
 bool binary_is_own(const struct binary *binary)
 {
     return binary->is_own;

@@ -15,6 +15,8 @@ struct binary *binary_of_bytes(struct stacks *stacks, const char *name, const vo
                                size_t size);
 void binary_close(struct binary *binary);
 
+/* "[libc.so.6]". */
+const char *binary_name(const struct binary *binary);
 /* Whether the file lies in the worktree. */
 bool binary_is_own(const struct binary *binary);
 /* The address that the linker gave to the code at this offset in the file. */

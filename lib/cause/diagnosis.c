@@ -44,8 +44,8 @@ const char *diagnosis_encode(struct arena *arena, const struct diagnosis *diagno
         json_array_append_new(stacks, json_pack("[off]", encode_text(stack->names), stack->costs[0],
                                                 stack->costs[1]));
     }
-    json_t *all = json_pack("[ifooo]", (int)diagnosis->method, diagnosis->baseline_cost, causes,
-                            lines, stacks);
+    json_t *all = json_pack("[ifooobb]", (int)diagnosis->method, diagnosis->baseline_cost, causes,
+                            lines, stacks, diagnosis->is_mixed, diagnosis->is_waiting);
     char *text = json_dumps(all, JSON_COMPACT | JSON_REAL_PRECISION(9));
     const char *copy = arena_strdup(arena, text ? text : "");
     free(text);
@@ -85,6 +85,8 @@ bool diagnosis_decode(struct diagnosis *out, struct arena *arena, const char *te
     bool is_sound =
         json_unpack(all, "[iFooo]", &method, &out->baseline_cost, &causes, &lines, &stacks) == 0 &&
         method >= 0 && method < METHOD_COUNT;
+    out->is_mixed = json_is_true(json_array_get(all, 5));
+    out->is_waiting = json_is_true(json_array_get(all, 6));
     out->method = (enum method)method;
     for (size_t i = 0; is_sound && i < json_array_size(causes); i++) {
         const json_t *item = json_array_get(causes, i);

@@ -41,6 +41,8 @@ struct folded_stack {
 struct diagnosis {
     enum method method;
     double baseline_cost; /* the whole, in samples, instructions or cycles */
+    bool is_mixed;        /* the profile also holds other benchmarks */
+    bool is_waiting;      /* new time outside the samples is much of the slowdown */
     struct causes causes;
     struct hot_line *lines; /* the changed lines and the causes, by how much they grew */
     size_t line_count;

@@ -14,6 +14,12 @@ static const double LEAST_EVEN_SHARE = 0.3;
 static const double FALSE_ALARMS = 0.01;
 /* With less of the profile than this, the functions that did not stand out are no yardstick. */
 static const double LEAST_YARDSTICK = 0.2;
+/* New waiting may be the whole slowdown when it is this much of a function's growth, or this much
+ * of the function itself: a busy machine makes a slowdown seem larger than the wait behind it. */
+static const double LEAST_WAIT_OF_GROWTH = 0.33;
+static const double LEAST_WAIT_OF_WHOLE = 0.1;
+/* Standard deviations by which the share of a function's changed lines must rise. */
+static const double CHANGED_LINES_MARGIN = 4;
 enum { LEAST_SAMPLES = 10 };
 
 static void scale_to(struct ledger *ledger, double worse)
@@ -202,16 +208,84 @@ static double implied_slowdown(const struct ledger *ledger, const bool *rose,
     return fmin(slowdown->high, fmax(slowdown->low, rest[SIDE_BASELINE] / rest[SIDE_CURRENT] - 1));
 }
 
+/* What is known of a profile besides its stacks. */
+struct context {
+    const struct measured_slowdown *slowdown;
+    bool is_exact;
+    double new_wait;   /* how much more of a run is in no sample, as so many samples */
+    size_t others;     /* benchmarks that are in the profile too */
+    size_t bystanders; /* those of them that have not regressed */
+    /* Shares may have moved for no fault of the code, so only what the commit reaches is named. */
+    bool needs_edit;
+};
+
+/* Whether the new wait would explain the slowdown of code that has these samples on the current
+ * side. */
+static bool is_wait(const struct ledger *ledger, const struct context *context, double samples)
+{
+    const double worse = context->slowdown->worse;
+    return context->new_wait >
+           samples / (double)ledger->runs[SIDE_CURRENT] *
+               fmin(LEAST_WAIT_OF_GROWTH * worse / (1 + worse), LEAST_WAIT_OF_WHOLE);
+}
+
+static bool is_edited(const struct ledger *ledger, size_t function)
+{
+    const struct suspect suspect = {
+        function, TIER_TIMED, LINES_ALL,
+        ledger_growth(ledger, ledger->functions.entries[function].costs)};
+    const struct cause cause = ledger_locate(ledger, &suspect);
+    return cause.site.changed || cause.via.function || ledger_is_touched(ledger, function);
+}
+
+/* Against the function's other lines, by enough to be much of the slowdown. */
+static bool changed_lines_rose(const struct ledger *ledger, const struct context *context,
+                               size_t function)
+{
+    const double *costs = ledger->functions.entries[function].costs;
+    double shares[SIDE_COUNT] = {0};
+    double variance = 0;
+    if (costs[SIDE_BASELINE] <= 0)
+        return false;
+    for (size_t i = 0; i < ledger->charge_count; i++) {
+        const struct charge *charge = &ledger->charges[i];
+        if (charge->function == function && charge->changed)
+            shares[charge->side] += charge->stack->cost / costs[charge->side];
+    }
+    for (enum side side = 0; !context->is_exact && side < SIDE_COUNT; side++)
+        variance += (fabs(shares[side] * (1 - shares[side])) + 1 / costs[side]) / costs[side];
+    const double low = context->slowdown->low;
+    return shares[SIDE_CURRENT] - shares[SIDE_BASELINE] >
+           fmax(CHANGED_LINES_MARGIN * sqrt(variance), LEAST_EVEN_SHARE * low / (1 + low));
+}
+
+/* A function that is most of a benchmark cannot raise its share, and under a harness that fills a
+ * fixed time it takes no more samples either. Its iterations cost more only if the slowdown is of
+ * this benchmark's time, and none of it is a wait. */
+static bool grew_unseen(const struct ledger *ledger, const struct context *context, size_t function)
+{
+    if (is_wait(ledger, context, ledger->functions.entries[function].costs[SIDE_CURRENT]))
+        return false;
+    return changed_lines_rose(ledger, context, function) ||
+           (!context->bystanders && !context->slowdown->may_be_no_time &&
+            ledger_is_touched(ledger, function));
+}
+
 /* `margins` is as from margins_of. */
 static struct causes causes_by_shares(struct ledger *ledger, const double *margins,
-                                      enum spent spent, const struct measured_slowdown *slowdown)
+                                      enum spent spent, const struct context *context)
 {
+    const struct measured_slowdown *slowdown = context->slowdown;
     const size_t count = ledger->functions.count;
+    /* Waiting takes a fixed time away from the benchmark, and raises the share of all else. */
+    const bool needs_edit =
+        context->needs_edit ||
+        (spent != SPENT_IN_CODE && is_wait(ledger, context, ledger->totals[SIDE_CURRENT]));
     bool *rose = arena_alloc(ledger->arena, count, sizeof *rose);
     bool any_rose = false;
     for (size_t i = 0; i < count; i++) {
         const double rise = share_of(ledger, i, SIDE_CURRENT) - share_of(ledger, i, SIDE_BASELINE);
-        rose[i] = rise > margins[i];
+        rose[i] = rise > margins[i] && (!needs_edit || is_edited(ledger, i));
         any_rose |= rose[i] && rise >= LEAST_EVEN_SHARE * slowdown->low;
     }
     const double worse = implied_slowdown(ledger, rose, slowdown);
@@ -220,12 +294,13 @@ static struct causes causes_by_shares(struct ledger *ledger, const double *margi
     struct suspects suspects = {0};
     for (size_t i = 0; i < count; i++) {
         const double growth = ledger_growth(ledger, ledger->functions.entries[i].costs);
-        /* A function that is most of the profile cannot raise its share. But a new sleep would look
-         * the same, so there must be another sign. */
-        const bool grew_evenly =
-            !rose[i] && spent != SPENT_WAITING && growth > margins[i] &&
-            growth >= LEAST_EVEN_SHARE * worse &&
-            ((spent == SPENT_IN_CODE && !any_rose) || ledger_is_touched(ledger, i));
+        bool grew_evenly = !rose[i] && spent != SPENT_WAITING && growth > margins[i] &&
+                           growth >= LEAST_EVEN_SHARE * worse / (double)(1 + context->others);
+        if (grew_evenly && spent == SPENT_IN_CODE)
+            grew_evenly =
+                (!any_rose && !needs_edit && !context->others) || ledger_is_touched(ledger, i);
+        else if (grew_evenly)
+            grew_evenly = grew_unseen(ledger, context, i);
         if (rose[i] || grew_evenly)
             add_suspect(&suspects, ledger, (struct suspect){i, TIER_TIMED, LINES_ALL, growth},
                         LEAST_SHARE * worse);
@@ -233,57 +308,85 @@ static struct causes causes_by_shares(struct ledger *ledger, const double *margi
     return name_causes(ledger, &suspects, worse);
 }
 
-static struct causes sampled_causes(struct ledger *ledger, const struct measured_slowdown *slowdown)
+static struct causes sampled_causes(struct ledger *ledger, const struct context *context)
 {
     if (ledger->runs[SIDE_BASELINE] < 2 || ledger->runs[SIDE_CURRENT] < 2)
         return (struct causes){0};
     const struct runs sides[] = {runs_of(ledger, SIDE_BASELINE), runs_of(ledger, SIDE_CURRENT)};
-    return causes_by_shares(ledger, margins_of(ledger, sides), where_spent(sides, slowdown),
-                            slowdown);
+    return causes_by_shares(ledger, margins_of(ledger, sides),
+                            where_spent(sides, context->slowdown), context);
 }
 
-/* Counts have no callers to tell a harness's benchmarks apart by, and it gives each a slightly
- * other share of the two runs. So with several, only a function that the commit touched is named.
- */
-static struct causes counted_causes(struct ledger *ledger, const struct measured_slowdown *slowdown)
+/* A harness gives each of its benchmarks a slightly other share of the two runs. */
+static struct causes counted_causes(struct ledger *ledger, struct context context)
 {
     double *margins = arena_alloc(ledger->arena, ledger->functions.count, sizeof *margins);
     for (size_t i = 0; i < ledger->functions.count; i++)
-        margins[i] = slowdown->benchmark && !ledger_is_touched(ledger, i)
-                         ? INFINITY
-                         : LEAST_CHANGED_SHARE * slowdown->worse;
-    return causes_by_shares(ledger, margins, SPENT_IN_CODE, slowdown);
+        margins[i] = LEAST_CHANGED_SHARE * context.slowdown->worse;
+    context.needs_edit = context.others > 0;
+    return causes_by_shares(ledger, margins, context.bystanders ? SPENT_UNKNOWN : SPENT_IN_CODE,
+                            &context);
 }
 
-static struct diagnosis diagnose(struct ledger ledger, enum method method,
-                                 const struct measured_slowdown *slowdown)
+static struct diagnosis diagnose(struct ledger ledger, enum method method, struct context context)
 {
-    struct diagnosis diagnosis = {.method = method, .baseline_cost = ledger.totals[SIDE_BASELINE]};
-    const double least = method_is_exact(method) ? 0 : LEAST_SAMPLES;
+    const struct measured_slowdown *slowdown = context.slowdown;
+    struct diagnosis diagnosis = {.method = method,
+                                  .baseline_cost = ledger.totals[SIDE_BASELINE],
+                                  .is_mixed = context.others > 0};
+    const double least = context.is_exact ? 0 : LEAST_SAMPLES;
     if (ledger.totals[SIDE_BASELINE] <= least || ledger.totals[SIDE_CURRENT] <= least)
         return diagnosis;
     scale_to(&ledger, slowdown->worse);
-    if (!method_is_exact(method))
-        diagnosis.causes = sampled_causes(&ledger, slowdown);
+    if (!context.is_exact)
+        diagnosis.causes = sampled_causes(&ledger, &context);
     else if (slowdown->amount > 0)
         diagnosis.causes = causes_of_equal_work(&ledger, slowdown->amount);
     else
-        diagnosis.causes = counted_causes(&ledger, slowdown);
+        diagnosis.causes = counted_causes(&ledger, context);
+    diagnosis.is_waiting =
+        context.new_wait * (double)ledger.runs[SIDE_CURRENT] >
+        ledger.totals[SIDE_CURRENT] * fmax(slowdown->worse / 2, LEAST_WAIT_OF_WHOLE);
     ledger_summarise(&diagnosis, &ledger);
     return diagnosis;
+}
+
+/* For the stacks whose owner is `least` or a later one. */
+static struct context context_of(const struct stacks sides[SIDE_COUNT],
+                                 const struct measured_slowdown *slowdown,
+                                 const struct owners *owners, enum owner least)
+{
+    struct context context = {.slowdown = slowdown,
+                              .is_exact = method_is_exact(sides[SIDE_CURRENT].method)};
+    for (enum side side = 0; side < SIDE_COUNT; side++)
+        if (sides[side].runs)
+            context.new_wait +=
+                sides[side].unseen / (double)sides[side].runs * (side == SIDE_CURRENT ? 1 : -1);
+    for (size_t i = 0; i < slowdown->benchmark.neighbour_count; i++) {
+        if (owners->by_neighbour[i] >= least) {
+            context.others++;
+            context.bystanders += !slowdown->benchmark.neighbours[i].is_slower;
+        }
+    }
+    return context;
 }
 
 struct diagnosis cause_diff(struct arena *arena, const struct stacks sides[SIDE_COUNT],
                             const struct measured_slowdown *slowdown)
 {
     const struct edits edits = edits_between(arena, sides);
+    const struct owners owners = owners_of(arena, sides, &slowdown->benchmark);
     const enum method method = sides[SIDE_CURRENT].method;
     struct diagnosis own = {0};
-    if (slowdown->benchmark && !method_is_exact(method))
-        own = diagnose(ledger_of(arena, &edits, sides, slowdown->benchmark), method, slowdown);
+    if (slowdown->benchmark.function && !method_is_exact(method))
+        own = diagnose(ledger_of(arena, &edits, sides, &owners, OWNER_BENCHMARK), method,
+                       context_of(sides, slowdown, &owners, OWNER_BENCHMARK));
     if (own.causes.count)
         return own;
     /* The function of that name may be only a part of the benchmark, or leave work to threads. */
-    const struct diagnosis all = diagnose(ledger_of(arena, &edits, sides, NULL), method, slowdown);
+    struct context context = context_of(sides, slowdown, &owners, OWNER_UNKNOWN);
+    context.needs_edit = own.stack_count > 0;
+    const struct diagnosis all =
+        diagnose(ledger_of(arena, &edits, sides, &owners, OWNER_UNKNOWN), method, context);
     return all.causes.count || !own.stack_count ? all : own;
 }

@@ -4,6 +4,7 @@
 #define CAUSE_DIFF_H
 
 #include "cause/diagnosis.h"
+#include "cause/owners.h"
 
 /* What the verdict measured. */
 struct measured_slowdown {
@@ -12,7 +13,8 @@ struct measured_slowdown {
     /* For equal work on both sides: the same in the metric's unit. 0 where a harness may have
      * chosen the number of iterations. */
     double amount;
-    const char *benchmark; /* the function that may be the benchmark's, or NULL */
+    bool may_be_no_time; /* the metric does not say what it measures */
+    struct benchmark benchmark;
 };
 
 /* Reads the source from the sides' worktrees. The result borrows from `sides`. */

@@ -1,10 +1,6 @@
 #include "cause/ledger.h"
 
-#include <ctype.h>
-#include <string.h>
-
 #include "base/buffer.h"
-#include "base/text.h"
 
 size_t sums_add(struct sums *sums, struct arena *arena, const char *name, const struct frame *frame,
                 enum side side, double cost)
@@ -33,22 +29,6 @@ size_t sums_add_line(struct sums *sums, struct arena *arena, const struct frame 
     return sums_add(sums, arena, line_key(&key, frame->function, frame), frame, side, cost);
 }
 
-static bool is_in_word(char c)
-{
-    return isalnum((unsigned char)c) || c == '_';
-}
-
-static bool goes_through(const struct frames *frames, const char *name)
-{
-    for (size_t i = 0; i < frames->count; i++) {
-        const char *function = frames->items[i].function;
-        for (const char *at = function; (at = strstr(at, name)); at++)
-            if ((at == function || !is_in_word(at[-1])) && !is_in_word(at[strlen(name)]))
-                return true;
-    }
-    return false;
-}
-
 static size_t charged_depth(const struct frames *frames)
 {
     for (size_t i = frames->count; i-- > 0;)
@@ -58,11 +38,11 @@ static size_t charged_depth(const struct frames *frames)
 }
 
 static void add_charges(struct ledger *ledger, const struct stacks *stacks, enum side side,
-                        const char *benchmark)
+                        const enum owner *owners, enum owner least)
 {
     for (size_t i = 0; i < stacks->count; i++) {
         const struct stack *stack = &stacks->items[i];
-        if (!stack->frames.count || (benchmark && !goes_through(&stack->frames, benchmark)))
+        if (!stack->frames.count || owners[i] < least)
             continue;
         struct charge charge = {stack, side, .depth = charged_depth(&stack->frames)};
         charge.frame = stack->frames.items[charge.depth];
@@ -112,11 +92,13 @@ static void follow_renames(struct ledger *ledger)
 }
 
 struct ledger ledger_of(struct arena *arena, const struct edits *edits,
-                        const struct stacks sides[SIDE_COUNT], const char *benchmark)
+                        const struct stacks sides[SIDE_COUNT], const struct owners *owners,
+                        enum owner least)
 {
     struct ledger ledger = {.arena = arena, .edits = edits};
-    add_charges(&ledger, &sides[SIDE_CURRENT], SIDE_CURRENT, benchmark);
-    add_charges(&ledger, &sides[SIDE_BASELINE], SIDE_BASELINE, benchmark);
+    add_charges(&ledger, &sides[SIDE_CURRENT], SIDE_CURRENT, owners->by_stack[SIDE_CURRENT], least);
+    add_charges(&ledger, &sides[SIDE_BASELINE], SIDE_BASELINE, owners->by_stack[SIDE_BASELINE],
+                least);
     follow_renames(&ledger);
     for (size_t i = 0; i < ledger.charge_count; i++) {
         struct charge *charge = &ledger.charges[i];

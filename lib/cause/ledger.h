@@ -6,6 +6,7 @@
 
 #include "cause/diagnosis.h"
 #include "cause/edits.h"
+#include "cause/owners.h"
 
 /* Sums by name. Start from {0}. */
 struct sums {
@@ -45,10 +46,10 @@ struct ledger {
     double scales[SIDE_COUNT];
 };
 
-/* With `benchmark`, just the stacks that go through a function of that name. The scales are left to
- * the caller. */
+/* Of the stacks whose owner is `least` or a later one. The scales are left to the caller. */
 struct ledger ledger_of(struct arena *arena, const struct edits *edits,
-                        const struct stacks sides[SIDE_COUNT], const char *benchmark);
+                        const struct stacks sides[SIDE_COUNT], const struct owners *owners,
+                        enum owner least);
 
 double ledger_growth(const struct ledger *ledger, const double costs[SIDE_COUNT]);
 struct site ledger_site(const struct ledger *ledger, const struct frame *frame);

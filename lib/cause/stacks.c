@@ -59,7 +59,7 @@ void stacks_free(struct stacks *stacks)
     arena_free(&stacks->arena);
 }
 
-const char *stacks_own_file(struct stacks *stacks, const char *path)
+static const char *find_own_file(struct stacks *stacks, const char *path)
 {
     SCOPED(arena) scratch = {0};
     const char *whole = *path == '/' ? path : fs_join(&scratch, stacks->tree, path);
@@ -69,4 +69,14 @@ const char *stacks_own_file(struct stacks *stacks, const char *path)
     return below && !strstr(below, "site-packages/") && !strstr(below, "node_modules/")
                ? arena_strdup(&stacks->arena, below)
                : NULL;
+}
+
+const char *stacks_own_file(struct stacks *stacks, const char *path)
+{
+    size_t index = dictionary_find(&stacks->paths, path);
+    if (index == DICTIONARY_NONE) {
+        index = dictionary_add(&stacks->paths, &stacks->arena, arena_strdup(&stacks->arena, path));
+        strlist_push(&stacks->own_files, &stacks->arena, find_own_file(stacks, path));
+    }
+    return stacks->own_files.items[index];
 }

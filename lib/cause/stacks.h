@@ -2,7 +2,7 @@
 #ifndef CAUSE_STACKS_H
 #define CAUSE_STACKS_H
 
-#include "base/strlist.h"
+#include "base/dictionary.h"
 
 struct frame {
     const char *function;
@@ -38,6 +38,15 @@ struct stacks {
     size_t count;
     size_t runs; /* that have ended */
     enum method method;
+    bool may_change_method; /* from METHOD_SAMPLING to METHOD_RUNTIME, in the next run */
+    bool is_unfiltered;     /* the harness is not to be given its filter */
+    double deadline;        /* by clock_steady, at which a run is given up; 0 for none */
+    /* The time of all runs that is in no sample, as so many samples: waits and the kernel's work.
+     */
+    double unseen;
+    struct dictionary benchmarks; /* the markers that the runs have reported */
+    struct dictionary paths;      /* that stacks_own_file was asked for, and its answers */
+    struct strlist own_files;
     struct binary **binaries; /* see cause/binary.h; they stay open for the next run */
     size_t binary_count;
     struct arena arena;

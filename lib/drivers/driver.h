@@ -88,6 +88,8 @@ struct found_tests {
     size_t count;
 };
 
+enum { DRIVER_FILTER_FAILED = 1 };
+
 /* Callers test these capabilities, never which driver they have. drivers/registry.c lists all. */
 struct driver {
     const char *name;
@@ -141,7 +143,8 @@ struct driver {
                    struct table *const points[SIDE_COUNT], double by, struct error *err);
 
     /* Adds one untimed run of the points in `only` to the side's profile. A simulated driver gets
-     * one point. May be NULL. */
+     * one point. After DRIVER_FILTER_FAILED, both sides start again `is_unfiltered`. May be NULL.
+     */
     int (*profile)(struct stacks *out, const struct job *job, struct driver_side *side,
                    const struct table *only, struct error *err);
 

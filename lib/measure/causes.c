@@ -13,10 +13,10 @@
 #include "results/unit.h"
 
 /* Raise this when the same runs would give another diagnosis. */
-enum { DIAGNOSIS_VERSION = 1 };
+enum { DIAGNOSIS_VERSION = 2 };
 enum { MOST_ON_MODEL = 18, MOST_ON_HOST = 3, MOST_CONSIDERED = 100000 };
-/* With these samples a side, or these in the slowdown itself, a cause that is half of it or more
- * ends the sampling early. */
+/* With these samples a side, or these in the slowdown itself, a cause that is half of it or more,
+ * or a wait, ends the sampling early. */
 enum {
     LEAST_PAIRS = 2,
     ENOUGH_SAMPLES = 3000,
@@ -25,6 +25,8 @@ enum {
 };
 /* Of the ten seconds that explaining may take; the rest is for the last diff. */
 static const double MOST_SECONDS = 8.5;
+/* Explaining may also take as long as this many runs. */
+enum { MOST_RUNS = 4 };
 /* A shorter run gives few samples, and most are of starting a shell. */
 static const double LEAST_CPU_SECONDS = 0.015;
 
@@ -55,12 +57,28 @@ static const char *function_in(struct arena *arena, const char *name)
     return length ? arena_strndup(arena, name, length) : NULL;
 }
 
-/* A profile can explain a time or a rate, but not a size, nor a number that was never clocked. */
+enum clocked { CLOCKED_NOT, CLOCKED_PERHAPS, CLOCKED };
+
+/* By its unit, or without one by its name. */
+static enum clocked clocked_by_name(const struct metric *metric)
+{
+    static const char *const words[] = {"time",   "latency", "elapsed",    "duration", "second",
+                                        "cycles", "speed",   "throughput", "per_sec"};
+    if (text_equal(metric->name, METRIC_BLOCKED_TIME))
+        return CLOCKED_NOT;
+    if (unit_follows_time(metric->unit) || text_equal(metric->unit, "cycles"))
+        return CLOCKED;
+    for (size_t i = 0; !*metric->unit && i < COUNT_OF(words); i++)
+        if (strcasestr(metric->name, words[i]))
+            return CLOCKED;
+    return !*metric->unit && text_equal(metric->name, "value") ? CLOCKED_PERHAPS : CLOCKED_NOT;
+}
+
+/* A profile can explain a time or a rate, but not a size or a score, nor a number that is the same
+ * in every run. */
 static bool is_clocked(struct comparison *comparison, const struct point *point)
 {
-    if (text_equal(metric_of(comparison, point)->unit, "B") ||
-        text_equal(metric_of(comparison, point)->name, "allocs/op") ||
-        text_equal(metric_of(comparison, point)->name, "blocked_time"))
+    if (clocked_by_name(metric_of(comparison, point)) == CLOCKED_NOT)
         return false;
     const struct numbers runs =
         verdict_runs(&comparison->arena, &comparison->verdict, point, SIDE_CURRENT);
@@ -118,23 +136,48 @@ static double as_cost(const struct metric *metric, double worse)
     return metric->higher_is_better ? 1 / fmax(1 - worse, 1e-3) - 1 : worse;
 }
 
+static bool is_whole_command(const struct comparison *comparison, const struct point *point)
+{
+    return comparison->settings->time &&
+           text_equal(marker_of(comparison, point), comparison->settings->name);
+}
+
+/* `ran` holds the markers of the profiled runs. */
+static struct benchmark benchmark_of(struct arena *arena, const struct comparison *comparison,
+                                     const struct point *point, const struct strlist *ran)
+{
+    const struct verdict *verdict = &comparison->verdict;
+    struct benchmark benchmark = {0};
+    struct dictionary slower = {0};
+    if (comparison->experiment->job.driver->simulated || is_whole_command(comparison, point) ||
+        pairing_rows(comparison->pairing) == 1)
+        return benchmark;
+    benchmark.function = function_in(arena, marker_of(comparison, point));
+    for (size_t i = 0; i < verdict->count && i < MOST_CONSIDERED; i++)
+        if (verdict->points[i].status == POINT_REGRESSION)
+            dictionary_add(&slower, arena, marker_of(comparison, &verdict->points[i]));
+    for (size_t i = 0; i < ran->count; i++)
+        if (!text_equal(ran->items[i], marker_of(comparison, point)))
+            *ARENA_PUSH(arena, benchmark.neighbours, benchmark.neighbour_count) =
+                (struct neighbour){function_in(arena, ran->items[i]),
+                                   dictionary_has(&slower, ran->items[i])};
+    return benchmark;
+}
+
 static struct measured_slowdown slowdown_of(struct comparison *comparison,
                                             const struct point *point)
 {
     const struct metric *metric = metric_of(comparison, point);
     const double worse = as_cost(metric, point->worse);
     const bool on_model = comparison->experiment->job.driver->simulated;
-    const bool is_whole = comparison->settings->time &&
-                          text_equal(marker_of(comparison, point), comparison->settings->name);
+    const bool is_whole = is_whole_command(comparison, point);
     return (struct measured_slowdown){
         .worse = worse,
         .low = isnan(point->low) ? worse / 2 : fmax(as_cost(metric, point->low), worse / 4),
         .high = isnan(point->high) ? worse : fmax(as_cost(metric, point->high), worse),
         .amount =
             on_model || is_whole ? point->values[SIDE_CURRENT] - point->values[SIDE_BASELINE] : 0,
-        .benchmark = on_model || is_whole || pairing_rows(comparison->pairing) == 1
-                         ? NULL
-                         : function_in(&comparison->arena, marker_of(comparison, point))};
+        .may_be_no_time = clocked_by_name(metric) == CLOCKED_PERHAPS};
 }
 
 /* Points that are profiled in the same runs. */
@@ -143,6 +186,7 @@ struct session {
     struct profiled_point *points;
     size_t count;
     double start;
+    bool is_unfiltered;
     struct table *only[SIDE_COUNT];
     struct stacks sides[SIDE_COUNT];
     const char **encoded; /* each point's best diagnosis so far */
@@ -164,11 +208,14 @@ static bool diagnose(struct session *session)
         if (was_counted && has_line(&point->diagnosis))
             continue;
         SCOPED(arena) arena = {0};
-        const struct measured_slowdown slowdown = slowdown_of(comparison, point->point);
+        struct measured_slowdown slowdown = slowdown_of(comparison, point->point);
+        slowdown.benchmark = benchmark_of(&arena, comparison, point->point,
+                                          &session->sides[SIDE_CURRENT].benchmarks.texts);
         const struct diagnosis diagnosis = cause_diff(&arena, session->sides, &slowdown);
         const double enough = fmin(ENOUGH_SAMPLES, ENOUGH_EXTRA_SAMPLES / slowdown.worse);
-        is_settled &= diagnosis.baseline_cost >= enough && diagnosis.causes.count &&
-                      diagnosis.causes.items[0].share >= 0.5;
+        is_settled &= diagnosis.baseline_cost >= enough &&
+                      (diagnosis.causes.count ? diagnosis.causes.items[0].share >= 0.5
+                                              : diagnosis.is_waiting);
         if (was_counted && !has_line(&diagnosis))
             continue;
         session->encoded[i] = diagnosis_encode(&comparison->arena, &diagnosis);
@@ -205,7 +252,7 @@ static int add_pairs(struct session *session, struct error *err)
     const double start = clock_steady();
     for (size_t pairs = 1, next_look = LEAST_PAIRS;; pairs++) {
         const int rc = add_pair(session, err);
-        if (rc < 0)
+        if (rc != 0)
             return rc;
         const double now = clock_steady();
         const double next_end = now + 1.5 * (now - start) / (double)pairs;
@@ -219,26 +266,49 @@ static int add_pairs(struct session *session, struct error *err)
     }
 }
 
-static int profile_by(struct session *session, enum method method, struct error *err)
+/* The first run, which is of the current side, chooses the profiler for both. */
+static int profile_by(struct session *session, enum method method, double deadline,
+                      struct error *err)
 {
-    for (enum side side = 0; side < SIDE_COUNT; side++)
-        session->sides[side] = (struct stacks){
-            .tree = worktrees_path(session->comparison->experiment, side), .method = method};
-    const int rc = add_pairs(session, err);
-    for (enum side side = 0; side < SIDE_COUNT; side++)
-        stacks_free(&session->sides[side]);
-    return rc;
+    for (;; session->is_unfiltered = true) {
+        for (enum side side = 0; side < SIDE_COUNT; side++)
+            session->sides[side] = (struct stacks){
+                .tree = worktrees_path(session->comparison->experiment, side),
+                .method = method,
+                .may_change_method = method == METHOD_SAMPLING && side == SIDE_CURRENT,
+                .is_unfiltered = session->is_unfiltered,
+                .deadline = deadline};
+        const int rc = add_pairs(session, err);
+        for (enum side side = 0; side < SIDE_COUNT; side++)
+            stacks_free(&session->sides[side]);
+        if (rc != DRIVER_FILTER_FAILED)
+            return rc;
+    }
+}
+
+/* What explaining may take. */
+static double budget_seconds(const struct record *record)
+{
+    const size_t full = record->full ? record->full : 1;
+    return fmax(MOST_SECONDS,
+                MOST_RUNS * comparison_seconds(record, 0, full) / (double)(SIDE_COUNT * full));
 }
 
 /* Counts know no callers. Where they lead only into a library or an interpreter, samples may still
- * find the project's line, and it is no loss if they cannot be taken. */
+ * find the project's line, in the time that is left. */
 static int profile(struct session *session, struct error *err)
 {
-    if (!is_counted(session->comparison, session->points->point))
-        return profile_by(session, METHOD_SAMPLING, err);
-    const int rc = profile_by(session, METHOD_COUNTING, err);
-    if (rc == 0 && !has_line(&session->points->diagnosis))
-        profile_by(session, METHOD_SAMPLING, ERROR_IGNORED);
+    struct comparison *comparison = session->comparison;
+    if (!is_counted(comparison, session->points->point))
+        return profile_by(session, METHOD_SAMPLING, 0, err);
+    const int rc = profile_by(session, METHOD_COUNTING, 0, err);
+    const double deadline = session->start + budget_seconds(&comparison->record);
+    bool has_lines = true;
+    for (size_t i = 0; i < session->count; i++)
+        has_lines &= has_line(&session->points[i].diagnosis);
+    if (rc == 0 && !has_lines && clock_steady() < deadline &&
+        profile_by(session, METHOD_SAMPLING, deadline, err) == ERR_INPUT)
+        causes_note_failure(comparison, err);
     return rc;
 }
 

@@ -150,11 +150,16 @@ static const char *run_script(struct arena *arena, const struct settings *test,
     return arena_printf(arena, "%s \"$@\"", text_trim(arena_strdup(arena, test->run)));
 }
 
+static const char *result_file(const struct driver_side *side)
+{
+    return fs_join(side->arena, side->scratch, "result");
+}
+
 /* The result is the file if the run wrote it, else what it printed. */
 static int read_result(struct table **out, const struct job *job, const struct driver_side *side,
-                       const struct table *only, const char *file, struct buffer *printed,
-                       struct error *err)
+                       const struct table *only, struct buffer *printed, struct error *err)
 {
+    const char *file = result_file(side);
     struct read_options options = job->test->read;
     options.keyed_like = only;
     const bool wrote_file = fs_exists(file);
@@ -199,26 +204,33 @@ static int write_open_points(struct process *process, const struct driver_side *
     return rc;
 }
 
+static int prepare_run(struct process *out, struct meter_run *run, const struct filter *filter,
+                       struct error *err)
+{
+    const struct settings *test = run->job->test;
+    struct driver_side *side = run->side;
+    struct strlist args = {0};
+    strlist_extend(&args, side->arena, &test->args);
+    strlist_extend(&args, side->arena, &filter->args);
+    *out = shell(run->job, side, run_script(side->arena, test, &args), &args);
+    strlist_extend(&out->env, side->arena, &filter->env);
+    strlist_pushf(&out->env, side->arena, "SWEEPDIFF_OUT=%s", result_file(side));
+    out->output = meter_reads_harness(test) ? &run->printed : NULL;
+    out->errors = test->read.parse ? &run->printed : NULL;
+
+    const int rc = fs_remove(result_file(side), err);
+    /* A timed command that ran only some of its points would be a different measurement. */
+    return rc == 0 && run->only && !test->time ? write_open_points(out, side, run->only, err) : rc;
+}
+
 static int execute_filtered(struct meter_run *run, const struct filter *filter, struct error *err)
 {
     const struct job *job = run->job;
     const struct settings *test = job->test;
     struct driver_side *side = run->side;
     const bool reads = meter_reads_harness(test);
-    const char *file = fs_join(side->arena, side->scratch, "result");
-    struct strlist args = {0};
-    strlist_extend(&args, side->arena, &test->args);
-    strlist_extend(&args, side->arena, &filter->args);
-    struct process process = shell(job, side, run_script(side->arena, test, &args), &args);
-    strlist_extend(&process.env, side->arena, &filter->env);
-    strlist_pushf(&process.env, side->arena, "SWEEPDIFF_OUT=%s", file);
-    process.output = reads ? &run->printed : NULL;
-    process.errors = test->read.parse ? &run->printed : NULL;
-
-    int rc = fs_remove(file, err);
-    /* A timed command that ran only some of its points would be a different measurement. */
-    if (rc == 0 && run->only && !test->time)
-        rc = write_open_points(&process, side, run->only, err);
+    struct process process;
+    int rc = prepare_run(&process, run, filter, err);
     if (rc == 0)
         rc = run->meter->wrap(&process, run, err);
     if (rc == 0)
@@ -227,7 +239,7 @@ static int execute_filtered(struct meter_run *run, const struct filter *filter, 
     if (rc < 0)
         return rc;
     if (reads)
-        rc = read_result(&run->table, job, side, run->only, file, &run->printed, err);
+        rc = read_result(&run->table, job, side, run->only, &run->printed, err);
     if (reads && (rc != ERR_RUN || !meter_names_only_own(test)))
         return rc;
     run->table = table_new(test->name);
@@ -290,19 +302,42 @@ static int run_pair(struct table *out[SIDE_COUNT], const struct job *job,
     return meters_run(out, requests, SIDE_COUNT, err);
 }
 
+/* Returns whether the run has every point that was asked for. */
+static bool note_benchmarks(struct stacks *out, struct meter_run *run)
+{
+    struct table *table = NULL;
+    if (!meter_reads_harness(run->job->test) ||
+        read_result(&table, run->job, run->side, run->only, &run->printed, ERROR_IGNORED) < 0)
+        return false;
+    for (size_t row = 0; row < table_rows(table); row++) {
+        const char *marker = table_cell(table, row, TABLE_MARKER);
+        if (!dictionary_has(&out->benchmarks, marker))
+            dictionary_add(&out->benchmarks, &out->arena, arena_strdup(&out->arena, marker));
+    }
+    const bool kept_all = filter_kept_all(table, run->only);
+    table_free(table);
+    return kept_all;
+}
+
 static int profile(struct stacks *out, const struct job *job, struct driver_side *side,
                    const struct table *only, struct error *err)
 {
     const struct settings *test = job->test;
-    struct process process =
-        shell(job, side, run_script(side->arena, test, &test->args), &test->args);
-    strlist_pushf(&process.env, side->arena, "SWEEPDIFF_OUT=%s/result", side->scratch);
+    struct meter_run run = {.job = job, .side = side, .only = only};
+    struct filter filter = {0};
+    struct process process;
+    const bool filters =
+        !test->time && !out->is_unfiltered && filter_choose(&filter, side->arena, test, only);
+    if (filters && side->state)
+        return DRIVER_FILTER_FAILED;
     int rc = shared_output_is_ours(job->recipe.state, side) ? 0 : run_build(job, side, err);
     if (rc == 0)
-        rc = fs_remove(fs_join(side->arena, side->scratch, "result"), err);
-    if (rc == 0 && !test->time)
-        rc = write_open_points(&process, side, only, err);
-    return rc < 0 ? rc : profilers_run(out, &process, side, test->time ? NULL : only, err);
+        rc = prepare_run(&process, &run, &filter, err);
+    if (rc == 0)
+        rc = profilers_run(out, &process, test, side, err);
+    const bool failed = rc == 0 ? !note_benchmarks(out, &run) : rc == ERR_RUN;
+    buffer_free(&run.printed);
+    return filters && failed ? DRIVER_FILTER_FAILED : rc;
 }
 
 static const char *describe(struct arena *arena, const char *root, const struct settings *test)

@@ -6,6 +6,7 @@
 #include "base/buffer.h"
 #include "base/text.h"
 #include "results/keys.h"
+#include "results/unit.h"
 
 /* Well within what the kernel allows one argument or variable, and a harness's regex library. */
 enum { MOST_ROWS = 500, MOST_BYTES = 32 * 1024 };
@@ -133,9 +134,11 @@ static void apply_criterion(struct filter *filter, const struct request *request
     strlist_push(&filter->args, request->arena, strlist_join(selectors, request->arena, "|"));
 }
 
+/* Counting takes the harness's own names from its metrics, but a variable harms no other. */
 static bool is_gbench(const struct request *request)
 {
-    return has_metric(request, "real_time") || has_metric(request, "cpu_time");
+    return has_metric(request, "real_time") || has_metric(request, "cpu_time") ||
+           has_metric(request, UNIT_INSTRUCTIONS);
 }
 
 static void apply_gbench(struct filter *filter, const struct request *request,
@@ -165,7 +168,7 @@ static void apply_catch2(struct filter *filter, const struct request *request,
 
 static bool is_pytest(const struct request *request)
 {
-    return has_metric(request, "median") &&
+    return (has_metric(request, "median") || has_metric(request, UNIT_INSTRUCTIONS)) &&
            text_ends_with(table_cell(request->only, 0, TABLE_MODULE), ".py");
 }
 
@@ -191,8 +194,8 @@ static const struct harness harnesses[] = {
     {is_libtest, select_name, apply_libtest},
     {is_cargo, select_regex, apply_criterion},
     {is_catch2, select_catch2, apply_catch2},
-    {is_gbench, select_regex, apply_gbench},
     {is_pytest, select_pytest, apply_pytest},
+    {is_gbench, select_regex, apply_gbench},
 };
 
 bool filter_choose(struct filter *out, struct arena *arena, const struct settings *test,

@@ -35,6 +35,7 @@ static void find_causes(struct bisection *bisection, struct culprit *culprit)
         .settings = bisection->ends.settings,
         .sides = {{.commit.id = culprit->parent}, {.commit = culprit->commit}},
         .options.refresh_since = bisection->refresh_since,
+        .record = bisection->ends.record,
         .pairing = bisection->ends.pairing};
     step.verdict = verdict_of(&step.arena, &bisection->ends.verdict, culprit->readings);
     struct error err;

@@ -83,9 +83,16 @@ static const char *remark_on(struct arena *arena, const struct comparison *compa
     if (!causes->count)
         strlist_push(&remarks, arena,
                      !first->stack_count ? "the runs used too little CPU time to be sampled"
+                     : first->is_waiting
+                         ? "the current side spends more time waiting, or in the kernel"
                      : method_is_exact(first->method)
                          ? "the slowdown is spread over many"
                          : "the slowdown is spread thinly, or is time spent waiting");
+    bool is_mixed = false;
+    for (size_t i = 0; i < comparison->profiled_count; i++)
+        is_mixed |= comparison->profiled[i].diagnosis.is_mixed;
+    if (is_mixed)
+        strlist_push(&remarks, arena, "the profile also holds other benchmarks of the same run");
     if (causes->count > MOST_SHOWN)
         strlist_pushf(&remarks, arena, "%zu smaller ones are in the JSON report",
                       causes->count - MOST_SHOWN);

@@ -63,10 +63,48 @@ setup() {
     rm ../runs
     explain "$C_BUILD" ./work --no-explain --refresh
     json '[.causes, .sweeps.measured]' "[[],$(wc -l <../runs)]"
-    # shellcheck disable=SC2016 # for the benchmark's shell
-    explain "$C_BUILD" './work; [[ -z ${BENCHMARK_FILTER:-} ]]'
+    local failing="./work; if $IS_PROFILED; then exit 3; fi"
+    explain "$C_BUILD" "$failing"
     json '[.verdict, .causes]' '["regression",[]]'
     stdout_has "the verdict stands, but profiling failed"
+    expect 1 sweepdiff bisect --good base --build "$C_BUILD" --run "$(reporting "$failing")" \
+        --metric 'time (ms)' --no-trace --json --refresh
+    json '[.culprits[].causes]' '[[]]'
+    stdout_has "the verdict stands, but profiling failed"
+
+    # A profile says nothing of a score.
+    expect 1 sweepdiff compare --baseline base --build "$C_BUILD" --no-trace --metric errors \
+        --run "$(METRIC=errors reporting "$failing")"
+    neither_has profiling
+}
+
+@test "a new sleep is not laid on the edited function that fills a harness's fixed time" {
+    need_sampling
+    cat >work.c <<'END'
+#include <time.h>
+#include <unistd.h>
+enum { ROUNDS = 9000000, NAP = 0 };
+static double now(void) { struct timespec t; clock_gettime(CLOCK_MONOTONIC, &t); return t.tv_sec + t.tv_nsec / 1e9; }
+__attribute__((noinline)) unsigned stir(unsigned x)
+{
+    for (int i = 0; i < ROUNDS; i++) x = x * x + 1;
+    return x;
+}
+int main(int count, char **words)
+{
+    unsigned x = count;
+    for (double end = now() + 0.2; now() < end;)
+        if (x = stir(x), NAP) usleep(NAP);
+    return x == 7 && !words;
+}
+END
+    commit_base
+    sed -i 's/NAP = 0/NAP = 30000/; s/x \* x + 1/1 + x * x/' work.c
+    commit_slower
+    explain 'cc -O2 -g work.c -o work' ./work --out-dir ../out
+    json .causes '[]'
+    grep -q 'spends more time waiting' ../out/regression_report.md
+    grep -q 'main;stir ' ../out/*.current.folded
 }
 
 @test "of a harness that fills a fixed time, just the slower benchmark is profiled" {
@@ -96,10 +134,10 @@ BENCHMARK_MAIN();
 END
     commit_base
     plant bench.cc 'for (int i = 0; i < 1000; i++) x = x * x + 5;'
-    MARKER=BM_fill explain 'c++ -O2 -g bench.cc -o bench -lbenchmark -pthread' \
-        './bench --benchmark_min_time=0.04' --out-dir ../out
+    METRIC=real_time MARKER=BM_fill explain 'c++ -O2 -g bench.cc -o bench -lbenchmark -pthread' \
+        "./bench --benchmark_min_time=0.04 >$PWD/../ran" --out-dir ../out
     first_cause_is 'shapes::Grid<unsigned int>::fill' bench.cc
-    run ! grep -q BM_other ../out/*.folded
+    run ! grep -q BM_other ../out/*.folded ../ran
 }
 
 @test "Rust's names are demangled" {
@@ -129,10 +167,12 @@ END
     first_cause_is work::shapes::fill work.rs
 }
 
-@test "'go test' is profiled, though it strips and deletes its binary" {
+@test "'go test' is profiled, though it strips and deletes its binary, with the user's flags" {
     need_sampling
     printf 'module example.invalid/work\n\ngo 1.19\n' >go.mod
     cat >work_test.go <<'END'
+//go:build extra
+
 package work
 
 import "testing"
@@ -155,13 +195,15 @@ func BenchmarkFill(b *testing.B) {
 END
     commit_base
     plant work_test.go 'for i := 0; i < 1000; i++ { x = x*x + 5 }'
-    # shellcheck disable=SC2016 # for the benchmark's shell
+    export GOENV=$BATS_TEST_TMPDIR/go.env
+    unset GOFLAGS
+    go env -w GOFLAGS=-tags=extra
     MARKER=BenchmarkFill explain true \
-        'if [[ -n ${BENCHMARK_FILTER:-} ]]; then go test -vet=off -bench . -benchtime 0.15s; else head -c 50M /dev/zero | md5sum; fi'
+        "if $IS_PROFILED; then go test -vet=off -bench . -benchtime 0.15s; else head -c 50M /dev/zero | md5sum; fi"
     first_cause_is example.invalid/work.fill work_test.go
 }
 
-@test "Python is profiled from inside, and its own sitecustomize still runs" {
+@test "Python is profiled from inside, with its own path and sitecustomize, or a note says why not" {
     mkdir site
     echo 'import builtins; builtins.ROUNDS = 500' >site/sitecustomize.py
     cat >work.py <<'END'
@@ -178,11 +220,16 @@ for _ in range(ROUNDS):
 END
     commit_base
     plant work.py 'x = sum([(x * i + 5) % 9973 for i in range(2000)]) % 9973'
-    PYTHONPATH=site explain true '/usr/bin/python3 -B work.py'
+    explain true 'PYTHONPATH="site" /usr/bin/python3 -B work.py'
     json '.causes[0] | [.function, .file, .line]' '["Grid.fill","work.py",6]'
+
+    need_sampling
+    explain true "sh -c 'PYTHONPATH=site /usr/bin/python3 -B work.py'"
+    json .causes '[]'
+    stdout_has "the time is spent in Python or Node.js" "must keep the old value"
 }
 
-@test "Node.js is profiled by V8" {
+@test "Node.js is profiled by V8, whatever options the command gives it" {
     cat >work.js <<'END'
 function fill(x) {
   for (let i = 0; i < 5000; i++) x = Math.imul(x, x) + 1 >> 0;
@@ -199,7 +246,7 @@ console.log(x);
 END
     commit_base
     plant work.js 'for (let i = 0; i < 10000; i++) x = Math.imul(x, x) + 5 >> 0;'
-    explain true 'node work.js'
+    explain true 'NODE_OPTIONS=--max-old-space-size=200 node work.js'
     json '.causes[0] | [.function, .file]' '["fill","work.js"]'
 }
 

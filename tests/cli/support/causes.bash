@@ -3,6 +3,8 @@
 
 C_BUILD='cc -O2 -g lib/work.c -o work'
 C_PLANT='for (int i = 0; i < 1000; i++) x = x * x + 5; /* planted */'
+# shellcheck disable=SC2016 # for the benchmark's shell
+IS_PROFILED='[[ ${GOFLAGS:-} == *toolexec* ]]'
 
 need_sampling() {
     /usr/bin/python3 - <<'END' || skip "this system does not allow sampling"
@@ -76,14 +78,14 @@ planted_line() {
 # reporting COMMAND: a benchmark that runs it, counts the run, and prints a time with some noise.
 reporting() {
     # shellcheck disable=SC2016 # for the benchmark's shell
-    printf '{ %s; } >/dev/null; echo >>%q; echo "name,time (ms)"; echo "%s,$(<cost).$(wc -l <%q)1"; echo steady,1' \
-        "$1" "$BATS_TEST_TMPDIR/runs" "${MARKER:-work}" "$BATS_TEST_TMPDIR/runs"
+    printf '{ %s; } >/dev/null; echo >>%q; echo "name,%s"; echo "%s,$(<cost).$(wc -l <%q)1"; echo steady,1' \
+        "$1" "$BATS_TEST_TMPDIR/runs" "${METRIC:-time (ms)}" "${MARKER:-work}" "$BATS_TEST_TMPDIR/runs"
 }
 
 # explain BUILD COMMAND [OPTION...]
 explain() {
     expect 1 sweepdiff compare --baseline base --build "$1" --run "$(reporting "$2")" \
-        --metric 'time (ms)' --no-trace --json "${@:3}"
+        --metric "${METRIC:-time (ms)}" --no-trace --json "${@:3}"
 }
 
 first_cause_is() {

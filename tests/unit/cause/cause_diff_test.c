@@ -4,6 +4,7 @@
 #include <math.h>
 #include <stdlib.h>
 
+#include "base/buffer.h"
 #include "base/text.h"
 #include "support/check.h"
 
@@ -103,32 +104,118 @@ static void the_only_function_is_named_when_its_runs_take_more_samples(void **st
     assert_int_equal(times_named(&truth, 0.2, "f0"), TRIALS);
 }
 
-static size_t causes_in_an_edited_function(double current_samples, double amount)
+/* What a run of each side has in `function`, at that line of "hot.c", below `caller`. */
+struct spot {
+    const char *caller, *function;
+    unsigned line;
+    double costs[SIDE_COUNT];
+};
+
+struct scene {
+    struct spot spots[4];
+    double wait; /* in a run of the current side */
+    enum method method;
+    struct measured_slowdown slowdown;
+};
+
+/* Lines 1 and 11 are edited, and line 21 is far from both. */
+static void write_sources(const struct stacks sides[SIDE_COUNT])
 {
-    SCOPED(arena) arena = {0};
-    struct stacks sides[SIDE_COUNT] = {{.tree = test_dir()}, {.tree = test_dir()}};
-    struct frame frame = {"hot", "hot.c", 2, .is_own = true};
-    test_write(sides[SIDE_BASELINE].tree, "hot.c", "/* sums */\nsum();\n");
-    test_write(sides[SIDE_CURRENT].tree, "hot.c", "/* adds */\nsum();\n");
+    for (enum side side = 0; side < SIDE_COUNT; side++) {
+        SCOPED(buffer) text = {0};
+        for (unsigned line = 1; line <= 21; line++)
+            buffer_printf(&text, "step(%u);%s\n", line,
+                          side == SIDE_CURRENT && (line == 1 || line == 11) ? " /* new */" : "");
+        test_write(sides[side].tree, "hot.c", buffer_text(&text));
+    }
+}
+
+/* The causes of a slowdown of 100%, with spaces between, and "+" if the profile is mixed. */
+static const char *named_in(struct scene scene)
+{
+    struct stacks sides[SIDE_COUNT] = {
+        {.tree = test_dir(), .method = scene.method},
+        {.tree = test_dir(), .method = scene.method, .unseen = RUNS * scene.wait}};
+    write_sources(sides);
     for (size_t run = 0; run < (size_t)SIDE_COUNT * RUNS; run++) {
         struct stacks *stacks = &sides[run % SIDE_COUNT];
-        stacks_add(stacks, (struct frames){&frame, 1},
-                   run % SIDE_COUNT == SIDE_CURRENT ? current_samples : SAMPLES_A_RUN);
+        for (const struct spot *spot = scene.spots; spot->function; spot++) {
+            struct frame *frames = arena_alloc(&stacks->arena, 2, sizeof *frames);
+            frames[0] = (struct frame){.function = spot->caller, .is_own = true};
+            frames[1] = (struct frame){spot->function, "hot.c", spot->line, .is_own = true};
+            stacks_add(stacks, (struct frames){frames, 2}, spot->costs[run % SIDE_COUNT]);
+        }
         stacks_end_run(stacks);
     }
-    const struct measured_slowdown slowdown = {1, 0.5, 2, .amount = amount};
-    const size_t count = cause_diff(&arena, sides, &slowdown).causes.count;
+    scene.slowdown.worse = 1;
+    scene.slowdown.low = 0.5;
+    scene.slowdown.high = 2;
+    const struct diagnosis diagnosis = cause_diff(&test_arena, sides, &scene.slowdown);
+    struct strlist names = {0};
+    for (size_t i = 0; i < diagnosis.causes.count; i++)
+        strlist_push(&names, &test_arena, diagnosis.causes.items[i].site.function);
+    if (diagnosis.is_mixed)
+        strlist_push(&names, &test_arena, "+");
+    const char *text = strlist_join(&names, &test_arena, " ");
     for (enum side side = 0; side < SIDE_COUNT; side++)
         stacks_free(&sides[side]);
-    return count;
+    return text;
 }
 
 static void a_new_wait_in_equal_work_is_not_laid_on_an_edited_function(void **state)
 {
     (void)state;
-    assert_int_equal(causes_in_an_edited_function(SAMPLES_A_RUN, 1), 0);
-    assert_int_equal(causes_in_an_edited_function(2 * SAMPLES_A_RUN, 1), 1);
-    assert_int_equal(causes_in_an_edited_function(SAMPLES_A_RUN, 0), 1);
+    struct scene scene = {{{"main", "hot", 2, {2000, 2000}}}, .slowdown.amount = 1};
+    assert_string_equal(named_in(scene), "");
+    scene.spots[0].costs[SIDE_CURRENT] = 4000;
+    assert_string_equal(named_in(scene), "hot");
+}
+
+static void under_a_harness_an_edited_function_is_named_only_if_nothing_waits(void **state)
+{
+    (void)state;
+    struct scene scene = {.spots = {{"main", "hot", 2, {2000, 2000}}}};
+    assert_string_equal(named_in(scene), "hot");
+    scene.slowdown.may_be_no_time = true;
+    assert_string_equal(named_in(scene), "");
+    scene.slowdown.may_be_no_time = false;
+    scene.wait = 2000;
+    assert_string_equal(named_in(scene), "");
+    /* In a fixed time, the wait also raises the share of what is done once. */
+    scene = (struct scene){{{"main", "hot", 2, {2000, 1000}}, {"main", "load", 21, {900, 900}}},
+                           .wait = 1000};
+    assert_string_equal(named_in(scene), "");
+}
+
+static void a_benchmark_does_not_get_the_cause_of_a_neighbour(void **state)
+{
+    (void)state;
+    static const char *const functions[][2] = {{"ns::copy", "ns::copy_large"},
+                                               {"bench_copy", "bench_copy_large"}};
+    struct neighbour neighbour = {"copy_large", true};
+    for (size_t i = 0; i < COUNT_OF(functions); i++) {
+        struct scene scene = {{{functions[i][0], "near", 21, {2000, 2000}},
+                               {functions[i][1], "far", 11, {2000, 6000}}},
+                              .slowdown.benchmark = {"copy", &neighbour, 1}};
+        assert_string_equal(named_in(scene), "");
+        scene.spots[2] = (struct spot){"thread", "helper", 1, {100, 3000}};
+        assert_string_equal(named_in(scene), "helper");
+    }
+}
+
+static void among_benchmarks_that_look_alike_an_edit_alone_names_nothing(void **state)
+{
+    (void)state;
+    struct neighbour neighbour = {"b", false};
+    for (enum method method = METHOD_SAMPLING; method <= METHOD_COUNTING; method++) {
+        struct scene scene = {{{"main", "one", 21, {2000, 2000}}, {"main", "two", 2, {2000, 2000}}},
+                              .method = method,
+                              .slowdown.benchmark = {"a", &neighbour, 1}};
+        assert_string_equal(named_in(scene), "+");
+        scene.spots[1].costs[SIDE_CURRENT] = 1000;
+        scene.spots[2] = (struct spot){"main", "two", 1, {0, 1000}};
+        assert_string_equal(named_in(scene), "two +");
+    }
 }
 
 static void a_stored_diagnosis_of_another_shape_is_refused(void **state)
@@ -151,6 +238,9 @@ int main(void)
         cmocka_unit_test(scatter_between_runs_names_no_function),
         cmocka_unit_test(the_only_function_is_named_when_its_runs_take_more_samples),
         cmocka_unit_test(a_new_wait_in_equal_work_is_not_laid_on_an_edited_function),
+        cmocka_unit_test(under_a_harness_an_edited_function_is_named_only_if_nothing_waits),
+        cmocka_unit_test(a_benchmark_does_not_get_the_cause_of_a_neighbour),
+        cmocka_unit_test(among_benchmarks_that_look_alike_an_edit_alone_names_nothing),
         cmocka_unit_test(a_stored_diagnosis_of_another_shape_is_refused),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

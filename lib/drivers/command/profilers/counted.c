@@ -7,7 +7,7 @@
 #include "base/fs.h"
 #include "cause/binary.h"
 #include "drivers/command/meters/icount.h"
-#include "drivers/command/profilers/profilers.h"
+#include "drivers/command/profilers/variables.h"
 
 /* Most addresses are of a program's start, and looking them all up would take longer than the run.
  * Those below this part of the whole are left out, unless they are the project's. */
@@ -49,15 +49,17 @@ static void add_stacks(struct stacks *out, char *text)
     }
 }
 
-int counted_run(struct stacks *out, struct process *process, const char *dir, struct error *err)
+int counted_run(struct stacks *out, struct process *process, const char *dir, bool skips_compilers,
+                struct error *err)
 {
     struct arena *arena = &out->arena;
     const struct icount_options options = {.report = fs_join(arena, dir, "counts"),
+                                           .skips_compilers = skips_compilers,
                                            .by_address = true};
     struct icount icount;
     SCOPED(buffer) text = {0};
     /* The binaries are read after the run, by when `go test` would have deleted its own. */
-    strlist_pushf(&process->env, arena, "GOFLAGS=-work %s", profilers_variable(process, "GOFLAGS"));
+    variables_add_go_flag(process, arena, "-work");
     strlist_pushf(&process->env, arena, "GOTMPDIR=%s", dir);
     int rc = icount_find(&icount, arena, err);
     if (rc == 0)

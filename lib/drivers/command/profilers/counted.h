@@ -7,6 +7,7 @@
 #include "cause/stacks.h"
 
 /* Runs `process` under the tool, with its files in `dir`, and adds the stacks. */
-int counted_run(struct stacks *out, struct process *process, const char *dir, struct error *err);
+int counted_run(struct stacks *out, struct process *process, const char *dir, bool skips_compilers,
+                struct error *err);
 
 #endif

@@ -1,42 +1,25 @@
 #include "drivers/command/profilers/profilers.h"
 
-#include <stdlib.h>
+#include <errno.h>
+#include <math.h>
+#include <pthread.h>
 #include <string.h>
 #include <sys/stat.h>
+#include <time.h>
 
+#include "base/clock.h"
 #include "base/fs.h"
-#include "base/text.h"
+#include "drivers/command/meters/activity.h"
 #include "drivers/command/profilers/counted.h"
 #include "drivers/command/profilers/runtimes.h"
 #include "drivers/command/profilers/sampler.h"
+#include "drivers/command/profilers/variables.h"
 
 /* With this much of the samples in the project's own binaries, an interpreter only drives them. */
 static const double LEAST_NATIVE_SHARE = 0.3;
-
-const char *profilers_variable(const struct process *process, const char *name)
-{
-    const size_t length = strlen(name);
-    for (size_t i = process->env.count; i-- > 0;) {
-        const char *entry = process->env.items[i];
-        if (strcspn(entry, "=") == length && text_starts_with(entry, name))
-            return entry + length + (entry[length] == '=');
-    }
-    const char *value = getenv(name);
-    return value ? value : "";
-}
-
-/* Google Benchmark's filter, which a flag of the command's own overrides. */
-static const char *filter_for(struct arena *arena, const struct table *only)
-{
-    struct buffer filter = {0};
-    for (size_t row = 0; row < table_rows(only); row++) {
-        buffer_puts(&filter, row ? "|^" : "^");
-        for (const char *at = table_cell(only, row, TABLE_MARKER); *at; at++)
-            buffer_printf(&filter, strchr("\\^$.|?*+()[]{}", *at) ? "\\%c" : "%c", *at);
-        buffer_putc(&filter, '$');
-    }
-    return buffer_finish(&filter, arena);
-}
+/* With less of the project's code than this beside an interpreter's, samples would name only that.
+ */
+static const double LEAST_OWN_SHARE = 0.1;
 
 /* `go test` links without symbols or lines, and GOFLAGS can hold no space to undo both. */
 static int keep_go_symbols(struct process *process, struct arena *arena, const char *dir,
@@ -51,58 +34,128 @@ static int keep_go_symbols(struct process *process, struct arena *arena, const c
     const char *path = fs_join(arena, dir, "go-tool");
     const int rc = fs_write(path, script, strlen(script), 0, err);
     if (rc == 0 && chmod(path, S_IRWXU) == 0 && !strpbrk(path, " \t'\""))
-        strlist_pushf(&process->env, arena, "GOFLAGS=-toolexec=%s %s", path,
-                      profilers_variable(process, "GOFLAGS"));
+        variables_add_go_flag(process, arena, arena_printf(arena, "-toolexec=%s", path));
     return rc;
+}
+
+struct watch {
+    struct activity activity;
+    atomic_bool is_over;
+};
+
+static void *keep_watching(void *context)
+{
+    struct watch *watch = context;
+    while (!watch->is_over) {
+        nanosleep(&(struct timespec){.tv_nsec = (long)(ACTIVITY_PERIOD_SECONDS * 1e9)}, NULL);
+        activity_sample(&watch->activity);
+    }
+    return NULL;
+}
+
+struct seconds {
+    double cpu, blocked;
+};
+
+static int run_watched(struct seconds *out, struct process process, struct error *err)
+{
+    struct watch watch = {0};
+    struct process_result result = {0};
+    pthread_t thread;
+    process.ancestor = &watch.activity.root;
+    activity_start(&watch.activity);
+    errno = pthread_create(&thread, NULL, keep_watching, &watch);
+    int rc = errno ? error_errno(err, "cannot start a thread") : 0;
+    if (rc == 0) {
+        rc = process_check(&result, &process, ERR_RUN, "the profiled run failed", err);
+        watch.is_over = true;
+        pthread_join(thread, NULL);
+    }
+    *out = (struct seconds){result.cpu_seconds, watch.activity.blocked_seconds};
+    activity_free(&watch.activity);
+    return rc;
+}
+
+static double own_cost(const struct stacks *stacks)
+{
+    double cost = 0;
+    for (const struct stack *stack = stacks->items; stack < stacks->items + stacks->count;
+         stack++) {
+        bool is_own = false;
+        for (size_t i = 0; i < stack->frames.count; i++)
+            is_own |= stack->frames.items[i].is_own;
+        cost += is_own ? stack->cost : 0;
+    }
+    return cost;
+}
+
+static int check_interpreted(const struct unwinder *unwinder, struct error *err)
+{
+    if (2 * unwinder->in_runtimes <= unwinder->total ||
+        own_cost(unwinder->stacks) >= LEAST_OWN_SHARE * (double)unwinder->in_runtimes)
+        return 0;
+    return error_set(err, ERR_INPUT, "its profiler saw none of the repository's code",
+                     "a script that sets PYTHONPATH or NODE_OPTIONS must keep the old value, and "
+                     "Python must run the worktree's files, without -I, -E or -S",
+                     "the time is spent in Python or Node.js");
 }
 
 static int run_sampled(struct stacks *out, struct process *process, const char *dir,
                        struct error *err)
 {
-    const bool chooses = out->method == METHOD_SAMPLING && !out->runs;
+    const bool chooses = out->may_change_method;
     struct unwinder unwinder = {.stacks = out};
     struct sampler *sampler = NULL;
+    struct seconds seconds = {0};
     struct error refusal;
+    out->may_change_method = false;
     int rc = chooses || out->method == METHOD_RUNTIME
                  ? runtimes_attach(process, &out->arena, dir, err)
                  : 0;
     if (rc == 0 && out->method == METHOD_SAMPLING)
         sampler_start(&sampler, &unwinder, &refusal);
     if (rc == 0)
-        rc = process_check(NULL, process, ERR_RUN, "the profiled run failed", err);
+        rc = run_watched(&seconds, *process, err);
     const bool has_sampled = sampler != NULL;
-    const size_t lost = has_sampled ? sampler_stop(sampler) : 0;
+    const double lost = has_sampled ? (double)sampler_stop(sampler) : 0;
+    const double taken = (double)unwinder.total;
     if (rc < 0)
         return rc;
 
     const size_t count = out->count;
     const double in_runtimes = runtimes_read(out, dir);
     if (chooses && in_runtimes > 0 &&
-        (double)unwinder.in_own_binaries <= LEAST_NATIVE_SHARE * (double)unwinder.total)
+        (double)unwinder.in_own_binaries <= LEAST_NATIVE_SHARE * taken)
         out->method = METHOD_RUNTIME;
-    if (out->method == METHOD_RUNTIME)
+    if (out->method == METHOD_RUNTIME) {
+        out->unseen += seconds.blocked / RUNTIMES_SAMPLE_SECONDS;
         return 0;
+    }
     if (!has_sampled) {
         *err = refusal;
         return ERR_IO;
     }
     out->count = count;
-    unwinder_finish(&unwinder, unwinder.total ? 1 + (double)lost / (double)unwinder.total : 1);
-    return 0;
+    out->unseen +=
+        (seconds.blocked + seconds.cpu) * 1e9 / SAMPLER_PERIOD_NANOSECONDS - taken - lost;
+    unwinder_finish(&unwinder, taken > 0 ? 1 + lost / taken : 1);
+    return chooses ? check_interpreted(&unwinder, err) : 0;
 }
 
-int profilers_run(struct stacks *out, struct process *process, const struct driver_side *side,
-                  const struct table *only, struct error *err)
+int profilers_run(struct stacks *out, struct process *process, const struct settings *test,
+                  const struct driver_side *side, struct error *err)
 {
     struct arena *arena = side->arena;
     const char *dir = fs_join(arena, side->scratch, "profile");
-    if (only)
-        strlist_pushf(&process->env, arena, "BENCHMARK_FILTER=%s", filter_for(arena, only));
+    const double left = fmax(out->deadline - clock_steady(), 1e-3);
+    if (out->deadline > 0 && (process->timeout == 0 || left < process->timeout))
+        process->timeout = left;
     int rc = fs_remove(dir, err);
     if (rc == 0)
         rc = keep_go_symbols(process, arena, dir, err);
     if (rc == 0)
-        rc = (out->method == METHOD_COUNTING ? counted_run : run_sampled)(out, process, dir, err);
+        rc = out->method == METHOD_COUNTING ? counted_run(out, process, dir, !test->time, err)
+                                            : run_sampled(out, process, dir, err);
     if (rc == 0)
         stacks_end_run(out);
     return rc;

@@ -5,13 +5,9 @@
 #include "base/process.h"
 #include "drivers/driver.h"
 
-/* Adds a run to `out`, by its method. A first run by METHOD_SAMPLING changes that to METHOD_RUNTIME
- * when it finds the project's time to be in Python or JavaScript. Harnesses that can be told so are
- * asked to run just the benchmarks of `only`. */
-int profilers_run(struct stacks *out, struct process *process, const struct driver_side *side,
-                  const struct table *only, struct error *err);
-
-/* The value that the process will see, or "". */
-const char *profilers_variable(const struct process *process, const char *name);
+/* Adds a run to `out`, by its method. Where that may change, it becomes METHOD_RUNTIME if the
+ * project's time is in Python or JavaScript. */
+int profilers_run(struct stacks *out, struct process *process, const struct settings *test,
+                  const struct driver_side *side, struct error *err);
 
 #endif

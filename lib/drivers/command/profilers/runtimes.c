@@ -3,11 +3,10 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "base/dictionary.h"
 #include "base/embedded.h"
 #include "base/fs.h"
 #include "base/text.h"
-#include "drivers/command/profilers/profilers.h"
+#include "drivers/command/profilers/variables.h"
 
 int runtimes_attach(struct process *process, struct arena *arena, const char *dir,
                     struct error *err)
@@ -19,29 +18,20 @@ int runtimes_attach(struct process *process, struct arena *arena, const char *di
             embedded_find(fs_join(arena, "lib/drivers/command/profilers", names[i]));
         rc = fs_write(fs_join(arena, dir, names[i]), file->data, file->size, 0, err);
     }
-    const char *path = profilers_variable(process, "PYTHONPATH");
-    strlist_pushf(&process->env, arena, "PYTHONPATH=%s%s%s", dir, *path ? ":" : "", path);
-    strlist_pushf(&process->env, arena, "NODE_OPTIONS=%s --require \"%s/preload.cjs\"",
-                  profilers_variable(process, "NODE_OPTIONS"), dir);
+    variables_prepend(process, arena, "PYTHONPATH", dir, ':');
+    variables_prepend(process, arena, "NODE_OPTIONS",
+                      arena_printf(arena, "--require \"%s/preload.cjs\"", dir), ' ');
     return rc;
 }
 
-struct reader {
-    struct stacks *stacks;
-    struct dictionary paths;
-    struct strlist own_files; /* by path; NULL for another's */
-};
-
-static const char *own_file(struct reader *reader, const char *path)
+bool runtimes_include(const char *binary)
 {
-    struct arena *arena = &reader->stacks->arena;
-    const size_t index = dictionary_add(&reader->paths, arena, path);
-    if (index == reader->own_files.count)
-        strlist_push(&reader->own_files, arena, stacks_own_file(reader->stacks, path));
-    return reader->own_files.items[index];
+    const char *name = binary + (text_starts_with(binary, "[lib") ? strlen("[lib") : 1);
+    return text_starts_with(name, "python") || text_equal(name, "node]") ||
+           text_equal(name, "nodejs]") || text_starts_with(name, "node.so");
 }
 
-static double read_stack(struct reader *reader, char *line)
+static double read_stack(struct stacks *out, char *line)
 {
     struct frames frames = {0};
     double cost = 0;
@@ -54,18 +44,17 @@ static double read_stack(struct reader *reader, char *line)
         uint64_t number = 0;
         if (!line || !text_to_unsigned(&number, strsep(&line, "\t")))
             return 0;
-        const char *file = own_file(reader, path);
-        *ARENA_PUSH(&reader->stacks->arena, frames.items, frames.count) =
+        const char *file = stacks_own_file(out, path);
+        *ARENA_PUSH(&out->arena, frames.items, frames.count) =
             (struct frame){function, file, file ? (unsigned)number : 0, .is_own = file != NULL};
         is_own |= file != NULL;
     }
-    stacks_add(reader->stacks, frames, cost);
+    stacks_add(out, frames, cost);
     return is_own ? cost : 0;
 }
 
 double runtimes_read(struct stacks *out, const char *dir)
 {
-    struct reader reader = {.stacks = out};
     struct strlist names = {0};
     double own = 0;
     fs_list(&names, &out->arena, dir, ERROR_IGNORED);
@@ -75,7 +64,7 @@ double runtimes_read(struct stacks *out, const char *dir)
             fs_read(&text, fs_join(&out->arena, dir, names.items[i]), ERROR_IGNORED) < 0)
             continue;
         for (char *rest = arena_strdup(&out->arena, buffer_text(&text)); rest;)
-            own += read_stack(&reader, strsep(&rest, "\n"));
+            own += read_stack(out, strsep(&rest, "\n"));
     }
     return own;
 }

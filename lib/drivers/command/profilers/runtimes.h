@@ -11,6 +11,12 @@
 int runtimes_attach(struct process *process, struct arena *arena, const char *dir,
                     struct error *err);
 
+/* Whether a binary, by its name in cause/binary.h, is such a runtime. */
+bool runtimes_include(const char *binary);
+
+/* About how much time one of their samples stands for. */
+#define RUNTIMES_SAMPLE_SECONDS 0.0003
+
 /* Adds their stacks, and returns the samples of those that have a frame of the project. */
 double runtimes_read(struct stacks *out, const char *dir);
 

@@ -14,8 +14,6 @@
 
 #include "cause/binary.h"
 
-/* About 5 kHz, and in step with no round interval. */
-enum { PERIOD_NANOSECONDS = 199 * 1001 };
 enum { STACK_BYTES = 24 << 10, LONGEST_RECORD = 1 << 16, WAIT_MILLISECONDS = 10 };
 /* The samples' rings share this much, or as much as the user may lock. */
 enum { MOST_RING_BYTES = 16 << 20, LEAST_RING_BYTES = 256 << 10, NEWS_BYTES = 128 << 10 };
@@ -146,7 +144,7 @@ static int open_event(enum kind kind, int cpu, size_t size)
         .type = PERF_TYPE_SOFTWARE,
         .size = sizeof event,
         .config = samples ? PERF_COUNT_SW_CPU_CLOCK : PERF_COUNT_SW_DUMMY,
-        .sample_period = PERIOD_NANOSECONDS,
+        .sample_period = SAMPLER_PERIOD_NANOSECONDS,
         .sample_type = PERF_SAMPLE_TID | PERF_SAMPLE_TIME |
                        (samples ? PERF_SAMPLE_REGS_USER | PERF_SAMPLE_STACK_USER : 0),
         .sample_regs_user = samples ? unwind_registers : 0,

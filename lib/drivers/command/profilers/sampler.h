@@ -5,6 +5,9 @@
 
 #include "drivers/command/profilers/unwind.h"
 
+/* About 5 kHz, and in step with no round interval. */
+enum { SAMPLER_PERIOD_NANOSECONDS = 199 * 1001 };
+
 struct sampler;
 
 /* Until sampler_stop, another thread has the unwinder and its stacks. */

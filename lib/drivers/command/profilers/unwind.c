@@ -8,6 +8,7 @@
 
 #include "base/buffer.h"
 #include "cause/binary.h"
+#include "drivers/command/profilers/runtimes.h"
 
 /* AT_* is a register's place in a sample. DWARF numbers the frame and stack pointers as perf does.
  */
@@ -127,6 +128,7 @@ void unwinder_add_sample(struct unwinder *unwinder, const struct stack_sample *s
     uint64_t stack = sample->registers[AT_STACK];
     uint64_t pointer = sample->registers[AT_FRAME];
     bool is_own = false;
+    bool is_in_runtime = false;
     for (size_t depth = 0; depth < MOST_CALLS; depth++) {
         if (!mapping || pc - mapping->start >= mapping->size)
             mapping = find_mapping(unwinder, sample, pc);
@@ -137,6 +139,7 @@ void unwinder_add_sample(struct unwinder *unwinder, const struct stack_sample *s
         const uint64_t frame = (site->base == STACK_POINTER ? stack : pointer) + site->frame_offset;
         buffer_printf(&path, "%zx ", index);
         is_own |= binary_is_own(site->binary);
+        is_in_runtime |= runtimes_include(binary_name(site->binary));
         if (site->return_at != NOT_SAVED)
             pc = read_stack(sample, frame + site->return_at);
         else
@@ -151,6 +154,7 @@ void unwinder_add_sample(struct unwinder *unwinder, const struct stack_sample *s
     if (path.size)
         count_path(unwinder, path.data);
     unwinder->in_own_binaries += is_own;
+    unwinder->in_runtimes += is_in_runtime;
 }
 
 void unwinder_finish(const struct unwinder *unwinder, double cost)

@@ -24,7 +24,7 @@ struct unwinder {
     struct dictionary paths; /* each is the numbers of its sites, innermost first */
     size_t *samples;         /* by path */
     size_t path_count;
-    size_t total, in_own_binaries;
+    size_t total, in_own_binaries, in_runtimes;
 };
 
 struct mapping {
