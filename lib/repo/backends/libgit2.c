@@ -9,6 +9,10 @@
 #include "base/fs.h"
 #include "base/text.h"
 
+#if LIBGIT2_VER_MAJOR == 1 && LIBGIT2_VER_MINOR < 2
+#define git_oidarray_dispose git_oidarray_free
+#endif
+
 #ifdef __SANITIZE_ADDRESS__
 #include <sanitizer/lsan_interface.h>
 #else
