@@ -19,6 +19,7 @@
 #include "report/comparison/terminal.h"
 #include "report/comparison/text.h"
 #include "report/publish/step_summary.h"
+#include "report/publish/summary_file.h"
 
 /* One use of the command. */
 struct call {
@@ -29,6 +30,7 @@ struct call {
     struct executor *executor;
     bool several; /* each test gets its own folder, and a summary follows */
     struct summary summary;
+    struct summary_file summary_file;
 };
 
 static int plan_test(struct comparison *out, struct call *call, struct experiment *experiment,
@@ -105,10 +107,9 @@ static int measure_test(struct call *call, struct comparison *comparison, struct
     if (rc == 0 && !call->args->bisect_run)
         explain_regressions(comparison, call->executor->remote);
     chosen_tests_release(comparison->experiment, call->args);
-    if (rc == 0) {
-        sweep_review_comparison(comparison);
+    const bool is_flawed = rc == 0 && sweep_review_comparison(comparison);
+    if (rc == 0)
         rc = report_write(dir, comparison, err);
-    }
     if (rc < 0)
         return rc;
 
@@ -125,6 +126,7 @@ static int measure_test(struct call *call, struct comparison *comparison, struct
     console_result(console, &text);
     step_summary_comparison(comparison, &console->observer);
     summary_add(&call->summary, comparison, report);
+    summary_file_add(&call->summary_file, comparison, is_flawed);
     return 0;
 }
 
@@ -169,10 +171,12 @@ static int finish_tests(struct call *call, struct comparison *comparisons, size_
                           "New test: '%s' is left out, since the baseline does not have it and "
                           "cannot run it",
                           comparison->settings->name);
+            summary_file_add_new(&call->summary_file, comparison->settings->name);
         } else if (rc < 0) {
             console_error(call->console, err);
             step_summary_error(comparison->settings->name, err, &call->console->observer);
             summary_add_error(&call->summary, comparison, err);
+            summary_file_add_error(&call->summary_file, comparison->settings->name, err);
         }
         comparison_free(comparison);
     }
@@ -187,6 +191,7 @@ static int compare_tests(struct call *call, struct error *err)
     struct chosen_tests chosen = {0};
     int rc = refs_resolve(call->sides, workspace, args->baseline, args->current, err);
     if (rc == 0) {
+        summary_file_set_sides(&call->summary_file, call->sides, args->dirty);
         strlist_pushv(&commits, &workspace->arena, call->sides[SIDE_BASELINE].commit.id,
                       call->sides[SIDE_CURRENT].commit.id, NULL);
         rc = executor_open(&call->executor, workspace, &cmd_compare, args, &commits, err);
@@ -221,11 +226,14 @@ int compare_in(json_t **json, const char *dir, struct args *args, struct console
     if (args->bisect_run && !args->baseline)
         return usage_error(err, &cmd_compare, "--bisect-run needs the good commit as --baseline");
     /* An earlier verdict must not outlive a comparison that ends without one. */
-    int rc = args->out_dir && !args->dry_run ? report_clear(args->out_dir, err) : 0;
+    const char *out_dir = args->dry_run ? NULL : args->out_dir;
+    struct call call = {.args = args, .console = console, .summary_file = {.dir = out_dir}};
+    int rc = summary_file_clear(&call.summary_file, err);
+    if (rc == 0 && out_dir)
+        rc = report_clear(out_dir, err);
     if (rc < 0)
         return rc;
 
-    struct call call = {.args = args, .console = console};
     struct summary *summary = &call.summary;
     rc = workspace_open(&call.workspace, dir, &console->observer, err);
     if (rc == 0)
@@ -239,8 +247,10 @@ int compare_in(json_t **json, const char *dir, struct args *args, struct console
         if (call.several && args->out_dir && !args->dry_run)
             rc = report_write_summary(args->out_dir, *json, err);
     }
+    rc = summary_file_finish(&call.summary_file, rc, &console->observer, err);
     if (rc == 0)
         rc = summary->errors ? EXIT_NO_VERDICT : summary->regressions ? EXIT_FINDING : EXIT_PASS;
+    summary_file_free(&call.summary_file);
     summary_free(summary);
     executor_close(call.executor);
     workspace_close(&call.workspace);

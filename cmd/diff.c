@@ -8,6 +8,7 @@
 #include "report/comparison/terminal.h"
 #include "report/comparison/text.h"
 #include "report/publish/step_summary.h"
+#include "report/publish/summary_file.h"
 
 static void show(const struct comparison *comparison, const char *report, struct args *args,
                  struct console *console)
@@ -24,7 +25,8 @@ static void show(const struct comparison *comparison, const char *report, struct
     console_result(console, &text);
 }
 
-static int run_diff(struct args *args, struct console *console, struct error *err)
+static int diff(struct summary_file *summary, struct args *args, struct console *console,
+                struct error *err)
 {
     if (args->words.count != SIDE_COUNT) {
         usage_error(err, &cmd_diff, "diff takes two results, not %zu", args->words.count);
@@ -49,11 +51,21 @@ static int run_diff(struct args *args, struct console *console, struct error *er
     if (rc == 0 && dir)
         rc = report_write(dir, &comparison, err);
     if (rc == 0) {
+        summary_file_add(summary, &comparison, false);
         show(&comparison, dir ? report_main_file(&args->arena, dir) : NULL, args, console);
         rc = comparison.verdict.fails ? EXIT_FINDING : EXIT_PASS;
     }
     comparison_free(&comparison);
     return rc;
+}
+
+static int run_diff(struct args *args, struct console *console, struct error *err)
+{
+    SCOPED(summary_file) summary = {.dir = args->out_dir};
+    const int rc = summary_file_clear(&summary, err);
+    return rc < 0 ? rc
+                  : summary_file_finish(&summary, diff(&summary, args, console, err),
+                                        &console->observer, err);
 }
 
 static const struct option_spec own_options[] = {

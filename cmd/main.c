@@ -6,12 +6,13 @@
 #include "base/text.h"
 #include "cmd/command.h"
 #include "measure/catalog.h"
+#include "repo/tokens.h"
 #include "report/comparison/json.h"
 
 const struct command *const all_commands[] = {
-    &cmd_compare,  &cmd_diff,   &cmd_bisect, &cmd_history,  &cmd_noise, &cmd_sweep,
-    &cmd_validate, &cmd_impact, &cmd_trace,  &cmd_demo,     &cmd_init,  &cmd_new,
-    &cmd_list,     &cmd_cache,  &cmd_worker, &cmd_generate, NULL};
+    &cmd_compare,  &cmd_diff,   &cmd_bisect,  &cmd_history, &cmd_noise,    &cmd_sweep,
+    &cmd_validate, &cmd_impact, &cmd_trace,   &cmd_demo,    &cmd_init,     &cmd_new,
+    &cmd_list,     &cmd_cache,  &cmd_comment, &cmd_worker,  &cmd_generate, NULL};
 
 static const struct command *find_command(const char *name)
 {
@@ -123,6 +124,7 @@ int main(int argc, char **argv)
     if (argc < 1)
         return EXIT_NO_VERDICT;
     process_enter(argv);
+    tokens_withhold();
     fill_standard_streams();
     process_catch_signals();
     /* A reader that leaves early, such as head, must not take the exit code with it. */

@@ -4,6 +4,7 @@
 
 #include "base/process.h"
 #include "base/text.h"
+#include "repo/tokens.h"
 
 /* Hooks that the configuration defines are turned off by their events here, and by their names
  * once it has been read, since not every git knows the first way. */
@@ -53,6 +54,7 @@ int git_try(struct buffer *out, const struct git_location *location, const char 
                               .observer = location->observer};
     for (size_t i = 0; i < COUNT_OF(plain_environment); i++)
         strlist_push(&process.env, &arena, plain_environment[i]);
+    tokens_add_to(&process.env, &arena);
     strlist_extend(&process.env, &arena, &location->env);
 
     struct process_result result = {0};

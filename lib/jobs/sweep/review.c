@@ -324,18 +324,21 @@ int sweep_review_origin(struct report_origin *out, struct arena *arena, const ch
     return rc;
 }
 
-void sweep_review_comparison(struct comparison *comparison)
+bool sweep_review_comparison(struct comparison *comparison)
 {
     const struct run_list *runs = &comparison->record.runs[SIDE_CURRENT];
     if (!runs->count)
-        return;
+        return false;
+    bool is_flawed = false;
     struct arena *arena = &comparison->arena;
     const struct validation validation =
         validate_table(arena, runs->items[0].table, &(struct expectation){.no_file = true});
     for (size_t i = 0; validation.kind == REPORT_TIMING && i < validation.flaw_count; i++) {
         const struct flaw *flaw = &validation.flaws[i];
+        is_flawed |= flaw->severity == SEVERITY_ERROR;
         if (flaw->severity == SEVERITY_ERROR || flaw->check == CHECK_PLAUSIBILITY)
             strlist_pushf(&comparison->notes, arena, "the current side's %s check: %s",
                           validate_check_name(flaw->check), validate_message(arena, flaw));
     }
+    return is_flawed;
 }

@@ -36,7 +36,8 @@ bool sweep_review_is_model(const struct table *table);
 /* Marks the sides, read from files, that are the model's, and adds what it said of those runs. */
 void sweep_review_sources(struct comparison *comparison);
 
-/* Adds a note for each error in the current side's numbers. The verdict stays as it is. */
-void sweep_review_comparison(struct comparison *comparison);
+/* Adds a note for each error in the current side's numbers, and tells whether there is one. The
+ * verdict stays as it is. */
+bool sweep_review_comparison(struct comparison *comparison);
 
 #endif

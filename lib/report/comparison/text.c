@@ -1,5 +1,6 @@
 #include "report/comparison/text.h"
 
+#include "base/text.h"
 #include "report/comparison/causes.h"
 #include "report/comparison/explanations.h"
 #include "report/comparison/pattern.h"
@@ -55,4 +56,23 @@ void markdown_report(struct buffer *out, const struct comparison *comparison)
     if (!comparison->identical)
         buffer_puts(out, "\nEvery point is in `regression_report.points.csv`, and every regression "
                          "in `regression_report.regressions.csv`.\n");
+}
+
+void markdown_findings(struct buffer *out, const struct comparison *comparison)
+{
+    SCOPED(arena) arena = {0};
+    struct outline outline = outline_of(&arena, comparison, FOR_TERMINAL);
+    outline_wrap_remarks(&outline, "...", ".");
+    const struct grid all = outline.facts;
+    outline.facts = outline_facts(&arena);
+    for (size_t i = 0; i < all.row_count; i++) {
+        const char *const *cells = all.rows[i].cells.items;
+        if (!text_equal(cells[0], "baseline") && !text_equal(cells[0], "current"))
+            wording_add_fact(&outline.facts, cells[0], cells[1]);
+    }
+    wording_add_source(&outline.facts, comparison);
+    outline_add_part(&outline, "How it was judged")->facts = outline.facts;
+    outline.facts = outline_facts(&arena);
+    comparison_notes(&outline.notes, &arena, comparison);
+    outline_markdown_body(out, &outline, "####");
 }

@@ -9,5 +9,7 @@ void terminal_report(struct buffer *out, const struct comparison *comparison, co
                      bool colour);
 /* For a pull request or a job summary. */
 void markdown_report(struct buffer *out, const struct comparison *comparison);
+/* Its part of a summary, which states the verdict and the two sides itself. */
+void markdown_findings(struct buffer *out, const struct comparison *comparison);
 
 #endif

@@ -3,6 +3,7 @@
 #include <ctype.h>
 #include <stdint.h>
 #include <string.h>
+#include <strings.h>
 
 #include "base/text.h"
 #include "base/utf8.h"
@@ -50,6 +51,32 @@ const char *escape_utf8(struct arena *arena, const char *text)
     return spell_out(arena, text, false);
 }
 
+/* Whether a forge could take the character at `c` and what follows for a link to a person, an
+ * issue, a label or a page, and tell those concerned. A backslash would not keep it from that. */
+static bool starts_reference(const char *text, const char *c)
+{
+    const size_t before = (size_t)(c - text);
+    switch (*c) {
+    case '@':
+        return !before || !isalnum((unsigned char)c[-1]);
+    case '#':
+    case '!':
+    case '&':
+    case '$':
+        return isdigit((unsigned char)c[1]);
+    case '%':
+    case '~':
+        return (!before || !isalnum((unsigned char)c[-1])) &&
+               (isalnum((unsigned char)c[1]) || c[1] == '"');
+    case '-':
+        return before >= 2 && strncasecmp(c - 2, "gh", 2) == 0 && isdigit((unsigned char)c[1]);
+    case '.':
+        return before >= 3 && strncasecmp(c - 3, "www", 3) == 0;
+    default:
+        return text_starts_with(c, "://");
+    }
+}
+
 const char *escape_markdown(struct arena *arena, const char *text)
 {
     const char *plain = escape_plain(arena, text);
@@ -58,15 +85,14 @@ const char *escape_markdown(struct arena *arena, const char *text)
         const bool after_word = c > plain && isalnum((unsigned char)c[-1]);
         /* An underscore inside a word is no markup, and names are full of them. */
         const bool inert = *c == '_' && after_word && isalnum((unsigned char)c[1]);
-        if (*c == '<' || *c == '>' || *c == '&') {
-            buffer_puts(&out, *c == '&' ? "&amp;" : *c == '<' ? "&lt;" : "&gt;");
-            continue;
-        }
         if ((strchr("\\`*_[]|~$", *c) && !inert) || (c == plain && *c == '#'))
             buffer_putc(&out, '\\');
-        buffer_putc(&out, *c);
-        /* A word joiner keeps a forge from notifying whoever has that name. */
-        if (*c == '@' && !after_word)
+        if (*c == '<' || *c == '>' || *c == '&')
+            buffer_puts(&out, *c == '&' ? "&amp;" : *c == '<' ? "&lt;" : "&gt;");
+        else
+            buffer_putc(&out, *c);
+        /* A word joiner, which does not show. */
+        if (starts_reference(plain, c))
             buffer_puts(&out, "&#8288;");
     }
     return buffer_finish(&out, arena);

@@ -88,10 +88,16 @@ void outline_markdown(struct buffer *out, const struct outline *outline)
     buffer_printf(out, "# %s: %s\n\n**Verdict: %s.**\n", outline->word,
                   escape_markdown(arena, outline->title),
                   escape_markdown(arena, outline->headline));
+    outline_markdown_body(out, outline, "##");
+}
+
+void outline_markdown_body(struct buffer *out, const struct outline *outline, const char *heading)
+{
+    struct arena *arena = outline->arena;
     put_markdown_facts(out, &outline->facts);
     for (size_t i = 0; i < outline->part_count; i++) {
         const struct part *part = &outline->parts[i];
-        buffer_printf(out, "\n## %s\n", escape_markdown(arena, part->title));
+        buffer_printf(out, "\n%s %s\n", heading, escape_markdown(arena, part->title));
         put_markdown_facts(out, &part->facts);
         if (part->table.row_count) {
             buffer_putc(out, '\n');
@@ -108,7 +114,7 @@ void outline_markdown(struct buffer *out, const struct outline *outline)
             buffer_printf(out, "\n```\n%s```\n", part->code);
     }
     if (outline->notes.count)
-        buffer_puts(out, "\n## Notes\n\n");
+        buffer_printf(out, "\n%s Notes\n\n", heading);
     for (size_t i = 0; i < outline->notes.count; i++)
         buffer_printf(out, "- %s\n", escape_markdown(arena, outline->notes.items[i]));
 }

@@ -42,6 +42,8 @@ void outline_wrap_remarks(struct outline *outline, const char *before, const cha
 /* These append to `out`. */
 void outline_terminal(struct buffer *out, const struct outline *outline, bool colour);
 void outline_markdown(struct buffer *out, const struct outline *outline);
+/* All that follows the verdict. `heading` starts each title, as "##" does. */
+void outline_markdown_body(struct buffer *out, const struct outline *outline, const char *heading);
 /* A new reference, with members named as above. */
 json_t *outline_page_data(const struct outline *outline);
 
