@@ -19,8 +19,8 @@ static json_t *encode_text(const char *text)
 
 static json_t *encode_site(const struct site *site)
 {
-    return json_pack("[ooiob]", encode_text(site->function), encode_text(site->file),
-                     (int)site->line, encode_text(site->source), site->changed);
+    return json_pack("[ooiobb]", encode_text(site->function), encode_text(site->file),
+                     (int)site->line, encode_text(site->source), site->changed, site->is_foreign);
 }
 
 const char *diagnosis_encode(struct arena *arena, const struct diagnosis *diagnosis)
@@ -71,7 +71,8 @@ static struct site site_at(struct arena *arena, const json_t *array, size_t inde
                          .file = text_at(arena, site, 1),
                          .line = (unsigned)json_integer_value(json_array_get(site, 2)),
                          .source = text_at(arena, site, 3),
-                         .changed = json_is_true(json_array_get(site, 4))};
+                         .changed = json_is_true(json_array_get(site, 4)),
+                         .is_foreign = json_is_true(json_array_get(site, 5))};
 }
 
 bool diagnosis_decode(struct diagnosis *out, struct arena *arena, const char *text)
@@ -118,8 +119,12 @@ static const char *copy_text(struct arena *arena, const char *text)
 
 static struct site copy_site(struct arena *arena, const struct site *site)
 {
-    return (struct site){copy_text(arena, site->function), copy_text(arena, site->file), site->line,
-                         copy_text(arena, site->source), site->changed};
+    return (struct site){copy_text(arena, site->function),
+                         copy_text(arena, site->file),
+                         site->line,
+                         copy_text(arena, site->source),
+                         site->changed,
+                         site->is_foreign};
 }
 
 static bool is_same_site(const struct site *a, const struct site *b)

@@ -13,6 +13,7 @@ struct site {
     unsigned line;
     const char *source; /* its text, or NULL */
     bool changed;       /* by the commit */
+    bool is_foreign;    /* in a library or a program from elsewhere */
 };
 
 struct cause {

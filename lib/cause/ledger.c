@@ -121,5 +121,6 @@ struct site ledger_site(const struct ledger *ledger, const struct frame *frame)
                          .file = frame->file,
                          .line = frame->line,
                          .source = line ? line->text : NULL,
-                         .changed = line && !line->twin};
+                         .changed = line && !line->twin,
+                         .is_foreign = !frame->is_own};
 }

@@ -35,7 +35,8 @@ CHART_IN_VIEW='$$("figure[aria-current]").filter(node => node.getBoundingClientR
     expect 1 sweepdiff history bench --range B..F --out-dir ../out
     browse ../out/history_report.html text '#regressions :is([data-title=before], [data-title=after])' \
         focus .plot press ArrowRight text '.tooltip dd:first-of-type' press ArrowRight text '.tooltip dd:first-of-type' \
-        press ArrowRight text '.tooltip dd:first-of-type' press ArrowRight text '.tooltip dd:first-of-type'
+        press ArrowRight text '.tooltip dd:first-of-type' press ArrowRight text '.tooltip dd:first-of-type' \
+        check '$$(".axis-title").some(title => title.textContent === "us/op")'
     same "${lines[0]}" "${lines[1]} | ${lines[2]} | ${lines[3]} | ${lines[4]}"
     [[ ${lines[1]} == 0.8[0-9]*' us' && ${lines[2]} == 9.7[0-9]*' us' ]]
 }

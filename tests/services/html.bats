@@ -148,7 +148,9 @@ sweep() {
     local state='[$(".tools input").value, $("#points-and-their-runs :checked").value, $("[aria-sort]").innerText, $("tr[aria-current]").innerText, $("#runs").innerText].join()'
     browse "$PAGE" text h1 focus .plot \
         eval '$$(".axis-title, th, .tooltip, #runs dd").map(node => node.textContent).join().match(/(model )?cycles/g).every(text => text === "model cycles")' \
-        fits 1280x900 check '$(".scroll").dataset.layout !== "stacked"' fits 390x800 size 1280x900 \
+        size 390x800 check '$("#cause-by-the-model-s-cycles .facts").getBoundingClientRect().bottom < innerHeight' \
+        check '$$("#cause-by-the-model-s-cycles .selector label").every(node => !node.innerText.includes("="))' \
+        fits 1280x900 check '$("#points-and-their-runs .scroll").dataset.layout !== "stacked"' fits 390x800 size 1280x900 \
         focus '.tools input' type run_type=L1_TO_L1 eval "$types" text '#runs > h3' \
         retype MATH_ISOLATE text '#points-and-their-runs .table + .remark' check '$("#runs").hidden' \
         retype 'regression run_type = L1_TO_L1' click "$all" text "$rows" \

@@ -99,8 +99,13 @@ static const char *remark_on(struct arena *arena, const struct comparison *compa
     if (causes->count > 1 && comparison->profiled_count > 1)
         strlist_pushf(&remarks, arena, "shares are means over %zu profiled points",
                       comparison->profiled_count);
-    if (causes->count && !causes->items[0].site.file && first->method != METHOD_MODEL &&
-        first->method != METHOD_RUNTIME)
+    const bool lacks_line = causes->count && !causes->items[0].site.file &&
+                            first->method != METHOD_MODEL && first->method != METHOD_RUNTIME;
+    if (lacks_line && causes->items[0].site.is_foreign)
+        strlist_push(&remarks, arena,
+                     "that code is outside the worktree; if it is yours, build it with debug "
+                     "information for lines");
+    else if (lacks_line)
         strlist_push(&remarks, arena,
                      "for lines, build with debug information: -g for C and C++, debug = true in "
                      "Cargo's profile");

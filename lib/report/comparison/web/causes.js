@@ -51,8 +51,10 @@ function comparisonCost({method, whole}, cost) {
  */
 function comparisonFitName(name, width) {
   const whole = widestText([name]);
-  const kept = Math.floor(name.length * (width - 12) / whole) - 1;
-  return whole <= width ? name : kept >= 2 ? `${name.slice(0, kept)}…` : '';
+  let kept = Math.floor(name.length * width / whole);
+  if (whole <= width) return name;
+  while (kept >= 2 && widestText([`${name.slice(0, kept)}…`]) > width) kept--;
+  return kept >= 2 ? `${name.slice(0, kept)}…` : '';
 }
 
 /**
@@ -124,15 +126,20 @@ function comparisonHotLines(profile) {
     columns: [
       {title: 'line', text: i => lines[i].place},
       {title: 'function', text: i => lines[i].function},
-      {title: 'baseline', text: i => lines[i].changed ? 'changed' : comparisonCost(profile, lines[i].costs[0]),
-        number: i => lines[i].changed ? NaN : lines[i].costs[0], tone: i => lines[i].changed ? 'bad' : undefined},
+      {title: 'commit', text: i => lines[i].changed ? 'changed' : 'not changed', tone: i => lines[i].changed ? 'bad' : 'faint'},
+      {title: 'baseline', hidden: lines.every(line => line.changed),
+        text: i => lines[i].changed ? '' : comparisonCost(profile, lines[i].costs[0]),
+        number: i => lines[i].changed ? NaN : lines[i].costs[0]},
       {title: 'current', text: i => comparisonCost(profile, lines[i].costs[1]), number: i => lines[i].costs[1]},
       {title: 'source', text: i => lines[i].source ?? ''}]}));
 }
 
 /** @param {{title: string, facts: string[][], profiles: ComparisonProfile[]}} causes */
 function comparisonCauses({title, facts, profiles}) {
+  const names = profiles.map(({name}) => name.split(' '));
+  const shared = names.length < 2 ? [] : names[0].filter(word => word.includes('=') && names.every(words => words.includes(word)));
   return section(title, factList(facts), profiles.length > 0 && el('br'),
-    switcher('Profile', profiles.map(({name}) => name),
-      i => [comparisonHotLines(profiles[i]), comparisonFlameGraph(profiles[i])]));
+    switcher('Profile', names.map(words => words.filter(word => !shared.includes(word)).join(' ')),
+      i => [shared.length > 0 && remark(`All at ${shared.join(' ')}`), comparisonHotLines(profiles[i]),
+        comparisonFlameGraph(profiles[i])]));
 }

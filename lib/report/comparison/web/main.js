@@ -98,8 +98,9 @@ function comparisonReasons({title, reasons}) {
 {
   const {verdict, facts, notes, pattern, causes, why, points} = pageData();
   const few = notes.length <= 4;
-  showPage(banner(verdict), factList(facts), few && noteSection(notes),
+  // A cause belongs on the first screen, even a phone's.
+  showPage(banner(verdict), !causes && factList(facts), few && noteSection(notes),
     pattern && section(pattern.title, el('div', {class: 'long-names'}, factList(pattern.facts))),
-    causes && comparisonCauses(causes), comparisonReasons(why),
+    causes && comparisonCauses(causes), comparisonReasons(why), causes && section('What was compared', factList(facts)),
     points && comparisonSections(points), !few && noteSection(notes));
 }

@@ -79,7 +79,7 @@ function widestText(texts) {
 function wrapText(text, width) {
   return text.split('\n').flatMap(paragraph => {
     const lines = [''];
-    for (const word of paragraph.match(/[^ /,=]*[ /,=]*/g) ?? []) {
+    for (const word of paragraph.match(/\[?[^ /,=[]*[ /,=]*/g) ?? []) {
       for (const piece of widestText([word.trim()]) > width ? [...word] : [word]) {
         const last = lines.length - 1;
         if (lines[last] && widestText([(lines[last] + piece).trim()]) > width) lines.push(piece);
@@ -174,9 +174,12 @@ function makeScale(axis, columns, most) {
   const values = decades ? logTicks(low, high, most)
     : linearTicks(low / scale, high / scale, most).map(tick => tick * scale);
   const suffix = unit === '%' || unit === 'x' ? unit : '';
-  const remarks = [name !== label && name, log && 'log scale'].filter(Boolean).join(', ');
+  // A metric may be named after the unit that it was written in: "ns/op", "time (ms)".
+  const plain = !DISPLAY_UNITS.has(unit) ? label : label.replace(/ ?\((?:[nuµm]?s|[kKMG]?i?B(?:\/s)?)\)$/, '');
+  const title = name && DISPLAY_UNITS.has(unit) ? plain.replace(/^(?:[kMG]?B\/s$|(?:[num]s|B)(?=\/))/, name) : plain;
+  const remarks = [!`${title}/`.startsWith(`${name}/`) && name, log && 'log scale'].filter(Boolean).join(', ');
   return {
-    title: remarks ? `${label} (${remarks})` : label,
+    title: remarks ? `${title} (${remarks})` : title,
     ticks: values.map(value =>
       ({value, text: own ? formatAmount(value, unit) : formatExact(value / scale, suffix)})),
     fraction: value =>

@@ -34,9 +34,11 @@ function heatmapChart(options) {
   const distance = value => Math.abs(axis.log ? Math.log(value / centre) : value - centre);
   const furthest = Math.max(distance(least), distance(greatest), distance(centre + reach)) || 1;
   const texts = cells.map(cell => cell ? cell.text ?? formatAmount(cell.value, axis.unit) : '–');
+  /** @param {number} value */
+  const rounded = value => axis.unit === 'x' ? `${value.toFixed(2)}x` : formatAmount(value, axis.unit);
   const legend = [
-    ...least < centre ? [{name: `down to ${formatAmount(least, axis.unit)}`, tone: below}] : [],
-    ...greatest > centre ? [{name: `up to ${formatAmount(greatest, axis.unit)}`, tone: above}] : []];
+    ...least < centre ? [{name: `down to ${rounded(least)}`, tone: below}] : [],
+    ...greatest > centre ? [{name: `up to ${rounded(greatest)}`, tone: above}] : []];
 
   return chartFrame(options, legend, room => {
     const names = rows.map(name => wrapText(name, Math.max(100, room * 0.3)));

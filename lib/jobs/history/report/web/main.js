@@ -65,7 +65,7 @@ function historyChart(test, series) {
     xLabel: commits ? 'commit' : 'night',
     labels: entries.map(({id}) => commits ? id.slice(0, 7) : id),
     y: {label: `${model ? 'model ' : ''}${series.metric}`, unit: series.unit},
-    caption: `${series.worst ? `${series.worst}; ` : ''}${direction}`,
+    caption: `${series.worst ? `${series.steps.length > 1 ? 'gravest step ' : ''}${series.worst}; ` : ''}${direction}`,
     series: [{name: series.metric, values: historyLevels(test, series)}],
     steps: series.steps,
     gaps: entries.flatMap(({gap}, at) => gap ? [{at, label: gap}] : []),
