@@ -71,4 +71,10 @@ static inline bool column_had_last(const struct column *column, const char *text
     return text == last || strcmp(text, last) == 0;
 }
 
+/* A number of so many bits from where a column keeps a text, for a cache of what was made of it. */
+static inline size_t column_slot(const char *text, unsigned bits)
+{
+    return (size_t)((uint64_t)(uintptr_t)text * 0x9E3779B97F4A7C15U >> (64 - bits));
+}
+
 #endif

@@ -14,9 +14,11 @@ struct sensitivity outlook_sensitivity(const struct verdict *verdict)
         if (isnan(point->high) || point->ignored)
             continue;
         /* Against the current side, so that a large change does not look like large noise. */
-        const double reach = (point->high - point->low) / 2 / fmax(1, 1 + point->worse);
+        const double reach =
+            (point->high - point->low) / 2 / (point->worse > 0 ? 1 + point->worse : 1);
         reaches.items[reaches.count++] = reach;
-        sensitivity.worst = fmax(sensitivity.worst, reach);
+        if (reach > sensitivity.worst || isnan(sensitivity.worst))
+            sensitivity.worst = reach;
     }
     if (reaches.count)
         sensitivity.typical = sample_select(reaches, reaches.count / 2);

@@ -3,6 +3,8 @@
 #include <math.h>
 #include <stdlib.h>
 
+#include "base/parallel.h"
+
 /* As for pairs, a finding must be clear of this part of the threshold. */
 static const double MARGIN = 0.2;
 /* A median of normal noise varies this many times as much as a mean. */
@@ -88,15 +90,27 @@ static void weigh(struct point *point, struct error_bar bars[SIDE_COUNT], double
         point->status = POINT_UNDECIDED;
 }
 
-void unpaired_weigh(struct verdict *verdict, const struct rule *rule)
+enum { SLICE_POINTS = 1 << 15 };
+
+struct weighing {
+    const struct verdict *verdict;
+    const struct rule *rule;
+    _Atomic bool has_repeats;
+};
+
+static int weigh_slice(void *context, size_t slice, struct error *err)
 {
+    (void)err;
+    struct weighing *weighing = context;
+    const struct verdict *verdict = weighing->verdict;
     const struct pairing *pairing = verdict->pairing;
-    if (!pairing_has_repeats(pairing))
-        return;
+    bool has_repeats = false;
     const size_t room = pairing_runs(pairing, SIDE_BASELINE) + pairing_runs(pairing, SIDE_CURRENT);
     struct dispersion *files = heap_alloc(room, sizeof *files);
     double *medians = heap_alloc(room, sizeof *medians);
-    for (struct point *point = verdict->points; point < verdict->points + verdict->count; point++) {
+    for (size_t i = slice * SLICE_POINTS; i < (slice + 1) * SLICE_POINTS && i < verdict->count;
+         i++) {
+        struct point *point = &verdict->points[i];
         if (isnan(point->worse) || point->status == POINT_FAILED)
             continue;
         struct error_bar bars[SIDE_COUNT];
@@ -108,11 +122,24 @@ void unpaired_weigh(struct verdict *verdict, const struct rule *rule)
             continue;
         const struct metric *metric = pairing_metric(pairing, point->id.metric);
         weigh(point, bars, metric->higher_is_better ? -1 : 1,
-              rule_point_limits(rule, pairing, point->id));
-        verdict->has_repeats = true;
+              rule_point_limits(weighing->rule, pairing, point->id));
+        has_repeats = true;
     }
     free(medians);
     free(files);
+    if (has_repeats)
+        weighing->has_repeats = true;
+    return 0;
+}
+
+void unpaired_weigh(struct verdict *verdict, const struct rule *rule)
+{
+    if (!pairing_has_repeats(verdict->pairing))
+        return;
+    struct weighing weighing = {.verdict = verdict, .rule = rule};
+    parallel_finish((verdict->count + SLICE_POINTS - 1) / SLICE_POINTS, 0, weigh_slice, &weighing,
+                    ERROR_IGNORED);
+    verdict->has_repeats = weighing.has_repeats;
 }
 
 struct dispersion unpaired_spread(const struct pairing *pairing, struct point_id id, enum side side)

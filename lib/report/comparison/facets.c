@@ -12,20 +12,48 @@ enum {
     MOST_SHARED_VALUES = 3, /* more than these make no sentence */
     MOST_CANDIDATES = 64,   /* the bits of a mask */
     MOST_BARS = 8,
+    KNOWN_BITS = 12,
     LEAST_POINTS_A_VALUE = 3, /* with fewer, a facet just names the points */
 };
 
-static void fill_column(struct facets *facets, struct arena *arena, size_t column)
+/* The tables keep each text once, so its address mostly tells its code. */
+struct known_cell {
+    const char *text;
+    size_t column;
+    uint32_t code;
+};
+
+static void fill_cells(struct facets *facets, struct arena *arena)
 {
     const struct pairing *pairing = facets->verdict->pairing;
-    struct column *cells = &facets->cells[column];
+    const size_t columns = facets->columns;
+    const char **cells = heap_alloc(columns, sizeof *cells);
+    const char **above = heap_alloc(columns, sizeof *above);
+    struct known_cell *cache = heap_alloc((size_t)1 << KNOWN_BITS, sizeof *cache);
     for (size_t row = 0, rows = pairing_rows(pairing); row < rows; row++) {
-        const char *cell = pairing_cell(pairing, row, column);
-        if (column_had_last(cells, cell))
-            column_set_as_last(cells, row);
-        else
-            column_set(cells, row, column_add(cells, arena, cell));
+        pairing_cells(cells, pairing, row);
+        for (size_t column = 0; column < columns; column++) {
+            struct column *own = &facets->cells[column];
+            const char *text = cells[column];
+            if (text == above[column]) {
+                column_set_as_last(own, row);
+                continue;
+            }
+            struct known_cell *known = &cache[column_slot(text, KNOWN_BITS)];
+            if (known->text != text || known->column != column)
+                *known = (struct known_cell){text, column, column_add(own, arena, text)};
+            column_set(own, row, known->code);
+            above[column] = text;
+        }
     }
+    free(cache);
+    free(above);
+    free(cells);
+}
+
+static void list_values(struct facets *facets, struct arena *arena, size_t column)
+{
+    const struct column *cells = &facets->cells[column];
     for (size_t code = 0; code < column_codes(cells); code++) {
         const char *text = column_text(cells, code);
         strlist_push(&facets->values[column], arena,
@@ -41,8 +69,9 @@ struct facets facets_build(struct arena *arena, const struct verdict *verdict)
                             .columns = columns,
                             .values = arena_alloc(arena, columns + 1, sizeof *facets.values),
                             .cells = arena_alloc(arena, columns, sizeof *facets.cells)};
+    fill_cells(&facets, arena);
     for (size_t column = 0; column < columns; column++)
-        fill_column(&facets, arena, column);
+        list_values(&facets, arena, column);
     for (size_t metric = 0; metric < pairing_metrics(pairing); metric++)
         strlist_push(&facets.values[columns], arena, pairing_metric(pairing, metric)->name);
     return facets;
@@ -176,9 +205,16 @@ static size_t exclusion_masks(uint64_t *out, const struct survey *survey, const 
 static size_t best_candidate(const uint64_t *masks, size_t count)
 {
     size_t excluded[MOST_CANDIDATES + 1] = {0};
+    uint64_t used = 0;
     for (size_t i = 0; i < count; i++)
-        for (uint64_t mask = masks[i]; mask; mask &= mask - 1)
-            excluded[__builtin_ctzll(mask)]++;
+        used |= masks[i];
+    for (; used; used &= used - 1) {
+        const int bit = __builtin_ctzll(used);
+        size_t sum = 0;
+        for (size_t i = 0; i < count; i++)
+            sum += masks[i] >> bit & 1;
+        excluded[bit] = sum;
+    }
     size_t best = MOST_CANDIDATES;
     for (size_t bit = 0; bit < MOST_CANDIDATES; bit++)
         best = excluded[bit] > excluded[best] ? bit : best;

@@ -16,6 +16,8 @@ enum {
     SLICE_SIZE = 1 << 20,    /* about so many bytes of lines are made in one go */
     SLICES = 4,              /* in a batch */
     NAMED_AT_ONCE = 1 << 15, /* points whose ids one thread makes */
+    LOOK_AHEAD = 8,
+    CACHE_LINE = 64,
     USUAL_NUMBERS_SIZE = 64,
     NUMBER_SIZE = 320,             /* a comma and the largest double in full */
     FIXED_ROOM = 10 * NUMBER_SIZE, /* for a line's numbers and status */
@@ -60,15 +62,15 @@ static struct piece piece_of(size_t start, size_t middle, size_t end)
     return (struct piece){start, (uint32_t)(middle - start), (uint32_t)(end - middle)};
 }
 
-static struct piece add_row(struct buffer *text, struct recent *recent,
-                            const struct pairing *pairing, size_t row)
+static struct piece add_row(struct buffer *text, struct recent *recent, const char *const *cells,
+                            size_t columns)
 {
     const size_t start = text->size;
-    add_cell(text, &recent[TABLE_MARKER], pairing_cell(pairing, row, TABLE_MARKER));
+    add_cell(text, &recent[TABLE_MARKER], cells[TABLE_MARKER]);
     const size_t middle = text->size;
-    for (size_t column = 0, columns = pairing_columns(pairing); column < columns; column++)
+    for (size_t column = 0; column < columns; column++)
         if (column != TABLE_MARKER)
-            add_cell(text, &recent[column], pairing_cell(pairing, row, column));
+            add_cell(text, &recent[column], cells[column]);
     return piece_of(start, middle, text->size);
 }
 
@@ -93,12 +95,14 @@ static struct pieces pieces_of(const struct verdict *verdict, size_t count)
                                 heap_alloc(pairing_metrics(pairing), sizeof *pieces.metrics)};
     bool *needed = heap_alloc(rows, sizeof *needed);
     struct recent *recent = heap_alloc(pairing_columns(pairing), sizeof *recent);
+    const char **cells = heap_alloc(pairing_columns(pairing), sizeof *cells);
     for (size_t i = 0; i < count; i++)
         needed[verdict->points[i].id.row] = true;
     for (size_t row = 0; row < rows; row++) {
         if (!needed[row])
             continue;
-        pieces.rows[row] = add_row(&pieces.text, recent, pairing, row);
+        pairing_cells(cells, pairing, row);
+        pieces.rows[row] = add_row(&pieces.text, recent, cells, pairing_columns(pairing));
         const size_t size = pieces.text.size - pieces.rows[row].start;
         pieces.longest = size > pieces.longest ? size : pieces.longest;
     }
@@ -106,6 +110,7 @@ static struct pieces pieces_of(const struct verdict *verdict, size_t count)
         pieces.metrics[metric] = add_metric(&pieces.text, pairing_metric(pairing, metric));
     for (size_t column = 0; column < pairing_columns(pairing); column++)
         buffer_free(&recent[column].escaped);
+    free(cells);
     free(recent);
     free(needed);
     return pieces;
@@ -225,6 +230,10 @@ static int name_slice(void *context, size_t slice, struct error *err)
     for (size_t i = slice * NAMED_AT_ONCE; i < (slice + 1) * NAMED_AT_ONCE && i < writer->count;
          i++) {
         const uint32_t point = naming->rows.items[i];
+        const uint32_t later =
+            naming->rows.items[i + LOOK_AHEAD < writer->count ? i + LOOK_AHEAD : i];
+        __builtin_prefetch(&writer->points[later]);
+        __builtin_prefetch(&writer->ids[later], 1);
         writer->ids[point] = stable_ids_next(ids, writer->points[point].id);
     }
     stable_ids_free(ids);
@@ -247,6 +256,18 @@ static int name_points(struct writer *writer, struct error *err)
     return rc;
 }
 
+/* The points are in the order of their change, so their rows lie all over the memory. */
+static void look_ahead(const struct writer *writer, size_t point)
+{
+    if (point + (size_t)2 * LOOK_AHEAD >= writer->count)
+        return;
+    const struct pieces *pieces = &writer->pieces;
+    __builtin_prefetch(&pieces->rows[writer->points[point + (size_t)2 * LOOK_AHEAD].id.row]);
+    const struct piece *row = &pieces->rows[writer->points[point + LOOK_AHEAD].id.row];
+    for (size_t at = 0; at < (size_t)row->before + row->after + CACHE_LINE; at += CACHE_LINE)
+        __builtin_prefetch(pieces->text.data + row->start + (at < row->after ? at : row->after));
+}
+
 static int write_or_make(void *context, size_t task, struct error *err)
 {
     struct writer *writer = context;
@@ -262,6 +283,7 @@ static int write_or_make(void *context, size_t task, struct error *err)
     buffer_clear(&text);
     const size_t first = (writer->batch * SLICES + task - 1) * writer->slice_points;
     for (size_t i = first; i < first + writer->slice_points && i < writer->count; i++) {
+        look_ahead(writer, i);
         add_point(&text, &writer->pieces, writer->pairing, &writer->points[i], writer->ids[i]);
     }
     writer->slices[writer->batch % 2][task - 1] = text;

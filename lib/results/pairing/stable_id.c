@@ -15,6 +15,16 @@ struct recent {
     struct buffer setting;
 };
 
+/* The last text of one marker and metric, and the hash's state before each of its whole blocks and
+ * after the last. In a sweep, the next text mostly starts with the same blocks. */
+struct trail {
+    struct buffer text;
+    struct sha256_ctx *states;
+    size_t room;
+};
+
+enum { TRAIL_BITS = 8 };
+
 struct stable_ids {
     const struct pairing *pairing;
     size_t row; /* whose configuration is in `settings` */
@@ -22,6 +32,7 @@ struct stable_ids {
     struct buffer text;
     const char **cells;
     struct recent *recent;
+    struct trail trails[1 << TRAIL_BITS];
 };
 
 /* Python writes a number below 0.0001 with an exponent. */
@@ -48,10 +59,10 @@ static void add_setting(struct buffer *out, const char *column, const char *cell
     buffer_putc(out, ',');
 }
 
-static struct stable_id hash(struct buffer *text, const char *module, const char *marker,
-                             const char *metric, const struct buffer *settings)
+static void spell(struct buffer *text, const char *module, const char *marker, const char *metric,
+                  const struct buffer *settings)
 {
-    buffer_clear(text);
+    text->size = 0;
     char *end =
         buffer_reserve(text, strlen(module) + strlen(marker) + strlen(metric) + settings->size + 3);
     const char *const names[] = {module, marker, metric};
@@ -61,13 +72,44 @@ static struct stable_id hash(struct buffer *text, const char *module, const char
     }
     if (settings->size)
         end = mempcpy(end, settings->data, settings->size - 1);
+    *end = '\0';
+    text->size = (size_t)(end - text->data);
+}
 
-    struct sha256_ctx state;
+/* The trail takes `text`, and leaves its old buffer there. */
+static struct stable_id hash(struct trail *trail, struct buffer *text)
+{
+    const size_t blocks = text->size / SHA256_BLOCK_SIZE;
+    if (blocks >= trail->room) {
+        trail->room = blocks + 1;
+        trail->states = heap_resize(trail->states, trail->room, sizeof *trail->states);
+        sha256_init(trail->states);
+    }
+    size_t block = 0;
+    while (block < blocks && block < trail->text.size / SHA256_BLOCK_SIZE &&
+           memcmp(text->data + block * SHA256_BLOCK_SIZE,
+                  trail->text.data + block * SHA256_BLOCK_SIZE, SHA256_BLOCK_SIZE) == 0)
+        block++;
+    const uint8_t *bytes = (const uint8_t *)text->data;
+    struct sha256_ctx state = trail->states[block];
+    for (; block < blocks; block++) {
+        sha256_update(&state, SHA256_BLOCK_SIZE, bytes + block * SHA256_BLOCK_SIZE);
+        trail->states[block + 1] = state;
+    }
     struct stable_id id;
-    sha256_init(&state);
-    sha256_update(&state, (size_t)(end - text->data), (const uint8_t *)text->data);
+    sha256_update(&state, text->size % SHA256_BLOCK_SIZE, bytes + blocks * SHA256_BLOCK_SIZE);
     sha256_digest(&state, sizeof id.bytes, id.bytes);
+
+    const struct buffer old = trail->text;
+    trail->text = *text;
+    *text = old;
     return id;
+}
+
+static void trail_free(struct trail *trail)
+{
+    buffer_free(&trail->text);
+    free(trail->states);
 }
 
 struct stable_id stable_id_of(const char *module, const char *marker, const char *metric,
@@ -77,7 +119,9 @@ struct stable_id stable_id_of(const char *module, const char *marker, const char
     SCOPED(buffer) text = {0};
     for (size_t i = 0; i + 1 < configuration->count; i += 2)
         add_setting(&settings, configuration->items[i], configuration->items[i + 1]);
-    return hash(&text, module, marker, metric, &settings);
+    spell(&text, module, marker, metric, &settings);
+    SCOPED(trail) trail = {0};
+    return hash(&trail, &text);
 }
 
 struct stable_id stable_id_of_point(const struct pairing *pairing, struct point_id point)
@@ -143,12 +187,17 @@ struct stable_id stable_ids_next(struct stable_ids *ids, struct point_id point)
 {
     if (point.row != ids->row)
         enter_row(ids, point.row);
-    return hash(&ids->text, ids->cells[TABLE_MODULE], ids->cells[TABLE_MARKER],
-                pairing_metric(ids->pairing, point.metric)->name, &ids->settings);
+    const char *marker = ids->cells[TABLE_MARKER];
+    spell(&ids->text, ids->cells[TABLE_MODULE], marker,
+          pairing_metric(ids->pairing, point.metric)->name, &ids->settings);
+    const size_t trail = (column_slot(marker, TRAIL_BITS) + point.metric) % COUNT_OF(ids->trails);
+    return hash(&ids->trails[trail], &ids->text);
 }
 
 void stable_ids_free(struct stable_ids *ids)
 {
+    for (size_t i = 0; i < COUNT_OF(ids->trails); i++)
+        trail_free(&ids->trails[i]);
     for (size_t column = 0; column < pairing_columns(ids->pairing); column++)
         buffer_free(&ids->recent[column].setting);
     buffer_free(&ids->settings);
