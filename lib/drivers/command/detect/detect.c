@@ -2,7 +2,7 @@
 
 #include "drivers/command/detect/kinds.h"
 
-static struct strlist search(struct project *project, const char *globs, const char *pattern)
+struct strlist project_find(struct project *project, const char *globs, const char *pattern)
 {
     struct strlist files = {0};
     if (project->rc == 0)
@@ -13,7 +13,7 @@ static struct strlist search(struct project *project, const char *globs, const c
 
 bool project_says(struct project *project, const char *globs, const char *pattern)
 {
-    return search(project, globs, pattern).count > 0;
+    return project_find(project, globs, pattern).count > 0;
 }
 
 bool project_has(struct project *project, const char *path)
@@ -41,7 +41,7 @@ int detect_tests(struct found_tests *out, struct arena *arena, struct repo *repo
             (kind->manifest && !project_has(&project, kind->manifest)))
             continue;
         struct found_test test = kind->test;
-        project.files = search(&project, kind->globs, kind->sign);
+        project.files = project_find(&project, kind->globs, kind->sign);
         if (project.files.count && (!kind->fit || kind->fit(&test, &project)))
             *ARENA_PUSH(arena, out->items, out->count) = test;
     }

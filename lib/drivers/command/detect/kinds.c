@@ -1,5 +1,8 @@
 /* A command here is shown to the user and written to their configuration, so each is one line that
- * works at other commits too: none names a single benchmark or executable. */
+ * works at other commits too: none names a single benchmark or executable.
+ *
+ * A verdict rests on many runs in pairs, whereas a harness's defaults are meant for one long run.
+ * So each command has its harness measure briefly, where that can be said from outside. */
 #include "drivers/command/detect/kinds.h"
 
 #include <fnmatch.h>
@@ -21,6 +24,12 @@
 #define GO_TEST "go test -vet=off -ldflags='-s=false -w=false' -run='^$'"
 #define CARGO_BENCH \
     "CARGO_TARGET_DIR=" OWN " CARGO_PROFILE_BENCH_DEBUG=true cargo bench --workspace"
+/* Before 0.5, criterion takes whole seconds. */
+#define CRITERION_BRIEFLY "--warm-up-time 1 --measurement-time 1 --nresamples 2000 --noplot"
+/* Before 1.8, Google Benchmark takes no unit. */
+#define GBENCH_SECONDS "0.1"
+#define GBENCH_SIGN "include" SPACE "[<\"]benchmark/benchmark\\.h|benchmark::State"
+#define MAKE_RULE(target) "^([^#:=[:space:]][^#:=]* )?" target "( [^#:=]*)?" SPACE "::?([^:=]|$)"
 
 /* A harness's executables are known by a symbol, whatever the project calls them. */
 #define CMAKE_BUILD(symbol)                                                                      \
@@ -35,9 +44,25 @@ static void prefix_commands(struct found_test *test, struct arena *arena, const 
     test->run = arena_printf(arena, "%s%s", prefix, test->run);
 }
 
-/* Rust's own harness is unstable, and this lets a stable compiler build it. */
+/* Any other harness refuses criterion's options, the library's own too. To leave that one out the
+ * targets must be selected, which fails for one that needs a feature. */
+static bool has_only_criterion(struct project *project)
+{
+    const char *targets = "**/benches/*.rs **/benches/*/main.rs";
+    const size_t count = project_find(project, targets, "criterion_main!").count;
+    return count && count == project_find(project, targets, "^").count &&
+           !project_says(project, "**/*.rs", "^" SPACE "#\\[bench\\]") &&
+           !project_says(project, "**/Cargo.toml",
+                         "^required-features|^(divan|iai|gungraun|bencher)|^criterion.*\"0\\.[12]");
+}
+
 static bool fit_cargo(struct found_test *test, struct project *project)
 {
+    if (has_only_criterion(project)) {
+        test->build = CARGO_BENCH " --bench '*' --no-run";
+        test->run = CARGO_BENCH " --bench '*' -- " CRITERION_BRIEFLY " 2>&1";
+    }
+    /* Rust's own harness is unstable, and this lets a stable compiler build it. */
     if (project_says(project, "**/*.rs", "feature\\(test\\)"))
         prefix_commands(test, project->arena, "RUSTC_BOOTSTRAP=1 ");
     return true;
@@ -134,6 +159,24 @@ static bool fit_pytest(struct found_test *test, struct project *project)
     "cp -a \"$SWEEPDIFF_CHECKOUT/node_modules/.\" node_modules; fi; "
 #define NPM_INSTALL "npm install --include=dev --prefer-offline --no-audit --no-fund"
 
+/* benchmark.js has neither flags nor variables, but its defaults can be set before a suite loads.
+ */
+#define BRIEF_SCRIPT "$SWEEPDIFF_BUILD_DIR/brief.cjs"
+#define BRIEF_WRITE                                                                         \
+    "; echo 'try { Object.assign(require(require.resolve(\"benchmark\", {paths: [\".\"]}))" \
+    ".options, {minTime: 0.01, maxTime: 0.3}) } catch {}' >\"" BRIEF_SCRIPT "\""
+#define BRIEF_LOAD "NODE_OPTIONS=\"${NODE_OPTIONS-} -r \\\"" BRIEF_SCRIPT "\\\"\" "
+
+/* Older versions wait for changes, and print no table to a pipe. */
+static const char *vitest_options(struct arena *arena, const char *script)
+{
+    const char *command = strstr(script, "vitest ");
+    if (!command || strpbrk(command, ";&|") || strstr(command, "--outputJson"))
+        return "";
+    return arena_printf(arena, "%s --outputJson \"$SWEEPDIFF_OUT\"",
+                        strstr(command, "--run") ? "" : " --run");
+}
+
 static bool fit_node(struct found_test *test, struct project *project)
 {
     const char *text = project_text(project, "package.json");
@@ -143,26 +186,52 @@ static bool fit_node(struct found_test *test, struct project *project)
                          : json_object_get(scripts, "benchmark") ? "benchmark"
                                                                  : NULL;
     const bool builds = json_object_get(scripts, "build");
+    const bool has_benchmark_js =
+        json_object_get(json_object_get(package, "devDependencies"), "benchmark") ||
+        json_object_get(json_object_get(package, "dependencies"), "benchmark");
+    const char *command = script ? json_string_value(json_object_get(scripts, script)) : NULL;
+    const char *options = command ? vitest_options(project->arena, command) : NULL;
     json_decref(package);
-    if (!script)
+    if (!options)
         return false;
+    const char *run = arena_printf(project->arena, "npm run --silent %s --", script);
     const char *install = NPM_COPY "npm ls >/dev/null || " NPM_INSTALL;
-    if (project_has(project, "package-lock.json"))
+    const char *manager = "npm";
+    if (project_has(project, "package-lock.json")) {
         install = NPM_COPY NPM_INSTALL;
-    else if (project_has(project, "pnpm-lock.yaml"))
+    } else if (project_has(project, "pnpm-lock.yaml")) {
         install = "pnpm install --frozen-lockfile";
-    else if (project_has(project, "yarn.lock"))
+    } else if (project_has(project, "yarn.lock")) {
+        /* Only Yarn's own `run` finds packages that are in no node_modules. */
+        manager = "yarn";
         install = "yarn install --frozen-lockfile";
-    test->build = arena_printf(project->arena, "%s%s", install, builds ? "; npm run build" : "");
-    test->run = arena_printf(project->arena, "npm run --silent %s --", script);
+        run = arena_printf(project->arena, "yarn run --silent %s", script);
+    }
+    test->build =
+        arena_printf(project->arena, "%s%s%s", install,
+                     builds ? arena_printf(project->arena, "; %s run build", manager) : "",
+                     has_benchmark_js ? BRIEF_WRITE : "");
+    test->run =
+        arena_printf(project->arena, "%s%s%s", has_benchmark_js ? BRIEF_LOAD : "", run, options);
     return true;
 }
 
-/* Flags in the environment would replace a Makefile's defaults, which may be more than an -O. */
+/* The target either runs the benchmark or is its executable. */
 static bool fit_make(struct found_test *test, struct project *project)
 {
+    struct arena *arena = project->arena;
+    const char *target =
+        project_says(project, MAKEFILES, MAKE_RULE("bench")) ? "bench" : "benchmark";
+    test->build = arena_printf(arena, "make %s", target);
+    test->run = arena_printf(
+        arena, "if [ -f %s ] && make -q %s; then ./%s \"$@\"; else make -s %s \"$@\"; fi", target,
+        target, target, target);
+    if (project_says(project, CXX_FILES " **/*.h **/*.hpp", GBENCH_SIGN))
+        prefix_commands(test, arena, "export BENCHMARK_MIN_TIME=" GBENCH_SECONDS "; ");
+    /* Flags in the environment would replace a Makefile's defaults, which may be more than an -O.
+     */
     if (!project_says(project, MAKEFILES " **/*.mk", "C(XX)?FLAGS" SPACE "\\?="))
-        prefix_commands(test, project->arena,
+        prefix_commands(test, arena,
                         "export CFLAGS=\"${CFLAGS--O2 -g}\" CXXFLAGS=\"${CXXFLAGS--O2 -g}\"; ");
     return true;
 }
@@ -171,7 +240,7 @@ const struct project_kind project_kinds[] = {
     {.test = {.name = "go",
               .description = "the benchmarks of a Go module",
               .build = GO_TEST " ./...",
-              .run = GO_TEST " -bench=. -benchmem ./...",
+              .run = GO_TEST " -bench=. -benchtime=100ms -benchmem ./...",
               .fingerprint = "go version"},
      .manifest = "go.mod",
      .globs = "**/*_test.go",
@@ -188,16 +257,17 @@ const struct project_kind project_kinds[] = {
     {.test = {.name = "gbench",
               .description = "the Google Benchmark programs of a CMake project",
               .build = CMAKE_BUILD("_ZN9benchmark"),
-              .run = EACH_PROGRAM("--benchmark_out=/dev/fd/3 \"$@\" 3>&1 >&2"),
+              .run = EACH_PROGRAM("--benchmark_min_time=" GBENCH_SECONDS
+                                  " --benchmark_out=/dev/fd/3 \"$@\" 3>&1 >&2"),
               .fingerprint = "${CXX:-c++} --version"},
      .manifest = "CMakeLists.txt",
      .globs = CXX_FILES,
-     .sign = "include" SPACE "[<\"]benchmark/benchmark\\.h|benchmark::State",
+     .sign = GBENCH_SIGN,
      .fit = fit_gbench},
     {.test = {.name = "catch2",
               .description = "the Catch2 benchmarks of a CMake project",
               .build = CMAKE_BUILD("_ZN5Catch9Benchmark9Benchmark"),
-              .run = EACH_PROGRAM("-r xml \"${" FILTER_CATCH2_VARIABLE
+              .run = EACH_PROGRAM("-r xml --benchmark-resamples 100 \"${" FILTER_CATCH2_VARIABLE
                                   ":-~[.],[!benchmark],[benchmark]}\" \"$@\""),
               .fingerprint = "${CXX:-c++} --version"},
      .manifest = "CMakeLists.txt",
@@ -207,7 +277,8 @@ const struct project_kind project_kinds[] = {
     /* A project's `addopts` may measure coverage, run in parallel or skip the benchmarks. */
     {.test = {.name = "pytest",
               .description = "the pytest-benchmark tests of a Python package",
-              .run = "pytest -o addopts= --benchmark-only --benchmark-json=\"$SWEEPDIFF_OUT\"",
+              .run = "pytest -o addopts= --benchmark-only --benchmark-max-time=0.1 "
+                     "--benchmark-json=\"$SWEEPDIFF_OUT\"",
               .fingerprint = "python3 --version"},
      .globs = "**/*.py",
      .sign = "def test.*[(, ]benchmark[,:)]|^[[:space:]]+benchmark\\.pedantic\\(|"
@@ -220,14 +291,9 @@ const struct project_kind project_kinds[] = {
      .globs = "package.json",
      .sign = "\"bench(mark)?\"",
      .fit = fit_node},
-    /* The target either runs the benchmark or is its executable. */
-    {.test = {.name = "make",
-              .description = "the 'bench' target of a Makefile",
-              .build = "make bench",
-              .run = "if [ -f bench ] && make -q bench; then ./bench \"$@\"; "
-                     "else make -s bench \"$@\"; fi"},
+    {.test = {.name = "make", .description = "the benchmark target of a Makefile"},
      .globs = MAKEFILES,
-     .sign = "^([^#:=[:space:]][^#:=]* )?bench( [^#:=]*)?" SPACE "::?([^:=]|$)",
+     .sign = MAKE_RULE("bench(mark)?"),
      .last_resort = true,
      .fit = fit_make},
     {.test.name = NULL},

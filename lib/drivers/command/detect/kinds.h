@@ -16,6 +16,7 @@ struct project {
 
 /* `globs` are from the top of the repository, with spaces between. `pattern` is a POSIX extended
  * expression, for one line. */
+struct strlist project_find(struct project *project, const char *globs, const char *pattern);
 bool project_says(struct project *project, const char *globs, const char *pattern);
 bool project_has(struct project *project, const char *path);
 /* "" when there is no such file. */
