@@ -1,5 +1,6 @@
 #include "measure/worktrees.h"
 
+#include "base/clock.h"
 #include "base/text.h"
 #include "measure/observed/tracing.h"
 #include "measure/overlay.h"
@@ -174,6 +175,23 @@ int worktrees_prepare(struct experiment *experiment, enum side side, const char 
     return rc;
 }
 
+/* After a slow build, a result that cannot be read should not wait for another. A traced run or a
+ * warm-up shows that anyway, and the plain rule makes no run but its own. */
+static int try_first_build(struct experiment *experiment, const char *const commits[SIDE_COUNT],
+                           double seconds, struct error *err)
+{
+    enum { SLOW_SECONDS = 5 };
+    const struct job *job = &experiment->job;
+    const char *next = commits[SIDE_CURRENT];
+    if (seconds < SLOW_SECONDS || !job->driver->runs_command || experiment->traces ||
+        job->test->warmup || job->test->iterations || !next ||
+        holds(experiment, worktree_of(experiment, SIDE_CURRENT), next))
+        return 0;
+    observer_step(job->observer, -1, "%s: trying a run of %.12s", job->test->name,
+                  commits[SIDE_BASELINE]);
+    return steps_warm_up(experiment, worktree_of(experiment, SIDE_BASELINE), err);
+}
+
 /* Make judges by dates. If it keeps output outside the tree, sources that were checked out before
  * the other side's build would look built already, and both sides would run one program. */
 int worktrees_prepare_both(struct experiment *experiment, const char *const commits[SIDE_COUNT],
@@ -185,7 +203,10 @@ int worktrees_prepare_both(struct experiment *experiment, const char *const comm
     int rc = 0;
     for (enum side side = 0; side < SIDE_COUNT; side++) {
         const bool wanted = rc == 0 && commits[side];
+        const double start = clock_steady();
         rc = wanted ? worktrees_prepare(experiment, side, commits[side], err) : rc;
+        if (wanted && rc == 0 && side == SIDE_BASELINE)
+            rc = try_first_build(experiment, commits, clock_steady() - start, err);
         failed[side] = wanted && rc < 0;
     }
     /* Giving up tracing may have released the first. */

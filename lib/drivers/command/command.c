@@ -14,6 +14,7 @@
 #include "drivers/command/shared_output.h"
 #include "results/points.h"
 #include "results/read/read.h"
+#include "results/unit.h"
 
 enum { DAY = 24 * 60 * 60, NOT_EXECUTABLE = 126, NOT_FOUND = 127 };
 
@@ -246,34 +247,47 @@ static int execute_filtered(struct meter_run *run, const struct filter *filter, 
     return 0;
 }
 
+/* A meter's own figures, such as blocked time, are those of the whole command. */
+static bool can_filter(const struct meter_run *run)
+{
+    const struct settings *test = run->job->test;
+    return run->open && !test->time &&
+           table_find_metric(run->open, METRIC_BLOCKED_TIME) == TABLE_NONE;
+}
+
 /* A side's `state` is set once its harness's filter has let it down. */
 static int execute(struct meter_run *run, struct error *err)
 {
     const struct settings *test = run->job->test;
     struct driver_side *side = run->side;
     struct filter filter;
-    if (run->only && !test->time && !side->state &&
-        filter_choose(&filter, side->arena, test, run->only)) {
-        const int rc = execute_filtered(run, &filter, err);
-        if (rc == 0 ? filter_kept_all(run->table, run->only)
-                    : rc != ERR_RUN || run->result.timed_out)
-            return rc;
-        observer_note(run->job->observer,
-                      "'%s' at %.12s %s under its harness's filter, so confirming runs measure all",
-                      test->name, side->commit, rc == 0 ? "left out a benchmark" : "failed");
-        if (rc == 0)
-            table_free(run->table);
-        run->table = NULL;
-        buffer_clear(&run->printed);
-        side->state = side;
-    }
-    return execute_filtered(run, &(struct filter){0}, err);
+    if (!can_filter(run) || side->state || !filter_choose(&filter, side->arena, test, run->open))
+        return execute_filtered(run, &(struct filter){0}, err);
+
+    const int filtered = execute_filtered(run, &filter, err);
+    run->is_filtered = filtered == 0 ? filter_kept_all(run->table, run->open)
+                                     : filtered != ERR_RUN || run->result.timed_out;
+    if (run->is_filtered)
+        return filtered;
+    if (filtered == 0)
+        table_free(run->table);
+    run->table = NULL;
+    buffer_clear(&run->printed);
+    side->state = side;
+    const int rc = execute_filtered(run, &(struct filter){0}, err);
+    if (rc == 0)
+        table_add_note(
+            run->table,
+            "'%s' at %.12s %s under its harness's filter, so confirming runs measure all",
+            test->name, side->commit, filtered == 0 ? "left out a benchmark" : "failed");
+    return rc;
 }
 
 static int run(struct table **out, const struct job *job, struct driver_side *side,
                const struct table *only, struct error *err)
 {
-    struct meter_run request = {.job = job, .side = side, .only = only, .execute = execute};
+    struct meter_run request = {
+        .job = job, .side = side, .only = only, .open = only, .execute = execute};
     /* What is traced is the command alone, and once. */
     if (side->footprint) {
         request.meter = &meter_time;
@@ -296,8 +310,8 @@ static int run_pair(struct table *out[SIDE_COUNT], const struct job *job,
             return error_set(err, ERR_INPUT, "both build into one place outside their worktrees",
                              "build into the worktree or $SWEEPDIFF_BUILD_DIR, or use --meter time",
                              "the two sides of '%s' cannot run at once", job->test->name);
-        requests[i] =
-            (struct meter_run){.job = job, .side = sides[i], .only = only[i], .execute = execute};
+        requests[i] = (struct meter_run){
+            .job = job, .side = sides[i], .only = only[i], .open = only[i], .execute = execute};
     }
     return meters_run(out, requests, SIDE_COUNT, err);
 }

@@ -1,5 +1,6 @@
 #include "drivers/command/filters.h"
 
+#include <fnmatch.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -114,9 +115,12 @@ static bool is_cargo(const struct request *request)
            ends_in_command(request, "cargo +nightly bench");
 }
 
+/* Counts have lost their harness's name, but Rust's own needs an unstable compiler. */
 static bool is_libtest(const struct request *request)
 {
-    return is_cargo(request) && has_metric(request, "ns/iter");
+    const bool is_unstable = passes(request, "RUSTC_BOOTSTRAP=1") || passes(request, "+nightly");
+    return is_cargo(request) && (has_metric(request, "ns/iter") ||
+                                 (is_unstable && has_metric(request, UNIT_INSTRUCTIONS)));
 }
 
 static void apply_libtest(struct filter *filter, const struct request *request,
@@ -189,11 +193,36 @@ static void apply_pytest(struct filter *filter, const struct request *request,
                   strlist_join(selectors, request->arena, " or "));
 }
 
+static bool is_vitest(const struct request *request)
+{
+    return fnmatch("*.?([cm])[jt]s?(x)", table_cell(request->only, 0, TABLE_MODULE),
+                   FNM_EXTMATCH) == 0 &&
+           (ends_in_command(request, "vitest ") || ends_in_command(request, "yarn run ") ||
+            (ends_in_command(request, "npm run ") && passes(request, "--")));
+}
+
+/* It is tried on the suites and the name together, which versions join in different ways. */
+static const char *select_vitest(struct arena *arena, const char *module, const char *marker)
+{
+    (void)module;
+    for (const char *join; (join = strstr(marker, " > "));)
+        marker = join + strlen(" > ");
+    return arena_printf(arena, "%s$", escape(arena, marker, REGEX_SIGNS));
+}
+
+static void apply_vitest(struct filter *filter, const struct request *request,
+                         const struct strlist *selectors)
+{
+    strlist_pushf(&filter->args, request->arena, "--testNamePattern=(%s)",
+                  strlist_join(selectors, request->arena, "|"));
+}
+
 static const struct harness harnesses[] = {
     {is_go, select_go, apply_go},
     {is_libtest, select_name, apply_libtest},
     {is_cargo, select_regex, apply_criterion},
     {is_catch2, select_catch2, apply_catch2},
+    {is_vitest, select_vitest, apply_vitest},
     {is_pytest, select_pytest, apply_pytest},
     {is_gbench, select_regex, apply_gbench},
 };

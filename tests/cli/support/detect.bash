@@ -24,5 +24,5 @@ catches_and_filters() {
     expect 1 sweepdiff compare --no-trace --no-explain --threshold 300% --max-time 10m --ignore 'marker=*idle*' --json "$@"
     stderr_has "no test is defined" "run:   " "deciding "
     neither_has "under its harness's filter"
-    same "$(uniq "$EVENTS" | grep -c idle)" "$(grep -c "run [0-9]* of" <<<"${stderr:-}")"
+    same "$(uniq "$EVENTS" | grep -c idle)" "$(grep -c "run [0-9]* of\|trying a run" <<<"${stderr:-}")"
 }

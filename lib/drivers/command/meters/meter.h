@@ -12,6 +12,7 @@ struct meter_run {
     const struct job *job;
     struct driver_side *side;
     const struct table *only; /* as for a driver's run; only `time` alone passes it on */
+    const struct table *open; /* the same under any meter, for a harness's filter */
     /* The driver's part. It calls the meter's `wrap`, and leaves `result`, `printed` and `table`,
      * which has the harness's results or no rows. Two may be called at once, from two threads. */
     int (*execute)(struct meter_run *run, struct error *err);
@@ -19,8 +20,9 @@ struct meter_run {
     struct process_result result;
     struct buffer printed; /* what the table was read from */
     struct table *table;
-    void *planned; /* what the meter's `plan` left, for all runs of the job */
-    void *state;   /* the meter's own, for this run */
+    bool is_filtered; /* it was not the whole command, so that has no figures */
+    void *planned;    /* what the meter's `plan` left, for all runs of the job */
+    void *state;      /* the meter's own, for this run */
 };
 
 struct meter {

@@ -91,6 +91,8 @@ static int choose_metrics(struct table *table, const struct meter_run *request, 
 
 void meter_put(struct meter_run *run, const char *name, const char *unit, double number)
 {
+    if (run->is_filtered)
+        return;
     struct table *table = run->table;
     const char *marker = run->job->test->name;
     struct digest *keys = keys_of_rows(table);

@@ -28,9 +28,9 @@ make_project() {
     stderr_has "never replaced"
 }
 
-@test "a Makefile's bench is made when it is a recipe, from any folder and under shared settings" {
+@test "a Makefile's benchmark is made when it is a recipe, from any folder and under shared settings" {
     mkdir docs
-    printf '.PHONY: bench\ncheck bench:\n\techo BenchmarkWork 1 1000 ns/op\n' >Makefile
+    printf '.PHONY: benchmark\ncheck benchmark:\n\techo BenchmarkWork 1 1000 ns/op\n' >Makefile
     slow_down Makefile
     cd docs
     expect 1 sweepdiff compare
@@ -88,6 +88,24 @@ END
     make_project
     expect 2 sweepdiff compare --build 'echo built >>"$EVENTS"' --run 'echo hello'
     same "$(cat "$EVENTS")" built
+    expect 2 sweepdiff compare --no-trace --build 'sleep 5; echo slowly >>"$EVENTS"' --run 'echo hello'
+    same "$(xargs <"$EVENTS")" "built slowly"
+}
+
+@test "a harness's filter is used under another meter too" {
+    cat >bench <<'END'
+#!/bin/sh
+echo 'name,iterations,real_time,cpu_time,time_unit'
+time=$((1000 + $$ % 7))
+echo "work,1,$time,$time,ns"
+[ "$BENCHMARK_FILTER" = '^work$' ] || echo 'other,1,5,5,ns'
+echo "${BENCHMARK_FILTER:-all}" >>"$EVENTS"
+END
+    chmod +x bench
+    slow_down bench
+    expect 1 sweepdiff compare --run ./bench --meter cpu --min-delta blocked_time=1h --no-explain --json
+    json '[.points[].marker]' '["work"]'
+    same "$(uniq "$EVENTS" | xargs)" 'all ^work$'
 }
 
 @test "a missing untracked folder suggests --overlay, and a missing program does not" {

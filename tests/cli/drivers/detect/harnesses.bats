@@ -10,7 +10,7 @@ setup() {
 }
 
 @test "a Go module" {
-    export GOCACHE=$BATS_FILE_TMPDIR/go GOFLAGS=-benchtime=200x
+    export GOCACHE=$BATS_FILE_TMPDIR/go
     printf 'module example.invalid/m\n\ngo 1.19\n' >go.mod
     cat >m_test.go <<'END'
 package m
@@ -32,7 +32,7 @@ func BenchmarkAll(b *testing.B) {
 }
 END
     slow_down m_test.go
-    catches_and_filters --metric ns/op
+    catches_and_filters --metric ns/op -- -benchtime=200x
 }
 
 @test "a Cargo workspace" {
