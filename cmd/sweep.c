@@ -47,7 +47,7 @@ static int check_counters(const struct job *job, struct error *err)
         return error_set(err, ERR_INPUT, "only model and llk tests have hardware counters",
                          "hand the benchmark its own options after '--'",
                          "cannot make a counter report of '%s'", name);
-    if (text_equal(job->recipe.arch, "quasar"))
+    if (job->driver->simulated && text_equal(job->recipe.arch, "quasar"))
         return error_set(err, ERR_INPUT, "Quasar has no hardware counters",
                          "leave out the option, or choose wormhole or blackhole",
                          "cannot make a counter report of '%s'", name);

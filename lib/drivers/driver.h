@@ -9,6 +9,7 @@
 #include "observe/footprint.h"
 #include "repo/repo.h"
 #include "results/pairing/pairing.h"
+#include "results/tensix/case_counts.h"
 
 /* What a driver decides about a test before anything is checked out. */
 struct recipe {
@@ -38,6 +39,7 @@ struct recipe {
     bool times_the_host;
     bool at_once;      /* a pair is made by the driver's run_pair, and only its ratio is steady */
     bool has_counters; /* the driver's explain may be called */
+    bool moves_code;   /* the driver's run_moved takes any offset, and not just 0 */
     void *state;       /* the driver's own, in the job's arena */
 };
 
@@ -52,6 +54,18 @@ struct job {
     struct recipe recipe;
 };
 
+/* A driver that `runs_cases` has tests whose cases can run alone. It marks each row with the
+ * numbers of the cases that gave it, in carried metrics whose names start with this. */
+#define METRIC_CASE "case "
+/* Its run_moved may add the metrics "loop of <thread> in <run type>", equal for equal code. */
+#define METRIC_CODE "loop of "
+
+/* {0} is the whole test. */
+struct cases {
+    double *numbers;
+    size_t count;
+};
+
 /* One side's checkout, from its build to its last run. */
 struct driver_side {
     const char *commit;
@@ -64,6 +78,10 @@ struct driver_side {
     struct footprint *footprint;
     /* Left by a run under the setting dump_counters, for its caller to take and free. */
     struct table *raw_counters;
+    struct cases cases; /* all that the next run, run_moved or explain is to run */
+    /* When not NULL, a driver that `runs_cases` fills this in, and leaves the rows unmarked. */
+    struct case_counts *census;
+    bool hung;          /* the last run failed, and left the device unusable */
     bool failed;        /* set by a run_pair that fails through this side's fault */
     double cpu_seconds; /* of its last run of a command, or 0 */
 };
@@ -97,6 +115,7 @@ struct driver {
     bool runs_command;      /* it runs the test's `run` in the test's `paths` */
     bool can_be_traced;     /* see `footprint` in struct driver_side */
     bool selects_run_types; /* it measures only the rule's run types */
+    bool runs_cases;        /* see METRIC_CASE */
     bool reads_counters;    /* it honours the settings `counters` and `dump_counters` */
     bool checks_work;       /* it honours the setting `check` */
     bool can_be_watched;    /* drivers/model/watch.h and trace.h work on its jobs */
@@ -136,8 +155,13 @@ struct driver {
                     struct driver_side *const sides[SIDE_COUNT],
                     const struct table *const only[SIDE_COUNT], struct error *err);
 
+    /* One run with all code placed `offset` bytes later, for which it builds and takes the device
+     * lock by itself. At offset 0 it adds the metrics of METRIC_CODE. May be NULL. */
+    int (*run_moved)(struct table **out, const struct job *job, struct driver_side *side,
+                     unsigned offset, struct error *err);
+
     /* Measures one point again on both sides, to say why it is slower `by` that much. Each of
-     * `points` holds the point as its side has it. May be NULL. */
+     * `points` holds the point as its side has it. It takes any lock by itself. May be NULL. */
     int (*explain)(struct reason *out, struct arena *arena, const struct job *job,
                    struct driver_side *const sides[SIDE_COUNT],
                    struct table *const points[SIDE_COUNT], double by, struct error *err);

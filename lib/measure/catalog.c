@@ -193,17 +193,36 @@ static int unknown_test(const struct catalog *catalog, const char *name, struct 
                      "unknown test '%s'", name);
 }
 
+/* The test that is named for the longest end of the path, or else the only one whose name ends in
+ * that file. Leaves the file's bare name in `*name`. */
+static const struct catalog_entry *lookup_path(const struct catalog *catalog, const char **name)
+{
+    char *path = fs_absolute(&catalog->workspace->arena, *name);
+    const bool has_folder = strchr(*name, '/');
+    if (text_ends_with(path, ".py"))
+        path[strlen(path) - strlen(".py")] = '\0';
+    *name = fs_base_name(path);
+    for (const char *slash = path; slash; slash = strchr(slash + 1, '/'))
+        if (lookup(catalog, slash + 1))
+            return lookup(catalog, slash + 1);
+
+    const struct catalog_entry *found = NULL;
+    size_t count = 0;
+    for (size_t i = 0; !has_folder && i < catalog->count; i++) {
+        if (text_equal(fs_base_name(catalog->entries[i].settings.name), *name)) {
+            found = &catalog->entries[i];
+            count++;
+        }
+    }
+    return count == 1 ? found : NULL;
+}
+
 int catalog_find(struct catalog_entry *out, const struct catalog *catalog, const char *name,
                  struct error *err)
 {
-    struct arena *arena = &catalog->workspace->arena;
     const struct catalog_entry *entry = lookup(catalog, name);
-    if (!entry && *name) {
-        const char *base = fs_base_name(fs_absolute(arena, name));
-        name = arena_strndup(arena, base,
-                             strlen(base) - (text_ends_with(base, ".py") ? strlen(".py") : 0));
-        entry = lookup(catalog, name);
-    }
+    if (!entry && *name)
+        entry = lookup_path(catalog, &name);
     if (entry && entry->driver) {
         *out = *entry;
         return 0;

@@ -1,6 +1,7 @@
 #include "measure/explain.h"
 
 #include "base/text.h"
+#include "measure/cases.h"
 #include "measure/causes.h"
 #include "measure/worktrees.h"
 
@@ -65,26 +66,30 @@ static int measure(struct reason *out, struct comparison *comparison, const stru
         points[side] = pairing_select(comparison->pairing, side, &point->id, 1);
         sides[side] = worktrees_side(experiment, side);
     }
+    struct point_id id = point->id;
+    cases_set(experiment, cases_choose(comparison, &(struct focus){comparison->pairing, &id, 1}));
     if (rc == 0)
         rc = experiment->job.driver->explain(
             out, &comparison->arena, &experiment->job, sides, points,
             point->values[SIDE_CURRENT] - point->values[SIDE_BASELINE], err);
+    cases_set(experiment, (struct cases){0});
     for (enum side side = 0; side < SIDE_COUNT; side++)
         table_free(points[side]);
     return rc;
 }
 
 /* ERR_NOT_FOUND when a replay finds none. What is damaged is made again. */
-static int explain(struct comparison *comparison, const struct point *point, struct error *err)
+static int explain(struct comparison *comparison, const struct point *point, bool is_same_machine,
+                   struct error *err)
 {
     const struct store *store = &comparison->experiment->workspace->store;
     const struct digest key = explain_key(comparison, point->id);
     struct arena *arena = &comparison->arena;
     struct reason reason = {0};
-    int rc = comparison->options.refresh
+    int rc = comparison->options.refresh && is_same_machine
                  ? ERR_NOT_FOUND
                  : store_load_explanation(&reason.stage, &reason.text, arena, store, key, err);
-    if (((rc == ERR_NOT_FOUND && comparison->measured) || rc == ERR_DAMAGED) &&
+    if (is_same_machine && ((rc == ERR_NOT_FOUND && comparison->measured) || rc == ERR_DAMAGED) &&
         (rc = measure(&reason, comparison, point, err)) == 0)
         rc = store_save_explanation(store, key, reason.stage, reason.text, err);
     if (reason.text)
@@ -104,21 +109,24 @@ void explain_review_runs(struct comparison *comparison)
 }
 
 /* False after a failure. */
-static bool explain_by_counters(struct comparison *comparison)
+static bool explain_by_counters(struct comparison *comparison, bool is_same_machine)
 {
+    const struct job *job = &comparison->experiment->job;
     const struct verdict *verdict = &comparison->verdict;
     struct error err;
     int rc = 0;
-    if (!comparison->experiment->job.recipe.has_counters || comparison->foreign)
+    /* The plain rule promises exactly so many runs of a card. */
+    if (!job->recipe.has_counters || comparison->foreign ||
+        (job->test->iterations && !job->driver->simulated))
         return true;
     for (size_t i = 0; rc == 0 && i < verdict->count && i < MOST_CONSIDERED &&
                        comparison->explanation_count < MOST_EXPLAINED;
          i++) {
         const struct point *point = &verdict->points[i];
         if (point->status == POINT_REGRESSION && is_new(verdict, point))
-            rc = explain(comparison, point, &err);
+            rc = explain(comparison, point, is_same_machine, &err);
     }
-    if (rc == ERR_NOT_FOUND && !comparison->measured) {
+    if (rc == ERR_NOT_FOUND && !(comparison->measured && is_same_machine)) {
         if (!comparison->explanation_count)
             strlist_push(&comparison->notes, &comparison->arena,
                          "these runs are all from the store, which has no explanation for them; "
@@ -136,7 +144,7 @@ void explain_regressions(struct comparison *comparison, bool is_remote)
 {
     if (comparison->settings->no_explain)
         return;
-    const bool is_sound = explain_by_counters(comparison);
     const bool is_same_machine = !is_remote || comparison->experiment->job.driver->simulated;
+    const bool is_sound = explain_by_counters(comparison, is_same_machine);
     causes_find(comparison, is_sound && comparison->measured && is_same_machine);
 }

@@ -6,8 +6,6 @@
 #include "base/fs.h"
 #include "base/text.h"
 
-static const char *const module_folders[] = {"", "quasar"};
-
 /* Kernels in tt-metal include headers from outside <llk>. Not every commit has each folder. */
 static const char *const metal_includes[] = {"tt_metal/hw", "tt_metal/hostdevcommon",
                                              "ttnn/cpp/ttnn/operations/experimental"};
@@ -40,30 +38,40 @@ static int find_root(const char **out, struct repo *repo, const char *commit, st
     return rc;
 }
 
-/* Appends the Python files of the module folders, by their paths from LLK_MODULES. */
+/* Appends the Python files below LLK_MODULES, by their paths from there, but for the helpers. */
 static int list_modules(struct strlist *out, struct arena *arena, struct repo *repo,
                         const char *commit, const char *root, struct error *err)
 {
-    for (size_t i = 0; i < COUNT_OF(module_folders); i++) {
-        const char *folder = module_folders[i];
-        const char *slash = *folder ? "/" : "";
+    struct strlist folders = {0};
+    strlist_push(&folders, arena, "");
+    for (size_t i = 0; i < folders.count; i++) {
+        const char *folder = folders.items[i];
         struct strlist names = {0};
-        const int rc =
-            repo_list_dir(&names, arena, repo, commit,
-                          arena_printf(arena, "%s" LLK_MODULES "%s%s", root, slash, folder), err);
+        const int rc = repo_list_dir(&names, arena, repo, commit,
+                                     arena_printf(arena, "%s" LLK_MODULES "%s", root, folder), err);
         if (rc < 0 && rc != ERR_NOT_FOUND)
             return rc;
-        for (size_t k = 0; k < names.count; k++)
-            if (text_ends_with(names.items[k], ".py"))
-                strlist_pushf(out, arena, "%s%s%s", folder, slash, names.items[k]);
+        for (size_t k = 0; k < names.count; k++) {
+            const char *path = arena_printf(arena, "%s/%s", folder, names.items[k]);
+            if (text_ends_with(path, ".py"))
+                strlist_push(out, arena, path + 1);
+            else if (!strchr(names.items[k], '.') && !text_equal(path, "/helpers"))
+                strlist_push(&folders, arena, path);
+        }
     }
     return 0;
 }
 
-static const char *module_name(struct arena *arena, const char *module)
+/* The modules that `file` may mean: the one of that path, else all with that name. */
+static struct strlist modules_called(struct arena *arena, const struct strlist *modules,
+                                     const char *file)
 {
-    const char *file = fs_base_name(module);
-    return arena_strndup(arena, file, strlen(file) - strlen(".py"));
+    struct strlist found = {0};
+    const bool is_path = strlist_has(modules, file);
+    for (size_t i = 0; i < modules->count; i++)
+        if (text_equal(is_path ? modules->items[i] : fs_base_name(modules->items[i]), file))
+            strlist_push(&found, arena, modules->items[i]);
+    return found;
 }
 
 int llk_layout_list(struct strlist *out, struct arena *arena, struct repo *repo, const char *commit,
@@ -75,41 +83,50 @@ int llk_layout_list(struct strlist *out, struct arena *arena, struct repo *repo,
     if (rc == 0 && root)
         rc = list_modules(&modules, arena, repo, commit, root, err);
     for (size_t i = 0; rc == 0 && i < modules.count; i++) {
-        const char *name = module_name(arena, modules.items[i]);
-        if (text_starts_with(name, "perf_"))
-            strlist_add(out, arena, name);
+        const char *file = fs_base_name(modules.items[i]);
+        if (!text_starts_with(file, "perf_"))
+            continue;
+        const struct strlist found = modules_called(arena, &modules, file);
+        if (found.count > 1 || !strlist_has(&found, modules.items[i]))
+            file = modules.items[i];
+        strlist_add(out, arena, arena_strndup(arena, file, strlen(file) - strlen(".py")));
     }
     return rc;
 }
 
-int llk_layout_find(struct llk_layout *out, const struct job *job, const struct strlist *commits,
-                    struct error *err)
+int llk_layout_find(struct llk_layout *out, const struct job *job, const char *name,
+                    const struct strlist *commits, struct error *err)
 {
-    const char *test = job->test->name;
+    struct arena *arena = job->arena;
+    const char *file = text_ends_with(name, ".py") ? name : arena_printf(arena, "%s.py", name);
     const char *seen_root = NULL;
     for (size_t i = commits->count; i-- > 0;) {
         const char *root = NULL;
         struct strlist modules = {0};
         int rc = find_root(&root, job->repo, commits->items[i], err);
         if (rc == 0 && root)
-            rc = list_modules(&modules, job->arena, job->repo, commits->items[i], root, err);
+            rc = list_modules(&modules, arena, job->repo, commits->items[i], root, err);
         if (rc < 0)
             return rc;
-        for (size_t k = 0; k < modules.count; k++) {
-            if (text_equal(module_name(job->arena, modules.items[k]), test)) {
-                *out = (struct llk_layout){root, modules.items[k]};
-                return 0;
-            }
+        const struct strlist found = modules_called(arena, &modules, file);
+        if (found.count > 1)
+            return error_set(err, ERR_INPUT,
+                             arena_printf(arena, "there are %s", strlist_join(&found, arena, ", ")),
+                             "give the test its folder in .sweepdiff.yml",
+                             "several modules are called '%s'", name);
+        if (found.count) {
+            *out = (struct llk_layout){root, found.items[0]};
+            return 0;
         }
         seen_root = root ? root : seen_root;
     }
     if (!seen_root)
         return error_set(err, ERR_INPUT, "the commits hold no LLK harness",
                          "run this in a clone of tt-metal or tt-llk",
-                         "the llk driver cannot measure '%s'", test);
+                         "the llk driver cannot measure '%s'", name);
     return error_set(err, ERR_INPUT, NULL, "'sweepdiff list' shows the modules",
-                     "'%s" LLK_MODULES "/%s.py' does not exist at any commit to be measured",
-                     seen_root, test);
+                     "'%s" LLK_MODULES "/%s' does not exist at any commit to be measured",
+                     seen_root, file);
 }
 
 static bool covers(const struct strlist *folders, const char *path)

@@ -23,9 +23,9 @@ struct llk_layout {
 int llk_layout_list(struct strlist *out, struct arena *arena, struct repo *repo, const char *commit,
                     struct error *err);
 
-/* The place of the job's test in the last of `commits` that has it. */
-int llk_layout_find(struct llk_layout *out, const struct job *job, const struct strlist *commits,
-                    struct error *err);
+/* The place of a module in the last of `commits` that has it. `name` may have its folder. */
+int llk_layout_find(struct llk_layout *out, const struct job *job, const char *name,
+                    const struct strlist *commits, struct error *err);
 
 /* Fills the recipe's definition, inputs, optional paths and overlay. Needs its arch. */
 int llk_layout_plan(struct job *job, const struct llk_layout *layout, const struct strlist *commits,
@@ -38,8 +38,9 @@ int llk_layout_mentions(bool *out, struct repo *repo, const char *commit, const 
 /* The two pytest phases of the LLK harness: the producer compiles every kernel of a module, and the
  * consumer runs them on the card. */
 
-/* The module that plugin.py becomes. */
+/* The modules that plugin.py and listing.py become. */
 #define LLK_PLUGIN "sweepdiff_llk"
+#define LLK_LISTING_PLUGIN "sweepdiff_llk_listing"
 
 #define LLK_DESELECTED_HINT \
     "check -k, and that the tests carry the perf marker; SFPU sweeps need '-- --mode perf'"
@@ -62,17 +63,73 @@ struct llk_span {
 int llk_pytest_plan(struct llk_pytest *out, struct job *job, const struct llk_layout *layout,
                     const struct strlist *commits, struct error *err);
 
-/* The folder that the side's kernels are meant to be built in. */
-const char *llk_pytest_build_folder(const struct driver_side *side);
+/* The recipe's state. */
+struct llk {
+    struct llk_pytest pytest;
+    bool reset; /* RESET_BETWEEN_RUNS */
+    bool only_lists;
+    const char *dump_option; /* pytest's, for a .counters.csv; NULL unless every commit has one */
+    /* Held by every build, since it may turn out to write to a folder that all sides share, and by
+     * a run from such a folder. Taken after the device lock, never before it. */
+    const char *build_lock;
+};
+
+/* A side's. */
+struct llk_state {
+    bool shares_build_folder;
+};
+
+/* How a build and its runs differ from the test's own, which {0} is. Each has only the side's
+ * `cases`. */
+struct llk_session {
+    struct strlist args;
+    struct strlist env;
+    bool builds_apart; /* its kernels are others than the test's own, and must not replace those */
+};
+
+/* The folder that the kernels are meant to be built in. */
+const char *llk_pytest_build_folder(const struct driver_side *side,
+                                    const struct llk_session *session);
+
+/* A file that the plugins of the last phase read or wrote. */
+const char *llk_pytest_session_file(const struct driver_side *side, const char *name);
 
 /* ERR_BUILD when pytest fails. */
-int llk_pytest_produce(const struct llk_pytest *pytest, const struct job *job,
-                       struct driver_side *side, struct error *err);
+int llk_pytest_produce(const struct job *job, struct driver_side *side,
+                       const struct llk_session *session, struct error *err);
 
 /* ERR_RUN when pytest fails; `hung` then tells whether the card did. Unless `built` is NULL, a test
  * fails when it opens a kernel that was written at any other time. */
-int llk_pytest_consume(bool *hung, const struct llk_pytest *pytest, const struct job *job,
-                       struct driver_side *side, const struct llk_span *built, struct error *err);
+int llk_pytest_consume(bool *hung, const struct job *job, struct driver_side *side,
+                       const struct llk_session *session, const struct llk_span *built,
+                       struct error *err);
+
+/* The phases with their locks. */
+
+int llk_session_build(const struct job *job, struct driver_side *side,
+                      const struct llk_session *session, struct error *err);
+/* The caller holds the device lock. Leaves the reports of this run, and no others. */
+int llk_session_run(const struct job *job, struct driver_side *side,
+                    const struct llk_session *session, struct error *err);
+/* On a built side: any build that the session needs, then a run. Only that holds the card. */
+int llk_session_probe(const struct job *job, struct driver_side *side,
+                      const struct llk_session *session, struct error *err);
+
+/* What the last run left. */
+
+enum llk_report { LLK_TIMES, LLK_COUNTERS, LLK_RAW_COUNTERS };
+
+const char *llk_reports_folder(const struct job *job, const struct driver_side *side);
+/* All its reports of that kind, as one table. ERR_RUN when there is none that can be used. */
+int llk_reports_read(struct table **out, const struct job *job, const struct driver_side *side,
+                     enum llk_report kind, struct error *err);
+/* Marks the rows of its table with their cases, or fills the side's census. */
+void llk_cases_apply(struct table *table, const struct driver_side *side);
+
+/* The driver's `explain`. */
+int llk_counters_explain(struct reason *out, struct arena *arena, const struct job *job,
+                         struct driver_side *const sides[SIDE_COUNT],
+                         struct table *const points[SIDE_COUNT], double by, struct error *err);
 
 /* The attached Tenstorrent card, through tt-smi. */
 

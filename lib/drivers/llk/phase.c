@@ -10,9 +10,15 @@
 
 enum { PYTEST_NO_TESTS = 5 };
 
-const char *llk_pytest_build_folder(const struct driver_side *side)
+const char *llk_pytest_build_folder(const struct driver_side *side,
+                                    const struct llk_session *session)
 {
-    return fs_join(side->arena, side->scratch, "build");
+    return fs_join(side->arena, side->scratch, session->builds_apart ? "probe" : "build");
+}
+
+const char *llk_pytest_session_file(const struct driver_side *side, const char *name)
+{
+    return arena_printf(side->arena, "%s/session/%s", side->scratch, name);
 }
 
 /* The rest of the first line that holds `text`, or NULL. A kernel's output may hold NUL bytes. */
@@ -85,39 +91,78 @@ static void explain(struct error *err, const struct job *job, const struct llk_l
     }
 }
 
+static int write_plugin(const struct driver_side *side, const char *source, const char *module,
+                        struct error *err)
+{
+    const struct embedded_file *plugin = embedded_find(source);
+    return fs_write(arena_printf(side->arena, "%s/plugin/%s.py", side->scratch, module),
+                    plugin->data, plugin->size, 0, err);
+}
+
+static int start_session(const struct driver_side *side, struct error *err)
+{
+    const char *path = llk_pytest_session_file(side, "wanted");
+    SCOPED(buffer) wanted = {0};
+    for (size_t i = 0; i < side->cases.count; i++)
+        buffer_printf(&wanted, "%.0f\n", side->cases.numbers[i]);
+    int rc = fs_remove(fs_parent(side->arena, path), err);
+    if (rc == 0)
+        rc = wanted.size ? fs_write(path, wanted.data, wanted.size, 0, err)
+                         : fs_make_dirs(fs_parent(side->arena, path), err);
+    if (rc == 0)
+        rc = write_plugin(side, "lib/drivers/llk/plugin.py", LLK_PLUGIN, err);
+    return rc < 0 ? rc : write_plugin(side, "lib/drivers/llk/listing.py", LLK_LISTING_PLUGIN, err);
+}
+
+/* The session's arguments go before the user's, the last of which may be waiting for a value. */
+static const char *const *arguments(struct arena *arena, const struct strlist *command,
+                                    const struct llk_session *session)
+{
+    enum { PYTEST_AND_PLUGIN = 3 };
+    struct strlist argv = {0};
+    for (size_t i = 0; i < command->count; i++) {
+        if (i == PYTEST_AND_PLUGIN)
+            strlist_extend(&argv, arena, &session->args);
+        strlist_push(&argv, arena, command->items[i]);
+    }
+    return argv.items;
+}
+
 static int prepare(struct process *process, const struct llk_pytest *pytest,
-                   struct driver_side *side, struct error *err)
+                   struct driver_side *side, const struct llk_session *session, struct error *err)
 {
     struct arena *arena = side->arena;
-    const struct embedded_file *plugin = embedded_find("lib/drivers/llk/plugin.py");
-    const char *plugins = fs_join(arena, side->scratch, "plugin");
-    const char *build = llk_pytest_build_folder(side);
+    const char *build = llk_pytest_build_folder(side, session);
     const char *python_path = getenv("PYTHONPATH");
     const bool has_path = python_path && *python_path;
     process->dir = arena_printf(arena, "%s/%s" LLK_MODULES, side->tree, pytest->layout.root);
     process->log = side->log;
     strlist_extend(&process->env, arena, &pytest->env);
+    strlist_extend(&process->env, arena, &session->env);
     strlist_pushf(&process->env, arena, "LLK_HOME=%s",
                   fs_parent(arena, fs_parent(arena, process->dir)));
     strlist_pushf(&process->env, arena, "RUNNER_TEMP=%s", build);
-    strlist_pushf(&process->env, arena, "PYTHONPATH=%s%s%s", plugins, has_path ? ":" : "",
-                  has_path ? python_path : "");
+    strlist_pushf(&process->env, arena, "SWEEPDIFF_SESSION=%s", llk_pytest_session_file(side, ""));
+    strlist_pushf(&process->env, arena, "PYTHONPATH=%s/plugin%s%s", side->scratch,
+                  has_path ? ":" : "", has_path ? python_path : "");
     const int rc = fs_make_dirs(build, err);
-    return rc < 0 ? rc
-                  : fs_write(fs_join(arena, plugins, LLK_PLUGIN ".py"), plugin->data, plugin->size,
-                             0, err);
+    return rc < 0 ? rc : start_session(side, err);
 }
 
-/* `process` brings the command line and its own variables. A failure gives `code`. */
-static int run_phase(bool *hung, struct process *process, int code, const struct llk_pytest *pytest,
-                     const struct job *job, struct driver_side *side, struct error *err)
+/* `process` brings its own variables. `code` is ERR_BUILD for the producer, and ERR_RUN for the
+ * consumer. */
+static int run_phase(bool *hung, struct process *process, int code, const struct job *job,
+                     struct driver_side *side, const struct llk_session *session, struct error *err)
 {
+    const struct llk_pytest *pytest = &((const struct llk *)job->recipe.state)->pytest;
     SCOPED(buffer) output = {0};
     struct process_result result = {0};
+    process->argv =
+        arguments(side->arena, code == ERR_BUILD ? &pytest->producer : &pytest->consumer, session);
     process->output = process->errors = &output;
     process->timeout = job->test->timeout;
     process->observer = job->observer;
-    int rc = prepare(process, pytest, side, err);
+    int rc = prepare(process, pytest, side, session, err);
     if (rc == 0) {
         const char *what =
             arena_printf(side->arena, "cannot %s '%s' at %.12s",
@@ -131,20 +176,20 @@ static int run_phase(bool *hung, struct process *process, int code, const struct
     return rc;
 }
 
-int llk_pytest_produce(const struct llk_pytest *pytest, const struct job *job,
-                       struct driver_side *side, struct error *err)
+int llk_pytest_produce(const struct job *job, struct driver_side *side,
+                       const struct llk_session *session, struct error *err)
 {
     bool hung = false;
-    struct process process = {.argv = pytest->producer.items};
-    return run_phase(&hung, &process, ERR_BUILD, pytest, job, side, err);
+    return run_phase(&hung, &(struct process){0}, ERR_BUILD, job, side, session, err);
 }
 
-int llk_pytest_consume(bool *hung, const struct llk_pytest *pytest, const struct job *job,
-                       struct driver_side *side, const struct llk_span *built, struct error *err)
+int llk_pytest_consume(bool *hung, const struct job *job, struct driver_side *side,
+                       const struct llk_session *session, const struct llk_span *built,
+                       struct error *err)
 {
-    struct process process = {.argv = pytest->consumer.items};
+    struct process process = {0};
     if (built)
         strlist_pushf(&process.env, side->arena, "SWEEPDIFF_BUILD_SPAN=%.6f %.6f", built->start,
                       built->end);
-    return run_phase(hung, &process, ERR_RUN, pytest, job, side, err);
+    return run_phase(hung, &process, ERR_RUN, job, side, session, err);
 }

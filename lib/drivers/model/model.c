@@ -5,6 +5,7 @@
 #include "base/fs.h"
 #include "device/counter_table.h"
 #include "device/machine.h"
+#include "drivers/arch.h"
 #include "drivers/model/compiler.h"
 #include "drivers/model/count.h"
 #include "drivers/model/run.h"
@@ -161,10 +162,12 @@ static int plan(struct job *job, const struct strlist *commits, struct error *er
     struct model_plan *model = arena_alloc(job->arena, 1, sizeof *model);
     struct recipe *recipe = &job->recipe;
 
-    *recipe = (struct recipe){
-        .arch = test->arch ? test->arch : "wormhole", .exact = true, .state = model};
+    *recipe = (struct recipe){.exact = true, .state = model};
 
-    int rc = check_settings(test, recipe->arch, err);
+    int rc = driver_chosen_arch(&recipe->arch, test, err);
+    recipe->arch = recipe->arch ? recipe->arch : "wormhole";
+    if (rc == 0)
+        rc = check_settings(test, recipe->arch, err);
     if (test->build || test->paths.count)
         observer_note(job->observer, "'build' and 'paths' have no effect on the model sweep '%s'",
                       test->name);

@@ -3,83 +3,10 @@
 # shellcheck disable=SC2030,SC2031 # each test is its own process, and exports for itself
 
 load ../support/helpers
+load ../support/llk
 
 setup() {
-    isolate
-    local bin=$BATS_TEST_TMPDIR/bin
-    export CARD=$BATS_TEST_TMPDIR/card PATH=$bin:$PATH
-    # Workers take a second to start, so only the tests about them have any.
-    export SWEEPDIFF_DEVICE_LOCK=$CARD/lock PRODUCER_JOBS=0 CONSUMER_JOBS=0
-    mkdir "$bin" "$CARD"
-    ln -s /usr/bin/pytest "$bin/pytest"
-    ln -s "$SOURCE_DIR/tests/cli/fixtures/llk/tt-smi.sh" "$bin/tt-smi"
-    # shellcheck disable=SC2016 # for the script to expand
-    printf '#!/bin/sh\necho hooks >>"$CARD/events"\n' >"$bin/pre-commit"
-    chmod +x "$bin/pre-commit"
-    echo '| 0 | Wormhole | n150 L |' >"$CARD/boards"
-    git init -q
-}
-
-# kernel COST: a tile takes that many cycles, plus the OVERHEAD of tensix.h.
-kernel() {
-    printf '#include "tensix.h"\nOVERHEAD %s\n' "$1" >"$LLK/kernel.c"
-}
-
-# overhead FOLDER CYCLES
-overhead() {
-    mkdir -p "$1"
-    echo "#define OVERHEAD $2" >"$1/tensix.h"
-}
-
-traits() {
-    echo "$*" >"$LLK/tests/traits"
-}
-
-harness() {
-    mkdir -p "$LLK"
-    cp -r "$SOURCE_DIR/tests/cli/fixtures/llk/tests" "$LLK"
-    printf 'sfpi/\nhw_specific/\n' >.gitignore
-    echo "sfpi_version='7.1.0'" >"$LLK/tests/sfpi-version"
-    mkdir -p "$LLK/tests/sfpi/compiler/bin"
-    ln -s "$(command -v cc)" "$LLK/tests/sfpi/compiler/bin/riscv-tt-elf-g++"
-    echo 7.1.0 >"$LLK/tests/sfpi/sfpi.version"
-    traits "$@"
-    kernel 90
-}
-
-# Each commits, as `old`, a harness with the traits given and a kernel of 100 cycles a tile.
-tt_metal() {
-    LLK=tt_metal/tt-llk
-    harness "$@"
-    overhead tt_metal/hw/inc 10
-    mkdir -p tt_metal/hostdevcommon ttnn/cpp/ttnn/operations/experimental models
-    touch tt_metal/hostdevcommon/a.h ttnn/cpp/ttnn/operations/experimental/b.h models/c.py
-    commit "Add the harness" old
-}
-
-tt_llk() {
-    LLK=.
-    harness ignores-runner-temp "$@"
-    overhead tests/hw_specific/wormhole/inc 10
-    commit "Add the harness" old
-}
-
-slow_down() {
-    kernel 140
-    commit "Take 150 cycles a tile"
-}
-
-# compare STATUS [ARGUMENT...]: perf_add from `old` to HEAD, one run a side unless told otherwise.
-compare() {
-    expect "$1" sweepdiff compare wormhole perf_add --baseline old --iterations 1 --json "${@:2}"
-}
-
-# The last comparison's L1_TO_L1 points as baseline>current, in ascending order.
-cycles_are() {
-    local report
-    report=$(jq -r .report <<<"$output")
-    same "$(awk -F, '$2 == "L1_TO_L1" { print $4 + 0 ">" $3 + 0 }' "${report%.md}.points.csv" |
-        sort -n | xargs)" "$1"
+    llk_setup
 }
 
 @test "tt-metal: a slowdown is caught across both output layouts, with one build a side" {
@@ -384,6 +311,6 @@ $PWD/tests/sfpi"
     tt_metal
     expect 0 sweepdiff sweep wormhole perf_add --dump-perf-counters --json
     same "$(grep -c -e '--enable-perf-counters --dump-perf-counters' "$CARD/commands")" 2
-    same "$(tail -1 perf_data/latest/perf_add/perf_add.csv)" perf_add,TILE_LOOP,40
-    [[ $(tail -1 "$(jq -r .counters_report <<<"$output")") == *TILE_LOOP,4,10 ]]
+    same "$(tail -1 perf_data/latest/perf_add/perf_add.csv)" perf_add,4,TILE_LOOP,40
+    [[ $(tail -1 "$(jq -r .counters_report <<<"$output")") == *TILE_LOOP,4,10,* ]]
 }

@@ -1,0 +1,176 @@
+#include "measure/cases.h"
+
+#include <math.h>
+#include <stdlib.h>
+
+#include "base/text.h"
+#include "measure/worktrees.h"
+#include "results/keys.h"
+
+static bool is_whole(const struct run_list *runs, size_t index)
+{
+    return index < runs->count &&
+           table_rows(runs->items[index].table) >= table_rows(runs->items[0].table);
+}
+
+/* Runs that an earlier release stored have no marks, but a confirming run of them all has. */
+static const struct table *marked_run(const struct run_list *runs)
+{
+    for (size_t i = 0; i < runs->count; i++)
+        if (is_whole(runs, i) &&
+            table_find_metric(runs->items[i].table, METRIC_CASE "1") != TABLE_NONE)
+            return runs->items[i].table;
+    return NULL;
+}
+
+struct choice {
+    struct arena *arena;
+    struct cases cases;
+    struct key_set chosen;
+};
+
+static void choice_free(struct choice *choice)
+{
+    key_set_free(&choice->chosen);
+}
+
+static struct digest key_of_case(double number)
+{
+    return digest_of(&number, sizeof number);
+}
+
+/* False when the row has no mark. */
+static bool add_cases(struct choice *choice, const struct table *marked, size_t row)
+{
+    bool any = false;
+    for (size_t metric = 0; metric < table_metrics(marked); metric++) {
+        const struct value value = table_value(marked, row, metric);
+        if (value.state != VALUE_NUMBER ||
+            !text_starts_with(table_metric(marked, metric)->name, METRIC_CASE))
+            continue;
+        any = true;
+        if (key_set_add(&choice->chosen, key_of_case(value.number)) == choice->cases.count)
+            *ARENA_PUSH(choice->arena, choice->cases.numbers, choice->cases.count) = value.number;
+    }
+    return any;
+}
+
+static bool add_side(struct choice *choice, const struct table *marked, const struct table *only)
+{
+    SCOPED(key_set) wanted = {0};
+    SCOPED(key_set) found = {0};
+    struct digest *keys = keys_of_rows(only);
+    for (size_t row = 0; row < table_rows(only); row++)
+        key_set_add(&wanted, keys[row]);
+    free(keys);
+    keys = keys_of_rows(marked);
+    for (size_t row = 0; row < table_rows(marked); row++)
+        if (key_set_find(&wanted, keys[row], 0) != KEY_NONE && add_cases(choice, marked, row))
+            key_set_add(&found, keys[row]);
+    free(keys);
+    return found.count == wanted.count;
+}
+
+static bool leaves_out_a_row(const struct choice *choice, const struct table *marked)
+{
+    const size_t first = table_find_metric(marked, METRIC_CASE "1");
+    for (size_t row = 0; row < table_rows(marked); row++) {
+        const struct value value = table_value(marked, row, first);
+        if (value.state != VALUE_NUMBER ||
+            key_set_find(&choice->chosen, key_of_case(value.number), 0) == KEY_NONE)
+            return true;
+    }
+    return false;
+}
+
+struct cases cases_choose(struct comparison *comparison, const struct focus *points)
+{
+    SCOPED(choice) choice = {.arena = &comparison->arena};
+    const struct table *marked[SIDE_COUNT] = {0};
+    bool is_known = comparison->experiment->job.driver->runs_cases && points->count;
+    for (enum side side = 0; is_known && side < SIDE_COUNT; side++) {
+        struct table *only = pairing_select(points->pairing, side, points->ids, points->count);
+        marked[side] = marked_run(&comparison->record.runs[side]);
+        is_known = marked[side] && add_side(&choice, marked[side], only);
+        table_free(only);
+    }
+    return is_known && leaves_out_a_row(&choice, marked[SIDE_BASELINE]) &&
+                   leaves_out_a_row(&choice, marked[SIDE_CURRENT])
+               ? choice.cases
+               : (struct cases){0};
+}
+
+void cases_set(struct experiment *experiment, struct cases cases)
+{
+    for (enum side side = 0; side < SIDE_COUNT; side++)
+        worktrees_side(experiment, side)->cases = cases;
+}
+
+/* One side's runs of one point, turned so that more is worse. */
+struct costs {
+    double whole; /* the median */
+    double least_narrowed;
+    double most_narrowed;
+};
+
+static struct costs costs_of(const struct pairing *pairing, struct point_id id, enum side side,
+                             const struct run_list *recorded)
+{
+    SCOPED(arena) arena = {0};
+    const double sign = pairing_metric(pairing, id.metric)->higher_is_better ? -1 : 1;
+    struct sample *samples = arena_alloc(&arena, pairing_runs(pairing, side), sizeof *samples);
+    const size_t count = pairing_samples(samples, pairing, id, side);
+    struct numbers whole = {.items = arena_alloc(&arena, count, sizeof *whole.items)};
+    struct costs costs = {NAN, NAN, NAN};
+    for (size_t i = 0; i < count; i++) {
+        const double cost = sign * samples[i].value.number;
+        if (samples[i].value.state != VALUE_NUMBER)
+            continue;
+        if (is_whole(recorded, samples[i].run)) {
+            whole.items[whole.count++] = cost;
+        } else {
+            costs.least_narrowed = fmin(costs.least_narrowed, cost);
+            costs.most_narrowed = fmax(costs.most_narrowed, cost);
+        }
+    }
+    sample_sort(whole);
+    costs.whole = whole.count ? sample_median(whole) : NAN;
+    return costs;
+}
+
+/* A point that has moved by over half of the rule is a suspect too. */
+static bool is_shown(struct costs before, struct costs after, struct limits limits)
+{
+    if (!rule_exceeds(before.whole, after.whole, limits))
+        limits = (struct limits){limits.threshold / 2, limits.floor / 2};
+    return !rule_exceeds(before.whole, after.whole, limits) ||
+           (!isnan(before.least_narrowed + after.most_narrowed) &&
+            rule_exceeds(before.least_narrowed, after.most_narrowed, limits));
+}
+
+bool cases_show_slowdowns(const struct comparison *comparison, const struct focus *points,
+                          const struct run_list more[SIDE_COUNT])
+{
+    SCOPED(arena) arena = {0};
+    const struct run_list *runs = comparison->record.runs;
+    struct run_set sets[SIDE_COUNT];
+    for (enum side side = 0; side < SIDE_COUNT; side++) {
+        const size_t own = runs[side].count;
+        const size_t count = own + more[side].count;
+        const struct table **tables = arena_alloc(&arena, count, sizeof *tables);
+        for (size_t i = 0; i < count; i++)
+            tables[i] = i < own ? runs[side].items[i].table : more[side].items[i - own].table;
+        sets[side] = (struct run_set){tables, count, comparison->record.full};
+    }
+    /* It has the same full runs, and so numbers the points alike. */
+    struct pairing *pairing = NULL;
+    if (pairing_build(&pairing, sets, &comparison->settings->aliases, ERROR_IGNORED) < 0)
+        return false;
+    bool shown = true;
+    for (const struct point_id *id = points->ids; shown && id < points->ids + points->count; id++)
+        shown = is_shown(costs_of(pairing, *id, SIDE_BASELINE, &runs[SIDE_BASELINE]),
+                         costs_of(pairing, *id, SIDE_CURRENT, &runs[SIDE_CURRENT]),
+                         rule_point_limits(&comparison->settings->rule, pairing, *id));
+    pairing_free(pairing);
+    return shown;
+}

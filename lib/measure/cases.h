@@ -1,0 +1,21 @@
+/* Measuring some points by running only the cases that gave them, for a driver that `runs_cases`.
+ */
+#ifndef MEASURE_CASES_H
+#define MEASURE_CASES_H
+
+#include "measure/comparison.h"
+
+/* The cases that gave these points on either side. It is the whole test when a point's cases are
+ * not known, or when no case would be left out. */
+struct cases cases_choose(struct comparison *comparison, const struct focus *points);
+
+/* For both prepared sides alike. Set {0} again afterwards. */
+void cases_set(struct experiment *experiment, struct cases cases);
+
+/* A kernel may be slow only after some other case has run, and runs without that case would pass
+ * it. False when the whole runs show a point slower, and no narrowed ones do, of the record or of
+ * `more`. */
+bool cases_show_slowdowns(const struct comparison *comparison, const struct focus *points,
+                          const struct run_list more[SIDE_COUNT]);
+
+#endif
