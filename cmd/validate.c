@@ -1,5 +1,5 @@
 #include "cmd/command.h"
-#include "jobs/sweep/definition.h"
+#include "jobs/sweep/collection.h"
 #include "jobs/sweep/report/report.h"
 #include "jobs/sweep/review.h"
 #include "report/comparison/json.h"
@@ -17,8 +17,9 @@ static int validate_files(struct args *args, struct console *console, struct err
     for (size_t i = 0; rc == 0 && i < args->words.count; i++)
         rc = sweep_review_list(&files, &args->arena, args->words.items[i], err);
     struct validation *validations = arena_alloc(&args->arena, files.count, sizeof *validations);
-    for (size_t i = 0; rc == 0 && i < files.count; i++)
-        rc = sweep_review_file(&validations[i], &args->arena, files.items[i], own->definition, err);
+    if (rc == 0)
+        rc = sweep_review_files(validations, &args->arena, &files, own->definition,
+                                &console->observer, err);
     if (rc < 0)
         return rc;
 
@@ -38,15 +39,37 @@ static int validate_files(struct args *args, struct console *console, struct err
     return failed ? EXIT_FINDING : EXIT_PASS;
 }
 
+static int audit_test(struct audit *out, struct arena *arena, struct collection_request request,
+                      const char *functional, struct error *err)
+{
+    int rc = definition_audit(out, arena, request.test, request.arch, err);
+    if (rc == 0 && functional)
+        return usage_error(err, &cmd_validate,
+                           "--audit takes one test, after an arch or none; only an LLK module has "
+                           "a functional test");
+    struct error own;
+    if (rc != ERR_NOT_FOUND || !request.root)
+        return rc;
+    rc = collection_audit(out, arena, request, functional, &own);
+    if (rc < 0 && rc != ERR_NOT_FOUND)
+        *err = own;
+    return rc;
+}
+
 static int run_audit(struct args *args, struct console *console, struct error *err)
 {
-    const struct strlist *words = &args->words;
-    const char *arch = words->count && driver_is_arch(words->items[0]) ? words->items[0] : NULL;
-    if (words->count != (arch ? 2 : 1) || ((const struct validate_args *)args->own)->definition)
+    struct strlist words = args->words;
+    struct collection_request request = {.root = definition_checkout(&args->arena, "."),
+                                         .observer = &console->observer};
+    if (words.count && driver_is_arch(words.items[0])) {
+        request.arch = *words.items++;
+        words.count--;
+    }
+    if (words.count < 1 || words.count > 2 || ((const struct validate_args *)args->own)->definition)
         return usage_error(err, &cmd_validate, "--audit takes one test, after an arch or none");
+    request.test = words.items[0];
     struct audit audit;
-    const int rc =
-        definition_audit(&audit, &args->arena, words->items[words->count - 1], arch, err);
+    const int rc = audit_test(&audit, &args->arena, request, words.items[1], err);
     if (rc != 0)
         return rc;
     struct buffer text = {0};
@@ -70,10 +93,10 @@ static const struct option_spec own_options[] = {
     {.name = "definition",
      .value_name = "TEST",
      OPTION_OWN(validate_args, definition),
-     .help = "hold the report against that test's sweep.yml, or that file"},
+     .help = "hold the report against that test's definition, or that sweep.yml"},
     {.name = "audit",
      OPTION_OWN(validate_args, audit),
-     .help = "list the values of 'check_axes' that the test never times"},
+     .help = "list the values that are checked, but that the test never times"},
     {OPTION_JSON},
     {0},
 };
@@ -86,7 +109,7 @@ const struct command cmd_validate = {
     .name = "validate",
     .summary = "check that a report's numbers can be trusted",
     .usage = "validate (FILE | FOLDER)... [--definition TEST]\n"
-             "validate --audit [<arch>] <test>",
+             "validate --audit [<arch>] <test> [<functional test>]",
     .details = "The checks are schema, row-count, duplicates, plausibility, freshness and "
                "completeness.\n"
                "Exit status: 0 no error, 1 a failed check, 2 not a report.",

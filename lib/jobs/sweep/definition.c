@@ -41,7 +41,7 @@ int definition_find(struct sweep *out, struct arena *arena, const char *name, st
         return definition_read(out, arena, path, path, err);
     return error_set(err, ERR_NOT_FOUND,
                      arena_printf(arena, "it is not a file, and the working tree has no %s", file),
-                     "name a model test, as 'sweepdiff list' shows them, or its " DEFINITION_FILE,
+                     "name a test that 'sweepdiff list' shows, or a " DEFINITION_FILE,
                      "cannot find the sweep '%s'", name);
 }
 
@@ -118,12 +118,14 @@ int definition_audit(struct audit *out, struct arena *arena, const char *name, c
         return rc;
     *out = (struct audit){.file = sweep.file, .arch = arch};
     for (size_t i = 0; i < sweep.axis_count; i++)
-        add_untimed(out, arena, (struct untimed){sweep.axes[i].name, values[i]});
+        add_untimed(out, arena, (struct untimed){.axes = sweep.axes[i].name, .values = values[i]});
     for (size_t i = 0; i < sweep.tie_count; i++) {
         struct strlist names = {0};
         for (size_t k = 0; k < sweep.ties[i].width; k++)
             strlist_push(&names, arena, sweep.axes[sweep.ties[i].first + k].name);
-        add_untimed(out, arena, (struct untimed){strlist_join(&names, arena, ", "), tuples[i]});
+        add_untimed(
+            out, arena,
+            (struct untimed){.axes = strlist_join(&names, arena, ", "), .values = tuples[i]});
     }
     return 0;
 }

@@ -31,11 +31,13 @@ bool definition_lacks_axis(const struct sweep *sweep, const struct table *report
 struct untimed {
     const char *axes; /* "a", or "a, b" */
     struct strlist values;
+    bool is_unswept; /* the timed test has no such parameter */
 };
 
 struct audit {
     const char *file;
-    const char *arch; /* NULL for any */
+    const char *arch;       /* NULL for any */
+    const char *functional; /* the file that checks the values; NULL when `file` does */
     struct untimed *items;
     size_t count;
 };

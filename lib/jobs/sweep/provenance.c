@@ -70,6 +70,16 @@ static void add_contents(json_t *object, struct arena *arena, const struct table
     json_object_set_new(object, "notes", json_of_texts(table_notes(table), utf8_repair));
 }
 
+static void add_census(json_t *object, struct case_counts census)
+{
+    if (census.selected)
+        json_object_set_new(
+            object, "cases",
+            json_pack("{sI,sI,sI,sI,sI}", "selected", (json_int_t)census.selected, "skipped",
+                      (json_int_t)census.skipped, "reported", (json_int_t)census.reported, "silent",
+                      (json_int_t)census.silent, "shared_rows", (json_int_t)census.shared));
+}
+
 json_t *provenance_of(const struct sweep_run *run, const struct perf_data_file *files, size_t count)
 {
     SCOPED(arena) arena = {0};
@@ -77,6 +87,7 @@ json_t *provenance_of(const struct sweep_run *run, const struct perf_data_file *
     add_origin(object, run);
     add_invocation(object, run);
     add_contents(object, &arena, run->result.table);
+    add_census(object, run->census);
     json_t *checksums = json_object();
     for (size_t i = 0; i < count; i++) {
         const struct digest sum = digest_of(files[i].content.data, files[i].content.size);
@@ -103,6 +114,21 @@ static struct strlist read_texts(struct arena *arena, const json_t *object, cons
     return texts;
 }
 
+static size_t read_count(const json_t *object, const char *key)
+{
+    const json_int_t count = json_integer_value(json_object_get(object, key));
+    return count > 0 ? (size_t)count : 0;
+}
+
+static struct case_counts read_census(const json_t *cases)
+{
+    return (struct case_counts){.selected = read_count(cases, "selected"),
+                                .skipped = read_count(cases, "skipped"),
+                                .reported = read_count(cases, "reported"),
+                                .silent = read_count(cases, "silent"),
+                                .shared = read_count(cases, "shared_rows")};
+}
+
 int provenance_read(struct provenance *out, struct arena *arena, const char *report,
                     struct error *err)
 {
@@ -116,7 +142,6 @@ int provenance_read(struct provenance *out, struct arena *arena, const char *rep
         return error_set(err, ERR_DAMAGED, fault.text, NULL, "cannot read '%s'", path);
 
     const json_t *inputs = json_object_get(object, "inputs");
-    const json_int_t rows = json_integer_value(json_object_get(object, "rows"));
     const struct provenance read = {
         .test = read_text(arena, object, "test"),
         .arch = read_text(arena, object, "arch"),
@@ -124,7 +149,8 @@ int provenance_read(struct provenance *out, struct arena *arena, const char *rep
         .simulated = json_is_true(json_object_get(object, "simulated")),
         .notes = read_texts(arena, object, "notes"),
         .run_types = read_texts(arena, object, "run_types"),
-        .rows = rows > 0 ? (size_t)rows : 0,
+        .rows = read_count(object, "rows"),
+        .census = read_census(json_object_get(object, "cases")),
         .narrowed = json_is_true(json_object_get(object, "narrowed")),
         .filter = read_text(arena, object, "filter"),
         .chosen_run_types = read_texts(arena, object, "chosen_run_types"),

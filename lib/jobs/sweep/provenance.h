@@ -23,6 +23,7 @@ struct provenance {
     struct strlist notes; /* the driver's */
     struct strlist run_types;
     size_t rows;
+    struct case_counts census;
     bool narrowed;
     const char *filter;              /* NULL for none */
     struct strlist chosen_run_types; /* none for all */

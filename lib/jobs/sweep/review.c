@@ -6,10 +6,19 @@
 #include "base/fs.h"
 #include "base/text.h"
 #include "drivers/model/model.h"
+#include "jobs/sweep/collection.h"
 #include "jobs/sweep/definition.h"
 #include "jobs/sweep/provenance.h"
 #include "results/read/read.h"
 #include "results/tensix/run_types.h"
+
+/* The last answer from pytest, which a module's other reports need too. */
+struct collected {
+    struct collection_request request;
+    struct collection collection;
+    int rc;
+    struct error err;
+};
 
 /* One file under review. */
 struct review {
@@ -20,7 +29,8 @@ struct review {
     bool has_provenance;
     struct provenance provenance;
     struct expectation expected;
-    struct validation extra; /* the flaws that the table does not show */
+    struct collected *collected; /* NULL when pytest is not to be run */
+    struct validation extra;     /* the flaws that the table does not show */
 };
 
 int sweep_review_list(struct strlist *out, struct arena *arena, const char *where,
@@ -85,6 +95,39 @@ static void expect_sweep(struct review *review, struct sweep *sweep)
     }
 }
 
+/* NULL unless the report is of one test. */
+static const char *test_of(const struct review *review)
+{
+    const struct table *table = review->table;
+    return review->has_provenance                  ? review->provenance.test
+           : table_codes(table, TABLE_MODULE) == 2 ? table_code_text(table, TABLE_MODULE, 1)
+                                                   : NULL;
+}
+
+/* ERR_NOT_FOUND when `test` is no LLK module there. */
+static int expect_collection(struct review *review, const char *root, const char *test,
+                             struct error *err)
+{
+    struct collected *last = review->collected;
+    const char *arch = review->provenance.arch;
+    if (!last || !root || !test)
+        return ERR_NOT_FOUND;
+    if (!text_equal(root, last->request.root) || !text_equal(test, last->request.test) ||
+        !text_equal(arch, last->request.arch)) {
+        last->request = (struct collection_request){root, arena_strdup(review->arena, test), arch,
+                                                    last->request.observer};
+        last->rc = collection_list(&last->collection, review->arena, last->request, &last->err);
+    }
+    if (last->rc < 0 && last->rc != ERR_NOT_FOUND)
+        *err = last->err;
+    if (last->rc < 0)
+        return last->rc;
+    review->expected.collection = &last->collection;
+    if (!review->has_provenance)
+        strlist_extend(&review->expected.run_types, review->arena, &last->collection.run_types);
+    return 0;
+}
+
 /* NULL when the report is held against a definition, else why it is not. */
 static const char *find_definition(struct review *review, const char *root)
 {
@@ -93,10 +136,7 @@ static const char *find_definition(struct review *review, const char *root)
     if (review->has_provenance && !text_equal(review->provenance.driver, driver_model.name))
         return arena_printf(arena, "a test of the %s driver has no " DEFINITION_FILE,
                             review->provenance.driver);
-    const char *test = review->has_provenance ? review->provenance.test
-                       : table_codes(table, TABLE_MODULE) == 2
-                           ? table_code_text(table, TABLE_MODULE, 1)
-                           : NULL;
+    const char *test = test_of(review);
     if (!test)
         return "the report does not name one test; see --definition";
     const char *file = definition_file(arena, test);
@@ -128,7 +168,9 @@ static void check_inputs(struct review *review, const char *root)
         known = repo_snapshot(&snapshot, arena, workspace.repo, paths, ERROR_IGNORED) == 0 &&
                 repo_inputs(&inputs, arena, workspace.repo, snapshot.id, paths, ERROR_IGNORED) == 0;
     }
-    if (known && !text_equal(digest_hex(inputs.digest).text, review->provenance.inputs_digest))
+    review->expected.is_current =
+        known && text_equal(digest_hex(inputs.digest).text, review->provenance.inputs_digest);
+    if (known && !review->expected.is_current)
         add_flaw(review, CHECK_FRESHNESS, SEVERITY_WARNING,
                  "the test's inputs in the working tree are not those that were measured",
                  "they were edited, or another commit was checked out, since the run",
@@ -151,6 +193,8 @@ static void use_provenance(struct review *review)
         return;
     review->has_provenance = true;
     expected->rows = provenance->rows;
+    expected->census = provenance->census;
+    expected->narrowed = provenance->narrowed;
     strlist_extend(&expected->run_types, arena, &provenance->run_types);
     for (size_t i = 0; i < provenance->chosen_run_types.count; i++) {
         const char *chosen = provenance->chosen_run_types.items[i];
@@ -239,10 +283,13 @@ static int gather(struct review *review, const char *definition, struct error *e
     const char *root = own_root ? own_root : definition_checkout(arena, ".");
     if (definition) {
         struct sweep sweep;
-        const int rc = definition_find(&sweep, arena, definition, err);
+        int rc = definition_find(&sweep, arena, definition, err);
+        if (rc == 0)
+            expect_sweep(review, &sweep);
+        else if (rc == ERR_NOT_FOUND)
+            rc = expect_collection(review, definition_checkout(arena, "."), definition, err);
         if (rc != 0)
             return rc;
-        expect_sweep(review, &sweep);
     } else {
         const char *lack = find_definition(review, root);
         if (lack)
@@ -250,13 +297,21 @@ static int gather(struct review *review, const char *definition, struct error *e
     }
     if (review->provenance.inputs_digest && root && (own_root || (review->variants && !definition)))
         check_inputs(review, root);
-    return 0;
+    /* What pytest said during the run holds as long as nothing has changed. */
+    if (definition || review->variants ||
+        (review->expected.census.selected && review->expected.is_current))
+        return 0;
+    const int rc = expect_collection(review, root, test_of(review), err);
+    if (rc < 0 && rc != ERR_NOT_FOUND)
+        review->expected.definition = in_one_line(arena, err);
+    return rc == ERR_INTERRUPTED ? rc : 0;
 }
 
-int sweep_review_file(struct validation *out, struct arena *arena, const char *path,
-                      const char *definition, struct error *err)
+static int review_file(struct validation *out, struct arena *arena, const char *path,
+                       const char *definition, struct collected *collected, struct error *err)
 {
-    struct review review = {.arena = arena, .path = path, .extra = {.source = path}};
+    struct review review = {
+        .arena = arena, .path = path, .collected = collected, .extra = {.source = path}};
     use_provenance(&review);
     int rc = read_report(&review, err);
     if (rc == 0 && review.table)
@@ -269,6 +324,22 @@ int sweep_review_file(struct validation *out, struct arena *arena, const char *p
         validate_add(out, arena, review.extra.flaws[i]);
     table_free(review.variants);
     table_free(review.table);
+    return rc;
+}
+
+int sweep_review_file(struct validation *out, struct arena *arena, const char *path,
+                      const char *definition, struct error *err)
+{
+    return review_file(out, arena, path, definition, NULL, err);
+}
+
+int sweep_review_files(struct validation *out, struct arena *arena, const struct strlist *paths,
+                       const char *definition, const struct observer *observer, struct error *err)
+{
+    struct collected collected = {.request.observer = observer};
+    int rc = 0;
+    for (size_t i = 0; rc == 0 && i < paths->count; i++)
+        rc = review_file(&out[i], arena, paths->items[i], definition, &collected, err);
     return rc;
 }
 

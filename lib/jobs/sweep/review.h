@@ -15,6 +15,11 @@ int sweep_review_list(struct strlist *out, struct arena *arena, const char *wher
 int sweep_review_file(struct validation *out, struct arena *arena, const char *path,
                       const char *definition, struct error *err);
 
+/* The same for each of `paths`, into `out`. These may also be held against what pytest collects
+ * from an LLK module, which takes a while; `definition` may name one. */
+int sweep_review_files(struct validation *out, struct arena *arena, const struct strlist *paths,
+                       const char *definition, const struct observer *observer, struct error *err);
+
 /* What is known of a report from outside its rows. Any text may be NULL. */
 struct report_origin {
     const char *test;

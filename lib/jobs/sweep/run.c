@@ -26,16 +26,27 @@ int sweep_run_definitions(struct strlist *commits, struct workspace *workspace, 
     return rc;
 }
 
-static bool is_narrowed(const struct settings *test)
+static bool selects_cases(const char *arg)
 {
-    static const char *const selectors[] = {"-k", "--op", "--deselect", "--splits",
-                                            "--benchmark_filter"};
-    for (size_t i = 0; i < test->args.count; i++)
-        for (size_t k = 0; k < COUNT_OF(selectors); k++)
-            if (text_equal(test->args.items[i], selectors[k]) ||
-                (text_starts_with(test->args.items[i], selectors[k]) &&
-                 test->args.items[i][strlen(selectors[k])] == '='))
-                return true;
+    static const char *const options[] = {"--op",        "--deselect",        "--splits",
+                                          "--node-list", "--test-order-file", "--benchmark_filter"};
+    for (size_t i = 0; i < COUNT_OF(options); i++)
+        if (text_starts_with(arg, options[i]) && strchr("=", arg[strlen(options[i])]))
+            return true;
+    return text_equal(arg, "-k") || text_starts_with(arg, "-k=");
+}
+
+static bool is_narrowed(const struct job *job)
+{
+    const struct settings *test = job->test;
+    const bool is_pytest = job->driver->runs_cases;
+    const char *added = is_pytest ? getenv("PYTEST_ADDOPTS") : NULL;
+    struct strlist args = {0};
+    strlist_extend(&args, job->arena, &test->args);
+    strlist_split(&args, job->arena, added ? added : "", " \t\n");
+    for (size_t i = 0; i < args.count; i++)
+        if (selects_cases(args.items[i]) || (is_pytest && text_starts_with(args.items[i], "-k")))
+            return true;
     return test->filter ||
            (test->rule.run_types.count && !strlist_has(&test->rule.run_types, "all"));
 }
@@ -61,7 +72,7 @@ int sweep_run_plan(struct sweep_run *out, struct experiment *experiment, const c
     if (!job->driver->selects_run_types)
         experiment->settings.rule.run_types = (struct strlist){0};
     *out = (struct sweep_run){
-        .experiment = experiment, .command = command, .narrowed = is_narrowed(job->test)};
+        .experiment = experiment, .command = command, .narrowed = is_narrowed(job)};
     /* Merging them would hide from validation that a sweep gave a key twice. */
     experiment->settings.read.keep_repeats = true;
 
@@ -102,6 +113,7 @@ int sweep_run_measure(struct sweep_run *run, struct error *err)
     int rc = worktrees_prepare(run->experiment, SIDE_CURRENT, run->snapshot, err);
     if (rc == 0) {
         observer_step(job->observer, -1, "%s: running %.12s", job->test->name, run->snapshot);
+        worktrees_side(run->experiment, SIDE_CURRENT)->census = &run->census;
         rc = worktrees_run(&run->result, run->experiment, SIDE_CURRENT, NULL, err);
         run->raw_counters = worktrees_side(run->experiment, SIDE_CURRENT)->raw_counters;
     }

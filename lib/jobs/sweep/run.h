@@ -16,6 +16,7 @@ struct sweep_run {
     bool narrowed;
 
     struct run result;
+    struct case_counts census;
     struct table *raw_counters; /* NULL unless they were asked for, and so is their report */
     const char *counters_report;
     const char *report; /* the raw CSV, once it is published */

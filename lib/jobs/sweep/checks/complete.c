@@ -79,6 +79,25 @@ static bool may_be_empty(const struct exam *exam, size_t row, const char *run_ty
            text_equal(exam_cell(exam, row, "unpack_to_dest"), "True");
 }
 
+/* Takes out the rows of any shape that has no other rows: that is another test function, with run
+ * types of its own, and the schema's finding says so. */
+static void drop_other_tests(struct exam *exam, struct rows *empty)
+{
+    if (!exam->shapes)
+        return;
+    size_t *filled = arena_alloc(&exam->scratch, table_rows(exam->table), sizeof *filled);
+    size_t kept = 0;
+    for (size_t row = 0; row < table_rows(exam->table); row++)
+        filled[exam->shapes[row]] +=
+            exam_is_standard_marker(table_cell(exam->table, row, TABLE_MARKER));
+    for (size_t i = 0; i < empty->count; i++)
+        filled[exam->shapes[empty->items[i]]]--;
+    for (size_t i = 0; i < empty->count; i++)
+        if (filled[exam->shapes[empty->items[i]]])
+            empty->items[kept++] = empty->items[i];
+    empty->count = kept;
+}
+
 static void check_cells(struct exam *exam)
 {
     const struct table *table = exam->table;
@@ -89,6 +108,7 @@ static void check_cells(struct exam *exam)
             if (table_value(table, row, metric).state == VALUE_ABSENT &&
                 !may_be_empty(exam, row, table_metric(table, metric)->name))
                 exam_pick(exam, &rows, row);
+        drop_other_tests(exam, &rows);
         exam_report_rows(exam, &rows,
                          incomplete("the run type was skipped there, or its core does not open "
                                     "that zone",
@@ -152,6 +172,7 @@ static void check_counted(struct exam *exam, const char *run_type)
         if (!counted[row] && !may_be_empty(exam, row, run_type) &&
             !text_equal(table_cell(table, row, TABLE_MARKER), "KERNEL"))
             exam_pick(exam, &rows, row);
+    drop_other_tests(exam, &rows);
     exam_report_rows(exam, &rows,
                      incomplete("the counters were not started and stopped in that zone",
                                 "check the kernel's zones, and run the sweep again"),

@@ -3,10 +3,11 @@
 #include "jobs/sweep/checks/parts.h"
 #include "results/keys.h"
 
-static const struct flaw stale = {.check = CHECK_FRESHNESS,
-                                  .severity = SEVERITY_ERROR,
-                                  .cause = "the report is older than the last change to the sweep",
-                                  .next = "run the sweep again rather than analyse this report"};
+struct flaw exam_stale(void)
+{
+    return exam_error(CHECK_FRESHNESS, "the report is older than the last change to the sweep",
+                      "run the sweep again rather than analyse this report");
+}
 
 /* The axes of `table` that have values there, and that `other` lacks. */
 static const char *axes_not_in(struct exam *exam, const struct table *table,
@@ -28,11 +29,11 @@ static bool check_axes(struct exam *exam)
     const char *added = axes_not_in(exam, expected->variants, exam->table);
     const char *removed = axes_not_in(exam, exam->table, expected->variants);
     if (*added)
-        exam_report(exam, stale, "the report lacks these axes of %s: %s", expected->definition,
-                    added);
+        exam_report(exam, exam_stale(), "the report lacks these axes of %s: %s",
+                    expected->definition, added);
     if (*removed)
-        exam_report(exam, stale, "the report has axes that %s does not: %s", expected->definition,
-                    removed);
+        exam_report(exam, exam_stale(), "the report has axes that %s does not: %s",
+                    expected->definition, removed);
     return !*added && !*removed;
 }
 
@@ -76,7 +77,7 @@ static bool check_loop_factor(struct exam *exam)
     for (size_t row = 0; row < table_rows(exam->table); row++)
         if (!text_equal(exam_cell(exam, row, "loop_factor"), wanted))
             exam_pick(exam, &rows, row);
-    exam_report_rows(exam, &rows, stale, "loop_factor is %s in %s, but not", wanted,
+    exam_report_rows(exam, &rows, exam_stale(), "loop_factor is %s in %s, but not", wanted,
                      exam->expected->definition);
     return !rows.count;
 }
@@ -89,13 +90,13 @@ void exam_definition(struct exam *exam)
         return;
     }
     const struct rows extra = rows_not_in(exam, exam->table, expected->variants);
-    exam_report_rows(exam, &extra, stale, "a variant that %s does not have stands",
+    exam_report_rows(exam, &extra, exam_stale(), "a variant that %s does not have stands",
                      expected->definition);
 
     const struct rows missing = rows_not_in(exam, expected->variants, exam->table);
     if (!missing.count)
         return;
-    struct flaw shortfall = stale;
+    struct flaw shortfall = exam_stale();
     shortfall.check = CHECK_ROW_COUNT;
     if (!expected->untouched)
         shortfall.cause = "the sweep was aborted, narrowed or partly skipped, or has grown since";
@@ -103,6 +104,6 @@ void exam_definition(struct exam *exam)
                 missing.count, table_rows(expected->variants), expected->definition,
                 exam_variant(&exam->scratch, expected->variants, missing.items[0]));
     if (expected->untouched && !extra.count)
-        exam_report(exam, stale, "%s has gained %zu variant%s since the run", expected->definition,
-                    missing.count, text_plural(missing.count));
+        exam_report(exam, exam_stale(), "%s has gained %zu variant%s since the run",
+                    expected->definition, missing.count, text_plural(missing.count));
 }

@@ -14,6 +14,9 @@ struct exam {
     const char *module; /* NULL when it is the only one */
     enum report_kind kind;
     bool only_timings;
+    /* By row, from exam_schema: rows of one shape have values in the same configuration columns.
+     * NULL when there is only one. */
+    uint32_t *shapes;
 };
 
 /* Start from {0}. */
@@ -28,6 +31,8 @@ struct rows exam_marker_rows(struct exam *exam, const char *marker);
 bool exam_has_marker(const struct table *table, const char *marker);
 
 struct flaw exam_error(enum check check, const char *cause, const char *next);
+/* An error of freshness. */
+struct flaw exam_stale(void);
 /* An error of plausibility. */
 struct flaw exam_implausible(const char *cause, const char *next);
 /* Adds `flaw`, with `what` formatted. */
@@ -45,10 +50,15 @@ bool exam_is_counter(const struct table *table, size_t metric);
 /* True for INIT, TILE_LOOP and KERNEL. Other zones may come and go with the variant and core. */
 bool exam_is_standard_marker(const char *marker);
 
+size_t exam_count_variants(const struct table *table);
+
 void exam_schema(struct exam *exam);
 void exam_duplicates(struct exam *exam);
 void exam_markers(struct exam *exam);
 void exam_definition(struct exam *exam);
+/* These two are of a whole report, with all its modules. */
+void exam_census(struct exam *exam);
+void exam_collection(struct exam *exam);
 void exam_plausibility(struct exam *exam);
 /* Parts of that: all that concerns the cycles; and of those, KERNEL against TILE_LOOP. */
 void exam_timings(struct exam *exam);

@@ -32,26 +32,62 @@ static void check_one_mode(struct exam *exam)
                      table_code_text(exam->table, column, fewer == &first ? 1 : 2));
 }
 
-void exam_schema(struct exam *exam)
+/* Returns how many shapes there are. */
+static size_t find_shapes(struct exam *exam, struct strlist *partial)
 {
     const struct table *table = exam->table;
+    const size_t rows = table_rows(table);
+    struct digest *keys = arena_alloc(&exam->scratch, rows, sizeof *keys);
+    SCOPED(key_set) shapes = {0};
+    for (size_t column = TABLE_FIRST_AXIS; column < table_columns(table); column++) {
+        const struct rows empty = rows_with(exam, column, 0);
+        if (!empty.count || empty.count == rows)
+            continue;
+        strlist_pushf(partial, &exam->scratch, "'%s'", table_column_name(table, column));
+        for (size_t i = 0; i < empty.count; i++)
+            digest_add_number(&keys[empty.items[i]], (double)column);
+    }
+    if (!partial->count)
+        return 1;
+    exam->shapes = arena_alloc(&exam->scratch, rows, sizeof *exam->shapes);
+    key_set_add_all(exam->shapes, &shapes, keys, rows);
+    return shapes.count;
+}
+
+static void check_one_shape(struct exam *exam)
+{
+    const struct flaw flaw =
+        exam_error(CHECK_SCHEMA,
+                   "two test functions or operations share one module, or a parameter is None for "
+                   "some variants",
+                   "give every variant the same parameters, or split the module");
+    struct strlist partial = {0};
+    const size_t shapes = find_shapes(exam, &partial);
+    struct rows rows = {0};
+    for (size_t row = 0; partial.count > 1 && row < table_rows(exam->table); row++)
+        if (exam->shapes[row] != exam->shapes[0])
+            exam_pick(exam, &rows, row);
+    exam_report_rows(exam, &rows, flaw,
+                     "the rows have %zu different sets of columns, since only some have %s; they "
+                     "differ from the first row's",
+                     shapes, strlist_join(&partial, &exam->scratch, ", "));
+    for (size_t column = TABLE_FIRST_AXIS;
+         partial.count == 1 && column < table_columns(exam->table); column++) {
+        rows = rows_with(exam, column, 0);
+        if (rows.count < table_rows(exam->table))
+            exam_report_rows(exam, &rows, flaw, "%s has a value in other rows, but none",
+                             partial.items[0]);
+    }
+}
+
+void exam_schema(struct exam *exam)
+{
     const struct rows unmarked = rows_with(exam, TABLE_MARKER, 0);
     exam_report_rows(exam, &unmarked,
                      exam_error(CHECK_SCHEMA, "the column 'marker' was removed or edited",
                                 "use the report as the sweep wrote it"),
                      "there is no marker");
-    for (size_t column = TABLE_FIRST_AXIS; column < table_columns(table); column++) {
-        if (table_codes(table, column) == 1)
-            continue;
-        const struct rows empty = rows_with(exam, column, 0);
-        exam_report_rows(exam, &empty,
-                         exam_error(CHECK_SCHEMA,
-                                    "a parameter is None for some variants, or two operations "
-                                    "share one module",
-                                    "give every variant the same parameters, or split the test"),
-                         "'%s' has a value in other rows, but none",
-                         table_column_name(table, column));
-    }
+    check_one_shape(exam);
     check_one_mode(exam);
 }
 
@@ -71,6 +107,14 @@ static size_t group_rows(struct groups *out, const struct table *table, size_t f
     free(labels);
     free(keys);
     return groups;
+}
+
+size_t exam_count_variants(const struct table *table)
+{
+    struct groups groups;
+    const size_t count = group_rows(&groups, table, TABLE_FIRST_AXIS);
+    groups_free(&groups);
+    return count;
 }
 
 static bool values_differ(const struct table *table, const uint32_t *rows, size_t count)

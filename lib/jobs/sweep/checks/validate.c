@@ -273,12 +273,16 @@ static void state_limits(struct validation *validation, struct arena *arena,
         limits[CHECK_PLAUSIBILITY] = "only that each value is a number: it has no run types";
         limits[CHECK_COMPLETENESS] = "not checked: it has no run types";
     }
-    if (expected->variants)
+    if (expected->variants || expected->collection)
         return;
     const char *lack = arena_printf(arena, "without the sweep's definition (%s)",
                                     expected->definition ? expected->definition : "none is given");
-    limits[CHECK_ROW_COUNT] = arena_printf(arena, "variants are not counted %s", lack);
-    limits[CHECK_FRESHNESS] = "axes are not checked without the sweep's definition";
+    if (!expected->census.selected)
+        limits[CHECK_ROW_COUNT] = arena_printf(arena, "variants are not counted %s", lack);
+    if (expected->census.selected && !expected->is_current)
+        limits[CHECK_FRESHNESS] = arena_printf(arena, "axes are not checked %s", lack);
+    else if (!expected->census.selected)
+        limits[CHECK_FRESHNESS] = "axes are not checked without the sweep's definition";
     if (!expected->run_types.count && !limits[CHECK_COMPLETENESS])
         limits[CHECK_COMPLETENESS] =
             "the run types requested are unknown without the sweep's definition";
@@ -306,6 +310,10 @@ struct validation validate_table(struct arena *arena, const struct table *table,
         exam_report(&exam, shortfall, "the report has %zu row%s, but its provenance says %zu",
                     validation.rows, text_plural(validation.rows), expected->rows);
     examine_modules(exam);
+    exam_census(&exam);
+    if (expected->collection)
+        exam_collection(&exam);
+    arena_free(&exam.scratch);
     return validation;
 }
 

@@ -4,6 +4,7 @@
 #define JOBS_SWEEP_CHECKS_VALIDATE_H
 
 #include "results/table.h"
+#include "results/tensix/case_counts.h"
 
 enum check {
     CHECK_SCHEMA,
@@ -36,14 +37,28 @@ struct flaw {
     size_t line_count;
 };
 
+/* What an LLK module defines now. */
+struct collection {
+    const char *file;
+    size_t selected;     /* pytest cases */
+    size_t variants;     /* those of them that are not skipped */
+    size_t distinct;     /* at least so many of those differ in their columns */
+    struct strlist axes; /* the columns that its parameters become */
+    struct strlist run_types;
+};
+
 /* What is known of a report of one module besides its rows. {0} is nothing. */
 struct expectation {
-    const struct table *variants; /* a row for each, with a column for each axis; or NULL */
-    const char *definition;       /* the file that they come from; else why there are none */
-    struct strlist run_types;     /* those requested */
-    size_t rows;                  /* how many the run wrote, or 0 */
-    bool untouched;               /* the file is known to be as the run wrote it */
-    bool no_file;                 /* there is none to look lines up in */
+    const struct table *variants;        /* a row for each, with a column for each axis; or NULL */
+    const char *definition;              /* the file that they come from; else why there are none */
+    struct strlist run_types;            /* those requested */
+    size_t rows;                         /* how many the run wrote, or 0 */
+    const struct collection *collection; /* in the place of `variants`; or NULL */
+    struct case_counts census;           /* of the run */
+    bool narrowed;                       /* the run was to have only some of the variants */
+    bool is_current;                     /* the test's inputs are as they were at the run */
+    bool untouched;                      /* the file is known to be as the run wrote it */
+    bool no_file;                        /* there is none to look lines up in */
 };
 
 struct validation {

@@ -47,6 +47,11 @@ void sweep_terminal(struct buffer *out, const struct sweep_run *run,
     buffer_printf(out, "%zu row%s\n", validation->rows, text_plural(validation->rows));
     struct grid facts = facts_of(run);
     wording_add_fact(&facts, "measured", strlist_join(&run_types, arena, ", "));
+    if (run->census.selected)
+        wording_add_fact(&facts, "cases",
+                         arena_printf(arena, "%zu selected, %zu skipped, %zu in the report",
+                                      run->census.selected, run->census.skipped,
+                                      run->census.reported));
     wording_add_fact(&facts, "checks", validation_tally(arena, validation, CHECK_COUNT));
     wording_add_fact(&facts, "report", run->report);
     if (validation->kind == REPORT_TIMING)
