@@ -6,6 +6,7 @@
 
 #include "base/fs.h"
 #include "base/text.h"
+#include "cache/pulled.h"
 #include "cache/sealed.h"
 #include "cache/store.h"
 
@@ -28,7 +29,8 @@ static void add_record(struct taking *taking, const struct item *item)
     struct census_record record = {.item = item};
     for (size_t i = 0; i < names.count; i++)
         strlist_push(&record.runs, taking->arena,
-                     fs_join(taking->arena, taking->store.dir, names.items[i]));
+                     fs_join(taking->arena, taking->store.dir,
+                             pulled_locate(&scratch, taking->store.dir, names.items[i])));
     if (!census_lost_run(&record))
         strlist_extend(&taking->recorded, taking->arena, &record.runs);
     *ARENA_PUSH(taking->arena, taking->out->records, taking->out->record_count) = record;
@@ -38,10 +40,10 @@ static void add_record(struct taking *taking, const struct item *item)
 /* Takes the arch and test from the path of a full run, and tells whether it is one. */
 static bool name_test(struct census_run *run, struct taking *taking, const char *path)
 {
-    const char *name = path + strlen(taking->store.dir);
-    if (!text_starts_with(name, "/runs/"))
+    const char *name = pulled_strip(path + strlen(taking->store.dir) + 1);
+    if (!text_starts_with(name, "runs/"))
         return false;
-    const char *arch = name + strlen("/runs/");
+    const char *arch = name + strlen("runs/");
     const size_t length = strcspn(arch, "/");
     const char *test = arch + length + (arch[length] == '/');
     run->arch = arena_strndup(taking->arena, arch, length);
@@ -108,7 +110,7 @@ void census_take(struct census *out, struct arena *arena, const struct home *hom
             add_record(&taking, &inventory->items[i]);
     strlist_sort(&taking.recorded);
 
-    /* A record's name sorts after those of the runs beside it. */
+    /* The names of records sort after those of the runs beside them. */
     size_t next = 0;
     for (size_t i = 0; i < inventory->count; i++) {
         const struct item *item = &inventory->items[i];

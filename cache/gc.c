@@ -1,6 +1,7 @@
 #include "cache/gc.h"
 
 #include <string.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 #include "base/clock.h"
@@ -8,11 +9,14 @@
 #include "base/process.h"
 #include "base/text.h"
 #include "cache/pool.h"
+#include "cache/pulled.h"
 #include "cache/sealed.h"
 #include "cache/store.h"
 
 /* A file that nobody has written to for so long has lost its writer. */
 enum { ABANDONED_SECONDS = 60 * 60 };
+/* A job that has not started after so long was cancelled. */
+enum { LONGEST_QUEUE_SECONDS = 30 * 24 * 60 * 60 };
 
 struct collection {
     struct gc_result *out;
@@ -166,6 +170,27 @@ static bool leads_nowhere(const struct collection *gc, const struct item *pair)
     return record && (fs_is_gone(record) || strlist_sorted_has(&gc->doomed_records, record));
 }
 
+/* A job outlives a submitter that was killed, and holds no lock until it has read its order. Slurm
+ * makes its log, empty, just before that. */
+static bool has_queued_order(const struct item *batch)
+{
+    static const char ending[] = ".order";
+    SCOPED(arena) arena = {0};
+    struct strlist names = {0};
+    fs_list(&names, &arena, batch->path, ERROR_IGNORED);
+    for (size_t i = 0; i < names.count; i++) {
+        if (!text_ends_with(names.items[i], ending))
+            continue;
+        const int stem = (int)(strlen(names.items[i]) - strlen(ending));
+        struct stat log;
+        if (stat(arena_printf(&arena, "%s/%.*s.log", batch->path, stem, names.items[i]), &log) < 0
+                ? clock_wall() - batch->modified < LONGEST_QUEUE_SECONDS
+                : !log.st_size && clock_wall() - (double)log.st_mtime < ABANDONED_SECONDS)
+            return true;
+    }
+    return false;
+}
+
 /* An observation belongs to no one test or host, and a toolchain's list to the runs that name it.
  */
 static bool is_outdated(const struct collection *gc, const struct item *item)
@@ -195,8 +220,13 @@ static void collect_item(struct collection *gc, const struct item *item)
         break;
     case ITEM_OBJECTS:
     case ITEM_LOG:
-    case ITEM_SLURM_BATCH:
         remove_if_alone(gc, item);
+        break;
+    case ITEM_SLURM_BATCH:
+        if (has_queued_order(item))
+            tally_add(&gc->out->in_use[item->kind], item);
+        else
+            remove_if_alone(gc, item);
         break;
     case ITEM_SLURM_PAIR:
         if (gc->alone && leads_nowhere(gc, item))
@@ -224,6 +254,8 @@ static int collect_home(struct collection *gc, struct error *err)
         return rc;
     strlist_extend(&gc->out->notes, gc->arena, &gc->inventory.notes);
     gc->out->failures += gc->inventory.incomplete;
+    if (gc->request->runs && !gc->request->dry_run)
+        pulled_forget(store_open(gc->arena, gc->home, (struct host){0}, NULL).dir);
     if (gc->request->runs) {
         census_take(&gc->census, gc->arena, gc->home, &gc->inventory);
         collect_store(gc);

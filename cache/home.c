@@ -94,3 +94,33 @@ struct host host_identify(struct arena *arena)
                                                   system.machine, host_processor_facts(arena, keys),
                                                   cores, text_plural(cores), ceil(gibibytes))};
 }
+
+struct digest host_digest(struct host host)
+{
+    struct digest digest = {0};
+    digest_add_text(&digest, host.name);
+    digest_add_text(&digest, host.hardware);
+    return digest;
+}
+
+/* Machines that were resumed from one snapshot have one boot id, but not one runner's name. */
+const char *host_machine(struct arena *arena)
+{
+    char boot[64];
+    FILE *file = fopen("/proc/sys/kernel/random/boot_id", "re");
+    const bool is_known = file && fgets(boot, sizeof boot, file);
+    if (file)
+        fclose(file);
+    if (!is_known)
+        return "";
+    struct digest digest = {0};
+    digest_add_text(&digest, boot);
+    digest_add_text(&digest, variable("RUNNER_NAME"));
+    digest_add_text(&digest, variable("CI_RUNNER_ID"));
+    return arena_strdup(arena, digest_hex(digest).text);
+}
+
+bool host_is_ci_job(void)
+{
+    return variable("CI") && !text_equal(variable("CI"), "false");
+}

@@ -3,6 +3,7 @@
 #define CACHE_HOME_H
 
 #include "base/arena.h"
+#include "base/digest.h"
 #include "cache/lock.h"
 
 /* Absolute paths. None need exist yet. */
@@ -28,6 +29,13 @@ struct host {
 };
 
 struct host host_identify(struct arena *arena);
+/* Names the host's folder of runs. */
+struct digest host_digest(struct host host);
+/* Tells apart machines that have one name and hardware, as those made from one image do. It is a
+ * digest of the kernel's boot id and the CI runner's name, or "" when there is no boot id. */
+const char *host_machine(struct arena *arena);
+/* Whether this is a CI job, whose home folder may have been restored from another runner's. */
+bool host_is_ci_job(void);
 /* In words: the processor's model, the processors that we may use, and our quota of their time. */
 const char *host_conditions(struct arena *arena);
 /* The first processor's values for `keys`, which end with NULL, in /proc/cpuinfo. */

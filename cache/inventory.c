@@ -7,16 +7,17 @@
 #include "base/fs.h"
 #include "base/process.h"
 #include "base/text.h"
+#include "cache/names.h"
 #include "cache/pool.h"
+#include "cache/pulled.h"
 
-#define HEX2 "[0-9a-f][0-9a-f]"
-#define HEX4 HEX2 HEX2
-#define HEX8 HEX4 HEX4
-#define HEX12 HEX8 HEX4
-#define ID HEX8 HEX8
-#define KEY ID ID
-#define RUN "store/v1/runs/*/*/" KEY "/" KEY "/" KEY "/[0-9]*-[0-9]*-" ID ".run"
-#define COMPARISON "store/v1/comparisons/" KEY "/"
+#define OWN "store/v1/"
+#define THEIRS OWN PULLED
+#define ID NAME_ID
+#define KEY NAME_KEY
+#define HEX2 NAME_HEX2
+#define HEX8 NAME_HEX8
+#define HEX12 HEX8 HEX2 HEX2
 #define REPORTS "reports/*/*/" HEX12 "_vs_" HEX12 "_*/"
 
 enum { BLOCK_BYTES = 512 };
@@ -50,15 +51,26 @@ static const struct place {
     const char *pattern; /* it ends in a slash for a folder */
     const char *witness; /* a file that must be beside it, where other tools use the same names */
 } places[] = {
-    {ITEM_RUN, RUN, NULL},
-    {ITEM_RUN_ASIDE, RUN ".aside", NULL},
-    {ITEM_CONFIRMING_RUN, COMPARISON ID ".run", NULL},
-    {ITEM_RUN_ASIDE, COMPARISON ID ".run.aside", NULL},
-    {ITEM_RECORD, COMPARISON "record", NULL},
-    {ITEM_RECORD_ASIDE, COMPARISON "record.aside", NULL},
-    {ITEM_EXPLANATION, "store/v1/explanations/" KEY, NULL},
-    {ITEM_OBSERVATION, "store/v1/observations/" KEY "/" KEY ".@(sources|seen)", NULL},
-    {ITEM_TOOLCHAIN_LIST, "store/v1/toolchains/" KEY, NULL},
+    {ITEM_RUN, OWN NAME_RUN, NULL},
+    {ITEM_RUN_ASIDE, OWN NAME_RUN ".aside", NULL},
+    {ITEM_CONFIRMING_RUN, OWN NAME_CONFIRMING_RUN, NULL},
+    {ITEM_RUN_ASIDE, OWN NAME_CONFIRMING_RUN ".aside", NULL},
+    {ITEM_RECORD, OWN NAME_RECORD, NULL},
+    {ITEM_RECORD_ASIDE, OWN NAME_RECORD ".aside", NULL},
+    {ITEM_EXPLANATION, OWN NAME_EXPLANATION, NULL},
+    {ITEM_OBSERVATION, OWN NAME_SOURCES, NULL},
+    {ITEM_OBSERVATION, OWN NAME_SEEN, NULL},
+    {ITEM_TOOLCHAIN_LIST, OWN NAME_TOOLCHAIN, NULL},
+    {ITEM_RUN, THEIRS NAME_RUN, NULL},
+    {ITEM_RUN_ASIDE, THEIRS NAME_RUN ".aside", NULL},
+    {ITEM_CONFIRMING_RUN, THEIRS NAME_CONFIRMING_RUN, NULL},
+    {ITEM_RUN_ASIDE, THEIRS NAME_CONFIRMING_RUN ".aside", NULL},
+    {ITEM_RECORD, THEIRS NAME_RECORD "-" KEY, NULL},
+    {ITEM_RECORD_ASIDE, THEIRS NAME_RECORD "-" KEY ".aside", NULL},
+    {ITEM_EXPLANATION, THEIRS NAME_EXPLANATION "/" KEY, NULL},
+    {ITEM_OBSERVATION, THEIRS NAME_SOURCES, NULL},
+    {ITEM_OBSERVATION, THEIRS NAME_SEEN "/" KEY, NULL},
+    {ITEM_TOOLCHAIN_LIST, THEIRS NAME_TOOLCHAIN, NULL},
     {ITEM_NIGHT, "nights/v1/*/*/*/" KEY, NULL},
     {ITEM_UNPUBLISHED, "unpublished/" ID "/", NULL},
     {ITEM_REPORT,
@@ -71,7 +83,7 @@ static const struct place {
      "reports/history/" HEX12 "_to_" HEX12 "_" HEX8 "/history_report.@(md|html|verdict.json)",
      NULL},
     {ITEM_REPORT, "reports/impact/*_" HEX8 "/*_*.@(csv|html)", NULL},
-    {ITEM_OBJECTS, "repos/" ID "?(-sha256)/@(objects|lfs|mirror-" ID ")/", NULL},
+    {ITEM_OBJECTS, "repos/" ID "?(-sha256)/@(objects|lfs|mirror-" ID "|remote)/", NULL},
     {ITEM_BUILD, "builds/v1/" HEX2 "/" KEY, NULL},
     {ITEM_LOG, "logs/*/" HEX12 "_" HEX8 "_@(build|run|profile).log", NULL},
     {ITEM_SLURM_BATCH, "slurm/v1/batches/" ID "/", NULL},

@@ -9,6 +9,7 @@
 #ifndef CACHE_OBSERVATIONS_H
 #define CACHE_OBSERVATIONS_H
 
+#include "cache/sealed.h"
 #include "cache/store.h"
 
 #define OBSERVATIONS_KIND "observation"
@@ -27,20 +28,29 @@ struct observation {
     struct strlist installed; /* its Python modules, in place of which it imports installed ones */
     struct strlist facts;     /* on all else that it read; dropped once stored or checked */
     struct digest toolchain;
+    struct digest clone; /* of the path of the checkout from which it was made */
 };
 
 /* `test` covers all that decides what a build and run do, but for the commit. */
 int observations_save(const struct store *store, struct digest test,
                       const struct observation *observation, struct error *err);
-/* Fills all but `sources`. */
-bool observations_load(struct observation *out, struct arena *arena, const struct store *store,
-                       struct digest test, struct digest name);
-/* The newest `most` lists of sources, newest last, in an array for ARENA_PUSH. Returns how many. */
+/* This home folder's observation of that name and the pulled ones, without their `sources`. Returns
+ * how many. */
+size_t observations_load(struct observation **out, struct arena *arena, const struct store *store,
+                         struct digest test, struct digest name);
+/* The newest `most` pulled lists of sources and as many of this home folder's, newest last, in an
+ * array for ARENA_PUSH. Returns how many. */
 size_t observations_load_sources(struct strlist **out, struct arena *arena,
                                  const struct store *store, struct digest test, size_t most);
 
 const char *observations_toolchain_path(struct arena *arena, const struct store *store,
                                         const char *key);
+/* Appends the facts of that toolchain, which may have been pulled. */
+int observations_load_toolchain(struct strlist *out, struct arena *arena, const struct store *store,
+                                const char *key, struct error *err);
+
+/* Appends the texts of such a file. */
+void observations_split(struct strlist *out, struct arena *arena, const struct sealed *file);
 int observations_save_texts(const char *path, const struct strlist *texts, struct error *err);
 /* Appends them. */
 int observations_load_texts(struct strlist *out, struct arena *arena, const char *path,

@@ -43,8 +43,12 @@ int sealed_read(struct sealed *out, struct arena *arena, const char *path, const
 {
     *out = (struct sealed){0};
     const int rc = fs_read_any_size(&out->bytes, path, err);
-    if (rc < 0)
-        return rc;
+    return rc < 0 ? rc : sealed_parse(out, arena, path, kind, err);
+}
+
+int sealed_parse(struct sealed *out, struct arena *arena, const char *path, const char *kind,
+                 struct error *err)
+{
     const struct buffer *file = &out->bytes;
     const char *end = strstr(buffer_text(file), "\n\n");
     if (!end || end < file->data + DIGEST_HEX_LENGTH ||

@@ -29,6 +29,9 @@ struct sealed {
 /* ERR_DAMAGED when a check fails; ERR_INPUT for a sound file from a later release. */
 int sealed_read(struct sealed *out, struct arena *arena, const char *path, const char *kind,
                 struct error *err);
+/* The same for `out->bytes`, which the caller has filled. `path` is only for the report. */
+int sealed_parse(struct sealed *out, struct arena *arena, const char *path, const char *kind,
+                 struct error *err);
 /* The fields near the start of the file, unchecked: for describing many large files quickly.
  * There are none when it cannot be read. Nothing needs freeing. */
 struct sealed sealed_peek(struct arena *arena, const char *path);

@@ -8,20 +8,32 @@
 #include "base/clock.h"
 #include "base/fs.h"
 #include "base/text.h"
+#include "cache/pulled.h"
 #include "cache/sealed.h"
 #include "results/codec.h"
 
 struct store store_open(struct arena *arena, const struct home *home, struct host host,
                         const struct observer *observer)
 {
-    return (struct store){
-        .dir = fs_join(arena, home->dir, "store/v1"), .host = host, .observer = observer};
+    return (struct store){.dir = fs_join(arena, home->dir, "store/v1"),
+                          .host = host,
+                          .machine = host.name ? host_machine(arena) : "",
+                          .observer = observer};
 }
 
 bool run_is_since(const struct run *run, double since)
 {
     enum { CLOCK_SLACK_SECONDS = 1 };
     return run->time >= since && (since <= 0 || run->time <= clock_wall() + CLOCK_SLACK_SECONDS);
+}
+
+bool store_is_from_here(const struct store *store, const struct run *run)
+{
+    if (!digest_equal(host_digest(run->host), host_digest(store->host)))
+        return false;
+    if (*run->machine && text_equal(run->machine, store->machine))
+        return true;
+    return !text_starts_with(run->name, PULLED) && !host_is_ci_job();
 }
 
 void run_list_clear(struct run_list *list)
@@ -41,10 +53,7 @@ static const char *inputs_folder(struct arena *arena, const struct run_key *key)
 static const char *host_folder(struct arena *arena, const struct store *store,
                                const struct run_key *key)
 {
-    struct digest host = {0};
-    digest_add_text(&host, store->host.name);
-    digest_add_text(&host, store->host.hardware);
-    return fs_join(arena, inputs_folder(arena, key), digest_hex(host).text);
+    return fs_join(arena, inputs_folder(arena, key), digest_hex(host_digest(store->host)).text);
 }
 
 /* A folder that does not exist is empty. */
@@ -101,24 +110,36 @@ int store_set_aside(const struct store *store, const char *name, const char *why
         rc = error_errno(err, "cannot set '%s' aside", path);
     else
         observer_note(store->observer, "%s; it was set aside as %s", why, aside);
+    pulled_forget(store->dir);
     arena_free(&arena);
     return rc;
 }
 
-/* ERR_NOT_FOUND when the run is gone, or was damaged and is now set aside. */
-static int load_run(struct run *out, struct arena *arena, const struct store *store,
-                    const char *name, struct error *err)
+static struct run run_of(const char *name, const struct sealed *file)
+{
+    return (struct run){.name = name,
+                        .commit = sealed_text(file, "commit"),
+                        .invocation = sealed_text(file, "invocation"),
+                        .host = {sealed_text(file, "host"), sealed_text(file, "hardware")},
+                        .machine = sealed_text(file, "machine"),
+                        .conditions = sealed_text(file, "conditions"),
+                        .toolchain = sealed_text(file, "toolchain"),
+                        .time = strtod(sealed_text(file, "time"), NULL),
+                        .seconds = strtod(sealed_text(file, "seconds"), NULL)};
+}
+
+static struct run peek_run(struct arena *arena, const struct store *store, const char *name)
+{
+    const struct sealed file = sealed_peek(arena, fs_join(arena, store->dir, name));
+    return run_of(name, &file);
+}
+
+int store_load_run(struct run *out, struct arena *arena, const struct store *store,
+                   const char *name, struct error *err)
 {
     struct sealed file;
     int rc = sealed_read(&file, arena, fs_join(arena, store->dir, name), STORE_RUN, err);
-    struct run run = {.name = name,
-                      .commit = sealed_text(&file, "commit"),
-                      .invocation = sealed_text(&file, "invocation"),
-                      .host = {sealed_text(&file, "host"), sealed_text(&file, "hardware")},
-                      .conditions = sealed_text(&file, "conditions"),
-                      .toolchain = sealed_text(&file, "toolchain"),
-                      .time = strtod(sealed_text(&file, "time"), NULL),
-                      .seconds = strtod(sealed_text(&file, "seconds"), NULL)};
+    struct run run = run_of(name, &file);
     if (rc == 0)
         rc = codec_decode(&run.table, file.body, file.body_size,
                           arena_printf(arena, "the run of %.12s", run.commit), err);
@@ -135,21 +156,31 @@ static int load_run(struct run *out, struct arena *arena, const struct store *st
     return rc;
 }
 
+struct choice {
+    size_t wanted;
+    double since;
+    bool (*serves)(void *context, const struct run *run); /* may be NULL */
+    void *context;
+};
+
 static int load_folder(struct run_list *out, struct arena *arena, const struct store *store,
-                       const char *folder, size_t wanted, double since, struct error *err)
+                       const char *folder, struct choice choice, struct error *err)
 {
     struct strlist names = {0};
     int rc = list_folder(&names, arena, store, folder, err);
     const unsigned long generation = last_position(&names).generation;
     struct run_list newest_first = {0};
-    for (size_t i = names.count; rc == 0 && newest_first.count < wanted && i-- > 0;) {
+    for (size_t i = names.count; rc == 0 && newest_first.count < choice.wanted && i-- > 0;) {
         const char *name = names.items[i];
         if (!generation || position_of(name).generation != generation ||
             !text_ends_with(name, ".run"))
             continue;
-        struct run run;
-        rc = load_run(&run, arena, store, fs_join(arena, folder, name), err);
-        if (rc == 0 && !run_is_since(&run, since)) {
+        name = fs_join(arena, folder, name);
+        struct run run = choice.serves ? peek_run(arena, store, name) : (struct run){0};
+        if (choice.serves && !choice.serves(choice.context, &run))
+            continue;
+        rc = store_load_run(&run, arena, store, name, err);
+        if (rc == 0 && !run_is_since(&run, choice.since)) {
             table_free(run.table);
             break;
         }
@@ -165,7 +196,41 @@ static int load_folder(struct run_list *out, struct arena *arena, const struct s
 int store_load_runs(struct run_list *out, struct arena *arena, const struct store *store,
                     const struct run_key *key, size_t wanted, double since, struct error *err)
 {
-    return load_folder(out, arena, store, host_folder(arena, store, key), wanted, since, err);
+    return load_folder(out, arena, store, host_folder(arena, store, key),
+                       (struct choice){.wanted = wanted, .since = since}, err);
+}
+
+/* The folder of each host, those of this home folder first. */
+static int list_hosts(struct strlist *out, struct arena *arena, const struct store *store,
+                      const struct run_key *key, struct error *err)
+{
+    const char *own = inputs_folder(arena, key);
+    const char *const parents[] = {own, pulled_name(arena, own)};
+    int rc = 0;
+    for (size_t i = 0; rc == 0 && i < COUNT_OF(parents); i++) {
+        struct strlist hosts = {0};
+        rc = list_folder(&hosts, arena, store, parents[i], err);
+        for (size_t j = 0; j < hosts.count; j++)
+            if (strlen(hosts.items[j]) == DIGEST_HEX_LENGTH)
+                strlist_push(out, arena, fs_join(arena, parents[i], hosts.items[j]));
+    }
+    return rc;
+}
+
+int store_peek_runs(struct run_list *out, struct arena *arena, const struct store *store,
+                    const struct run_key *key, struct error *err)
+{
+    struct strlist folders = {0};
+    const int rc = list_hosts(&folders, arena, store, key, err);
+    for (size_t i = 0; i < folders.count; i++) {
+        struct strlist names = {0};
+        list_folder(&names, arena, store, folders.items[i], ERROR_IGNORED);
+        for (size_t j = 0; j < names.count; j++)
+            if (position_of(names.items[j]).generation && text_ends_with(names.items[j], ".run"))
+                *ARENA_PUSH(arena, out->items, out->count) =
+                    peek_run(arena, store, fs_join(arena, folders.items[i], names.items[j]));
+    }
+    return rc;
 }
 
 int store_find_foreign_runs(struct run_list *out, struct arena *arena, const struct store *store,
@@ -173,19 +238,17 @@ int store_find_foreign_runs(struct run_list *out, struct arena *arena, const str
                             bool (*serves)(void *context, const struct run *run), void *context,
                             struct error *err)
 {
-    const char *parent = inputs_folder(arena, key);
-    const char *own = fs_base_name(host_folder(arena, store, key));
-    struct strlist hosts = {0};
+    const char *own = host_folder(arena, store, key);
+    const struct choice choice = {.wanted = wanted, .serves = serves, .context = context};
+    struct strlist folders = {0};
     struct run_list found = {0};
-    const int rc = list_folder(&hosts, arena, store, parent, err);
-    for (size_t i = 0; rc == 0 && !found.count && i < hosts.count; i++) {
+    const int rc = list_hosts(&folders, arena, store, key, err);
+    for (size_t i = 0; rc == 0 && !found.count && i < folders.count; i++) {
         /* Another host's files may be closed to us, and nothing here depends on them. */
-        if (strlen(hosts.items[i]) == DIGEST_HEX_LENGTH && !text_equal(hosts.items[i], own))
-            load_folder(&found, arena, store, fs_join(arena, parent, hosts.items[i]), wanted, 0,
-                        ERROR_IGNORED);
-        for (size_t j = 0; serves && j < found.count; j++)
-            if (found.count < wanted || !serves(context, &found.items[j]))
-                run_list_clear(&found);
+        if (!text_equal(folders.items[i], own))
+            load_folder(&found, arena, store, folders.items[i], choice, ERROR_IGNORED);
+        if (serves && found.count < wanted)
+            run_list_clear(&found);
     }
     for (size_t i = 0; i < found.count; i++)
         *ARENA_PUSH(arena, out->items, out->count) = found.items[i];
@@ -198,23 +261,32 @@ int store_load_foreign_runs(struct run_list *out, struct arena *arena, const str
     return store_find_foreign_runs(out, arena, store, key, wanted, NULL, NULL, err);
 }
 
+void store_begin_file(struct buffer *file, const char *kind, const char *name, double time)
+{
+    SCOPED(arena) arena = {0};
+    sealed_begin(file, kind);
+    sealed_field(file, "file", name);
+    sealed_field(file, "time", arena_printf(&arena, "%.3f", time));
+}
+
 static int save_run(struct run *run, struct arena *arena, const struct store *store,
                     const char *name, const char *coverage, struct error *err)
 {
     run->name = name;
     run->host = store->host;
+    run->machine = store->machine;
     struct buffer file = {0};
-    sealed_begin(&file, STORE_RUN);
+    store_begin_file(&file, STORE_RUN, name, run->time);
     sealed_field(&file, "commit", run->commit);
     sealed_field(&file, "invocation", run->invocation);
     sealed_field(&file, "coverage", coverage);
     sealed_field(&file, "host", run->host.name);
     sealed_field(&file, "hardware", run->host.hardware);
+    sealed_field(&file, "machine", run->machine);
     if (run->conditions)
         sealed_field(&file, "conditions", run->conditions);
     if (run->toolchain)
         sealed_field(&file, "toolchain", run->toolchain);
-    sealed_field(&file, "time", arena_printf(arena, "%.3f", run->time));
     sealed_field(&file, "seconds", arena_printf(arena, "%.3f", run->seconds));
     sealed_end_fields(&file);
     codec_encode(&file, run->table);
@@ -251,10 +323,15 @@ int store_save_confirming_run(struct run *run, struct arena *arena, const struct
                     err);
 }
 
+const char *store_record_name(struct arena *arena, struct digest comparison)
+{
+    return comparison_file(arena, comparison, "record");
+}
+
 const char *store_record_path(struct arena *arena, const struct store *store,
                               struct digest comparison)
 {
-    return fs_join(arena, store->dir, comparison_file(arena, comparison, "record"));
+    return fs_join(arena, store->dir, store_record_name(arena, comparison));
 }
 
 int store_save_record(const struct store *store, struct digest comparison,
@@ -262,7 +339,7 @@ int store_save_record(const struct store *store, struct digest comparison,
 {
     struct arena arena = {0};
     struct buffer file = {0};
-    sealed_begin(&file, STORE_RECORD);
+    store_begin_file(&file, STORE_RECORD, store_record_name(&arena, comparison), clock_wall());
     sealed_field(&file, "state", record->finished ? "finished" : "confirming");
     if (!record->version1)
         sealed_field(&file, "procedure", "2");
@@ -272,7 +349,7 @@ int store_save_record(const struct store *store, struct digest comparison,
         sealed_field(&file, arena_printf(&arena, "%s-inputs", side_name(side)),
                      digest_hex(record->inputs[side]).text);
         for (size_t i = 0; i < record->runs[side].count; i++)
-            sealed_field(&file, side_name(side), record->runs[side].items[i].name);
+            sealed_field(&file, side_name(side), pulled_strip(record->runs[side].items[i].name));
     }
     sealed_end_fields(&file);
     const int rc = sealed_write(&file, store_record_path(&arena, store, comparison), err);
@@ -283,7 +360,21 @@ int store_save_record(const struct store *store, struct digest comparison,
 int store_load_record(struct record *out, struct arena *arena, const struct store *store,
                       struct digest comparison, struct error *err)
 {
-    const char *name = comparison_file(arena, comparison, "record");
+    return store_load_named_record(out, arena, store, store_record_name(arena, comparison), err);
+}
+
+void store_list_records(struct strlist *out, struct arena *arena, const struct store *store,
+                        struct digest comparison)
+{
+    const char *own = store_record_name(arena, comparison);
+    const struct strlist pulled = pulled_versions(arena, store->dir, own, STORE_RECORD);
+    strlist_push(out, arena, own);
+    strlist_extend(out, arena, &pulled);
+}
+
+int store_load_named_record(struct record *out, struct arena *arena, const struct store *store,
+                            const char *name, struct error *err)
+{
     struct sealed file;
     int rc = sealed_read(&file, arena, fs_join(arena, store->dir, name), STORE_RECORD, err);
     buffer_free(&file.bytes);
@@ -296,7 +387,8 @@ int store_load_record(struct record *out, struct arena *arena, const struct stor
         sealed_texts(&names, arena, &file, side_name(side));
         for (size_t i = 0; rc == 0 && i < names.count; i++) {
             struct run run;
-            rc = load_run(&run, arena, store, names.items[i], err);
+            rc = store_load_run(&run, arena, store,
+                                pulled_locate(arena, store->dir, names.items[i]), err);
             if (rc == 0)
                 *ARENA_PUSH(arena, runs[side].items, runs[side].count) = run;
         }
@@ -313,10 +405,9 @@ int store_load_record(struct record *out, struct arena *arena, const struct stor
     return 0;
 }
 
-static const char *explanation_file(struct arena *arena, const struct store *store,
-                                    struct digest key)
+static const char *explanation_file(struct arena *arena, struct digest key)
 {
-    return arena_printf(arena, "%s/explanations/%s", store->dir, digest_hex(key).text);
+    return fs_join(arena, "explanations", digest_hex(key).text);
 }
 
 int store_save_explanation(const struct store *store, struct digest key, const char *stage,
@@ -324,11 +415,12 @@ int store_save_explanation(const struct store *store, struct digest key, const c
 {
     struct arena arena = {0};
     struct buffer file = {0};
-    sealed_begin(&file, STORE_EXPLANATION);
+    const char *name = explanation_file(&arena, key);
+    store_begin_file(&file, STORE_EXPLANATION, name, clock_wall());
     sealed_field(&file, "stage", stage);
     sealed_field(&file, "text", text);
     sealed_end_fields(&file);
-    const int rc = sealed_write(&file, explanation_file(&arena, store, key), err);
+    const int rc = sealed_write(&file, fs_join(&arena, store->dir, name), err);
     arena_free(&arena);
     return rc;
 }
@@ -336,9 +428,14 @@ int store_save_explanation(const struct store *store, struct digest key, const c
 int store_load_explanation(const char **stage, const char **text, struct arena *arena,
                            const struct store *store, struct digest key, struct error *err)
 {
+    const char *name = explanation_file(arena, key);
+    if (!store->without_pulled && fs_is_gone(fs_join(arena, store->dir, name))) {
+        const struct strlist pulled = pulled_versions(arena, store->dir, name, STORE_EXPLANATION);
+        name = pulled.count ? pulled.items[0] : name;
+    }
     struct sealed file;
     const int rc =
-        sealed_read(&file, arena, explanation_file(arena, store, key), STORE_EXPLANATION, err);
+        sealed_read(&file, arena, fs_join(arena, store->dir, name), STORE_EXPLANATION, err);
     buffer_free(&file.bytes);
     if (rc < 0)
         return rc;

@@ -8,6 +8,7 @@
 #include "cache/census.h"
 #include "cache/nights.h"
 #include "cache/observations.h"
+#include "cache/pulled.h"
 #include "cache/sealed.h"
 #include "cache/store.h"
 #include "results/codec.h"
@@ -81,6 +82,7 @@ static int add_damage(struct checking *checking, const struct item *item, struct
         rc = aside ? store_set_aside(&checking->store, item->path + strlen(checking->store.dir) + 1,
                                      "", err)
                    : fs_remove(item->path, err);
+        pulled_forget(checking->store.dir);
         flaw.next = arena_printf(checking->arena, "it was %s; %s", aside ? "set aside" : "removed",
                                  method->next);
     }

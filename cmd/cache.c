@@ -1,3 +1,5 @@
+#include <string.h>
+
 #include "base/clock.h"
 #include "base/text.h"
 #include "cmd/command.h"
@@ -22,10 +24,14 @@ static const struct option_spec verify_options[] = {
     {0},
 };
 
-static const struct option_spec gc_options[] = {
+static const struct option_spec trial_options[] = {
     {.name = "dry-run",
      .offset = offsetof(struct args, dry_run),
-     .help = "show what would be removed"},
+     .help = "show what would be removed or sent"},
+    {0},
+};
+
+static const struct option_spec gc_options[] = {
     {.name = "reports",
      OPTION_OWN(cache_args, reports),
      .help = "also remove the reports in the home folder"},
@@ -52,7 +58,7 @@ static const struct option_spec choice_options[] = {
     {.name = "older-than",
      .value_name = "TIME",
      OPTION_OWN(cache_args, older_than),
-     .help = "those measured longer ago, such as 90d"},
+     .help = "those measured longer ago, such as 90d; for prune too"},
     {.name = "unused",
      OPTION_OWN(cache_args, unused),
      .help = "those that no comparison would use: hidden by --refresh, or set aside"},
@@ -143,42 +149,90 @@ static int gc(struct call *call, struct error *err)
     return result.failures ? EXIT_NO_VERDICT : EXIT_PASS;
 }
 
+static int share(struct call *call, enum cache_transfer transfer, struct error *err)
+{
+    static int (*const works[])(struct remote_result *, struct arena *,
+                                const struct remote_request *, struct error *) = {
+        [CACHE_PULL] = remote_pull, [CACHE_PUSH] = remote_push, [CACHE_PRUNE] = remote_prune};
+    const struct remote_request request = {.remote = call->args->words.items[1],
+                                           .home = &call->home,
+                                           .observer = &call->console->observer,
+                                           .before = call->filter.before,
+                                           .dry_run = call->args->dry_run};
+    struct remote_result result;
+    home_enter(&call->home, true, request.observer);
+    const int rc = works[transfer](&result, &call->args->arena, &request, err);
+    home_leave(&call->home);
+    if (rc < 0)
+        return rc;
+    call->json =
+        cache_report_transfer(&call->page, &call->notes, transfer, &result, request.dry_run);
+    return EXIT_PASS;
+}
+
+static int pull(struct call *call, struct error *err)
+{
+    return share(call, CACHE_PULL, err);
+}
+
+static int push(struct call *call, struct error *err)
+{
+    return share(call, CACHE_PUSH, err);
+}
+
+static int prune(struct call *call, struct error *err)
+{
+    return call->own->older_than
+               ? share(call, CACHE_PRUNE, err)
+               : usage_error(err, &cmd_cache, "prune needs an age, such as --older-than 90d");
+}
+
+#define CHOICES " test arch host older-than unused all "
+
 static const struct action {
     const char *name;
     int (*run)(struct call *call, struct error *err);
-    const struct option_spec *options; /* its own; may be NULL */
-    bool chooses_runs;
+    const char *options; /* their names, each between spaces */
+    bool takes_remote;
 } actions[] = {
-    {"list", list, NULL, true},
-    {"verify", verify, verify_options, false},
-    {"gc", gc, gc_options, true},
+    {"list", list, CHOICES, false},
+    {"verify", verify, " repair ", false},
+    {"gc", gc, " dry-run reports runs" CHOICES, false},
+    {"pull", pull, "", true},
+    {"push", push, " dry-run ", true},
+    {"prune", prune, " dry-run older-than ", true},
 };
 
-static const struct option_spec *first_given(const struct args *args,
-                                             const struct option_spec *options)
+static const struct option_spec *first_stray(struct args *args, const struct action *action)
 {
-    for (const struct option_spec *option = options; option && option->name; option++)
-        if (args_given(args, option))
-            return option;
+    static const struct option_spec *const tables[] = {choice_options, verify_options,
+                                                       trial_options, gc_options};
+    for (size_t i = 0; i < COUNT_OF(tables); i++)
+        for (const struct option_spec *option = tables[i]; option->name; option++)
+            if (args_given(args, option) &&
+                !strstr(action->options, arena_printf(&args->arena, " %s ", option->name)))
+                return option;
     return NULL;
 }
 
-static int find_action(const struct action **out, const struct args *args, struct error *err)
+static int find_action(const struct action **out, struct args *args, struct error *err)
 {
-    const char *word = args->words.count ? args->words.items[0] : NULL;
+    const struct strlist *words = &args->words;
+    const char *word = words->count ? words->items[0] : NULL;
     *out = NULL;
     for (size_t i = 0; i < COUNT_OF(actions); i++)
         *out = text_equal(actions[i].name, word) ? &actions[i] : *out;
     if (!*out)
-        return usage_error(err, &cmd_cache, "cache needs one of list, verify and gc");
-    if (args->words.count > 1)
+        return usage_error(err, &cmd_cache,
+                           "cache needs one of list, verify, gc, pull, push and prune");
+    if ((*out)->takes_remote && (words->count != 2 || !*words->items[1]))
+        return usage_error(err, &cmd_cache,
+                           "'cache %s' takes one remote: a name such as origin, a URL or a path",
+                           word);
+    if (!(*out)->takes_remote && words->count > 1)
         return usage_error(err, &cmd_cache, "'cache %s' takes no argument, but got '%s'", word,
-                           args->words.items[1]);
-
-    const struct option_spec *stray =
-        (*out)->chooses_runs ? NULL : first_given(args, choice_options);
-    for (size_t i = 0; !stray && i < COUNT_OF(actions); i++)
-        stray = &actions[i] == *out ? NULL : first_given(args, actions[i].options);
+                           words->items[1]);
+    const struct option_spec *stray = first_stray(args, *out);
     return stray ? usage_error(err, &cmd_cache, "'cache %s' has no option --%s", word, stray->name)
                  : 0;
 }
@@ -238,22 +292,28 @@ static int run_cache(struct args *args, struct console *console, struct error *e
 }
 
 static const struct option_group verify_group = {"For verify", verify_options};
+static const struct option_group trial_group = {"For gc, push and prune", trial_options};
 static const struct option_group gc_group = {"For gc", gc_options};
 static const struct option_group choice_group = {"Which runs, for list and gc --runs",
                                                  choice_options};
-static const struct option_group output_group = {"For all three", output_options};
+static const struct option_group output_group = {"For all", output_options};
 
-static const struct option_group *const groups[] = {&verify_group, &gc_group, &choice_group,
-                                                    &output_group, NULL};
+static const struct option_group *const groups[] = {&verify_group, &trial_group,  &gc_group,
+                                                    &choice_group, &output_group, NULL};
 
 const struct command cmd_cache = {
     .name = "cache",
-    .summary = "show, check or thin out what is kept in the home folder",
+    .summary = "show, check, thin out or share what is kept in the home folder",
     .usage = "cache list [--test NAME]\n"
              "cache verify [--repair]\n"
-             "cache gc [--dry-run] [--reports] [--runs --older-than TIME]",
+             "cache gc [--dry-run] [--reports] [--runs --older-than TIME]\n"
+             "cache pull REMOTE\n"
+             "cache push REMOTE [--dry-run]\n"
+             "cache prune REMOTE --older-than TIME [--dry-run]",
     .details = "gc frees worktrees, builds, logs and whatever else can be made again. It keeps\n"
                "every run unless --runs is given, and is safe while other invocations work.\n"
+               "pull and push share results below refs/sweepdiff/ of a git remote, given by its\n"
+               "name, URL or path. prune drops old results from there.\n"
                "Exit status: 0 done, 1 verify found damage, 2 an error.",
     .groups = groups,
     .own_size = sizeof(struct cache_args),

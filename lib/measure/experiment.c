@@ -110,8 +110,7 @@ static void start_knowing(struct experiment *experiment)
                             .test = experiment->work,
                             .conditions = run_conditions(job),
                             .finder = {.arena = job->arena}};
-    const char *const texts[] = {job->recipe.arch, store->host.name, store->host.hardware,
-                                 known->conditions, repo_root(job->repo)};
+    const char *const texts[] = {job->recipe.arch, store->host.hardware, known->conditions};
     for (size_t i = 0; i < COUNT_OF(texts); i++)
         digest_add_text(&known->test, texts[i]);
     digest_add_list(&known->test, &job->recipe.inputs.paths);

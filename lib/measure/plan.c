@@ -4,6 +4,7 @@
 #include "base/clock.h"
 #include "base/text.h"
 #include "measure/observed/sides.h"
+#include "measure/records.h"
 #include "measure/reuse.h"
 
 enum { FIRST_RUNS = 3 };
@@ -74,9 +75,7 @@ static int note_config_change(struct comparison *comparison, struct error *err)
 
 static void name_comparison(struct comparison *comparison)
 {
-    const struct experiment *experiment = comparison->experiment;
     const struct settings *settings = comparison->settings;
-    const struct host *host = &experiment->workspace->store.host;
     struct record *record = &comparison->record;
     record->rule = rule_digest(&settings->rule);
     digest_add_list(&record->rule, &settings->aliases);
@@ -85,38 +84,33 @@ static void name_comparison(struct comparison *comparison)
     if (settings->max_time >= 0 && !settings->iterations)
         digest_add_number(&record->rule, settings->max_time);
 
-    struct digest *key = &comparison->key;
-    digest_add_text(key, experiment->job.recipe.arch);
-    digest_add_text(key, settings->name);
-    digest_add_digest(key, experiment->variant);
-    digest_add_text(key, host->name);
-    digest_add_text(key, host->hardware);
-    digest_add_digest(key, record->inputs[SIDE_BASELINE]);
-    digest_add_digest(key, record->inputs[SIDE_CURRENT]);
-    digest_add_digest(key, record->rule);
-    if (comparison->options.focus)
-        digest_add_digest(key, focus_digest(comparison->options.focus));
-    if (comparison->options.trust != TRUST_A_PASS)
-        digest_add_number(key, comparison->options.trust);
+    comparison->key = records_key(comparison, comparison->experiment->workspace->store.host,
+                                  comparison->options.trust);
 }
 
 /* A finished comparison is replayed whatever its age; an interrupted one is resumed while young, if
  * its runs were made for today's procedure. */
-static int load_record(struct comparison *comparison, double since, struct error *err)
+static int load_record(struct comparison *comparison, const char *name, bool may_resume,
+                       double since, struct error *err)
 {
     struct record *record = &comparison->record;
     struct record stored = *record;
-    const int rc =
-        store_load_record(&stored, &comparison->arena, &comparison->experiment->workspace->store,
-                          comparison->key, err);
-    bool usable = rc == 0 && stored.full > 0 && (stored.finished || !stored.version1);
+    stored.runs[SIDE_BASELINE] = stored.runs[SIDE_CURRENT] = (struct run_list){0};
+    const int rc = store_load_named_record(&stored, &comparison->arena,
+                                           &comparison->experiment->workspace->store, name, err);
+    bool usable =
+        rc == 0 && stored.full > 0 && (stored.finished || (may_resume && !stored.version1));
     for (enum side side = 0; side < SIDE_COUNT; side++)
         usable = usable && stored.runs[side].count >= stored.full &&
                  run_is_since(&stored.runs[side].items[0],
                               stored.finished ? comparison->options.refresh_since : since);
     for (enum side side = 0; side < SIDE_COUNT; side++)
         for (size_t i = 0; usable && i < stored.runs[side].count; i++)
-            usable = sides_can_reuse(comparison, &stored.runs[side].items[i]);
+            usable = reuse_can_use(comparison, &stored.runs[side].items[i]);
+    for (enum side side = 0; usable && side < SIDE_COUNT; side++) {
+        run_list_clear(&record->runs[side]);
+        reuse_note_source(comparison, side, &stored.runs[side].items[0]);
+    }
     if (usable)
         *record = stored;
     for (enum side side = 0; !usable && side < SIDE_COUNT; side++)
@@ -130,7 +124,10 @@ static void note_foreign(struct comparison *comparison, enum side side, struct h
     struct arena *arena = &comparison->arena;
     const struct host *own = &comparison->experiment->workspace->store.host;
     const char *difference = "its name and hardware differ";
-    if (text_equal(other.hardware, own->hardware))
+    if (digest_equal(host_digest(other), host_digest(*own)))
+        difference = "it has this machine's name and hardware, but may be another, or this one "
+                     "before a restart";
+    else if (text_equal(other.hardware, own->hardware))
         difference = arena_printf(arena,
                                   "only its name differs from '%s'; if it is this machine, "
                                   "set SWEEPDIFF_HOST=%s",
@@ -143,8 +140,8 @@ static void note_foreign(struct comparison *comparison, enum side side, struct h
                   difference);
 }
 
-static int load_side(struct comparison *comparison, enum side side, double since,
-                     bool allow_foreign, struct error *err)
+static int load_own_runs(struct comparison *comparison, enum side side, double since,
+                         struct error *err)
 {
     const struct store *store = &comparison->experiment->workspace->store;
     const struct run_key key =
@@ -152,20 +149,30 @@ static int load_side(struct comparison *comparison, enum side side, double since
     const size_t wanted = comparison->record.full;
     struct run_list *runs = &comparison->record.runs[side];
     const bool counts = comparison->experiment->job.recipe.counts;
-    int rc =
+    const int rc =
         store_load_runs(runs, &comparison->arena, store, &key, wanted, counts ? 0 : since, err);
     size_t kept = 0;
     for (size_t i = 0; i < runs->count; i++) {
         const struct run *run = &runs->items[i];
         if ((run_is_since(run, since) || reuse_is_timeless(comparison, run)) &&
-            sides_can_reuse(comparison, run))
+            reuse_can_use(comparison, run))
             runs->items[kept++] = runs->items[i];
         else
             table_free(runs->items[i].table);
     }
     runs->count = kept;
-    if (rc == 0)
-        rc = reuse_borrow_counts(comparison, side, err);
+    return rc;
+}
+
+static int load_other_runs(struct comparison *comparison, enum side side, bool allow_foreign,
+                           struct error *err)
+{
+    const struct store *store = &comparison->experiment->workspace->store;
+    const struct run_key key =
+        experiment_key(comparison->experiment, comparison->record.inputs[side]);
+    const size_t wanted = comparison->record.full;
+    struct run_list *runs = &comparison->record.runs[side];
+    int rc = reuse_borrow(comparison, side, err);
     if (rc < 0 || runs->count == wanted)
         return rc;
 
@@ -173,7 +180,7 @@ static int load_side(struct comparison *comparison, enum side side, double since
     rc = store_load_foreign_runs(&foreign, &comparison->arena, store, &key,
                                  allow_foreign ? wanted : 1, err);
     const bool used = allow_foreign && foreign.count == wanted;
-    if (foreign.count)
+    if (foreign.count && (used || !store_is_from_here(store, &foreign.items[0])))
         note_foreign(comparison, side, foreign.items[0].host, used);
     run_list_clear(used ? runs : &foreign);
     if (used) {
@@ -183,16 +190,37 @@ static int load_side(struct comparison *comparison, enum side side, double since
     return rc;
 }
 
+/* Without a record of its own: this home folder's runs if they are enough, or else a record from
+ * elsewhere, or else what runs there are. */
+static int load_unrecorded(struct comparison *comparison, double since, bool allow_foreign,
+                           struct error *err)
+{
+    struct record *record = &comparison->record;
+    struct strlist names = {0};
+    int rc = 0;
+    for (enum side side = 0; rc == 0 && side < SIDE_COUNT; side++)
+        rc = load_own_runs(comparison, side, since, err);
+    if (rc == 0 && !reuse_has_enough(comparison))
+        rc = records_list(&names, comparison, comparison->options.trust,
+                          comparison->experiment->job.recipe.exact, err);
+    /* The first is our own. Others' files may be closed to us, and nothing depends on them. */
+    for (size_t i = 1; i < names.count && !record->finished; i++)
+        load_record(comparison, names.items[i], false, since, ERROR_IGNORED);
+    for (enum side side = 0; rc == 0 && !record->finished && side < SIDE_COUNT; side++)
+        rc = load_other_runs(comparison, side, allow_foreign, err);
+    if (rc == 0 && !record->finished)
+        reuse_keep_usable(comparison);
+    return rc;
+}
+
 static int load_cached(struct comparison *comparison, bool allow_foreign, struct error *err)
 {
     const double max_age = comparison->experiment->max_age;
     const double since = fmax(clock_wall() - max_age, comparison->options.refresh_since);
-    int rc = load_record(comparison, since, err);
-    const bool recorded = comparison->record.runs[SIDE_BASELINE].count > 0;
-    for (enum side side = 0; rc == 0 && !recorded && side < SIDE_COUNT; side++)
-        rc = load_side(comparison, side, since, allow_foreign, err);
-    if (rc == 0 && !recorded)
-        reuse_keep_usable(comparison);
+    int rc = load_record(comparison, store_record_name(&comparison->arena, comparison->key), true,
+                         since, err);
+    if (rc == 0 && !comparison->record.runs[SIDE_BASELINE].count)
+        rc = load_unrecorded(comparison, since, allow_foreign, err);
     if (rc == 0 && comparison->experiment->known.unreadable) {
         *err = *comparison->experiment->known.unreadable;
         return ERR_IO;

@@ -5,6 +5,7 @@
 
 #include "base/clock.h"
 #include "base/text.h"
+#include "measure/observed/sides.h"
 #include "stats/counts.h"
 #include "stats/drift.h"
 #include "stats/pairs.h"
@@ -69,25 +70,59 @@ bool reuse_is_timeless(const struct comparison *comparison, const struct run *ru
            run_is_since(run, comparison->options.refresh_since);
 }
 
-/* The instruction set and Valgrind's version are in the run's key. */
+/* The key of an exact run covers the model and its compiler, or the instruction set and Valgrind's
+ * version. Counts also follow the toolchain. */
+static bool holds_here(const struct comparison *comparison, const struct run *run)
+{
+    const struct experiment *experiment = comparison->experiment;
+    const struct recipe *recipe = &experiment->job.recipe;
+    return store_is_from_here(&experiment->workspace->store, run) ||
+           (recipe->exact && (!recipe->counts || is_checkable_count(comparison, run)));
+}
+
+bool reuse_can_use(struct comparison *comparison, const struct run *run)
+{
+    if (holds_here(comparison, run))
+        return sides_can_reuse(comparison, run);
+    strlist_add(&comparison->notes, &comparison->arena,
+                "cached runs are not used: another machine of this name may have made them");
+    return false;
+}
+
+bool reuse_has_enough(const struct comparison *comparison)
+{
+    const struct record *record = &comparison->record;
+    return record->runs[SIDE_BASELINE].count == record->full &&
+           record->runs[SIDE_CURRENT].count == record->full &&
+           (!reuse_needs_pairs(comparison) || were_paired(record, true));
+}
+
 static bool can_borrow(void *context, const struct run *run)
 {
     struct comparison *comparison = context;
-    struct experiment *experiment = comparison->experiment;
     const double since =
-        fmax(clock_wall() - experiment->max_age, comparison->options.refresh_since);
-    return is_checkable_count(comparison, run) &&
+        fmax(clock_wall() - comparison->experiment->max_age, comparison->options.refresh_since);
+    return holds_here(comparison, run) &&
            (reuse_is_timeless(comparison, run) || run_is_since(run, since)) &&
-           text_equal(run->conditions, experiment->known.conditions) &&
-           !known_toolchain_change(&experiment->known, run->toolchain);
+           sides_can_reuse(comparison, run);
 }
 
-int reuse_borrow_counts(struct comparison *comparison, enum side side, struct error *err)
+void reuse_note_source(struct comparison *comparison, enum side side, const struct run *run)
+{
+    const struct experiment *experiment = comparison->experiment;
+    const bool counts = experiment->job.recipe.counts;
+    if (!store_is_from_here(&experiment->workspace->store, run))
+        strlist_pushf(&comparison->notes, &comparison->arena,
+                      "the %s of %.12s are from '%s', which has the same %s",
+                      counts ? "counts" : "runs", comparison->sides[side].commit.id, run->host.name,
+                      counts ? "toolchain and instruction set" : "model and compiler");
+}
+
+int reuse_borrow(struct comparison *comparison, enum side side, struct error *err)
 {
     const struct experiment *experiment = comparison->experiment;
     struct run_list *runs = &comparison->record.runs[side];
-    if (!experiment->job.recipe.exact || !experiment->job.recipe.counts ||
-        runs->count == comparison->record.full)
+    if (runs->count == comparison->record.full)
         return 0;
     const struct run_key key = experiment_key(experiment, comparison->record.inputs[side]);
     struct run_list found = {0};
@@ -98,10 +133,7 @@ int reuse_borrow_counts(struct comparison *comparison, enum side side, struct er
         return rc;
     run_list_clear(runs);
     *runs = found;
-    strlist_pushf(
-        &comparison->notes, &comparison->arena,
-        "the counts of %.12s are from '%s', which has the same toolchain and instruction set",
-        comparison->sides[side].commit.id, found.items[0].host.name);
+    reuse_note_source(comparison, side, &found.items[0]);
     return rc;
 }
 

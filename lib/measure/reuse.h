@@ -10,8 +10,17 @@ bool reuse_needs_pairs(const struct comparison *comparison);
 /* Whether the run's age does not count: it holds only counts, and names a toolchain to check. */
 bool reuse_is_timeless(const struct comparison *comparison, const struct run *run);
 
-/* Gives a side that lacks runs another host's counts, if that has the same toolchain. */
-int reuse_borrow_counts(struct comparison *comparison, enum side side, struct error *err);
+/* Whether a stored run may stand in for a fresh one: it is this machine's or exact, and was made as
+ * one would be now. If not, a note may say why. */
+bool reuse_can_use(struct comparison *comparison, const struct run *run);
+
+/* Whether the runs that planning has found are all the full runs that it needs. */
+bool reuse_has_enough(const struct comparison *comparison);
+
+/* Gives a side that lacks runs such ones from another host's folder, or from a pulled one. */
+int reuse_borrow(struct comparison *comparison, enum side side, struct error *err);
+/* Says whose the side's runs are, unless this machine's. */
+void reuse_note_source(struct comparison *comparison, enum side side, const struct run *run);
 
 /* Drops those of the cached runs that planning has found which do not serve. */
 void reuse_keep_usable(struct comparison *comparison);

@@ -3,6 +3,7 @@
 
 #include "measure/loop.h"
 #include "measure/observed/sides.h"
+#include "measure/records.h"
 #include "measure/worktrees.h"
 #include "results/labels.h"
 #include "results/points.h"
@@ -193,6 +194,7 @@ int comparison_measure(struct comparison *comparison, struct error *err)
     static const struct runner runner = {prepare_sides, add_run, save_record, add_pair};
     const struct record *record = &comparison->record;
     int rc = comparison->planned ? sides_observe(comparison, err) : 0;
+    records_mark_same_code(comparison);
     /* Two processes at once may have stored runs that neither could hold against the other's. */
     for (enum side side = 0; side < SIDE_COUNT; side++)
         for (size_t i = 1;

@@ -2,6 +2,7 @@
 
 #include <string.h>
 
+#include "base/fs.h"
 #include "repo/sources.h"
 
 /* Each costs a look at every commit that is not known yet. */
@@ -60,6 +61,47 @@ static struct observation **place_of(bool *is_new, struct known *known, struct d
     return &known->observations[index];
 }
 
+static struct digest clone_of(const struct known *known)
+{
+    struct digest clone = {0};
+    digest_add_text(&clone, repo_root(known->job->repo));
+    return clone;
+}
+
+/* One that was made from another clone could not tell which of its files are of our checkout. */
+static bool suits_clone(const struct known *known, const struct observation *stored)
+{
+    const char *root = repo_root(known->job->repo);
+    if (digest_equal(stored->clone, clone_of(known)))
+        return true;
+    SCOPED(arena) arena = {0};
+    struct strlist facts = {0};
+    strlist_extend(&facts, &arena, &stored->facts);
+    observations_load_toolchain(&facts, &arena, known->store, digest_hex(stored->toolchain).text,
+                                ERROR_IGNORED);
+    for (size_t i = 0; root && i < facts.count; i++)
+        if (strstr(facts.items[i], fs_join(&arena, root, "")))
+            return false;
+    return !stored->checkout.count;
+}
+
+/* Of the stored observations with that name which hold here, a settled one if there is any. */
+static bool load_holding(struct observation *out, struct arena *arena, struct known *known,
+                         struct digest name)
+{
+    struct observation *stored = NULL;
+    const size_t count = observations_load(&stored, arena, known->store, known->test, name);
+    const struct observation *best = NULL;
+    for (size_t i = 0; i < count && !(best && best->settled); i++)
+        if ((!best || stored[i].settled) && suits_clone(known, &stored[i]) &&
+            !facts_first_changed(&known->finder, &stored[i].facts) &&
+            !known_toolchain_change(known, digest_hex(stored[i].toolchain).text))
+            best = &stored[i];
+    if (best)
+        *out = *best;
+    return best != NULL;
+}
+
 static const struct observation *find_by_list(struct known *known, size_t list, const char *commit)
 {
     struct arena *arena = known->job->arena;
@@ -68,10 +110,7 @@ static const struct observation *find_by_list(struct known *known, size_t list, 
     struct observation **place = place_of(&is_new, known, name);
     SCOPED(arena) scratch = {0};
     struct observation stored;
-    if (is_new && !known->ignores_stored &&
-        observations_load(&stored, &scratch, known->store, known->test, name) &&
-        !facts_first_changed(&known->finder, &stored.facts) &&
-        !known_toolchain_change(known, digest_hex(stored.toolchain).text)) {
+    if (is_new && !known->ignores_stored && load_holding(&stored, &scratch, known, name)) {
         struct observation *kept = *place = arena_alloc(arena, 1, sizeof *kept);
         *kept = stored;
         kept->sources = known->lists[list];
@@ -119,6 +158,7 @@ int known_add(struct known *known, struct observation *observation, const char *
     if (rc < 0)
         return rc;
     observation->inputs = inputs.digest;
+    observation->clone = clone_of(known);
     load_lists(known);
     const struct digest own = list_digest(&observation->sources);
     size_t list = known->list_count;
@@ -154,11 +194,12 @@ int known_add_toolchain(struct digest *key, struct known *known, const struct st
         digest_add_unordered(key, fact_digest(facts->items[i]));
     const struct digest_hex name = digest_hex(*key);
     const char **change = change_of(known, name.text);
-    if (*change && !**change)
+    const char *path = observations_toolchain_path(&arena, known->store, name.text);
+    /* A list that holds may be a pulled one, which does not last as long as our own runs. */
+    if (*change && !**change && fs_exists(path))
         return 0;
     *change = "";
-    return observations_save_texts(observations_toolchain_path(&arena, known->store, name.text),
-                                   facts, err);
+    return observations_save_texts(path, facts, err);
 }
 
 const char *known_toolchain_change(struct known *known, const char *key)
@@ -169,7 +210,7 @@ const char *known_toolchain_change(struct known *known, const char *key)
         struct strlist facts = {0};
         const char *path = observations_toolchain_path(&arena, known->store, key);
         struct error why;
-        const int rc = observations_load_texts(&facts, &arena, path, &why);
+        const int rc = observations_load_toolchain(&facts, &arena, known->store, key, &why);
         const char *subject = rc == 0 ? facts_first_changed(&known->finder, &facts) : path;
         if (rc == ERR_IO)
             known->unreadable =

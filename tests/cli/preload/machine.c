@@ -1,6 +1,6 @@
 /* A library to preload into sweepdiff, which then sees the same machine wherever it runs: "rig",
  * with one core of an "Example Processor" and 8 GiB. Its calendar is $CLOCK_AHEAD seconds ahead.
- * Children are left alone. */
+ * Its boot id is $BOOT_ID, if that is set. Children are left alone. */
 #include <dlfcn.h>
 #include <sched.h>
 #include <stdio.h>
@@ -27,6 +27,9 @@ int uname(struct utsname *system)
 FILE *fopen(const char *path, const char *mode)
 {
     static char processor[] = "processor\t: 0\nmodel name\t: Example Processor\n\n";
+    char *boot = getenv("BOOT_ID");
+    if (boot && strcmp(path, "/proc/sys/kernel/random/boot_id") == 0)
+        return fmemopen(boot, strlen(boot), "r");
     return strcmp(path, "/proc/cpuinfo") == 0 ? fmemopen(processor, strlen(processor), "r")
                                               : REAL(fopen)(path, mode);
 }

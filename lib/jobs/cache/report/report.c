@@ -250,3 +250,67 @@ json_t *cache_report_gc(struct cache_page *page, const struct gc_result *result,
         buffer_puts(&page->text, "\nEvery run is kept; only --runs removes any.\n");
     return object;
 }
+
+static json_t *note_skips(struct strlist *notes, struct arena *arena,
+                          const struct remote_result *result)
+{
+    json_t *list = json_array();
+    for (size_t i = 0; i < result->skip_count; i++) {
+        const struct remote_skip *skip = &result->skips[i];
+        json_array_append_new(list, json_pack("{s:o, s:o}", "name", report_json_text(skip->name),
+                                              "cause", report_json_text(skip->cause)));
+        if (i < MOST_FLAWS_SHOWN)
+            strlist_pushf(notes, arena, "skipped '%.400s': %s", escape_plain(arena, skip->name),
+                          skip->cause);
+    }
+    if (result->skip_count > MOST_FLAWS_SHOWN)
+        strlist_pushf(notes, arena, "and %zu more; --json lists all",
+                      result->skip_count - MOST_FLAWS_SHOWN);
+    return list;
+}
+
+static const char *files_words(struct arena *arena, const struct tally files[ITEM_KIND_COUNT])
+{
+    const struct tally total = total_of(files);
+    const size_t runs = files[ITEM_RUN].count + files[ITEM_CONFIRMING_RUN].count;
+    const size_t records = files[ITEM_RECORD].count;
+    const size_t others = total.count - runs - records;
+    return arena_printf(arena, "%zu run%s, %zu record%s and %zu other file%s (%s)", runs,
+                        text_plural(runs), records, text_plural(records), others,
+                        text_plural(others), size_words(arena, total.bytes));
+}
+
+json_t *cache_report_transfer(struct cache_page *page, struct strlist *notes,
+                              enum cache_transfer transfer, const struct remote_result *result,
+                              bool dry_run)
+{
+    static const struct {
+        const char *verb, *done, *field, *way;
+    } words[] = {[CACHE_PULL] = {"pull", "Pulled", "pulled", "from"},
+                 [CACHE_PUSH] = {"push", "Pushed", "pushed", "to"},
+                 [CACHE_PRUNE] = {"prune", "Pruned", "pruned", "from"}};
+    struct arena *arena = page->arena;
+    const struct tally total = total_of(result->files);
+    json_t *object = new_object(page, NULL);
+    json_set_text(object, "remote", result->shown);
+    json_object_set_new(object, "dry_run", json_boolean(dry_run));
+    json_set_count(object, "files", total.count);
+    json_set_count(object, "bytes", total.bytes);
+    json_object_set_new(object, words[transfer].field, tallies_json(result->files));
+    json_object_set_new(object, "skipped", note_skips(notes, arena, result));
+    json_set_count(object, "too_old", result->too_old);
+
+    if (total.count)
+        buffer_printf(&page->text, "%s%s %s", dry_run ? "Would " : "",
+                      dry_run ? words[transfer].verb : words[transfer].done,
+                      files_words(arena, result->files));
+    else
+        buffer_printf(&page->text, "Nothing to %s", words[transfer].verb);
+    buffer_printf(&page->text, " %s %s%s.\n", words[transfer].way,
+                  escape_plain(arena, result->shown),
+                  result->is_empty && transfer != CACHE_PUSH ? ", which holds no results yet" : "");
+    if (result->too_old)
+        strlist_pushf(notes, arena, "left out %zu file%s of an age that the remote was pruned of",
+                      result->too_old, text_plural(result->too_old));
+    return object;
+}
