@@ -1,6 +1,8 @@
 # The small project, with a bare repository as its origin and teammates who have clones of it.
+# shellcheck disable=SC2016 # for the shell of a hook
 
 load "${BASH_SOURCE[0]%/*}/history"
+load "${BASH_SOURCE[0]%/*}/faults"
 
 STORE_REF=refs/sweepdiff/v1
 
@@ -32,8 +34,27 @@ remote_files() {
     git -C "$BARE" ls-tree -r --name-only $STORE_REF
 }
 
-# on_machine NAME COMMAND...: as a machine with that boot id, and the name and hardware of all others.
-on_machine() {
-    env LD_PRELOAD="$BUILD_DIR/tests/libpreload_machine.so" BOOT_ID="$1" \
-        ASAN_OPTIONS="$ASAN_OPTIONS:verify_asan_link_order=0" "${@:2}"
+# remote_path NAME: where the remote keeps the file of that name.
+remote_path() {
+    /usr/bin/python3 "$SOURCE_DIR/tests/cli/support/sealed.py" path "$1"
+}
+
+# Copies a file of the store from stdin, with the checksum that its content now needs.
+reseal() {
+    /usr/bin/python3 "$SOURCE_DIR/tests/cli/support/sealed.py" reseal
+}
+
+# plant PATH [MODE]: adds stdin to the remote's store, behind sweepdiff's back.
+plant() {
+    local blob
+    blob=$(git -C "$BARE" hash-object -w --stdin)
+    printf '%s\n' "commit $STORE_REF" 'committer T <t@example.invalid> 0 +0000' 'data 0' \
+        "from $STORE_REF^0" "M ${2:-100644} $blob $1" | git -C "$BARE" fast-import --quiet
+}
+
+# before_next_push COMMAND: a shell runs it once, in the middle of the next push to origin.
+before_next_push() {
+    printf '%s\n' '#!/bin/bash' 'rm "$0"' "unset \${!GIT_*}; export GIT_CONFIG_NOSYSTEM=1" "$1" \
+        >"$BARE/hooks/pre-receive"
+    chmod +x "$BARE/hooks/pre-receive"
 }

@@ -65,3 +65,14 @@ prune() {
         bench/run'
     json .counts.regressions 1
 }
+
+@test "the orders of Slurm jobs that are still queued stay, though their submitter is gone" {
+    local batches=$SWEEPDIFF_HOME/slurm/v1/batches/000000000000000
+    mkdir -p "$batches"{1,2,3,4}
+    touch "$batches"{1,2,3,4}/1.order "$batches"1/2.order "$batches"2/1.log
+    echo measured | tee "$batches"{1,3}/1.log
+    touch -d '31 days ago' "$batches"4
+    expect 0 sweepdiff cache gc --json
+    json '[.in_use, .removed] | map(.slurm_batches.count)' '[2,2]'
+    same "$(echo "$batches"*/1.order)" "$(echo "$batches"{1,2}/1.order)"
+}
