@@ -50,6 +50,9 @@ struct profiled_point {
     bool is_known; /* it has its diagnosis */
 };
 
+/* What has been seen of confirming runs that have only some of a test's cases. */
+enum narrowing { NARROWING_WORKS, NARROWING_HIDES, NARROWING_FAILS };
+
 struct comparison {
     struct experiment *experiment; /* NULL for results read from files */
     const struct settings *settings;
@@ -67,12 +70,15 @@ struct comparison {
     size_t planned; /* full runs that the cache lacked */
     size_t measured;
     bool failed[SIDE_COUNT]; /* the error came from checking out, building or running that side */
+    enum narrowing narrowing;
 
     struct pairing *pairing;
     const bool *wanted; /* the focus, by focus_index in `pairing` */
     struct verdict verdict;
     struct explanation *explanations; /* of the worst findings, from measure/explain.h */
     size_t explanation_count;
+    struct placed_point *placed; /* from measure/placement.h, worst first */
+    size_t placed_count;
     const struct part *pattern;      /* kept by the reports, or NULL */
     struct profiled_point *profiled; /* from measure/causes.h */
     size_t profiled_count;

@@ -16,6 +16,10 @@ struct runner {
     /* In place of add_run for a recipe that is `at_once`: gives each side its run number `pair`. */
     int (*add_pair)(struct comparison *comparison, size_t pair, enum side first,
                     const struct table *const only[SIDE_COUNT], struct error *err);
+    /* Tried first for a confirming pair that neither side has begun. It may make that pair and some
+     * after it from just the cases of the `open` points, or none. May be NULL. */
+    int (*add_narrowed)(struct comparison *comparison, size_t pair, const struct focus *open,
+                        const struct table *const only[SIDE_COUNT], struct error *err);
 };
 
 /* Makes the runs that a planned comparison lacks, and leaves its verdict. */

@@ -1,12 +1,18 @@
 /* comparison_measure: the loop's runs, made in worktrees, checked and stored. */
 #include <string.h>
 
+#include "base/text.h"
+#include "measure/cases.h"
 #include "measure/loop.h"
 #include "measure/observed/sides.h"
 #include "measure/records.h"
 #include "measure/worktrees.h"
 #include "results/labels.h"
 #include "results/points.h"
+#include "stats/pairs.h"
+
+/* How many narrowed pairs get to show a slowdown. One that comes and goes seldom needs more. */
+enum { MOST_TRIAL_PAIRS = 4 };
 
 /* Builds every side that lacks runs, so that no build comes between two of them. */
 static int prepare_sides(struct comparison *comparison, size_t target, struct error *err)
@@ -189,9 +195,89 @@ static int save_record(struct comparison *comparison, struct error *err)
                              &comparison->record, err);
 }
 
+/* Appends a pair of runs of the sides' cases to `held`. ERR_RUN also when one lacks a point. */
+static int hold_pair(struct run_list held[SIDE_COUNT], struct comparison *comparison, size_t pair,
+                     const struct focus *open, const struct table *const only[SIDE_COUNT],
+                     struct error *err)
+{
+    int rc = 0;
+    for (size_t turn = 0; rc == 0 && turn < SIDE_COUNT; turn++) {
+        const enum side side = (pairs_first_side(pair) + turn) % SIDE_COUNT;
+        const struct driver_side *own = worktrees_side(comparison->experiment, side);
+        struct run run = new_run(comparison, side);
+        observer_step(comparison->experiment->job.observer, -1,
+                      "%s: deciding %zu point%s with %zu case%s, run %zu, %s",
+                      comparison->settings->name, open->count, text_plural(open->count),
+                      own->cases.count, text_plural(own->cases.count), pair + 1, side_name(side));
+        rc = worktrees_run(&run, comparison->experiment, side, only[side], err);
+        comparison->failed[side] = rc < 0 && (rc != ERR_RUN || own->hung);
+        if (rc == 0) {
+            *ARENA_PUSH(&comparison->arena, held[side].items, held[side].count) = run;
+            rc = check_covers(comparison, side, &run, only[side], err);
+        }
+    }
+    return rc;
+}
+
+static int keep_held(struct comparison *comparison, struct run_list held[SIDE_COUNT],
+                     const struct table *const only[SIDE_COUNT], struct error *err)
+{
+    int rc = 0;
+    for (size_t i = 0; rc == 0 && i < held[SIDE_CURRENT].count; i++) {
+        for (enum side side = 0; rc == 0 && side < SIDE_COUNT; side++) {
+            rc = keep_run(comparison, side, held[side].items[i], only[side], err);
+            held[side].items[i].table = NULL;
+        }
+    }
+    return rc < 0 ? rc : save_record(comparison, err);
+}
+
+/* Narrowed runs are held back until both sides have theirs, and until they have shown what the
+ * whole runs do. Otherwise they are dropped, and the loop makes a whole pair. */
+static int add_narrowed(struct comparison *comparison, size_t pair, const struct focus *open,
+                        const struct table *const only[SIDE_COUNT], struct error *err)
+{
+    struct run_list held[SIDE_COUNT] = {0};
+    const struct cases cases = comparison->narrowing == NARROWING_FAILS
+                                   ? (struct cases){0}
+                                   : cases_choose(comparison, open);
+    if (!cases.count ||
+        (comparison->narrowing == NARROWING_HIDES && !cases_show_slowdowns(comparison, open, held)))
+        return 0;
+
+    bool shown = false;
+    int rc = 0;
+    cases_set(comparison->experiment, cases);
+    for (size_t i = 0; rc == 0 && !shown && i < MOST_TRIAL_PAIRS; i++)
+        if ((rc = hold_pair(held, comparison, pair + i, open, only, err)) == 0)
+            shown = cases_show_slowdowns(comparison, open, held);
+    cases_set(comparison->experiment, (struct cases){0});
+
+    if (shown) {
+        rc = keep_held(comparison, held, only, err);
+    } else if (rc == 0) {
+        comparison->narrowing = NARROWING_HIDES;
+        strlist_push(&comparison->notes, &comparison->arena,
+                     "a slowdown does not show when its case runs without the others, so the whole "
+                     "test was run again; it may depend on what ran before it");
+    } else if (rc == ERR_RUN && !comparison->failed[SIDE_BASELINE] &&
+               !comparison->failed[SIDE_CURRENT]) {
+        rc = 0;
+        comparison->narrowing = NARROWING_FAILS;
+        strlist_pushf(&comparison->notes, &comparison->arena,
+                      "the open points' cases do not work without the others, so the whole test "
+                      "was run again: %s",
+                      err->what);
+    }
+    for (enum side side = 0; side < SIDE_COUNT; side++)
+        run_list_clear(&held[side]);
+    return rc;
+}
+
 int comparison_measure(struct comparison *comparison, struct error *err)
 {
-    static const struct runner runner = {prepare_sides, add_run, save_record, add_pair};
+    static const struct runner runner = {prepare_sides, add_run, save_record, add_pair,
+                                         add_narrowed};
     const struct record *record = &comparison->record;
     int rc = comparison->planned ? sides_observe(comparison, err) : 0;
     records_mark_same_code(comparison);

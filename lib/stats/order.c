@@ -36,7 +36,7 @@ static uint64_t key_of_change(const struct point *point)
 
 static uint32_t rank_of(const struct point *point)
 {
-    if (point->status <= POINT_ACCEPTED || point->status >= POINT_NEW)
+    if (point->status <= POINT_PLACEMENT || point->status >= POINT_NEW)
         return point->status;
     return isnan(point->worse) ? POINT_STATUS_COUNT : POINT_UNCHANGED;
 }

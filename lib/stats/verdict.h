@@ -10,6 +10,7 @@ enum point_status {
     POINT_FAILED, /* it gave a number at the baseline, and now gives an error or NaN */
     POINT_REGRESSION,
     POINT_ACCEPTED,  /* a regression that was declared intended */
+    POINT_PLACEMENT, /* a regression that goes away when the code sits elsewhere */
     POINT_OPEN,      /* it needs more runs */
     POINT_NOISY,     /* over the rule by its medians, but its runs do not bear that out */
     POINT_UNDECIDED, /* within the rule by its medians, but its runs do not rule a regression out */

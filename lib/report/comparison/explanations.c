@@ -5,6 +5,13 @@
 #include "report/comparison/point_names.h"
 #include "report/comparison/wording.h"
 
+const char *explanations_title(const struct comparison *comparison)
+{
+    return comparison->experiment && comparison->experiment->job.driver->simulated
+               ? "Why, by the model's counters"
+               : "Why, by the card's counters";
+}
+
 /* How many of the first `count` explanations have this text. */
 static size_t count_alike(const struct comparison *comparison, size_t count, const char *text)
 {

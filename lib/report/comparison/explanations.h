@@ -7,7 +7,7 @@
 #include "measure/comparison.h"
 #include "report/draw/grid.h"
 
-#define EXPLANATIONS_TITLE "Why, by the model's counters"
+const char *explanations_title(const struct comparison *comparison);
 
 /* A row for each different reason: the change and name of its worst point, and the reason. */
 struct grid explanations_facts(struct arena *arena, const struct comparison *comparison);

@@ -6,6 +6,7 @@
 #include "report/comparison/causes.h"
 #include "report/comparison/certainty.h"
 #include "report/comparison/explanations.h"
+#include "report/comparison/placement.h"
 #include "report/comparison/wording.h"
 #include "report/draw/escape.h"
 #include "results/pairing/stable_id.h"
@@ -181,9 +182,9 @@ static void set_counts(json_t *parent, const struct verdict *verdict)
     json_set_count(counts, "compared", verdict->compared);
     json_set_count(counts, "regressions", verdict->counts[POINT_REGRESSION]);
     json_set_count(counts, "improvements", verdict->counts[POINT_IMPROVEMENT]);
-    static const enum point_status others[] = {POINT_NOISY,   POINT_NEW,     POINT_MISSING,
-                                               POINT_FAILED,  POINT_INVALID, POINT_IGNORED,
-                                               POINT_ACCEPTED};
+    static const enum point_status others[] = {POINT_NOISY,    POINT_NEW,      POINT_MISSING,
+                                               POINT_FAILED,   POINT_INVALID,  POINT_IGNORED,
+                                               POINT_ACCEPTED, POINT_PLACEMENT};
     for (size_t i = 0; i < COUNT_OF(others); i++)
         json_set_count(counts, verdict_status_name(others[i]), verdict->counts[others[i]]);
     json_set_count(counts, "undecided", verdict_undecided(verdict));
@@ -225,6 +226,8 @@ json_t *report_json_comparison(const struct comparison *comparison, const char *
     list_points(unchanged, verdict, 1U << POINT_UNCHANGED);
     if (comparison->experiment) {
         json_object_set_new(object, "explanations", explanations_json(comparison));
+        if (comparison->placed_count)
+            json_object_set_new(object, "placement", placement_json(comparison));
         json_object_set_new(object, "causes", causes_json(&comparison->causes));
     }
     json_set_text(object, "report", report);

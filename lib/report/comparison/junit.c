@@ -83,6 +83,7 @@ static enum outcome outcome_of(enum point_status status, unsigned fail_on)
         return fail_on & FAIL_ON_UNDECIDED ? FAILURE : SKIPPED;
     case POINT_MISSING:
         return fail_on & FAIL_ON_MISSING ? FAILURE : SKIPPED;
+    case POINT_PLACEMENT:
     case POINT_IGNORED:
     case POINT_INVALID:
         return SKIPPED;

@@ -9,6 +9,7 @@
 #include "report/comparison/facets.h"
 #include "report/comparison/findings.h"
 #include "report/comparison/pattern.h"
+#include "report/comparison/placement.h"
 #include "report/comparison/wording.h"
 #include "report/draw/html.h"
 #include "report/draw/json.h"
@@ -243,9 +244,13 @@ int html_comparison_write(const char *path, const struct comparison *comparison,
     set_summary(data, &arena, comparison);
     json_object_set_new(data, "causes", causes_page_data(comparison));
     const struct grid reasons = explanations_facts(&arena, comparison);
+    json_object_set_new(data, "why",
+                        json_pack("{ss,so}", "title", explanations_title(comparison), "reasons",
+                                  html_facts(&reasons)));
+    const struct grid placed = placement_facts(&arena, comparison);
     json_object_set_new(
-        data, "why",
-        json_pack("{ss,so}", "title", EXPLANATIONS_TITLE, "reasons", html_facts(&reasons)));
+        data, "placement",
+        json_pack("{ss,so}", "title", PLACEMENT_TITLE, "reasons", html_facts(&placed)));
     return html_write(path, arena_printf(&arena, "%s: %s: %s", word, title, headline),
                       "lib/report/comparison/web/", data, err);
 }

@@ -21,6 +21,7 @@ static const struct kind {
     {POINT_FAILED, "newly failed", NULL},
     {POINT_REGRESSION, "regressed", "What the regressions share"},
     {POINT_ACCEPTED, "accepted as slower", "What the accepted slowdowns share"},
+    {POINT_PLACEMENT, "slower by placement", NULL},
     {POINT_NOISY, "noisy", NULL},
     {POINT_UNDECIDED, "undecided", NULL},
     {POINT_IMPROVEMENT, "improved", "What the improvements share"},

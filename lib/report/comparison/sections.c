@@ -26,6 +26,7 @@ static const struct kind kinds[] = {
     {POINT_FAILED, TONE_BAD, "Newly failing"},
     {POINT_REGRESSION, TONE_BAD, "Regressions"},
     {POINT_ACCEPTED, TONE_DOUBT, "Accepted (slower on purpose)"},
+    {POINT_PLACEMENT, TONE_DOUBT, "Placement (slower only where the code now sits)"},
     {POINT_NOISY, TONE_DOUBT, "Noisy (worse, but not confirmed)"},
     {POINT_UNDECIDED, TONE_DOUBT, "Undecided (a regression is not ruled out)"},
     {POINT_IMPROVEMENT, TONE_GOOD, "Improvements"},

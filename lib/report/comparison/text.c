@@ -4,6 +4,7 @@
 #include "report/comparison/causes.h"
 #include "report/comparison/explanations.h"
 #include "report/comparison/pattern.h"
+#include "report/comparison/placement.h"
 #include "report/comparison/sections.h"
 #include "report/comparison/wording.h"
 
@@ -23,8 +24,11 @@ static struct outline outline_of(struct arena *arena, const struct comparison *c
     causes_add_part(&outline, comparison);
     sections_add(&outline, &comparison->verdict, style);
     if (comparison->explanation_count)
-        outline_add_part(&outline, EXPLANATIONS_TITLE)->reasons =
+        outline_add_part(&outline, explanations_title(comparison))->reasons =
             explanations_facts(arena, comparison);
+    const struct grid placed = placement_facts(arena, comparison);
+    if (placed.row_count)
+        outline_add_part(&outline, PLACEMENT_TITLE)->reasons = placed;
     return outline;
 }
 

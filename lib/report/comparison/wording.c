@@ -84,12 +84,15 @@ const char *wording_headline(struct arena *arena, const struct comparison *compa
     if (counts[POINT_ACCEPTED])
         strlist_pushf(&parts, arena, "%zu of %zu accepted as slower", counts[POINT_ACCEPTED],
                       verdict->compared);
+    if (counts[POINT_PLACEMENT])
+        strlist_pushf(&parts, arena, "%zu of %zu slower only by code placement",
+                      counts[POINT_PLACEMENT], verdict->compared);
     const size_t undecided = verdict_undecided(verdict) - unsure;
     if (undecided && (counts[POINT_REGRESSION] || counts[POINT_FAILED]))
         strlist_pushf(&parts, arena, "%zu %sundecided", undecided, unsure ? "more " : "");
     else if (undecided)
         strlist_push(&parts, arena, certainty_doubt(arena, comparison));
-    else if (!verdict->fails && !counts[POINT_ACCEPTED])
+    else if (!verdict->fails && !counts[POINT_ACCEPTED] && !counts[POINT_PLACEMENT])
         strlist_pushf(&parts, arena, "no regression in %zu point%s", verdict->compared,
                       text_plural(verdict->compared));
     return strlist_join(&parts, arena, "; ");

@@ -105,7 +105,7 @@ static const char *runs_made(double seconds, double second_factor, double max_ti
     script.runs[0] = script.runs[1] = 0;
     for (int replay = 0; replay < 2; replay++) {
         assert_ok(loop_measure(&comparison,
-                               &(struct runner){prepare, add_scripted_run, do_nothing, NULL},
+                               &(struct runner){prepare, add_scripted_run, do_nothing, NULL, NULL},
                                &test_error));
         assert_int_equal(comparison.verdict.counts[POINT_UNDECIDED], 2);
         for (size_t i = 0; i < 2; i++) {

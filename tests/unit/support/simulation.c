@@ -135,7 +135,7 @@ void simulation_compare(struct comparison *out, struct simulation *simulation, s
     }
     reuse_keep_usable(out);
     struct error err;
-    if (loop_measure(out, &(struct runner){prepare, add_run, save_record, NULL}, &err) < 0)
+    if (loop_measure(out, &(struct runner){prepare, add_run, save_record, NULL, NULL}, &err) < 0)
         abort();
 }
 

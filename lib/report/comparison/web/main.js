@@ -96,11 +96,11 @@ function comparisonReasons({title, reasons}) {
 }
 
 {
-  const {verdict, facts, notes, pattern, causes, why, points} = pageData();
+  const {verdict, facts, notes, pattern, causes, why, placement, points} = pageData();
   const few = notes.length <= 4;
   // A cause belongs on the first screen, even a phone's.
   showPage(banner(verdict), !causes && factList(facts), few && noteSection(notes),
     pattern && section(pattern.title, el('div', {class: 'long-names'}, factList(pattern.facts))),
-    causes && comparisonCauses(causes), comparisonReasons(why), causes && section('What was compared', factList(facts)),
+    causes && comparisonCauses(causes), comparisonReasons(why), comparisonReasons(placement), causes && section('What was compared', factList(facts)),
     points && comparisonSections(points), !few && noteSection(notes));
 }

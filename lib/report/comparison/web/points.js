@@ -33,7 +33,8 @@
 
 /** @type {Record<string, Tone|undefined>} */
 const COMPARISON_TONES = {failed: 'bad', regression: 'bad', accepted: 's3', noisy: 'doubt',
-  undecided: 'doubt', missing: 'doubt', invalid: 'doubt', improvement: 'good', unchanged: 'faint'};
+  placement: 'doubt', undecided: 'doubt', missing: 'doubt', invalid: 'doubt', improvement: 'good',
+  unchanged: 'faint'};
 
 /** @param {string} status */
 function comparisonTone(status) {

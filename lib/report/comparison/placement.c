@@ -1,0 +1,87 @@
+#include "report/comparison/placement.h"
+
+#include <math.h>
+
+#include "base/text.h"
+#include "measure/placement.h"
+#include "report/comparison/json.h"
+#include "report/comparison/point_names.h"
+#include "report/comparison/wording.h"
+
+enum { MOST_SHOWN = 3 /* of each status */, MOST_LISTED = 1000 };
+
+static bool has_pair(const struct placed_point *placed, size_t offset)
+{
+    const double *values = placed->runs.values[offset];
+    return !isnan(values[SIDE_BASELINE] + values[SIDE_CURRENT]);
+}
+
+/* "" when there is nothing to say. */
+static const char *describe(struct arena *arena, const struct placed_point *placed)
+{
+    struct strlist parts = {0};
+    struct strlist changes = {0};
+    struct strlist offsets = {0};
+    for (size_t i = 0; i < PLACEMENT_OFFSETS; i++) {
+        const double *values = placed->runs.values[i];
+        if (!has_pair(placed, i))
+            continue;
+        strlist_push(&changes, arena,
+                     wording_change(arena, values[SIDE_BASELINE], values[SIDE_CURRENT]));
+        strlist_pushf(&offsets, arena, "%u", placement_offsets[i]);
+    }
+    if (changes.count > 1)
+        strlist_pushf(&parts, arena, "%s%s with the code moved by %s bytes",
+                      placed->point->status == POINT_PLACEMENT ? "placement: " : "",
+                      strlist_join(&changes, arena, ", "), strlist_join(&offsets, arena, ", "));
+    if (placed->all_loops_same)
+        strlist_push(&parts, arena, "the loop code is identical on both sides in every thread");
+    else if (placed->same_loops.count)
+        strlist_pushf(&parts, arena, "the loop code is identical on both sides in %s",
+                      strlist_join(&placed->same_loops, arena, " and "));
+    return strlist_join(&parts, arena, "; ");
+}
+
+struct grid placement_facts(struct arena *arena, const struct comparison *comparison)
+{
+    struct grid facts = {.arena = arena};
+    if (!comparison->placed_count)
+        return facts;
+    const struct point_names names = point_names_of(arena, comparison->pairing);
+    struct strlist said[2] = {0};
+    for (size_t i = 0; i < comparison->placed_count; i++) {
+        const struct point *point = comparison->placed[i].point;
+        struct strlist *texts = &said[point->status == POINT_PLACEMENT];
+        const char *text = texts->count < MOST_SHOWN ? describe(arena, &comparison->placed[i]) : "";
+        if (!*text || strlist_has(texts, text))
+            continue;
+        strlist_push(texts, arena, text);
+        grid_add_row(&facts, TONE_PLAIN);
+        grid_add_cell(&facts, arena_printf(arena, "%s %s",
+                                           wording_change(arena, point->values[SIDE_BASELINE],
+                                                          point->values[SIDE_CURRENT]),
+                                           point_names_get(&names, point->id)));
+        grid_add_cell(&facts, text);
+    }
+    return facts;
+}
+
+json_t *placement_json(const struct comparison *comparison)
+{
+    json_t *array = json_array();
+    for (size_t i = 0; i < comparison->placed_count && i < MOST_LISTED; i++) {
+        const struct placed_point *placed = &comparison->placed[i];
+        json_t *object = report_json_point(&comparison->verdict, placed->point);
+        json_t *offsets = json_set_member(object, "offsets", json_array());
+        for (size_t k = 0; k < PLACEMENT_OFFSETS; k++)
+            if (has_pair(placed, k))
+                json_array_append_new(
+                    offsets,
+                    json_pack("{si,so,so}", "bytes", (int)placement_offsets[k], "baseline",
+                              report_json_number(placed->runs.values[k][SIDE_BASELINE]), "current",
+                              report_json_number(placed->runs.values[k][SIDE_CURRENT])));
+        json_set_texts(object, "same_loop_code", placed->same_loops);
+        json_array_append_new(array, object);
+    }
+    return array;
+}
