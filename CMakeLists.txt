@@ -14,10 +14,27 @@ set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
 
 find_package(Threads REQUIRED)
 find_package(PkgConfig REQUIRED)
-pkg_check_modules(LIBRARIES REQUIRED IMPORTED_TARGET libgit2 libxxhash jansson yaml-0.1 libelf
-                  libdw libpcre2-8 expat nettle)
+# docs/guide/install.md lists these minimums.
+if((CMAKE_C_COMPILER_ID STREQUAL GNU AND CMAKE_C_COMPILER_VERSION VERSION_LESS 10) OR
+   (CMAKE_C_COMPILER_ID STREQUAL Clang AND CMAKE_C_COMPILER_VERSION VERSION_LESS 14))
+  message(FATAL_ERROR "sweepdiff needs GCC 10 or Clang 14; name another compiler with CC")
+endif()
+if(CMAKE_GENERATOR STREQUAL Ninja)
+  execute_process(COMMAND "${CMAKE_MAKE_PROGRAM}" --version OUTPUT_VARIABLE NINJA_VERSION)
+  if(NINJA_VERSION VERSION_LESS 1.10)
+    message(FATAL_ERROR "sweepdiff needs Ninja 1.10; or leave out -G Ninja")
+  endif()
+endif()
+pkg_check_modules(LIBRARIES REQUIRED IMPORTED_TARGET libgit2>=1.1 libxxhash>=0.8 jansson>=2.13
+                  yaml-0.1>=0.2.2 libelf>=0.183 libdw>=0.183 libpcre2-8>=10.36 expat>=2.2 nettle>=3.7)
 find_library(CSV_LIBRARY csv REQUIRED)
 find_library(JQ_LIBRARY jq REQUIRED)
+# libjq does not tell its version.
+include(CheckLibraryExists)
+check_library_exists("${JQ_LIBRARY}" jq_halted "" JQ_IS_RECENT)
+if(NOT JQ_IS_RECENT)
+  message(FATAL_ERROR "sweepdiff needs libjq 1.6, and ${JQ_LIBRARY} is older")
+endif()
 
 add_compile_definitions(_GNU_SOURCE SWEEPDIFF_VERSION="${PROJECT_VERSION}")
 add_compile_options(-Wall -Wextra "-ffile-prefix-map=${PROJECT_SOURCE_DIR}/=")

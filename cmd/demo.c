@@ -135,10 +135,17 @@ static int run_demo(struct args *args, struct console *console, struct error *er
         args->words = (struct strlist){0};
     struct tour tour = {.args = args, .console = console};
     json_t *json = NULL;
-    const int rc = show(&json, &tour, is_host ? DEMO_HOST : DEMO_MODEL, err);
+    int rc = show(&json, &tour, is_host ? DEMO_HOST : DEMO_MODEL, err);
+    /* The model's compiler is optional. */
+    if (rc == ERR_IO && !word) {
+        observer_note(&console->observer, "the model's example is left out: %s: %s; %s", err->what,
+                      err->cause, err->hint);
+        args->words = (struct strlist){0};
+        rc = show(&json, &tour, DEMO_HOST, err);
+    }
     if (rc < 0)
         return rc;
-    if (!word && add_host_example(json, &tour, err) < 0) {
+    if (!word && tour.dirs[DEMO_MODEL] && add_host_example(json, &tour, err) < 0) {
         json_decref(json);
         return ERR_INTERRUPTED;
     }

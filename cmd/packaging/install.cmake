@@ -42,7 +42,8 @@ set(CPACK_DEBIAN_FILE_NAME DEB-DEFAULT)
 set(CPACK_DEBIAN_PACKAGE_SECTION devel)
 set(CPACK_DEBIAN_PACKAGE_CONTROL_STRICT_PERMISSION ON)
 set(CPACK_DEBIAN_PACKAGE_SHLIBDEPS ON)
-# Only the model needs the cross compiler, but 'demo' runs on the model and must work at once.
-set(CPACK_DEBIAN_PACKAGE_DEPENDS "git (>= 1:2.31), gcc-riscv64-unknown-elf")
-set(CPACK_DEBIAN_PACKAGE_SUGGESTS "git-lfs, slurm-client, sweepdiff-icount")
+set(CPACK_DEBIAN_PACKAGE_DEPENDS "git (>= 1:2.31)")
+set(CPACK_DEBIAN_PACKAGE_RECOMMENDS "curl (>= 7.55)")
+# apt would install a recommended package, and the model's compiler is large.
+set(CPACK_DEBIAN_PACKAGE_SUGGESTS "gcc-riscv64-unknown-elf, git-lfs, slurm-client, sweepdiff-icount")
 include(CPack)

@@ -20,7 +20,7 @@ done
 
 cmake -S . -B $build -G Ninja --log-level=WARNING -DCMAKE_C_COMPILER=clang \
     -DSWEEPDIFF_DEVELOPER=ON -DSWEEPDIFF_SANITIZE=ON -DSWEEPDIFF_FUZZ=ON >/dev/null
-cmake --build $build --target "${names[@]/#/fuzz_}" -- --quiet
+cmake --build $build --target "${names[@]/#/fuzz_}"
 
 status=0
 for name in "${names[@]}"; do

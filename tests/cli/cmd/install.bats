@@ -46,14 +46,15 @@ END
     neither_has alias
 }
 
-@test "the package has Debian's layout, and depends on all that the demo needs" {
+@test "the package has Debian's layout, and does its main job with nothing but its dependencies" {
     command -v dpkg-shlibdeps >/dev/null || skip "this is not a Debian system"
     umask 077
     expect 0 cpack --config "$BUILD_DIR/CPackConfig.cmake" -B .
     local deb=(sweepdiff_*.deb)
     same "sweepdiff $(dpkg-deb -f "${deb[0]}" Version)" "$(sweepdiff --version)"
     expect 0 dpkg-deb -f "${deb[0]}" Depends
-    stdout_has "git (>=" gcc-riscv64-unknown-elf "libc6 (>=" libgit2- libcsv libjansson libyaml
+    stdout_has "git (>=" "libc6 (>=" libgit2- libcsv libjansson libyaml
+    [[ $(dpkg-deb -f "${deb[0]}" Depends Recommends) != *riscv* ]]
     same "$(dpkg-deb -c "${deb[0]}" | awk '{ print $1, $2 }' | LC_ALL=C sort -u | paste -sd ,)" \
         "-rw-r--r-- root/root,-rwxr-xr-x root/root,drwxr-xr-x root/root"
 
@@ -68,5 +69,12 @@ END
 644 usr/share/zsh/vendor-completions/_sweepdiff
 755 usr/bin/sweepdiff
 END
-    expect 0 "$PUBLIC/usr/bin/sweepdiff" --version
+
+    local tool
+    for tool in git bash awk; do ln -s "$(command -v $tool)" "$PUBLIC/usr/bin"; done
+    expect 0 env PATH="$PUBLIC/usr/bin" sweepdiff demo --json
+    json '[.test, .verdict]' '["words","regression"]'
+    same "$(grep -c gcc-riscv64-unknown-elf <<<"${stderr:-}")" 1
+    expect 2 env PATH="$PUBLIC/usr/bin" sweepdiff demo wormhole
+    stderr_has "cannot compile kernels for the model" "the package is gcc-riscv64-unknown-elf"
 }
