@@ -60,11 +60,11 @@ struct call {
 
 static const struct call calls[] = {
     {SYS_openat, OPEN, ACTION_READ, 1, true},
-    {SYS_openat2, OPEN_HOW, ACTION_READ, 1, true},
+    {__NR_openat2, OPEN_HOW, ACTION_READ, 1, true},
     {SYS_newfstatat, PATH, ACTION_EXAMINE, 1, true},
     {SYS_statx, PATH, ACTION_EXAMINE, 1, true},
     {SYS_faccessat, PATH, ACTION_EXAMINE, 1, true},
-    {SYS_faccessat2, PATH, ACTION_EXAMINE, 1, true},
+    {__NR_faccessat2, PATH, ACTION_EXAMINE, 1, true},
     {SYS_readlinkat, NAME, ACTION_EXAMINE, 1, true},
     {SYS_chdir, PATH, ACTION_EXAMINE, 0, false},
     {SYS_statfs, PATH, ACTION_EXAMINE, 0, false},
