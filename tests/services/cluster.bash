@@ -71,6 +71,7 @@ NodeName=n1 NodeHostname=$host NodeAddr=127.0.0.1 Port=$((port + 1)) CPUs=2 Feat
 NodeName=n2 NodeHostname=$host NodeAddr=127.0.0.1 Port=$((port + 2)) CPUs=2 Features=new Gres=card:1
 PartitionName=both Nodes=n1,n2 Default=YES State=UP
 PartitionName=first Nodes=n1 State=UP
+PartitionName=shared Nodes=n1 OverSubscribe=FORCE:2 State=UP
 END
     echo 'NodeName=n2 Name=card Count=1 Flags=CountOnly' >"$CLUSTER/gres.conf"
 }
@@ -84,6 +85,43 @@ queue_is_empty() {
     jobs=$(on_cluster squeue --noheader) && [[ -z $jobs ]]
 }
 
+# A database and slurmdbd, which quotas and the names of clusters need.
+with_accounting() {
+    local port=$((30000 + RANDOM % 2000))
+    [[ -n ${CLUSTER_NAMESPACE:-} ]] || skip "only a network namespace keeps slurmdbd to loopback"
+    local options=(--no-defaults --user="$(id -un)" --datadir="$CLUSTER/db" --innodb-log-file-size=8M
+        --innodb-flush-log-at-trx-commit=0 --innodb-flush-method=nosync --debug-no-sync)
+    mariadb-install-db "${options[@]}" --skip-name-resolve --skip-test-db
+    start_daemon mariadbd "${options[@]}" --skip-grant-tables --socket="$CLUSTER/db.sock" \
+        --bind-address=127.0.0.1 --port=$port
+    install -m 600 /dev/stdin "$CLUSTER/slurmdbd.conf" <<END
+AuthInfo=socket=$CLUSTER/munge.sock
+CommunicationParameters=NoInAddrAny
+DbdHost=localhost
+DbdAddr=127.0.0.1
+DbdPort=$((port + 1))
+SlurmUser=$(id -un)
+PidFile=$CLUSTER/slurmdbd.pid
+StorageType=accounting_storage/mysql
+StorageHost=127.0.0.1
+StoragePort=$port
+END
+    cat >>"$SLURM_CONF" <<END
+AccountingStorageType=accounting_storage/slurmdbd
+AccountingStorageHost=127.0.0.1
+AccountingStoragePort=$((port + 1))
+AccountingStoragePass=$CLUSTER/munge.sock
+AccountingStorageEnforce=limits
+END
+    await "the database" test -S "$CLUSTER/db.sock"
+    start_daemon slurmdbd -D
+    await slurmdbd on_cluster sacctmgr -i add cluster test
+    on_cluster sacctmgr -i add account team
+    on_cluster sacctmgr -i add user "$(id -un)" account=team
+    export SBATCH_ACCOUNT=team
+}
+
+# start_cluster [with_accounting]
 start_cluster() {
     # A socket's path must be short.
     CLUSTER=$(mktemp -d /tmp/slurm.XXXXXX)
@@ -99,6 +137,7 @@ start_cluster() {
     start_daemon munged --foreground --key-file="$CLUSTER/munge.key" --socket="$CLUSTER/munge.sock" \
         --pid-file="$CLUSTER/munged.pid" --seed-file="$CLUSTER/munge.seed"
     await munged test -S "$CLUSTER/munge.sock"
+    "$@"
     start_daemon slurmctld -D -c
     start_daemon slurmd -D -N n1
     start_daemon slurmd -D -N n2

@@ -196,3 +196,13 @@ cancel_held_job() {
         same "$(events run)" "$runs"
     done
 }
+
+@test "a partition that lets jobs share a node is named, and no token goes to a job" {
+    version B 1100 1000
+    # shellcheck disable=SC2016 # the job's shell expands it
+    GITHUB_TOKEN=secret-of-workflow fleet 1 compare --baseline A --iterations 1 --run bench/run \
+        --build 'scontrol show job $SLURM_JOB_ID >$EVENTS.job; env >>$EVENTS.job' --partition shared
+    stderr_has "the partition 'shared' has OverSubscribe=FORCE:2, so other jobs may share a node"
+    grep -q OverSubscribe=YES "$EVENTS.job"
+    expect 1 grep -rl secret-of "$BATS_TEST_TMPDIR" "$CLUSTER/state"
+}

@@ -24,9 +24,11 @@ struct slurm_job {
     struct slurm_task *tasks; /* those without an outcome, and beyond `count` the others */
     size_t count;
     size_t given;
-    const char *id;
+    const char *id; /* NULL while it waits to be submitted */
+    const char *order;
     const char *log;
-    const char *avoided; /* the node on which its tasks failed, or NULL */
+    const char *avoided;            /* the node on which its tasks failed, or NULL */
+    struct slurm_outcome *failures; /* those, by task, until Slurm takes the job */
     bool retried;
 };
 
@@ -43,21 +45,34 @@ struct watch {
     char reason[128];
 };
 
-static int submit(struct slurm_batch *batch, struct slurm_job *job, struct error *err)
+/* Leaves the job waiting to be submitted. */
+static int write_order(struct slurm_batch *batch, struct slurm_job *job, struct error *err)
 {
     struct arena *arena = &batch->queue.workspace->arena;
     const char *stem = arena_printf(arena, "%s/%zu", batch->dir, ++batch->submitted);
-    const char *path = arena_printf(arena, "%s.order", stem);
     const struct slurm_order order = {.batch = batch->dir,
                                       .command_line = batch->queue.options->command_line,
                                       .commits = batch->queue.options->commits,
                                       .tasks = job->tasks,
                                       .count = job->count};
     job->log = arena_printf(arena, "%s.log", stem);
-    const int rc = slurm_order_write(&order, path, err);
-    return rc < 0 ? rc
-                  : slurm_queue_submit(&job->id, arena, &batch->queue, path, job->log, job->avoided,
-                                       err);
+    job->order = arena_printf(arena, "%s.order", stem);
+    job->id = NULL;
+    return slurm_order_write(&order, job->order, err);
+}
+
+static int submit(struct slurm_batch *batch, struct slurm_job *job, struct error *err)
+{
+    SCOPED(arena) scratch = {0};
+    const char *id = NULL;
+    const int rc =
+        slurm_queue_submit(&id, &scratch, &batch->queue, job->order, job->log, job->avoided, err);
+    if (rc < 0 || !id)
+        return rc;
+    job->id = arena_strdup(&batch->queue.workspace->arena, id);
+    if (!batch->accepted++)
+        slurm_queue_note_sharing(&batch->queue);
+    return 0;
 }
 
 /* Lists the folder, since a network file system remembers that a single name was absent. */
@@ -116,7 +131,42 @@ static int handle_loss(struct slurm_batch *batch, struct slurm_job *job, struct 
     if (job->retried)
         return give_up(batch, job, err);
     job->retried = true;
-    return submit(batch, job, err);
+    return write_order(batch, job, err);
+}
+
+/* Slurm has no other node for the job, so the failures that it was to try again stand. */
+static int restore_failures(const struct slurm_batch *batch, struct slurm_job *job,
+                            struct error *err)
+{
+    int rc = 0;
+    for (size_t i = 0; rc == 0 && i < job->count; i++)
+        rc = slurm_outcome_write(&job->failures[i], outcome_path(batch, &job->tasks[i]), err);
+    job->count = 0;
+    return rc;
+}
+
+/* In order, until a quota is full. */
+static int submit_waiting(struct watch *watch, struct error *err)
+{
+    struct slurm_batch *batch = watch->batch;
+    int rc = 0;
+    for (struct slurm_job *job = watch->jobs; rc == 0 && job < watch->jobs + watch->count; job++) {
+        if (!job->count || job->id)
+            continue;
+        rc = submit(batch, job, err);
+        if (rc == ERR_IO && job->failures) {
+            rc = restore_failures(batch, job, err);
+        } else if (rc == 0 && !job->id) {
+            snprintf(watch->reason, sizeof watch->reason, "the quota of submitted jobs is full");
+            break;
+        } else if (rc == 0 && job->failures) {
+            observer_note(batch->queue.workspace->observer,
+                          "%zu pair%s failed on %s; trying another node", job->count,
+                          text_plural(job->count), job->avoided);
+            job->failures = NULL;
+        }
+    }
+    return rc;
 }
 
 static int check_alive(struct watch *watch, struct error *err)
@@ -138,8 +188,10 @@ static int check_alive(struct watch *watch, struct error *err)
         rc = strike_finished(watch, err);
     }
     for (size_t i = 0; answered && rc == 0 && i < watch->count; i++)
-        if (watch->jobs[i].count && !strlist_has(&alive, watch->jobs[i].id))
+        if (watch->jobs[i].count && watch->jobs[i].id && !strlist_has(&alive, watch->jobs[i].id))
             rc = handle_loss(watch->batch, &watch->jobs[i], err);
+    if (answered && rc == 0)
+        rc = submit_waiting(watch, err);
     arena_free(&arena);
     return rc;
 }
@@ -172,12 +224,11 @@ static int await_jobs(struct watch *watch, struct error *err)
     return rc;
 }
 
-/* Submits the job's failed tasks for another node. Where there is none, the failures stand. */
+/* Makes the job one that tries its failed tasks on another node. */
 static int move_failures(struct slurm_batch *batch, struct slurm_job *job, struct error *err)
 {
     struct arena *arena = &batch->queue.workspace->arena;
     const struct slurm_job ended = *job;
-    struct slurm_outcome *failures = NULL;
     size_t count = 0;
     int rc = 0;
     *job = (struct slurm_job){0};
@@ -187,24 +238,12 @@ static int move_failures(struct slurm_batch *batch, struct slurm_job *job, struc
         if (slurm_outcome_read(&outcome, path, err) < 0 ||
             (outcome.code != ERR_BUILD && outcome.code != ERR_RUN))
             continue;
-        *ARENA_PUSH(arena, failures, count) = outcome;
+        *ARENA_PUSH(arena, job->failures, count) = outcome;
         *ARENA_PUSH(arena, job->tasks, job->count) = ended.tasks[i];
         job->avoided = arena_strdup(arena, outcome.node);
         rc = fs_remove(path, err);
     }
-    if (rc < 0 || !count)
-        return rc;
-    rc = submit(batch, job, err);
-    if (rc == 0)
-        observer_note(batch->queue.workspace->observer,
-                      "%zu pair%s failed on %s; trying another node", count, text_plural(count),
-                      job->avoided);
-    if (rc != ERR_IO)
-        return rc;
-    rc = 0;
-    for (size_t i = 0; rc == 0 && i < count; i++)
-        rc = slurm_outcome_write(&failures[i], outcome_path(batch, &job->tasks[i]), err);
-    return rc;
+    return rc < 0 || !count ? rc : write_order(batch, job, err);
 }
 
 int slurm_batch_run(struct slurm_batch *batch, struct slurm_task *tasks, size_t total,
@@ -214,27 +253,31 @@ int slurm_batch_run(struct slurm_batch *batch, struct slurm_task *tasks, size_t 
     struct watch watch = {.batch = batch, .count = total < most ? total : most, .total = total};
     watch.jobs = arena_alloc(&batch->queue.workspace->arena, watch.count, sizeof *watch.jobs);
     int rc = 0;
-    size_t accepted = 0;
     /* Neighbouring pairs share a commit, which one job then measures once. */
     for (size_t i = 0; rc == 0 && i < watch.count; i++) {
         const size_t first = i * total / watch.count;
         watch.jobs[i] = (struct slurm_job){.tasks = tasks + first,
                                            .count = (i + 1) * total / watch.count - first};
         watch.jobs[i].given = watch.jobs[i].count;
-        rc = submit(batch, &watch.jobs[i], err);
-        accepted += rc == 0;
+        rc = write_order(batch, &watch.jobs[i], err);
     }
+    if (rc == 0)
+        rc = submit_waiting(&watch, err);
     if (rc == 0) {
-        observer_note(batch->queue.workspace->observer,
-                      "submitted %zu pair%s in %zu Slurm job%s named %s", total, text_plural(total),
-                      watch.count, text_plural(watch.count), batch->queue.name);
+        const bool is_held = !watch.jobs[watch.count - 1].id;
+        observer_note(
+            batch->queue.workspace->observer, "%s %zu pair%s in %zu Slurm job%s named %s%s",
+            is_held ? "submitting" : "submitted", total, text_plural(total), watch.count,
+            text_plural(watch.count), batch->queue.name, is_held ? ", as the quota allows" : "");
         rc = await_jobs(&watch, err);
     }
     for (size_t i = 0; rc == 0 && i < watch.count; i++)
         rc = move_failures(batch, &watch.jobs[i], err);
     if (rc == 0)
+        rc = submit_waiting(&watch, err);
+    if (rc == 0)
         rc = await_jobs(&watch, err);
-    if (rc < 0 && (accepted || rc == ERR_INTERRUPTED))
+    if (rc < 0 && (batch->accepted || rc == ERR_INTERRUPTED))
         slurm_queue_cancel(&batch->queue);
     return rc;
 }

@@ -9,9 +9,10 @@
 /* Start from {.queue, .dir}. */
 struct slurm_batch {
     struct slurm_queue queue;
-    const char *dir; /* of the orders, logs and outcomes */
-    size_t submitted;
-    bool keep_files; /* a job was lost, and an error names its log */
+    const char *dir;  /* of the orders, logs and outcomes */
+    size_t submitted; /* orders written */
+    size_t accepted;  /* jobs that Slurm took */
+    bool keep_files;  /* a job was lost, and an error names its log */
 };
 
 /* As slurm_run, for one task or more, which it puts in another order. */

@@ -148,7 +148,9 @@ struct executor *slurm_open(struct workspace *workspace, const struct slurm_opti
                             .workspace = workspace,
                             .options = *options};
     slurm->batch = (struct slurm_batch){
-        .queue = {&slurm->options, workspace, arena_printf(arena, "sweepdiff-%s", id.text)},
+        .queue = {.options = &slurm->options,
+                  .workspace = workspace,
+                  .name = arena_printf(arena, "sweepdiff-%s", id.text)},
         .dir = fs_join(arena, slurm_folder(arena, &workspace->home, "batches"), id.text)};
     return &slurm->executor;
 }

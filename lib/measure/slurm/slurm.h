@@ -1,6 +1,7 @@
 /* Comparisons made on a Slurm cluster. A job takes some pairs of commits and measures both sides of
- * each on its own node; the records come back through the shared home folder, and are judged here.
+ * each on one node; the records come back through the shared home folder, and are judged here.
  *
+ * A job that a full quota refuses is submitted when there is room.
  * What a lost job left undone is submitted once more, and then fails with ERR_IO. A failed build or
  * run is tried once on another node, if Slurm takes that job. No job outlives a failure of `run`,
  * or Ctrl-C. Closing removes the jobs' files, unless one was lost. */
