@@ -73,7 +73,7 @@ static uint32_t l1_latency(const struct arch *arch, struct core *core, uint32_t 
     return arch->l1_load_latency;
 }
 
-static void count_poll(struct core *core, cycle_t now)
+void bus_count_poll(struct core *core, cycle_t now)
 {
     if (core->polled_at && now - core->polled_at <= LONGEST_SPIN)
         core->barrier_cycles += now - core->polled_at;
@@ -116,7 +116,7 @@ static bool load_register(struct loaded *out, struct machine *machine, struct co
         }
         if (semaphore >= SEMAPHORES)
             return refuse(machine, core, "read", address);
-        count_poll(core, machine->now);
+        bus_count_poll(core, machine->now);
         out->value = cop->semaphores[semaphore].value;
         return true;
     }
@@ -145,8 +145,7 @@ static void watch_profiler(const struct machine *machine, struct core *core, uin
         core->entries_written++;
 }
 
-static bool store_l1(struct machine *machine, struct core *core, uint32_t address, uint32_t size,
-                     uint32_t value)
+bool bus_take_l1_port(const struct machine *machine, struct core *core, uint32_t address)
 {
     const struct arch *arch = machine->arch;
     const uint32_t line = address / L1_WORD_BYTES;
@@ -154,17 +153,25 @@ static bool store_l1(struct machine *machine, struct core *core, uint32_t addres
         core->last_store_at +
         (line == core->last_store_line ? arch->merged_store_interval : arch->l1_store_interval);
 
-    if (address < machine->program->read_only_end ||
-        (address - TENSIX_MAP_PARAMETERS) / 4 < TENSIX_MAP_PARAMETER_WORDS)
-        return refuse(machine, core, "write", address);
     if (machine->now < port_free_at) {
         core->time = port_free_at;
         return false;
     }
-    bytes_put(l1_to_write(machine, address), size, value);
-    watch_profiler(machine, core, address);
     core->last_store_at = machine->now;
     core->last_store_line = line;
+    return true;
+}
+
+static bool store_l1(struct machine *machine, struct core *core, uint32_t address, uint32_t size,
+                     uint32_t value)
+{
+    if (address < core->program->read_only_end ||
+        (address - TENSIX_MAP_PARAMETERS) / 4 < TENSIX_MAP_PARAMETER_WORDS)
+        return refuse(machine, core, "write", address);
+    if (!bus_take_l1_port(machine, core, address))
+        return false;
+    bytes_put(l1_to_write(machine, address), size, value);
+    watch_profiler(machine, core, address);
     return true;
 }
 

@@ -16,7 +16,7 @@ struct cycle_charge {
     unsigned core;
     cycle_t from, until;
     const struct call_path *at;     /* the instruction, or the store that pushed it */
-    const struct call_path *mop_at; /* where its MOP's loop was set; NULL unless it is from one */
+    const struct call_path *mop_at; /* where its MOP's loop was set or it was recorded, or NULL */
     const char *instruction;        /* of the coprocessor: "STALLWAIT"; NULL for the core's own */
     const char *awaited;            /* "the packer"; NULL unless it is stalled */
     bool awaits_others;             /* it waits for another stage's work, not for its own */

@@ -4,7 +4,8 @@
 
 #include "base/buffer.h"
 #include "device/mistake.h"
-#include "device/state.h"
+#include "device/wormhole/opcodes.h"
+#include "device/wormhole/tile.h"
 
 /* Takes over `cause`. */
 static void fail(struct machine *machine, const char *what, struct buffer *cause, const char *hint)
@@ -24,14 +25,18 @@ static void start_clause(struct buffer *text)
 static void put_subject(struct buffer *text, const struct machine *machine, unsigned core,
                         uint32_t pc)
 {
-    const struct program_function *function = program_function_at(machine->program, pc);
+    const struct program *program = machine->cores[core].program;
+    /* The names in a program for the chip are C++'s, and mangled. */
+    const struct program_function *function =
+        machine->tile ? NULL : program_function_at(program, pc);
 
     start_clause(text);
-    buffer_printf(text, "the %s core, ", arch_core_name(core));
+    buffer_printf(text, "the %s core, ",
+                  machine->tile && machine->tile->boots ? "boot" : arch_core_name(core));
     if (function)
         buffer_printf(text, "in %s ", function->name);
     buffer_puts(text, "at ");
-    if (!program_put_lines(text, machine->program, pc))
+    if (!program_put_lines(text, program, pc))
         buffer_printf(text, "0x%x", pc);
     buffer_puts(text, ", ");
 }
@@ -57,6 +62,8 @@ static struct mistake fault_mistake(const struct coprocessor *cop)
     const uint32_t index = instruction_semaphore(word);
     const bool is_set_up = cop->semaphores[index].max > 0;
 
+    if (cop->wormhole)
+        return (struct mistake){"an instruction that the model cannot time", TILE_HINT};
     if (cop->fault.forbidden)
         return (struct mistake){activity_rule(cop->fault.forbidden)->name,
                                 activity_rule(cop->fault.forbidden)->hint};
@@ -84,11 +91,15 @@ void diagnose_coprocessor_fault(struct machine *machine)
 {
     const struct coprocessor *cop = &machine->coprocessor;
     const struct mistake mistake = fault_mistake(cop);
+    const uint32_t word = cop->fault.instruction.word;
     struct buffer cause = {0};
 
     put_subject(&cause, machine, cop->fault.thread, cop->fault.instruction.pc);
-    buffer_printf(&cause, "pushed 0x%08x, which %s", cop->fault.instruction.word,
-                  cop->fault.problem);
+    if (cop->wormhole && wormhole_opcodes[word >> 24].name)
+        buffer_printf(&cause, "pushed %s (0x%08x)", wormhole_opcodes[word >> 24].name, word);
+    else
+        buffer_printf(&cause, "pushed 0x%08x", word);
+    buffer_printf(&cause, ", which %s", cop->fault.problem);
     fail(machine, mistake.name, &cause, mistake.hint);
 }
 
@@ -109,20 +120,21 @@ const char *diagnose_awaited(enum stall stall)
         [STALL_SYNC_UNIT] = "the sync unit",
         [STALL_SEMAPHORE_EMPTY] = "a post to semaphore",
         [STALL_SEMAPHORE_FULL] = "room in semaphore",
+        [STALL_SCALAR_UNIT] = "the scalar unit",
+        [STALL_CONFIG_UNIT] = "the configuration unit",
+        [STALL_MUTEX] = "a mutex",
     };
 
     return awaited[stall];
 }
 
 void diagnose_put_stall(struct buffer *text, const struct coprocessor *cop, enum stall stall,
-                        uint32_t word)
+                        unsigned semaphore)
 {
-    const uint32_t index = instruction_semaphore(word);
-
     buffer_printf(text, "waits for %s", diagnose_awaited(stall));
     if (stall == STALL_SEMAPHORE_EMPTY || stall == STALL_SEMAPHORE_FULL)
-        buffer_printf(text, " %u (value %u, maximum %u)", index, cop->semaphores[index].value,
-                      cop->semaphores[index].max);
+        buffer_printf(text, " %u (value %u, maximum %u)", semaphore,
+                      cop->semaphores[semaphore].value, cop->semaphores[semaphore].max);
 }
 
 /* A core that has not finished: where it runs, or the pushed instruction that holds it up. */
@@ -135,7 +147,8 @@ static void put_core(struct buffer *text, const struct machine *machine, unsigne
         const struct pushed next = frontend_next(&thread->frontend);
 
         put_subject(text, machine, id, next.pc);
-        diagnose_put_stall(text, &machine->coprocessor, thread->stall, next.word);
+        diagnose_put_stall(text, &machine->coprocessor, thread->stall,
+                           instruction_semaphore(next.word));
     } else if (core->state != CORE_HALTED) {
         put_subject(text, machine, id, core->pc);
         buffer_puts(text,
@@ -143,10 +156,63 @@ static void put_core(struct buffer *text, const struct machine *machine, unsigne
     }
 }
 
+static void put_real_stall(struct buffer *text, const struct machine *machine, unsigned id,
+                           struct expanded instruction, enum stall stall)
+{
+    const struct coprocessor *cop = &machine->coprocessor;
+    const char *name = wormhole_opcodes[instruction.pushed.word >> 24].name;
+
+    put_subject(text, machine, id, expanded_source(instruction));
+    buffer_printf(text, "pushed %s, which ", name ? name : "an instruction");
+    diagnose_put_stall(text, cop, stall, cop->wormhole->threads[id].gate.semaphore);
+}
+
+static void put_poll(struct buffer *text, const struct poll *poll)
+{
+    const uint32_t semaphore = (poll->address - TENSIX_MAP_SEMAPHORES) / 4;
+
+    if (semaphore < SEMAPHORES)
+        buffer_printf(text, "polls semaphore %u, which stays at %u", semaphore, poll->value);
+    else if (poll->address >= TILE_MAILBOXES)
+        buffer_puts(text, "waits at a mailbox");
+    else
+        buffer_printf(text, "polls 0x%x, which stays at 0x%x", poll->address, poll->value);
+}
+
+/* The oldest instruction that is stuck may be in an engine, and a latched wait is to blame for the
+ * instruction that it holds. */
+static void put_real_core(struct buffer *text, const struct machine *machine, unsigned id)
+{
+    const struct coprocessor *cop = &machine->coprocessor;
+    const struct core *core = &machine->cores[id];
+    const struct thread *thread = &cop->threads[id];
+    const struct gate *gate = &cop->wormhole->threads[id].gate;
+
+    for (enum engine_id engine = 0; core->state != CORE_RUNNING && engine < ENGINES; engine++) {
+        const struct accepted *accepted = &cop->wormhole->accepted[engine];
+
+        if (accepted->present && accepted->thread == id) {
+            put_real_stall(text, machine, id, accepted->instruction,
+                           wormhole_engine_stall(cop, engine));
+            return;
+        }
+    }
+    if (core->state != CORE_RUNNING && frontend_has_next(&thread->frontend)) {
+        put_real_stall(text, machine, id, gate->holds ? gate->wait : wormhole_next(cop, thread),
+                       thread->stall);
+    } else if (core->state == CORE_POLLS) {
+        put_subject(text, machine, id, core->pc);
+        put_poll(text, &machine->tile->polls[id]);
+    } else if (core->state != CORE_HALTED) {
+        put_subject(text, machine, id, core->pc);
+        buffer_puts(text, "is still running");
+    }
+}
+
 static void put_unfinished(struct buffer *text, const struct machine *machine)
 {
     for (unsigned id = 0; id < machine->arch->cores; id++)
-        put_core(text, machine, id);
+        (machine->tile ? put_real_core : put_core)(text, machine, id);
 }
 
 static void put_finished(struct buffer *text, const struct machine *machine)
@@ -207,7 +273,25 @@ void diagnose_endless_loop(struct machine *machine, cycle_t limit)
          "check the loop's condition, or lower loop_factor if the work really is that long");
 }
 
-void diagnose_standstill(struct machine *machine)
+/* A card passes over handshakes that are left at the end, so for its kernels the model does too. */
+static void diagnose_real_standstill(struct machine *machine)
+{
+    struct buffer cause = {0};
+
+    put_unfinished(&cause, machine);
+    if (cause.size == 0)
+        return;
+    put_finished(&cause, machine);
+    for (unsigned i = 0; i < SOURCES; i++) {
+        const struct bank *banks = machine->coprocessor.sources[i].banks;
+
+        buffer_printf(&cause, "; Src%c has %d of its 2 banks valid", i == 0 ? 'A' : 'B',
+                      banks[0].valid + banks[1].valid);
+    }
+    fail(machine, "deadlock", &cause, mistake_unknown.hint);
+}
+
+static void diagnose_bundled_standstill(struct machine *machine)
 {
     const struct coprocessor *cop = &machine->coprocessor;
     const struct mistake *mistake = mistake_behind(cop);
@@ -230,4 +314,9 @@ void diagnose_standstill(struct machine *machine)
     if (mistake->name)
         buffer_printf(&cause, "; the likely cause is %s", mistake->name);
     fail(machine, what, &cause, mistake->hint);
+}
+
+void diagnose_standstill(struct machine *machine)
+{
+    (machine->tile ? diagnose_real_standstill : diagnose_bundled_standstill)(machine);
 }

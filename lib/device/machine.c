@@ -2,7 +2,7 @@
 #include <string.h>
 #include <sys/mman.h>
 
-#include "device/state.h"
+#include "device/wormhole/tile.h"
 
 enum { POLL_CYCLES = 1 << 20 };
 
@@ -21,14 +21,14 @@ static void load(struct machine *machine, const struct program *program, const u
 {
     const struct arch *arch = machine->arch;
 
-    machine->program = program;
     memcpy(machine->l1 + TENSIX_MAP_PROGRAM, program->image, program->image_size);
     for (uint32_t at = 0; at < program->image_size; at += L1_BLOCK_BYTES)
         l1_to_write(machine, TENSIX_MAP_PROGRAM + at);
     for (uint32_t i = 0; i < count; i++)
         bytes_put(l1_to_write(machine, TENSIX_MAP_PARAMETERS + 4 * i), 4, parameters[i]);
     for (unsigned id = 0; id < arch->cores; id++)
-        core_reset(&machine->cores[id], machine, id);
+        core_reset(&machine->cores[id], machine, id, program, program->entry,
+                   arch->local_ram_bytes[id]);
     for (unsigned id = arch->cores; id < MAX_CORES; id++)
         machine->cores[id].state = CORE_HALTED;
     coprocessor_reset(&machine->coprocessor, arch);
@@ -39,15 +39,25 @@ static void unload(struct machine *machine)
     for (unsigned id = 0; id < machine->arch->cores; id++)
         core_release(&machine->cores[id]);
     lineage_free(&machine->coprocessor.lineage);
+    free(machine->tile);
 }
 
-struct machine *machine_new(const struct arch *arch, const struct program *program,
-                            const uint32_t *parameters, size_t count)
+struct machine *machine_new_empty(const struct arch *arch)
 {
     struct machine *machine = heap_alloc(1, sizeof *machine);
 
     machine->arch = arch;
     machine->l1 = map_zeroed(arch->l1_bytes);
+    for (unsigned id = 0; id < MAX_CORES; id++)
+        machine->cores[id] = (struct core){.state = CORE_HALTED, .time = CYCLE_NEVER};
+    return machine;
+}
+
+struct machine *machine_new(const struct arch *arch, const struct program *program,
+                            const uint32_t *parameters, size_t count)
+{
+    struct machine *machine = machine_new_empty(arch);
+
     load(machine, program, parameters, count);
     return machine;
 }
@@ -94,21 +104,23 @@ static inline cycle_t core_due(const struct core *core, const struct thread *thr
 }
 
 /* Gives this cycle to the cores that need it, and returns when one next does. */
-static cycle_t step_cores(struct machine *machine, cycle_t horizon)
+__attribute__((always_inline)) static inline cycle_t step_cores(struct machine *machine,
+                                                                cycle_t horizon, bool real)
 {
     struct thread *threads = machine->coprocessor.threads;
+    const unsigned cores = real ? WORMHOLE_THREADS : MAX_CORES;
     cycle_t due = CYCLE_NEVER;
 
     machine->released = false;
     machine->ended_at = machine->now;
 #pragma GCC unroll 4
-    for (unsigned id = 0; id < MAX_CORES; id++) {
+    for (unsigned id = 0; id < cores; id++) {
         struct core *core = &machine->cores[id];
         cycle_t own = core_due(core, &threads[id]);
 
         if (own <= machine->now && !machine->failed) {
             threads[id].room_awaited = threads[id].drain_awaited = false;
-            core_run(core, machine, horizon);
+            (real ? core_run_real : core_run)(core, machine, horizon);
             own = core_due(core, &threads[id]);
         }
         due = cycle_earlier(due, own);
@@ -116,13 +128,14 @@ static cycle_t step_cores(struct machine *machine, cycle_t horizon)
     return machine->released ? machine->now + 1 : due;
 }
 
-/* Leaves `now` at CYCLE_NEVER when nothing can happen any more. */
-static void run_until(struct machine *machine, cycle_t horizon)
+/* `real` says that it has a tile. */
+__attribute__((always_inline)) static inline void run_until(struct machine *machine,
+                                                            cycle_t horizon, bool real)
 {
     struct coprocessor *cop = &machine->coprocessor;
 
     while (machine->now < horizon && !machine->failed) {
-        const cycle_t due = step_cores(machine, horizon);
+        const cycle_t due = step_cores(machine, horizon, real);
 
         if (machine->failed)
             return;
@@ -131,10 +144,21 @@ static void run_until(struct machine *machine, cycle_t horizon)
         else if (machine->counters.table)
             machine->now = counter_banks_run(machine, cycle_earlier(due, horizon));
         else
-            machine->now = coprocessor_run(cop, machine->now, cycle_earlier(due, horizon));
+            machine->now = (real ? coprocessor_run_real
+                                 : coprocessor_run)(cop, machine->now, cycle_earlier(due, horizon));
+        if (real && cop->wormhole->signalled)
+            tile_wake_pollers(machine, machine->now);
         if (cop->fault.problem)
             diagnose_coprocessor_fault(machine);
     }
+}
+
+void machine_run_until(struct machine *machine, cycle_t horizon)
+{
+    if (machine->tile)
+        run_until(machine, horizon, true);
+    else
+        run_until(machine, horizon, false);
 }
 
 int machine_run(struct machine *machine, const struct machine_limits *limits, struct error *err)
@@ -142,7 +166,8 @@ int machine_run(struct machine *machine, const struct machine_limits *limits, st
     const cycle_t stride = limits->poll_cycles ? limits->poll_cycles : POLL_CYCLES;
 
     machine->err = err;
-    coprocessor_forbid(&machine->coprocessor, limits->forbidden);
+    if (!machine->tile)
+        coprocessor_forbid(&machine->coprocessor, limits->forbidden);
     /* The diagnosis at the limit says where each core is, so by then none may be ahead. */
     machine->early_until = limits->poll_cycles ? 0 : limits->cycles - limits->cycles / 8;
     while (!machine->failed && machine->now < limits->cycles) {
@@ -151,7 +176,7 @@ int machine_run(struct machine *machine, const struct machine_limits *limits, st
 
         if (rc < 0)
             return rc;
-        run_until(machine, machine->now + cycle_earlier(left, stride));
+        machine_run_until(machine, machine->now + cycle_earlier(left, stride));
     }
     if (machine->failed)
         return ERR_RUN;
@@ -173,9 +198,14 @@ const struct lineage *machine_lineage(const struct machine *machine)
     return &machine->coprocessor.lineage;
 }
 
+const struct program *machine_program(const struct machine *machine, unsigned core)
+{
+    return machine->cores[core].program;
+}
+
 uint32_t machine_text_size(const struct machine *machine, unsigned core)
 {
-    const struct program *program = machine->program;
+    const struct program *program = machine->cores[core].program;
     uint32_t bytes = 0;
 
     for (size_t i = 0; i < program->function_count; i++) {

@@ -44,6 +44,7 @@ int machine_run(struct machine *machine, const struct machine_limits *limits, st
 /* The cycle in which the last core halted. */
 cycle_t machine_cycles(const struct machine *machine);
 const struct lineage *machine_lineage(const struct machine *machine);
+const struct program *machine_program(const struct machine *machine, unsigned core);
 /* Bytes of code in the functions that `core` entered. */
 uint32_t machine_text_size(const struct machine *machine, unsigned core);
 

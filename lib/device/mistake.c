@@ -2,7 +2,7 @@
 
 #include "device/activity.h"
 
-static const struct mistake unknown = {
+const struct mistake mistake_unknown = {
     NULL, "under every run type, each dvalid that is set and each semaphore that is posted must be "
           "cleared or taken once, by a stage or its mock"};
 static const struct mistake stale_mask = {
@@ -57,7 +57,7 @@ static const struct mistake *source_mistake(const struct coprocessor *cop)
     if (awaits_a || awaits_b)
         return &wrong_count;
     if (a->sets == a->clears && b->sets == b->clears)
-        return &unknown;
+        return &mistake_unknown;
     return a->clears + b->clears == 0 && (cop->forbidden & ACTIVITY_UNPACK) ? &no_consumer
                                                                             : &wrong_count;
 }
@@ -72,7 +72,7 @@ const struct mistake *mistake_behind(const struct coprocessor *cop)
         stalled_on(cop, STALL_SRC_A_VALID) || stalled_on(cop, STALL_SRC_B_VALID);
 
     if (!(cop->forbidden & ACTIVITY_SIGNAL_PACK))
-        return (awaits_filled || awaits_free) && !awaits_source ? &lost_section : &unknown;
+        return (awaits_filled || awaits_free) && !awaits_source ? &lost_section : &mistake_unknown;
     if (awaits_mask && cop->arch->pack_wait_mask && !cop->pack_mask_written)
         return &stale_mask;
     return awaits_filled ? &idle_producer : source_mistake(cop);

@@ -9,6 +9,8 @@ struct mistake {
     const char *hint;
 };
 
+extern const struct mistake mistake_unknown;
+
 /* For a coprocessor in which nothing can happen any more. Never NULL. */
 const struct mistake *mistake_behind(const struct coprocessor *cop);
 

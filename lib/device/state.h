@@ -22,6 +22,7 @@ enum core_state {
     CORE_AWAITS_DRAIN,
     CORE_AWAITS_MOP,
     CORE_AWAITS_OTHERS,
+    CORE_POLLS, /* it reads one word over and over, and sleeps until that may have changed */
     CORE_HALTED
 };
 
@@ -29,6 +30,7 @@ struct core {
     unsigned id;
     enum core_state state;
     struct thread *thread;
+    const struct program *program;
     cycle_t time; /* of its next instruction, at the earliest; CYCLE_NEVER at a barrier or halted */
     uint32_t pc;  /* always inside the code */
     uint32_t x[RV_REGISTERS];
@@ -62,7 +64,7 @@ struct core {
 
 struct machine {
     const struct arch *arch;
-    const struct program *program;
+    struct tile *tile; /* NULL unless its programs were built for the chip */
     uint8_t *l1;
     struct core cores[MAX_CORES];
     struct coprocessor coprocessor;
@@ -85,13 +87,25 @@ static inline uint8_t *l1_to_write(struct machine *machine, uint32_t address)
     return machine->l1 + address;
 }
 
+/* machine.c */
+
+/* With every core halted, and L1 all zeros. */
+struct machine *machine_new_empty(const struct arch *arch);
+/* Runs the cycles before `horizon`. Leaves `now` at CYCLE_NEVER when nothing can happen any more.
+ */
+void machine_run_until(struct machine *machine, cycle_t horizon);
+
 /* core.c */
 
-void core_reset(struct core *core, struct machine *machine, unsigned id);
+/* `start` is in the program's code. */
+void core_reset(struct core *core, struct machine *machine, unsigned id,
+                const struct program *program, uint32_t start, uint32_t local_ram_bytes);
 void core_release(struct core *core);
 /* Runs the core's instruction of cycle `now`, and goes on towards `horizon` for as long as it
  * touches nothing outside the core, or only pushes: no one could tell that from strict lockstep. */
 void core_run(struct core *core, struct machine *machine, cycle_t horizon);
+/* The same, in a machine with a tile. */
+void core_run_real(struct core *core, struct machine *machine, cycle_t horizon);
 
 /* bus.c: accesses outside local RAM, in cycle `now`, at an aligned address. Each returns false when
  * the access did not happen: the core then waits, or the machine has failed. */
@@ -105,6 +119,11 @@ bool bus_load(struct loaded *out, struct machine *machine, struct core *core, ui
 bool bus_store(struct machine *machine, struct core *core, uint32_t address, uint32_t size,
                uint32_t value);
 
+/* A store's turn at the core's port of L1. False when it must come back later. */
+bool bus_take_l1_port(const struct machine *machine, struct core *core, uint32_t address);
+/* A read of a semaphore, which may be part of a wait for another core. */
+void bus_count_poll(struct core *core, cycle_t now);
+
 /* For a push that lies ahead of `now`. With a full FIFO the core starts to wait at once, which
  * saves it a turn. Returns false. */
 bool bus_expect_push(struct core *core);
@@ -112,6 +131,15 @@ bool bus_expect_push(struct core *core);
 /* Takes the core out of the running in cycle `now`, as CORE_AWAITS_OTHERS or CORE_HALTED. When it
  * is the last, those at the barrier go on in the next cycle. */
 void bus_park(struct machine *machine, struct core *core, enum core_state state);
+
+/* wormhole/bus.c: the same two accesses, for a machine with a tile. */
+
+bool tile_load(struct loaded *out, struct machine *machine, struct core *core, uint32_t address,
+               uint32_t size);
+bool tile_store(struct machine *machine, struct core *core, uint32_t address, uint32_t size,
+                uint32_t value);
+/* Each core that polls reads again, in its first turn from cycle `from` on. */
+void tile_wake_pollers(struct machine *machine, cycle_t from);
 
 /* diagnose.c: each fails the machine with a report. */
 
@@ -124,8 +152,8 @@ void diagnose_endless_loop(struct machine *machine, cycle_t limit);
 void diagnose_standstill(struct machine *machine);
 /* "SrcA dvalid". */
 const char *diagnose_awaited(enum stall stall);
-/* Only appends "waits for SrcA dvalid", for the instruction `word`. */
+/* Only appends "waits for SrcA dvalid". `semaphore` counts for a wait on one. */
 void diagnose_put_stall(struct buffer *text, const struct coprocessor *cop, enum stall stall,
-                        uint32_t word);
+                        unsigned semaphore);
 
 #endif

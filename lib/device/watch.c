@@ -10,7 +10,7 @@ cycle_t watch_cycle(const struct machine *machine)
 
 static const char *open_zone(const struct machine *machine, unsigned core)
 {
-    const struct program_section *names = &machine->program->zone_names;
+    const struct program_section *names = &machine->cores[core].program->zone_names;
     size_t closed = 0;
 
     for (size_t i = PROFILE_ENTRIES; i-- > 0;) {
@@ -34,7 +34,7 @@ static const char *thread_state(struct arena *arena, const struct machine *machi
     if (thread->stall == STALL_NONE || !frontend_has_next(&thread->frontend))
         return "working";
     diagnose_put_stall(&text, &machine->coprocessor, thread->stall,
-                       frontend_next(&thread->frontend).word);
+                       instruction_semaphore(frontend_next(&thread->frontend).word));
     return buffer_finish(&text, arena);
 }
 
@@ -44,10 +44,10 @@ struct core_view watch_core(struct arena *arena, const struct machine *machine, 
         [CORE_RUNNING] = "running",     [CORE_AWAITS_FIFO] = "FIFO full",
         [CORE_AHEAD] = "running",       [CORE_AWAITS_DRAIN] = "syncing",
         [CORE_AWAITS_MOP] = "MOP busy", [CORE_AWAITS_OTHERS] = "at a barrier",
-        [CORE_HALTED] = "finished",
+        [CORE_POLLS] = "polling",       [CORE_HALTED] = "finished",
     };
     const struct core *seen = &machine->cores[core];
-    const struct program_function *function = program_function_at(machine->program, seen->pc);
+    const struct program_function *function = program_function_at(seen->program, seen->pc);
 
     return (struct core_view){
         .zone = open_zone(machine, core),

@@ -3,6 +3,7 @@
 #include "base/text.h"
 #include "drivers/command/command.h"
 #include "drivers/llk/llk.h"
+#include "drivers/model/llk/serve.h"
 #include "drivers/model/model.h"
 
 const struct driver *const all_drivers[] = {&driver_command, &driver_model, &driver_llk, NULL};
@@ -30,6 +31,11 @@ int driver_check_name(const struct settings *settings, struct arena *arena, stru
     return node_error(err, settings->driver_entry,
                       arena_printf(arena, "use one of %s", strlist_join(&names, arena, ", ")),
                       "driver: '%s' is not a driver", settings->driver);
+}
+
+int driver_serve_card(const char *folder, struct error *err)
+{
+    return model_serve_card(stdin, stdout, folder, err);
 }
 
 bool driver_is_arch(const char *word)

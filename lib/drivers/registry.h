@@ -20,6 +20,9 @@ const struct driver *driver_find(const char *name);
 /* Refuses settings that name a driver which is not there. */
 int driver_check_name(const struct settings *settings, struct arena *arena, struct error *err);
 
+/* Serves the LLK harness on the standard streams: see drivers/model/llk/serve.h. */
+int driver_serve_card(const char *folder, struct error *err);
+
 bool driver_is_arch(const char *word);
 
 #endif

@@ -3,6 +3,7 @@
 #include "device/activity.h"
 #include "device/coprocessor/engines.h"
 #include "device/coprocessor/units/units.h"
+#include "device/wormhole/expanders.h"
 
 static attempt_fn *const attempts[256] = {
     [TENSIX_OP_UNPACR_ZERO] = attempt_set_dvalid,
@@ -41,6 +42,8 @@ bool unit_fault(struct coprocessor *cop, const struct thread *thread, const char
     cop->fault.problem = problem;
     cop->fault.thread = thread->id;
     cop->fault.instruction = frontend_next(&thread->frontend);
+    if (cop->wormhole)
+        cop->fault.instruction.pc = expanded_source(wormhole_next(cop, thread));
     cop->news = true;
     return true;
 }
@@ -95,19 +98,45 @@ static inline bool can_enter(const struct frontend *frontend)
     return !frontend_full(frontend) && frontend->early > 1;
 }
 
+static inline bool held_at_gate(struct gate *gate, struct thread *thread, uint32_t word,
+                                cycle_t now)
+{
+    gate->holds = now < gate->until && (gate->blocks & wormhole_opcodes[word >> 24].unit);
+    return gate->holds && held_until(thread, gate->stall, gate->until, now);
+}
+
+/* Below, `real` says that the words are Wormhole's own. It is a constant where these are inlined,
+ * so neither encoding pays for the other. */
+
+/* Returns whether the push FIFO got shorter. */
+static inline bool step_frontend(struct frontend *frontend, struct expanders *expanders, bool real)
+{
+    if (!real)
+        return frontend_can_step(frontend) && frontend_step(frontend);
+    if (expanders_can_replay(frontend))
+        expanders_replay(frontend, expanders);
+    return expanders_can_expand(frontend, expanders) && expanders_expand(frontend, expanders);
+}
+
 /* Returns whether the thread is sure to have work in the next cycle. */
-static inline bool step_thread(struct coprocessor *cop, struct thread *thread, cycle_t now)
+static inline bool step_thread(struct coprocessor *cop, struct thread *thread, cycle_t now,
+                               bool real)
 {
     struct frontend *frontend = &thread->frontend;
+    struct gate *gate = real ? &cop->wormhole->threads[thread->id].gate : NULL;
+    struct expanders *expanders = real ? &cop->wormhole->threads[thread->id].expanders : NULL;
 
+    if (real && gate->latched && now >= gate->until)
+        gate_look(cop, thread, now);
     if (now >= thread->issue_at && frontend_has_next(frontend)) {
         const uint32_t word = frontend_next(frontend).word;
 
         thread->stall = STALL_NONE;
-        if (cop->attempts[word >> 24](cop, thread, word, now))
+        if (!(real && held_at_gate(gate, thread, word, now)) &&
+            cop->attempts[word >> 24](cop, thread, word, now))
             frontend_pop(frontend);
     }
-    if (frontend_can_step(frontend) && frontend_step(frontend) && thread->room_awaited)
+    if (step_frontend(frontend, expanders, real) && thread->room_awaited)
         cop->news = true;
 
     /* The next cycle's push comes before all else in it, so it may as well come now. */
@@ -116,7 +145,8 @@ static inline bool step_thread(struct coprocessor *cop, struct thread *thread, c
         if (frontend->early == 1)
             cop->news = thread->room_awaited = true;
     }
-    if (frontend_can_step(frontend)) {
+    if (real ? expanders_can_replay(frontend) || expanders_can_expand(frontend, expanders)
+             : frontend_can_step(frontend)) {
         thread->due = now;
         return true;
     }
@@ -126,39 +156,58 @@ static inline bool step_thread(struct coprocessor *cop, struct thread *thread, c
         due = cycle_earlier(due, thread->issue_at);
     else if (thread->drain_awaited)
         cop->news = true;
+    if (real && gate->latched)
+        due = cycle_earlier(due, gate->until);
     thread->due = due;
     return due <= now + 1;
 }
 
-static inline cycle_t next_due(const struct coprocessor *cop)
+static inline cycle_t next_due(const struct coprocessor *cop, unsigned threads)
 {
     cycle_t due = cop->engines_due;
 
 #pragma GCC unroll 4
-    for (unsigned i = 0; i < MAX_CORES; i++)
+    for (unsigned i = 0; i < threads; i++)
         due = cycle_earlier(due, cop->threads[i].due);
     return due;
 }
 
-__attribute__((flatten)) cycle_t coprocessor_run(struct coprocessor *cop, cycle_t now,
-                                                 cycle_t until)
+static inline cycle_t run_cycles(struct coprocessor *cop, cycle_t now, cycle_t until, bool real)
 {
+    const unsigned threads = real ? WORMHOLE_THREADS : MAX_CORES;
+
     cop->news = false;
     for (;;) {
         bool busy = false;
 
 #pragma GCC unroll 4
-        for (unsigned i = 0; i < MAX_CORES; i++)
+        for (unsigned i = 0; i < threads; i++)
             if (now >= cop->threads[i].due)
-                busy |= step_thread(cop, &cop->threads[i], now);
-        if (now >= cop->engines_due)
-            engines_step(cop, now);
+                busy |= step_thread(cop, &cop->threads[i], now, real);
 
-        const cycle_t next = busy ? now + 1 : cycle_later(now + 1, next_due(cop));
+        const bool may_finish = now >= cop->engines_due;
+        if (may_finish)
+            engines_step(cop, now);
+        if (real && (may_finish || cop->wormhole->stirred))
+            wormhole_settle(cop, now);
+
+        const cycle_t next = busy ? now + 1 : cycle_later(now + 1, next_due(cop, threads));
         if (cop->news || next >= until) {
             cop->due = next;
             return cop->news || next == CYCLE_NEVER ? now + 1 : until;
         }
         now = next;
     }
+}
+
+__attribute__((flatten)) cycle_t coprocessor_run(struct coprocessor *cop, cycle_t now,
+                                                 cycle_t until)
+{
+    return run_cycles(cop, now, until, false);
+}
+
+__attribute__((flatten)) cycle_t coprocessor_run_real(struct coprocessor *cop, cycle_t now,
+                                                      cycle_t until)
+{
+    return run_cycles(cop, now, until, true);
 }

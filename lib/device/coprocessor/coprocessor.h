@@ -97,12 +97,13 @@ struct coprocessor {
     bool news;           /* a core that waits may now be able to go on */
     struct thread threads[MAX_CORES];
     attempt_fn *attempts[256]; /* by opcode */
+    struct wormhole *wormhole; /* NULL when the words are in the bundled firmware's encoding */
 
     struct {
         const char *problem; /* NULL until an instruction cannot be carried out */
         unsigned forbidden;  /* the activity, when that is the problem */
         unsigned thread;
-        struct pushed instruction;
+        struct pushed instruction; /* at the address that recorded it, if one did */
     } fault;
 
     struct lineage lineage;
@@ -122,6 +123,8 @@ static inline void coprocessor_notify(struct coprocessor *cop, struct thread *th
 /* Runs the cycles from `now`, at least one and none from `until` on. Stops early on news for a
  * core, on a fault and when idle. Returns the first cycle that it did not run. */
 cycle_t coprocessor_run(struct coprocessor *cop, cycle_t now, cycle_t until);
+/* The same, for one with `wormhole`. */
+cycle_t coprocessor_run_real(struct coprocessor *cop, cycle_t now, cycle_t until);
 
 /* Brings the lineage up to date. */
 static inline void coprocessor_end_burst(struct coprocessor *cop)

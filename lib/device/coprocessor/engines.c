@@ -92,7 +92,7 @@ void engines_move_words(struct coprocessor *cop, cycle_t until)
 }
 
 void engines_start(struct coprocessor *cop, enum engine_id id, uint32_t words, uint32_t cycles,
-                   cycle_t now)
+                   cycle_t now, cycle_t moves_at)
 {
     struct engine *engine = &cop->engines[id];
 
@@ -102,7 +102,7 @@ void engines_start(struct coprocessor *cop, enum engine_id id, uint32_t words, u
         cop->contended = true;
     }
     engine->words_left = words;
-    engine->moves_at = now + (id == ENGINE_PACK ? cop->arch->pack_setup : cop->arch->unpack_setup);
+    engine->moves_at = moves_at;
     engine->last_cycle = engine->moves_at + cycle_later(cycles, cycles_alone(engine)) - 1;
     cop->engines_due = cycle_earlier(cop->engines_due, engine->last_cycle);
 }

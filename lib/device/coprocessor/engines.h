@@ -5,9 +5,10 @@
 
 #include "device/coprocessor/coprocessor.h"
 
-/* Starts an idle engine in cycle `now`. After its set-up it needs at least `cycles`. */
+/* Starts an idle engine in cycle `now`. From `moves_at`, the end of its set-up, it needs at least
+ * `cycles`. */
 void engines_start(struct coprocessor *cop, enum engine_id id, uint32_t words, uint32_t cycles,
-                   cycle_t now);
+                   cycle_t now, cycle_t moves_at);
 
 /* For the cycle `engines_due`, after the threads: finishes the transfers that end with it. */
 void engines_step(struct coprocessor *cop, cycle_t now);

@@ -43,6 +43,7 @@ struct frontend {
     uint32_t room, capacity; /* of the FIFO */
     cycle_t entry_at;        /* of the first early push, if there is room by then */
     uint32_t issued, queued, queue_capacity;
+    uint32_t between; /* the FIFO and the queue, where there is a replay expander */
 
     uint32_t mops_pending;      /* executed and not yet fully expanded */
     uint32_t mop_passes;        /* begun, of the MOP at the head of the FIFO */
@@ -83,7 +84,7 @@ static inline void frontend_pop(struct frontend *frontend)
 
 static inline bool frontend_empty(const struct frontend *frontend)
 {
-    return frontend->room == frontend->capacity && frontend->queued == 0;
+    return frontend->room == frontend->capacity && (frontend->queued | frontend->between) == 0;
 }
 
 static inline bool frontend_can_step(const struct frontend *frontend)
@@ -99,13 +100,28 @@ static inline bool frontend_takes_early(const struct frontend *frontend, uint32_
 void frontend_plan_passes(struct frontend *frontend);
 
 /* Adds an early push, `gap` cycles after the one before. */
-static inline void frontend_add(struct frontend *frontend, struct pushed instruction, uint32_t gap)
+static inline void frontend_append(struct frontend *frontend, struct pushed instruction,
+                                   uint32_t gap)
 {
     const uint32_t slot = frontend->executed++ % PUSH_SLOTS;
 
     frontend->early++;
     frontend->pushes[slot] = instruction;
     frontend->gaps[slot] = gap;
+}
+
+/* The same in Wormhole's own encoding, where a MOP has operands and is planned as it expands. */
+static inline void frontend_add_real(struct frontend *frontend, struct pushed instruction,
+                                     uint32_t gap)
+{
+    frontend_append(frontend, instruction, gap);
+    frontend->mops_pending += instruction.word >> 24 == TENSIX_OP_MOP;
+}
+
+/* The same in the bundled firmware's. */
+static inline void frontend_add(struct frontend *frontend, struct pushed instruction, uint32_t gap)
+{
+    frontend_append(frontend, instruction, gap);
     if (instruction.word != TENSIX_MOP)
         return;
     frontend->mops_pending++;
@@ -145,6 +161,13 @@ static inline bool frontend_expand(struct frontend *frontend, uint32_t pc)
     return last;
 }
 
+static inline void frontend_end_mop(struct frontend *frontend)
+{
+    frontend->mops_pending--;
+    frontend->mop_passes = 0;
+    frontend->mop_just_ended = frontend->capacity - frontend->room > 1;
+}
+
 /* One cycle's work. Only when frontend_can_step(). Returns whether the push FIFO got shorter. */
 static inline bool frontend_step(struct frontend *frontend)
 {
@@ -153,9 +176,7 @@ static inline bool frontend_step(struct frontend *frontend)
     if (next->word == TENSIX_MOP) {
         if (!frontend_expand(frontend, next->pc))
             return false;
-        frontend->mops_pending--;
-        frontend->mop_passes = 0;
-        frontend->mop_just_ended = frontend->capacity - frontend->room > 1;
+        frontend_end_mop(frontend);
     } else if (frontend->mop_just_ended) {
         frontend->mop_just_ended = false; /* the expander idles a cycle before a plain one */
         return false;

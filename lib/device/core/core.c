@@ -14,23 +14,24 @@ static bool fetch_line(struct core *core, size_t line)
     return true;
 }
 
-void core_reset(struct core *core, struct machine *machine, unsigned id)
+void core_reset(struct core *core, struct machine *machine, unsigned id,
+                const struct program *program, uint32_t start, uint32_t local_ram_bytes)
 {
     const struct arch *arch = machine->arch;
-    const struct program *program = machine->program;
 
     *core = (struct core){
         .id = id,
         .thread = &machine->coprocessor.threads[id],
-        .time = arch->icache_miss,
-        .pc = program->entry,
-        .x = {[RV_SP] = TENSIX_MAP_LOCAL_RAM + arch->local_ram_bytes[id], [RV_A0] = id},
-        .local_ram = heap_alloc(arch->local_ram_bytes[id], 1),
-        .local_ram_bytes = arch->local_ram_bytes[id],
+        .program = program,
+        .time = machine->now + arch->icache_miss,
+        .pc = start,
+        .x = {[RV_SP] = TENSIX_MAP_LOCAL_RAM + local_ram_bytes, [RV_A0] = id},
+        .local_ram = heap_alloc(local_ram_bytes, 1),
+        .local_ram_bytes = local_ram_bytes,
         .icache_lines = arch->icache_lines[id],
         .evicting_fills = heap_alloc(program->code_size / L1_WORD_BYTES, sizeof(uint64_t)),
     };
-    fetch_line(core, (program->entry - TENSIX_MAP_PROGRAM) / L1_WORD_BYTES);
+    fetch_line(core, (start - program->code_start) / L1_WORD_BYTES);
 }
 
 void core_release(struct core *core)
@@ -46,11 +47,17 @@ struct turn {
     struct machine *machine;
     size_t index; /* of the instruction in the code */
     cycle_t time;
+    bool real; /* the program was built for the chip. A constant, once all this is inlined */
 };
+
+static uint32_t code_start(const struct turn *turn)
+{
+    return turn->real ? turn->core->program->code_start : TENSIX_MAP_PROGRAM;
+}
 
 static uint32_t pc_of(const struct turn *turn)
 {
-    return TENSIX_MAP_PROGRAM + 4 * (uint32_t)turn->index;
+    return code_start(turn) + 4 * (uint32_t)turn->index;
 }
 
 static struct core *updated_core(const struct turn *turn)
@@ -76,7 +83,7 @@ static bool advance(struct turn *turn, uint32_t cycles)
     const size_t next = turn->index + 1;
 
     if (next % LINE_INSNS == 0) {
-        if (next >= turn->machine->program->code_size / 4)
+        if (next >= turn->core->program->code_size / 4)
             return stray(turn, pc_of(turn) + 4);
         fetch_line(turn->core, next / LINE_INSNS);
     }
@@ -89,9 +96,9 @@ static bool jump(struct turn *turn, uint32_t target, bool predicted)
 {
     const struct arch *arch = turn->machine->arch;
 
-    if (target % 4 != 0 || target - TENSIX_MAP_PROGRAM >= turn->machine->program->code_size)
+    if (target % 4 != 0 || target - code_start(turn) >= turn->core->program->code_size)
         return stray(turn, target);
-    turn->index = (target - TENSIX_MAP_PROGRAM) / 4;
+    turn->index = (target - code_start(turn)) / 4;
     turn->time += 1 + (predicted ? 0 : arch->mispredict_bubble) +
                   (fetch_line(turn->core, turn->index / LINE_INSNS) ? arch->icache_miss : 0);
     return true;
@@ -184,7 +191,8 @@ static bool load(struct turn *turn, const struct rv32_insn *insn, uint32_t size,
                               turn->machine->arch->local_load_latency};
     else if (turn->time > turn->machine->now)
         return false;
-    else if (!bus_load(&got, turn->machine, updated_core(turn), address, size))
+    else if (!(turn->real ? tile_load : bus_load)(&got, turn->machine, updated_core(turn), address,
+                                                  size))
         return retry(turn);
     delay_result(turn, insn->rd, got.latency);
     return compute(turn, insn->rd, is_signed ? rv32_sign_extend(got.value, 8 * size) : got.value);
@@ -195,7 +203,7 @@ static bool load(struct turn *turn, const struct rv32_insn *insn, uint32_t size,
 static bool can_push_early(const struct turn *turn, uint32_t word)
 {
     return turn->time < turn->machine->early_until && turn->core->settled_at <= turn->time + 1 &&
-           frontend_takes_early(&turn->core->thread->frontend, word);
+           frontend_takes_early(&turn->core->thread->frontend, turn->real ? TENSIX_NOP : word);
 }
 
 static void push_early(const struct turn *turn, uint32_t word)
@@ -206,22 +214,26 @@ static void push_early(const struct turn *turn, uint32_t word)
         core->state = CORE_AHEAD;
         core->thread->frontend.entry_at = turn->time;
     }
-    frontend_add(&turn->core->thread->frontend, (struct pushed){word, pc_of(turn)},
-                 (uint32_t)(turn->time - core->pushed_at));
+
+    const struct pushed pushed = {word, pc_of(turn)};
+    const uint32_t gap = (uint32_t)(turn->time - core->pushed_at);
+    if (turn->real)
+        frontend_add_real(&core->thread->frontend, pushed, gap);
+    else
+        frontend_add(&core->thread->frontend, pushed, gap);
     core->pushed_at = turn->time;
 }
 
-static bool store(struct turn *turn, const struct rv32_insn *insn, uint32_t size)
+static bool store_at(struct turn *turn, uint32_t address, uint32_t size, uint32_t value)
 {
     struct core *core = turn->core;
-    const uint32_t address = address_of(core, insn, size);
     const uint32_t local = address - TENSIX_MAP_LOCAL_RAM;
-    const uint32_t value = core->x[insn->rs2];
 
     if (local < core->local_ram_bytes) {
         bytes_put(core->local_ram + local, size, value);
     } else if (turn->time <= turn->machine->now) {
-        if (!bus_store(turn->machine, updated_core(turn), address, size, value))
+        if (!(turn->real ? tile_store : bus_store)(turn->machine, updated_core(turn), address, size,
+                                                   value))
             return retry(turn);
     } else if (size != 4 || address != TENSIX_MAP_PUSH) {
         return false;
@@ -231,6 +243,11 @@ static bool store(struct turn *turn, const struct rv32_insn *insn, uint32_t size
         return core->state != CORE_AHEAD && bus_expect_push(core);
     }
     return advance(turn, 1);
+}
+
+static bool store(struct turn *turn, const struct rv32_insn *insn, uint32_t size)
+{
+    return store_at(turn, address_of(turn->core, insn, size), size, turn->core->x[insn->rs2]);
 }
 
 static bool fence(struct turn *turn)
@@ -247,7 +264,11 @@ static bool stop(struct turn *turn, const struct rv32_insn *insn)
 
     if (core->time > machine->now)
         return false;
-    if (insn->op == RV_ECALL) {
+    if (turn->real && insn->op != RV_ILLEGAL) {
+        diagnose_core(machine, core, "failed assertion",
+                      "look there for an LLK_ASSERT, which stops a card too", "executes %s",
+                      insn->op == RV_ECALL ? "ecall" : "ebreak");
+    } else if (insn->op == RV_ECALL) {
         machine->halted_at = machine->now;
         bus_park(machine, core, CORE_HALTED);
     } else if (insn->op == RV_EBREAK) {
@@ -316,19 +337,20 @@ static bool execute(struct turn *turn, const struct rv32_insn *insn)
     case RV_SH:     return store(turn, insn, 2);
     case RV_SW:     return store(turn, insn, 4);
     case RV_FENCE:  return fence(turn);
-    default:        return stop(turn, insn);
+    default:        return turn->real && insn->op == RV_PUSH
+                               ? store_at(turn, TENSIX_MAP_PUSH, 4, insn->imm)
+                               : stop(turn, insn);
     }
     /* clang-format on */
 }
 
-/* Flattened, so that each case of execute() is compiled for its own size and sign. */
-__attribute__((flatten, noinline)) static void run_code(struct core *core, struct machine *machine,
-                                                        cycle_t horizon)
+static inline void run_code(struct core *core, struct machine *machine, cycle_t horizon, bool real)
 {
-    const struct rv32_insn *code = machine->program->code;
-    struct turn turn = {core, machine, (core->pc - TENSIX_MAP_PROGRAM) / 4, core->time};
+    const struct rv32_insn *code = core->program->code;
+    struct turn turn = {core, machine, 0, core->time, real};
     uint64_t retired = 0;
 
+    turn.index = (core->pc - code_start(&turn)) / 4;
     for (; turn.time < horizon; retired++) {
         const struct rv32_insn *insn = &code[turn.index];
 
@@ -343,8 +365,21 @@ __attribute__((flatten, noinline)) static void run_code(struct core *core, struc
     updated_core(&turn)->retired += retired;
 }
 
+/* Flattened, so that each case of execute() is compiled for its own size and sign. */
+__attribute__((flatten, noinline)) static void
+run_bundled_code(struct core *core, struct machine *machine, cycle_t horizon)
+{
+    run_code(core, machine, horizon, false);
+}
+
+__attribute__((flatten, noinline)) static void
+run_real_code(struct core *core, struct machine *machine, cycle_t horizon)
+{
+    run_code(core, machine, horizon, true);
+}
+
 /* The last early push enters now, and what the core did after it is late by as much as it is. */
-static void catch_up(struct core *core, struct machine *machine, struct thread *thread)
+static inline void catch_up(struct core *core, struct machine *machine, struct thread *thread)
 {
     const cycle_t delay = machine->now - core->pushed_at;
 
@@ -358,18 +393,24 @@ static void catch_up(struct core *core, struct machine *machine, struct thread *
         core->ready_at[i] += delay;
 }
 
-static void diagnose_stray(struct machine *machine, const struct core *core)
+/* A program for the chip ends in a jump to itself. */
+static void end_stray(struct machine *machine, struct core *core)
 {
-    if (core->stray_target == core->pc)
-        diagnose_core(machine, core, "endless loop", "let the entry point return",
-                      "jumps to itself");
-    else
+    if (core->stray_target != core->pc) {
         diagnose_core(
             machine, core, "bad jump", "look for a bad function pointer or a damaged stack",
             "goes to 0x%x, which is not an instruction of the program", core->stray_target);
+    } else if (machine->tile) {
+        machine->halted_at = cycle_later(machine->halted_at, core->time);
+        bus_park(machine, core, CORE_HALTED);
+    } else {
+        diagnose_core(machine, core, "endless loop", "let the entry point return",
+                      "jumps to itself");
+    }
 }
 
-void core_run(struct core *core, struct machine *machine, cycle_t horizon)
+__attribute__((always_inline)) static inline void
+take_turn(struct core *core, struct machine *machine, cycle_t horizon, bool real)
 {
     struct thread *thread = core->thread;
 
@@ -379,12 +420,22 @@ void core_run(struct core *core, struct machine *machine, cycle_t horizon)
         core->time = machine->now;
     core->state = CORE_RUNNING;
     if (!core->strayed)
-        run_code(core, machine, horizon);
+        (real ? run_real_code : run_bundled_code)(core, machine, horizon);
     if (core->state == CORE_AHEAD) {
         thread->room_awaited = thread->frontend.early == 1;
         coprocessor_notify(&machine->coprocessor, thread);
     } else if (core->strayed) {
         /* Only now, or it could hide another core's fault that comes before its pushes. */
-        diagnose_stray(machine, core);
+        end_stray(machine, core);
     }
+}
+
+void core_run(struct core *core, struct machine *machine, cycle_t horizon)
+{
+    take_turn(core, machine, horizon, false);
+}
+
+void core_run_real(struct core *core, struct machine *machine, cycle_t horizon)
+{
+    take_turn(core, machine, horizon, true);
 }

@@ -18,9 +18,18 @@ struct program_section {
     size_t size;
 };
 
-/* Code starts at TENSIX_MAP_PROGRAM, and all the rest lies between it and the tile buffers. */
+/* Bytes that a loader puts into L1. */
+struct program_chunk {
+    uint32_t address;
+    struct program_section contents;
+};
+
+/* The bundled firmware's code starts at TENSIX_MAP_PROGRAM, and all the rest lies between it and
+ * the tile buffers. A program for the chip is one core's, and has chunks in place of an image. */
 struct program {
-    uint32_t entry;
+    uint32_t entry, code_start;
+    struct program_chunk *chunks;
+    size_t chunk_count;
     uint8_t *image; /* L1 from the start of the code */
     uint32_t image_size;
     uint32_t read_only_end; /* an address */
@@ -38,7 +47,17 @@ struct program {
 
 /* Copies what it needs of `elf`. Any bytes at all give a program or ERR_INPUT. */
 int program_load(struct program **out, const void *elf, size_t size, struct error *err);
+/* The same, for a program that the LLK harness built for a chip with that much L1. Its zone_names
+ * are the profiler's markers, each as "LLK_PROFILER:file:line:name". */
+int program_load_real(struct program **out, const void *elf, size_t size, uint32_t l1_bytes,
+                      struct error *err);
 void program_free(struct program *program);
+
+/* Whether an instruction of its code starts at `address`. */
+static inline bool program_holds(const struct program *program, uint32_t address)
+{
+    return address % 4 == 0 && address - program->code_start < program->code_size;
+}
 
 /* The function that holds `address`, or NULL. */
 const struct program_function *program_function_at(const struct program *program, uint32_t address);

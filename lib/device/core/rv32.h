@@ -44,6 +44,7 @@ enum rv32_op {
     RV_FENCE,
     RV_ECALL,
     RV_EBREAK,
+    RV_PUSH, /* Tenstorrent's .ttinsn, with the coprocessor's word as imm */
 };
 
 /* Writes to x0 go to a register that nothing reads. */

@@ -2,12 +2,34 @@
 #include "device/counters/signals.h"
 
 #include "device/coprocessor/engines.h"
+#include "device/wormhole/opcodes.h"
+#include "device/wormhole/wormhole.h"
 
 /* What a thread did in a cycle. A word of 0 is no instruction. */
 struct turn {
     uint32_t word;
     bool issued;
 };
+
+static enum instruction_kind real_kind_of(uint32_t word)
+{
+    switch (wormhole_opcodes[word >> 24].unit) {
+    case UNIT_CONFIG:
+        return KIND_CFG;
+    case UNIT_SYNC:
+    case UNIT_ANY:
+        return KIND_SYNC;
+    case UNIT_MATRIX:
+    case UNIT_VECTOR:
+        return KIND_FPU;
+    case UNIT_UNPACK:
+        return KIND_UNPACK;
+    case UNIT_PACK:
+        return KIND_PACK;
+    default:
+        return KIND_OTHER;
+    }
+}
 
 static enum instruction_kind kind_of(uint32_t word)
 {
@@ -44,8 +66,10 @@ static void count_threads(uint64_t *counts, const struct coprocessor *cop, const
     bool math_started = false;
 
     for (unsigned i = 0; i < COUNTED_THREADS; i++) {
-        const enum instruction_kind kind = kind_of(turns[i].word);
-        const enum stall stall = cop->threads[i].stall;
+        const enum instruction_kind kind =
+            cop->wormhole ? real_kind_of(turns[i].word) : kind_of(turns[i].word);
+        const enum stall stall =
+            (int)cop->threads[i].stall < STALLS ? cop->threads[i].stall : STALL_NONE;
 
         if (turns[i].word == 0)
             continue;
@@ -119,11 +143,13 @@ void sampler_run_cycle(struct sampler *sampler, struct coprocessor *cop, cycle_t
         turns[i].word = next_word(&cop->threads[i]);
         heads[i] = cop->threads[i].frontend.issued;
     }
-    coprocessor_run(cop, now, now + 1);
+    (cop->wormhole ? coprocessor_run_real : coprocessor_run)(cop, now, now + 1);
     engines_move_words(cop, now + 1);
     for (unsigned i = 0; i < COUNTED_THREADS; i++)
         turns[i].issued = cop->threads[i].frontend.issued != heads[i];
-    if (!before[ENGINE_UNPACK_A].active && cop->engines[ENGINE_UNPACK_A].active)
+    if (cop->wormhole)
+        sampler->unpacks_to_dst = cop->wormhole->unpacks_to_dst;
+    else if (!before[ENGINE_UNPACK_A].active && cop->engines[ENGINE_UNPACK_A].active)
         sampler->unpacks_to_dst =
             turns[cop->engines[ENGINE_UNPACK_A].thread].word >> 24 == TENSIX_OP_UNPACR_DST;
 

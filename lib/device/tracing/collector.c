@@ -214,7 +214,7 @@ static void drain_dram(struct collector *collector)
 struct collector *collector_new(struct collection *out, struct machine *machine,
                                 const struct collector_options *options)
 {
-    const struct program_section *names = &machine->program->zone_names;
+    const struct program_section *names = &machine->cores[0].program->zone_names;
     struct collector *collector = heap_alloc(1, sizeof *collector);
 
     collector->collection = out;

@@ -8,9 +8,7 @@
 #include "device/tracing/profile.h"
 
 struct counting {
-    const struct arch *arch;
-    const struct model_programs *built;
-    size_t variant, run_type;
+    const struct model_rerun *rerun;
     struct machine *machine;
     struct profile profiles[STAGES];
     struct counter_mark *marks;
@@ -24,6 +22,23 @@ struct edge {
     struct signals signals;
 };
 
+struct model_rerun model_rerun_of(const struct job *job, const struct model_programs *built,
+                                  size_t variant, size_t index)
+{
+    const struct model_plan *plan = job->recipe.state;
+
+    return (struct model_rerun){plan->arch, built->sweep.run_types[index], NULL, built, variant,
+                                index};
+}
+
+struct machine *model_rerun_machine(struct machine *used, const struct model_rerun *rerun)
+{
+    if (!rerun->launch)
+        return model_machine(used, rerun->arch, rerun->built, rerun->variant, rerun->index);
+    machine_free(used);
+    return launch_machine(rerun->launch);
+}
+
 static int check_interrupt(void *context, struct error *err)
 {
     (void)context;
@@ -34,8 +49,7 @@ static int check_interrupt(void *context, struct error *err)
 static int run_once(struct counting *counting, struct error *err)
 {
     const struct machine_limits limits = {.cycles = UINT32_MAX, .poll = check_interrupt};
-    struct machine *machine = model_machine(counting->machine, counting->arch, counting->built,
-                                            counting->variant, counting->run_type);
+    struct machine *machine = model_rerun_machine(counting->machine, counting->rerun);
 
     counting->machine = machine;
     if (counting->marks)
@@ -167,18 +181,13 @@ static bool count_zone(struct zone_counts *out, const struct counting *counting,
     return true;
 }
 
-int model_count(struct run_counts *out, struct arena *arena, const struct job *job,
-                const struct model_programs *built, size_t variant, size_t run_type,
+int model_count(struct run_counts *out, struct arena *arena, const struct model_rerun *rerun,
                 struct error *err)
 {
-    const struct model_plan *plan = job->recipe.state;
     struct counting *counting = heap_alloc(1, sizeof *counting);
     struct strlist markers = {0};
 
-    counting->arch = plan->arch;
-    counting->built = built;
-    counting->variant = variant;
-    counting->run_type = run_type;
+    counting->rerun = rerun;
 
     int rc = run_once(counting, err);
     if (rc == 0)
@@ -189,9 +198,8 @@ int model_count(struct run_counts *out, struct arena *arena, const struct job *j
     if (rc == 0)
         *out = (struct run_counts){.zones = arena_alloc(arena, markers.count, sizeof *out->zones)};
     for (size_t i = 0; i < markers.count; i++) {
-        out->zones[out->count].marker = markers.items[i];
-        out->count +=
-            count_zone(&out->zones[out->count], counting, built->sweep.run_types[run_type]);
+        out->zones[out->count].marker = arena_strdup(arena, markers.items[i]);
+        out->count += count_zone(&out->zones[out->count], counting, rerun->run_type);
     }
     machine_free(counting->machine);
     free(counting->marks);
@@ -241,43 +249,40 @@ static size_t run_type_of(struct span *span, const struct sweep *sweep, const ch
     return sweep->run_type_count;
 }
 
-static int lacks_point(const struct driver_side *side, struct error *err)
-{
-    return error_set(err, ERR_RUN, NULL, "measure again with --refresh",
-                     "the sweep at %.12s does not have a point of its stored run", side->commit);
-}
-
-int model_find_point(struct model_point *out, const struct driver_side *side,
+int model_find_point(struct model_point *out, const struct job *job, const struct driver_side *side,
                      const struct table *point, struct error *err)
 {
-    const struct sweep *sweep = &((const struct model_programs *)side->state)->sweep;
+    const struct model_programs *built = side->state;
+    const struct sweep *sweep = &built->sweep;
+    const size_t variant = model_count_variant(sweep, 0, point, 0);
+    const size_t index = run_type_of(&out->span, sweep, table_metric(point, 0)->name);
 
-    *out = (struct model_point){.variant = model_count_variant(sweep, 0, point, 0)};
-    out->run_type = run_type_of(&out->span, sweep, table_metric(point, 0)->name);
-    return out->variant < sweep->variant_count && out->run_type < sweep->run_type_count
-               ? 0
-               : lacks_point(side, err);
+    if (variant == sweep->variant_count || index == sweep->run_type_count)
+        return error_set(err, ERR_RUN, NULL, "measure again with --refresh",
+                         "the sweep at %.12s does not have a point of its stored run",
+                         side->commit);
+    out->rerun = model_rerun_of(job, built, variant, index);
+    out->marker = table_cell(point, 0, TABLE_MARKER);
+    return 0;
 }
 
-int model_count_stages(struct stage_counts out[static STAGES], const struct job *job,
-                       struct driver_side *side, const struct table *point, struct error *err)
+int model_count_stages(struct stage_counts out[static STAGES], const struct model_point *point,
+                       struct error *err)
 {
-    struct model_point place;
+    SCOPED(arena) arena = {0};
     struct run_counts counts = {0};
-    int rc = model_find_point(&place, side, point, err);
+    const int rc = model_count(&counts, &arena, &point->rerun, err);
 
-    if (rc == 0)
-        rc =
-            model_count(&counts, side->arena, job, side->state, place.variant, place.run_type, err);
     if (rc < 0)
         return rc;
 
-    const struct zone_counts *zone = model_count_find(&counts, table_cell(point, 0, TABLE_MARKER));
+    const struct zone_counts *zone = model_count_find(&counts, point->marker);
     if (!zone)
-        return lacks_point(side, err);
+        return error_set(err, ERR_RUN, NULL, "measure again with --refresh",
+                         "the kernel does not have the zone '%s' of its stored run", point->marker);
     for (unsigned stage = 0; stage < STAGES; stage++) {
         out[stage] = zone->stages[stage];
-        out[stage].timed = stage >= place.span.first && stage <= place.span.last;
+        out[stage].timed = stage >= point->span.first && stage <= point->span.last;
     }
     return 0;
 }

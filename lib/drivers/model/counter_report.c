@@ -41,13 +41,12 @@ static const struct percentage {
 };
 
 struct variant_counts {
-    struct run_counts runs[RUN_TYPE_COUNT]; /* as the sweep orders its run types */
+    struct run_counts runs[RUN_TYPE_COUNT]; /* in the order of the run types */
     struct arena arena;
 };
 
 struct reporter {
-    const struct job *job;
-    const struct model_programs *built;
+    const struct counted_runs *runs;
     const struct counter_table *counters;
     struct variant_counts *variants;
 };
@@ -58,9 +57,9 @@ static int count_variant(void *context, size_t variant, struct error *err)
     struct variant_counts *counts = &reporter->variants[variant];
     int rc = 0;
 
-    for (size_t i = 0; rc == 0 && i < reporter->built->sweep.run_type_count; i++)
-        rc = model_count(&counts->runs[i], &counts->arena, reporter->job, reporter->built, variant,
-                         i, err);
+    for (size_t i = 0; rc == 0 && i < reporter->runs->run_type_count; i++)
+        rc = reporter->runs->count(&counts->runs[i], &counts->arena, reporter->runs->context,
+                                   variant, i, err);
     return rc;
 }
 
@@ -100,7 +99,7 @@ static void add_metric(struct table *table, const char *name)
 /* In the order in which fill_row sets them. */
 static struct table *new_table(const struct reporter *reporter, const struct table *timed, bool raw)
 {
-    const struct sweep *sweep = &reporter->built->sweep;
+    const struct counted_runs *runs = reporter->runs;
     struct table *table = table_new(table_source(timed));
     SCOPED(arena) arena = {0};
 
@@ -108,8 +107,8 @@ static struct table *new_table(const struct reporter *reporter, const struct tab
         table_add_column(table, table_column_name(timed, i));
     for (size_t i = 0; i < table_notes(timed)->count; i++)
         table_add_note(table, "%s", table_notes(timed)->items[i]);
-    for (size_t i = 0; i < sweep->run_type_count; i++) {
-        const char *run_type = sweep_run_type_name(sweep->run_types[i]);
+    for (size_t i = 0; i < runs->run_type_count; i++) {
+        const char *run_type = sweep_run_type_name(runs->run_types[i]);
 
         for (size_t k = 0; !raw && k < COUNT_OF(percentages); k++)
             add_metric(table, arena_printf(&arena, "%s_%s_pct", run_type, percentages[k].name));
@@ -137,7 +136,7 @@ static void fill_row(struct table *table, const struct reporter *reporter, size_
     const char *marker = table_cell(table, table_rows(table) - 1, TABLE_MARKER);
     size_t metric = 0;
 
-    for (size_t i = 0; i < reporter->built->sweep.run_type_count; i++) {
+    for (size_t i = 0; i < reporter->runs->run_type_count; i++) {
         const struct zone_counts *zone =
             model_count_find(&reporter->variants[variant].runs[i], marker);
 
@@ -152,29 +151,25 @@ static void fill_row(struct table *table, const struct reporter *reporter, size_
     }
 }
 
-/* The rows of a timing run are in the order of its variants. */
 static struct table *tabulate(const struct reporter *reporter, const struct table *timed, bool raw)
 {
     struct table *table = new_table(reporter, timed, raw);
-    size_t variant = 0;
 
     for (size_t row = 0; row < table_rows(timed); row++) {
         if (text_equal(table_cell(timed, row, TABLE_MARKER), "KERNEL"))
             continue;
-        variant = model_count_variant(&reporter->built->sweep, variant, timed, row);
         table_add_row_like(table, timed, row);
-        fill_row(table, reporter, variant, raw);
+        fill_row(table, reporter, reporter->runs->variant_of_row[row], raw);
     }
     return table;
 }
 
-int model_counter_report(struct table **report, struct table **raw, const struct job *job,
-                         const struct model_programs *built, const struct table *timed,
+int model_counter_tables(struct table **report, struct table **raw, const struct job *job,
+                         const struct counted_runs *runs, const struct table *timed,
                          struct error *err)
 {
-    const struct model_plan *plan = job->recipe.state;
-    const size_t variants = built->sweep.variant_count;
-    struct reporter reporter = {job, built, counter_table_of(plan->arch),
+    const size_t variants = runs->variant_count;
+    struct reporter reporter = {runs, counter_table_of(runs->arch),
                                 heap_alloc(variants, sizeof(struct variant_counts))};
     const int rc =
         parallel_for(variants, job->test->workers, count_variant, &reporter, job->observer, err);
@@ -187,4 +182,37 @@ int model_counter_report(struct table **report, struct table **raw, const struct
         arena_free(&reporter.variants[i].arena);
     free(reporter.variants);
     return rc;
+}
+
+static int count_built(struct run_counts *out, struct arena *arena, const void *context,
+                       size_t variant, size_t index, struct error *err)
+{
+    struct model_rerun rerun = *(const struct model_rerun *)context;
+
+    rerun.variant = variant;
+    rerun.index = index;
+    rerun.run_type = rerun.built->sweep.run_types[index];
+    return model_count(out, arena, &rerun, err);
+}
+
+/* The rows of a timing run are in the order of its variants. */
+int model_counter_report(struct table **report, struct table **raw, const struct job *job,
+                         const struct model_programs *built, const struct table *timed,
+                         struct error *err)
+{
+    SCOPED(arena) arena = {0};
+    const struct sweep *sweep = &built->sweep;
+    const struct model_rerun first = model_rerun_of(job, built, 0, 0);
+    size_t *variants = arena_alloc(&arena, table_rows(timed), sizeof *variants);
+    const struct counted_runs runs = {first.arch,
+                                      sweep->run_types,
+                                      sweep->run_type_count,
+                                      sweep->variant_count,
+                                      variants,
+                                      count_built,
+                                      &first};
+
+    for (size_t row = 0; row < table_rows(timed); row++)
+        variants[row] = model_count_variant(sweep, row > 0 ? variants[row - 1] : 0, timed, row);
+    return model_counter_tables(report, raw, job, &runs, timed, err);
 }

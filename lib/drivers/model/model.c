@@ -222,6 +222,35 @@ static int run(struct table **out, const struct job *job, struct driver_side *si
     return rc;
 }
 
+static int explain(struct reason *out, struct arena *arena, const struct job *job,
+                   struct driver_side *const sides[SIDE_COUNT],
+                   struct table *const points[SIDE_COUNT], double by, struct error *err)
+{
+    struct stage_counts stages[SIDE_COUNT][STAGES];
+
+    for (enum side side = 0; side < SIDE_COUNT; side++) {
+        struct model_point point;
+        int rc = model_find_point(&point, job, sides[side], points[side], err);
+
+        if (rc == 0)
+            rc = model_count_stages(stages[side], &point, err);
+        if (rc < 0)
+            return rc;
+    }
+    *out = stages_explain(arena, stages[SIDE_BASELINE], stages[SIDE_CURRENT], points[SIDE_CURRENT],
+                          by);
+    return 0;
+}
+
+static int profile(struct stacks *out, const struct job *job, struct driver_side *side,
+                   const struct table *only, struct error *err)
+{
+    struct model_point point;
+    const int rc = model_find_point(&point, job, side, only, err);
+
+    return rc < 0 ? rc : model_profile_point(out, &point, err);
+}
+
 static void leave(struct driver_side *side)
 {
     if (side->state)
@@ -244,8 +273,8 @@ const struct driver driver_model = {
     .plan = plan,
     .build = build,
     .run = run,
-    .explain = model_explain,
-    .profile = model_profile,
+    .explain = explain,
+    .profile = profile,
     .review = model_note_work_differences,
     .leave = leave,
 };

@@ -104,14 +104,17 @@ static struct frames frames_of(struct stacks *out, struct binary *binary,
 }
 
 static void add_stacks(struct stacks *out, const struct charging *charging,
-                       const struct program *program, struct span span)
+                       const struct machine *machine, struct span span)
 {
-    struct binary *binary = binary_of_bytes(out, "kernel", program->file.bytes, program->file.size);
+    struct binary *binary = NULL;
 
     for (unsigned core = 0; core < STAGES; core++) {
+        const struct program *program = machine_program(machine, core);
         const struct stage_ledger *stage = &charging->stages[core];
         const enum tier own = core >= span.first && core <= span.last ? TIER_TIMED : TIER_UNTIMED;
 
+        if (core == 0 || program != machine_program(machine, core - 1))
+            binary = binary_of_bytes(out, "kernel", program->file.bytes, program->file.size);
         for (size_t i = 0; i < stage->count; i++) {
             const struct cycle_charge *charge = &stage->charges[i];
 
@@ -123,23 +126,15 @@ static void add_stacks(struct stacks *out, const struct charging *charging,
 }
 
 /* The first run finds the zones, and the second charges the cycles in them. */
-int model_profile(struct stacks *out, const struct job *job, struct driver_side *side,
-                  const struct table *point, struct error *err)
+int model_profile_point(struct stacks *out, const struct model_point *point, struct error *err)
 {
-    const struct model_programs *built = side->state;
-    const struct arch *arch = ((const struct model_plan *)job->recipe.state)->arch;
-    struct model_point place;
-
-    if (model_find_point(&place, side, point, err) < 0)
-        return ERR_RUN;
-
     SCOPED(arena) arena = {0};
     struct charging *charging = arena_alloc(&arena, 1, sizeof *charging);
-    struct machine *machine = model_machine(NULL, arch, built, place.variant, place.run_type);
+    struct machine *machine = model_rerun_machine(NULL, &point->rerun);
     int rc = machine_run(machine, &(struct machine_limits){.cycles = UINT32_MAX}, err);
 
     charging->arena = &arena;
-    charging->marker = table_cell(point, 0, TABLE_MARKER);
+    charging->marker = point->marker;
     for (unsigned core = 0; rc == 0 && core < STAGES; core++) {
         struct stage_ledger *stage = &charging->stages[core];
 
@@ -147,11 +142,12 @@ int model_profile(struct stacks *out, const struct job *job, struct driver_side 
         for (size_t i = 0; rc == 0 && i < stage->zones.count; i++)
             stage->zone_count += text_equal(stage->zones.zones[i].name, charging->marker);
     }
-    if (rc == 0)
-        rc = machine_run_charged(model_machine(machine, arch, built, place.variant, place.run_type),
-                                 &arena, take_charge, charging, err);
     if (rc == 0) {
-        add_stacks(out, charging, model_program(built, place.variant, place.run_type), place.span);
+        machine = model_rerun_machine(machine, &point->rerun);
+        rc = machine_run_charged(machine, &arena, take_charge, charging, err);
+    }
+    if (rc == 0) {
+        add_stacks(out, charging, machine, point->span);
         out->method = METHOD_MODEL;
         stacks_end_run(out);
     }

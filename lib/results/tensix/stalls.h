@@ -18,6 +18,10 @@ enum stall {
     STALL_SYNC_UNIT,
     STALL_SEMAPHORE_EMPTY,
     STALL_SEMAPHORE_FULL,
+    /* Only the chip's own instructions have these, and they are not counted. */
+    STALL_SCALAR_UNIT,
+    STALL_CONFIG_UNIT,
+    STALL_MUTEX,
 };
 
 enum { STALLS = STALL_SEMAPHORE_FULL + 1 };

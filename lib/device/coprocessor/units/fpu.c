@@ -3,21 +3,6 @@
 
 enum { ALL_SOURCES = TENSIX_SRC_A | TENSIX_SRC_B };
 
-static inline bool held_from_reading(const struct coprocessor *cop, struct thread *thread,
-                                     uint32_t sources, cycle_t now)
-{
-#pragma GCC unroll 2
-    for (unsigned i = 0; i < SOURCES; i++) {
-        const struct bank *bank = &cop->sources[i].banks[cop->sources[i].clears % SOURCE_BANKS];
-
-        if (names_source(sources, i) &&
-            held_until(thread, i == 0 ? STALL_SRC_A_VALID : STALL_SRC_B_VALID,
-                       bank->valid ? bank->owned_at : CYCLE_NEVER, now))
-            return true;
-    }
-    return held_until(thread, STALL_FPU, cop->fpu_issue_at, now);
-}
-
 bool attempt_set_dvalid(struct coprocessor *cop, struct thread *thread, uint32_t word, cycle_t now)
 {
 #pragma GCC unroll 2

@@ -47,7 +47,8 @@ start_transfer(struct stretch *moved, struct coprocessor *cop, struct thread *th
     cop->engines[id].thread = thread->id;
     thread->transfers++;
     engines_start(cop, id, (bytes + L1_WORD_BYTES - 1) / L1_WORD_BYTES,
-                  moved->faces * FACE_DATUMS / datums_a_cycle, now);
+                  moved->faces * FACE_DATUMS / datums_a_cycle, now,
+                  now + (id == ENGINE_PACK ? arch->pack_setup : arch->unpack_setup));
     return true;
 }
 

@@ -76,6 +76,22 @@ static inline bool held_from_filling(const struct coprocessor *cop, struct threa
                       bank->valid ? CYCLE_NEVER : bank->owned_at, now);
 }
 
+/* Until the FPU is free and has its bank of each of `sources`. */
+static inline bool held_from_reading(const struct coprocessor *cop, struct thread *thread,
+                                     uint32_t sources, cycle_t now)
+{
+#pragma GCC unroll 2
+    for (unsigned i = 0; i < SOURCES; i++) {
+        const struct bank *bank = &cop->sources[i].banks[cop->sources[i].clears % SOURCE_BANKS];
+
+        if (names_source(sources, i) &&
+            held_until(thread, i == 0 ? STALL_SRC_A_VALID : STALL_SRC_B_VALID,
+                       bank->valid ? bank->owned_at : CYCLE_NEVER, now))
+            return true;
+    }
+    return held_until(thread, STALL_FPU, cop->fpu_issue_at, now);
+}
+
 /* After a change to a bank, an engine or a semaphore: threads that wait for it look again. */
 static inline void wake_threads(struct coprocessor *cop, unsigned stalls)
 {
