@@ -19,7 +19,7 @@ set(CMAKE_EXE_LINKER_FLAGS "")
 set(CMAKE_C_EXTENSIONS ON)
 set(FOLDER "${PROJECT_BINARY_DIR}/icount")
 
-add_executable(icount addresses.c chance.c clocks.c main.c)
+add_executable(icount addresses.c chance.c clocks.c main.c waits.c work.c)
 set_target_properties(icount PROPERTIES OUTPUT_NAME sweepdiff-icount-${PLATFORM}
                                          RUNTIME_OUTPUT_DIRECTORY "${FOLDER}")
 target_include_directories(icount SYSTEM PRIVATE ${VALGRIND_INCLUDE_DIRS})
@@ -29,7 +29,8 @@ target_compile_options(icount PRIVATE -Wall -Wextra ${STRICT_WARNINGS} -fno-buil
                        -fno-stack-protector -fno-strict-aliasing
                        "-ffile-prefix-map=${PROJECT_SOURCE_DIR}/=" $<$<BOOL:${SWEEPDIFF_DEVELOPER}>:-Werror>)
 target_link_options(icount PRIVATE -static -no-pie -nostdlib "SHELL:-u _start"
-                    LINKER:-Ttext-segment=${LOAD_ADDRESS},--wrap=vgPlain_di_notify_mmap)
+                    LINKER:-Ttext-segment=${LOAD_ADDRESS},--wrap=vgPlain_di_notify_mmap
+                    LINKER:--wrap=sanityCheckIRSB)
 find_library(VALGRIND_SUPPORT gcc-sup-${PLATFORM} PATHS ${VALGRIND_LIBRARY_DIRS} NO_DEFAULT_PATH)
 target_link_libraries(icount PRIVATE ${VALGRIND_LDFLAGS} $<$<BOOL:${VALGRIND_SUPPORT}>:${VALGRIND_SUPPORT}>)
 add_dependencies(sweepdiff icount)
@@ -38,7 +39,7 @@ add_dependencies(sweepdiff icount)
 # raise its first number with any change here that can change one.
 file(MAKE_DIRECTORY "${FOLDER}")
 file(CREATE_LINK "${VALGRIND_PRELOAD}" "${FOLDER}/vgpreload_core-${PLATFORM}.so" SYMBOLIC)
-file(CONFIGURE OUTPUT "${FOLDER}/version" CONTENT "2 valgrind-${VALGRIND_VERSION}\n")
+file(CONFIGURE OUTPUT "${FOLDER}/version" CONTENT "3 valgrind-${VALGRIND_VERSION}\n")
 
 install(TARGETS icount DESTINATION libexec/sweepdiff COMPONENT icount)
 install(FILES "${FOLDER}/version" "${FOLDER}/vgpreload_core-${PLATFORM}.so"

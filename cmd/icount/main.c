@@ -19,10 +19,10 @@ ULong icount_instructions;
 
 static const HChar *folder;
 static Bool marks_children;
+static Bool shares_clock;
 static Bool by_address;
 static const HChar *role = "program";
 static ULong reported;
-static ULong reported_reads;
 
 void *icount_memory(UWord address, SizeT size)
 {
@@ -39,11 +39,10 @@ static const HChar *report_path(const HChar *name)
 }
 
 /* The file is not kept open, since the program may close or count its descriptors. */
-static void append(const HChar *name, const HChar *text)
+static void append(const HChar *name, const void *bytes, Int size)
 {
     const Int fd = VG_(fd_open)(report_path(name), VKI_O_WRONLY | VKI_O_CREAT | VKI_O_APPEND, 0666);
-    const Int size = (Int)VG_(strlen)(text);
-    if (fd < 0 || VG_(write)(fd, text, size) != size) {
+    if (fd < 0 || VG_(write)(fd, bytes, size) != size) {
         VG_(fmsg)("cannot write %s\n", report_path(name));
         VG_(exit)(1);
     }
@@ -56,15 +55,22 @@ static ULong file_size(const HChar *name)
     return sr_isError(VG_(stat)(report_path(name), &status)) ? 0 : (ULong)status.size;
 }
 
+static void start_line(void)
+{
+    reported = work_of_process();
+    work_waived = 0;
+    clocks_reads = (struct clock_reads){0};
+}
+
 static void report(const HChar *event)
 {
-    HChar line[128];
+    HChar line[256];
     VG_(sprintf)
-    (line, "%s %d %s %llu %llu\n", event, VG_(getpid)(), role, clocks_work() - reported,
-     clocks_reads - reported_reads);
-    append("counts", line);
-    reported = clocks_work();
-    reported_reads = clocks_reads;
+    (line, "%s %d %s %llu %llu %llu %llu %llu\n", event, VG_(getpid)(), role,
+     work_of_process() - reported, work_waived, clocks_reads.all, clocks_reads.cycles,
+     clocks_reads.after_leap);
+    append("counts", line, (Int)VG_(strlen)(line));
+    start_line();
     if (by_address && !VG_STREQ(role, "shell"))
         addresses_flush(report_path("addresses"));
 }
@@ -162,21 +168,24 @@ static IRSB *instrument(VgCallbackClosure *closure, IRSB *original, const VexGue
     add_count(block, original->stmts + counted, original->stmts + original->stmts_used);
     if (original->jumpkind == Ijk_Sys_syscall)
         addStmtToIRSB(block, IRStmt_Dirty(unsafeIRDirty_0_N(
-                                 0, "before_call", (void *)clocks_before_call, mkIRExprVec_0())));
+                                 0, "before_call", (void *)waits_before_call, mkIRExprVec_0())));
     return block;
 }
 
 static void before_call(ThreadId thread, UInt number, UWord *args, UInt count)
 {
-    (void)thread, (void)args, (void)count;
+    (void)args, (void)count;
     /* Before its first call, the C library only searches the environment for its own variables, at
      * some hundred instructions for each that there is. */
     static Bool has_called;
     if (!has_called && number == __NR_brk && icount_instructions < MOST_LOADER_PRELUDE) {
-        clocks_forget();
+        work_forget();
         addresses_reset();
     }
     has_called = True;
+    if (!VG_STREQ(role, "shell"))
+        work_publish();
+    work_switch_thread(thread);
     if (number == __NR_execve || number == __NR_execveat)
         report("exec");
 }
@@ -194,10 +203,17 @@ static void keep_one_processor(UChar *mask, SizeT size)
 static void after_call(ThreadId thread, UInt number, UWord *args, UInt count, SysRes result)
 {
     (void)count;
-    clocks_after_call(thread, number, args, result);
+    if (!waits_after_call(thread, number, result))
+        clocks_after_call(thread, number, args, result);
     chance_after_call(number, args, result);
     if (number == __NR_sched_getaffinity && !sr_isError(result))
         keep_one_processor((UChar *)args[2], sr_Res(result));
+}
+
+static void resume_thread(ThreadId thread, ULong blocks)
+{
+    (void)blocks;
+    work_switch_thread(thread);
 }
 
 static void forked_parent(ThreadId thread)
@@ -210,10 +226,7 @@ static void forked_parent(ThreadId thread)
 static void forked_child(ThreadId thread)
 {
     (void)thread;
-    if (clocks_reads && !VG_STREQ(role, "shell"))
-        role = "worker";
-    reported = clocks_work();
-    reported_reads = clocks_reads;
+    start_line();
     addresses_reset();
     clocks_forked(True);
     chance_forked(True);
@@ -226,8 +239,14 @@ static void start(void)
         VG_(fmsg_bad_option)("--report", "it is needed\n");
     /* Valgrind would join blocks across branches, and run instructions that the program skips. */
     VG_(clo_vex_control).guest_chase = False;
-    if (!file_size("counts"))
+    /* Most blocks run too few times to repay more. */
+    VG_(clo_vex_control).iropt_level = 1;
+    if (!file_size("counts")) {
         role = "shell";
+        append("clock", &(ULong){0}, sizeof(ULong));
+    }
+    work_start(shares_clock ? report_path("clock") : NULL);
+    waits_start();
     clocks_start(marks_children, file_size("ended"));
     chance_start();
     report("start");
@@ -237,13 +256,14 @@ static void finish(Int status)
 {
     (void)status;
     report("exit");
-    append("ended", ".");
+    append("ended", ".", 1);
 }
 
 static Bool take_option(const HChar *option)
 {
     return VG_STR_CLO(option, "--report", folder) ||
            VG_BOOL_CLO(option, "--mark-children", marks_children) ||
+           VG_BOOL_CLO(option, "--share-clock", shares_clock) ||
            VG_BOOL_CLO(option, "--addresses", by_address);
 }
 
@@ -252,6 +272,7 @@ static void print_usage(void)
     VG_(printf)
     ("    --report=FOLDER           where the counts go\n"
      "    --mark-children=no|yes    let the clocks leap over other processes [no]\n"
+     "    --share-clock=no|yes      let the wall clocks count other processes too [no]\n"
      "    --addresses=no|yes        count each instruction by itself too [no]\n");
 }
 
@@ -261,6 +282,12 @@ ULong skip_symbols(void) __asm__("__wrap_vgPlain_di_notify_mmap");
 ULong skip_symbols(void)
 {
     return 0;
+}
+
+/* Likewise its checks of each block that it translates, which take a fifth of the rest. */
+void skip_checks(void) __asm__("__wrap_sanityCheckIRSB");
+void skip_checks(void)
+{
 }
 
 static void introduce(void)
@@ -273,8 +300,8 @@ static void introduce(void)
     VG_(basic_tool_funcs)(start, instrument, finish);
     VG_(needs_command_line_options)(take_option, print_usage, print_usage);
     VG_(needs_syscall_wrapper)(before_call, after_call);
-    VG_(track_start_client_code)(clocks_switch_thread);
-    VG_(atfork)(NULL, forked_parent, forked_child);
+    VG_(track_start_client_code)(resume_thread);
+    VG_(atfork)(clocks_before_fork, forked_parent, forked_child);
 }
 
 VG_DETERMINE_INTERFACE_VERSION(introduce)

@@ -14,6 +14,8 @@ static const double TIMED_FLOOR_NANOSECONDS = 1e6;
 static const double TIMED_FLOOR_BYTES = 1 << 20;
 /* Blocked time is sampled every 2 ms, and a page that is read from disk may take as long. */
 static const double BLOCKED_FLOOR_NANOSECONDS = 5e6;
+/* Parallelism is sampled too, and follows how the threads happened to share their work. */
+static const double PARALLELISM_THRESHOLD = 0.2;
 
 static void add_timing_floors(struct rule *rule, struct arena *arena)
 {
@@ -21,6 +23,42 @@ static void add_timing_floors(struct rule *rule, struct arena *arena)
         named_numbers_set(&rule->floors, arena, "ns", TIMED_FLOOR_NANOSECONDS);
     if (isnan(rule_floor(rule, "B")))
         named_numbers_set(&rule->floors, arena, "B", TIMED_FLOOR_BYTES);
+}
+
+/* A choice among times was not meant to take out what a meter adds to them. One that names only
+ * those was, and `ignore` can. */
+static void keep_meters_in_gate(struct rule *rule, const struct recipe *recipe, struct arena *arena)
+{
+    static const char *const watched[] = {METRIC_BLOCKED_TIME, METRIC_PARALLELISM};
+    bool names_count = false;
+    bool names_other = false;
+    for (size_t i = 0; i < rule->run_types.count; i++) {
+        const char *name = rule->run_types.items[i];
+        const bool is_count = text_starts_with(name, UNIT_INSTRUCTIONS);
+        names_count |= is_count;
+        names_other |= !is_count && !text_equal(name, watched[0]) && !text_equal(name, watched[1]);
+    }
+    if (!names_other)
+        return;
+    for (size_t i = 0; recipe->at_once && i < COUNT_OF(watched); i++)
+        if (!rule_selects(&rule->run_types, watched[i]))
+            strlist_push(&rule->companions, arena, watched[i]);
+    if (!recipe->counts || names_count || rule_selects(&rule->run_types, UNIT_INSTRUCTIONS))
+        return;
+    struct strlist wider = {0};
+    strlist_extend(&wider, arena, &rule->run_types);
+    strlist_push(&wider, arena, UNIT_INSTRUCTIONS);
+    rule->run_types = wider;
+}
+
+/* It goes first, so that any of the user's that matches wins. */
+static void add_parallelism_threshold(struct rule *rule, struct arena *arena)
+{
+    struct named_numbers all = {0};
+    named_numbers_set(&all, arena, METRIC_PARALLELISM, PARALLELISM_THRESHOLD);
+    for (size_t i = 0; i < rule->metric_thresholds.count; i++)
+        named_numbers_put(&all, arena, rule->metric_thresholds.items[i]);
+    rule->metric_thresholds = all;
 }
 
 /* Applies what the recipe says of its meters. */
@@ -40,6 +78,9 @@ static int follow_meters(struct experiment *experiment, struct error *err)
         named_numbers_put(
             &test->rule.floors, experiment->job.arena,
             (struct named_number){"ns", BLOCKED_FLOOR_NANOSECONDS, METRIC_BLOCKED_TIME});
+    if (recipe->at_once)
+        add_parallelism_threshold(&test->rule, experiment->job.arena);
+    keep_meters_in_gate(&test->rule, recipe, experiment->job.arena);
     return 0;
 }
 

@@ -211,12 +211,33 @@ struct procedure comparison_procedure(struct comparison *comparison)
     return procedure;
 }
 
+/* A comparison of one run a side cannot see that counts vary, but the store may hold more. */
+static bool stored_counts_repeat(const struct comparison *comparison)
+{
+    enum { MOST_RUNS = 3 };
+    SCOPED(arena) arena = {0};
+    bool repeat = true;
+    for (enum side side = 0; comparison->record.full < MOST_RUNS && side < SIDE_COUNT; side++) {
+        const struct run_key key =
+            experiment_key(comparison->experiment, comparison->record.inputs[side]);
+        struct run_list runs = {0};
+        store_load_runs(&runs, &arena, &comparison->experiment->workspace->store, &key, MOST_RUNS,
+                        0, ERROR_IGNORED);
+        for (size_t i = 1; i < runs.count; i++)
+            repeat = repeat && (!text_equal(runs.items[i].toolchain, runs.items[i - 1].toolchain) ||
+                                counts_repeat_in(runs.items[i - 1].table, runs.items[i].table));
+        run_list_clear(&runs);
+    }
+    return repeat;
+}
+
 /* Why the cached runs must be made again, or NULL. */
 static const char *doubt(const struct comparison *comparison, struct procedure procedure)
 {
-    if (procedure.exact && procedure.counts && procedure.max_runs &&
-        (comparison->verdict.unsteady || !counts_repeat(&comparison->verdict)) &&
-        !were_paired(&comparison->record, false))
+    if (procedure.exact && procedure.counts && !comparison->foreign &&
+        !were_paired(&comparison->record, false) &&
+        (comparison->verdict.unsteady || !counts_repeat(&comparison->verdict) ||
+         !stored_counts_repeat(comparison)))
         return "the counts do not repeat, so they may follow the machine's load";
     if (procedure.stale && !procedure.doubts_all &&
         drift_may_hide_regression(&comparison->verdict, &comparison->settings->rule))

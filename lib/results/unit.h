@@ -12,6 +12,8 @@
 #define UNIT_INSTRUCTIONS "instructions"
 /* It has a floor of its own by default, in place of its unit's. */
 #define METRIC_BLOCKED_TIME "blocked_time"
+/* How many times as fast a program is with all processors. It has a threshold of its own. */
+#define METRIC_PARALLELISM "parallelism"
 
 struct unit {
     const char *base; /* a literal, or the text that was looked up */

@@ -35,6 +35,24 @@ bool counts_repeat(const struct verdict *verdict)
     return counts_spread(verdict) <= MOST_REPEATING_SPREAD;
 }
 
+bool counts_repeat_in(const struct table *first, const struct table *second)
+{
+    if (table_rows(first) != table_rows(second) || table_metrics(first) != table_metrics(second))
+        return false;
+    for (size_t i = 0; i < table_metrics(first); i++) {
+        if (!text_equal(table_metric(first, i)->unit, UNIT_INSTRUCTIONS))
+            continue;
+        for (size_t row = 0; row < table_rows(first); row++) {
+            const struct value a = table_value(first, row, i);
+            const struct value b = table_value(second, row, i);
+            if (a.state == VALUE_NUMBER && b.state == VALUE_NUMBER &&
+                fabs(a.number - b.number) > MOST_REPEATING_SPREAD * fabs(a.number))
+                return false;
+        }
+    }
+    return true;
+}
+
 static bool has_counts(const struct pairing *pairing)
 {
     for (size_t i = 0; i < pairing_metrics(pairing); i++)
@@ -43,8 +61,8 @@ static bool has_counts(const struct pairing *pairing)
     return false;
 }
 
-/* Go names a benchmark by the processors that it sees, so a row may have no count of its own. Then
- * all others must be equal. */
+/* A row may have no count of its own, as when only the whole command has one. Then all others must
+ * be equal. */
 static bool has_equal_counts(const struct verdict *verdict, uint32_t row)
 {
     size_t found[2] = {0};

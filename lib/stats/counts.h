@@ -8,6 +8,8 @@
 double counts_spread(const struct verdict *verdict);
 /* Whether that is within 0.01%. */
 bool counts_repeat(const struct verdict *verdict);
+/* The same for two runs of one program, whose rows and metrics come in one order. */
+bool counts_repeat_in(const struct table *first, const struct table *second);
 
 /* Whether the point is a time that is over the rule, either way, but moved by under 2% with equal
  * counts. Moving the same code by a few bytes can do that. */

@@ -170,6 +170,8 @@ struct digest rule_digest(const struct rule *rule)
     add_named_numbers(&digest, &rule->floors);
     digest_add_list(&digest, &rule->run_types);
     digest_add_list(&digest, &rule->ignore);
+    if (rule->companions.count)
+        digest_add_list(&digest, &rule->companions);
     /* Only if there are any, so that earlier releases' comparisons are still found. */
     if (rule->arch_thresholds.count) {
         add_named_numbers(&digest, &rule->arch_thresholds);

@@ -41,6 +41,7 @@ struct rule {
     struct named_numbers metric_thresholds;
     struct named_numbers floors; /* by unit: a change must also be larger than this */
     struct strlist run_types;    /* the metrics to compare; none means all */
+    struct strlist companions;   /* metrics that are compared beside any that `run_types` finds */
     struct strlist ignore;       /* filters for points that are shown but never fail the gate */
     unsigned fail_on;
 };

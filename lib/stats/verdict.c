@@ -40,6 +40,9 @@ static struct scope scope_new(struct arena *arena, const struct pairing *pairing
     for (uint32_t metric = 0; metric < metrics; metric++)
         if (rule_selects(&rule->run_types, pairing_metric(pairing, metric)->name))
             scope.metrics[scope.metric_count++] = metric;
+    for (uint32_t metric = 0; scope.metric_count && metric < metrics; metric++)
+        if (strlist_has(&rule->companions, pairing_metric(pairing, metric)->name))
+            scope.metrics[scope.metric_count++] = metric;
     for (size_t i = 0; i < rule->ignore.count; i++)
         scope.ignores[i] = filter_compile(arena, pairing, rule->ignore.items[i]);
     return scope;

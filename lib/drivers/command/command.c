@@ -241,6 +241,8 @@ static int execute_filtered(struct meter_run *run, const struct filter *filter, 
         return rc;
     if (reads)
         rc = read_result(&run->table, job, side, run->only, &run->printed, err);
+    if (reads && rc == 0)
+        meters_match_open(run);
     if (reads && (rc != ERR_RUN || !meter_names_only_own(test)))
         return rc;
     run->table = table_new(test->name);
@@ -252,7 +254,8 @@ static bool can_filter(const struct meter_run *run)
 {
     const struct settings *test = run->job->test;
     return run->open && !test->time &&
-           table_find_metric(run->open, METRIC_BLOCKED_TIME) == TABLE_NONE;
+           table_find_metric(run->open, METRIC_BLOCKED_TIME) == TABLE_NONE &&
+           table_find_metric(run->open, METRIC_PARALLELISM) == TABLE_NONE;
 }
 
 /* A side's `state` is set once its harness's filter has let it down. */

@@ -56,7 +56,9 @@ static uint32_t link_row(struct history *history, const struct pairing *pairing,
 
 static uint32_t link_metric(struct history *history, struct metric metric)
 {
-    if (!rule_selects(&history->settings->rule.run_types, metric.name))
+    const struct rule *rule = &history->settings->rule;
+    if (!rule_selects(&rule->run_types, metric.name) &&
+        !strlist_has(&rule->companions, metric.name))
         return KEY_NONE;
     for (uint32_t i = 0; i < history->metric_count; i++)
         if (text_equal(history->metrics[i].name, metric.name) &&

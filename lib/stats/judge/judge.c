@@ -208,9 +208,12 @@ static bool take_runs(struct trial *trial, size_t first, size_t end)
     return point->status == POINT_UNCHANGED;
 }
 
+/* The model is known to repeat. A program's count must be seen to. */
 static bool is_exact(const struct trial *trial)
 {
-    return (trial->judge->procedure.exact || is_count(trial)) && repeats_exactly(&trial->pairs);
+    const struct procedure *procedure = &trial->judge->procedure;
+    return (procedure->exact || is_count(trial)) && repeats_exactly(&trial->pairs) &&
+           (!procedure->counts || trial->pairs.count > 1);
 }
 
 static void take_interval(struct trial *trial)

@@ -92,10 +92,45 @@ within() {
 
 @test "cpu judges only a harness's CPU times, and refuses one without any" {
     rounds B 2000
-    meter 1 cpu 'google --benchmark_format=json --benchmark_min_time=0.02' --iterations 3 --json
+    meter 1 cpu 'google --benchmark_filter=sort --benchmark_min_time=0.02' --iterations 3 --json
     json '[.points[], .unchanged[] | .run_type] | sort' '["blocked_time","cpu_time"]'
     meter 2 cpu 'echo "BenchmarkSort 1 $(<rounds) ns/op"'
     stderr_has "it reports no CPU time, only ns/op" "--time" "--meter instructions"
+    meter 1 cpu 'echo "BenchmarkSort 1 $(<rounds) cpu-ns/op 5 cpu-wall-ns/op 5 to-cpu-ns/op"' --iterations 1 \
+        --min-delta blocked_time=9s --json
+    statuses "blocked_time:unchanged cpu-ns/op:regression"
+    meter 2 cpu 'printf "name,cpu (ms),gpu (ms)\na,5,1\n"' --metric cpu,gpu --iterations 1
+    stderr_has "it reports no CPU time, only cpu, gpu"
+}
+
+@test "cpu refuses a Google Benchmark whose work its CPU times leave out" {
+    rounds B 2000
+    meter 2 cpu 'google --benchmark_filter=helper' --iterations 1
+    stderr_has "its other threads do work" MeasureProcessCPUTime
+    local command='google --benchmark_filter="steady|device" --benchmark_min_time=0.01'
+    meter 2 cpu "$command" --iterations 1
+    stderr_has "'device/iterations:10/manual_time' has no CPU time" "--meter cpu,time"
+    meter 1 cpu,time "$command" --iterations 1 --json
+    json '[.points[] | select(.marker | startswith("device")) | .run_type]' '["real_time"]'
+}
+
+@test "cpu sees a sleep while sweepdiff itself gets no processor" {
+    rounds B 1001
+    meter 1 cpu 'read -r _ _ _ sweepdiff _ </proc/$PPID/stat
+        (($(<rounds) == 1000)) || { kill -STOP $sweepdiff; habits nap; kill -CONT $sweepdiff; }' \
+        --time --iterations 1 --min-delta 9s,blocked_time=100ms --json
+    statuses "blocked_time:regression cpu_time:unchanged"
+}
+
+@test "cpu fails a short program that has lost its parallelism" {
+    rounds B 1001
+    local options=(--time --min-delta '9s,blocked_time=9s' --run-types cpu_time --json)
+    meter 1 cpu 'habits split' --iterations 3 "${options[@]}"
+    statuses "blocked_time:unchanged cpu_time:unchanged parallelism:regression"
+    (($(nproc) > 1)) || return 0
+    # This one starts no thread unless it has processors for it.
+    meter 1 cpu '(($(nproc) > 1)) && exec habits split; plain' --max-iterations 3 --no-trace "${options[@]}"
+    statuses "blocked_time:unchanged cpu_time:unchanged parallelism:regression"
 }
 
 @test "cpu says when a program is parallel" {
@@ -160,18 +195,21 @@ within() {
     rounds B 1001
     rounds C 1002
     local varying='echo >>"$HOME/runs"; mapfile runs <"$HOME/runs"
-        echo "BenchmarkSort 1 $(($(<rounds) * 10 + ${#runs[@]})) ns/op"'
+        echo "BenchmarkSort 1 $(($(<rounds) * 10 + ${#runs[@]})) ns/op"; exec habits glance'
     meter 0 instructions "$varying" --max-iterations 2 --threshold 50% --no-trace
     meter 0 instructions "$varying" --max-iterations 2 --threshold 50% --no-trace --current C --json
     json .sweeps.reused 0
     stdout_has "measured afresh: the counts do not repeat"
+    rounds D 1003
+    meter 0 instructions "$varying" --iterations 1 --threshold 50% --no-trace --current D --json
+    json .sweeps.reused 0
 }
 
 @test "instructions judges a rate that stands beside a time" {
     need_counting
     without_sanitizers
     rounds B 500
-    meter 1 instructions 'echo "name,setup (ms),speed (ops/s)"; echo "a,5,$(<rounds)"' \
+    meter 1 instructions 'echo "name,setup (ms),speed (ops/s)"; echo "a,5,$(<rounds)"; exec habits glance' \
         --metric setup,speed --iterations 1 --json
     statuses "instructions[setup]:unchanged instructions[speed]:regression"
 }
@@ -182,6 +220,44 @@ within() {
     rounds B 2000
     meter 1 instructions,cpu plain --time --metric cpu_time --iterations 1 --min-delta 9s,blocked_time=9s --json
     statuses "blocked_time:unchanged cpu_time:unchanged instructions:regression"
+    meter 1 instructions,cpu plain --time --metric cpu_time --iterations 1 --min-delta 9s,blocked_time=9s --json \
+        --run-types cpu_time
+    statuses "blocked_time:unchanged cpu_time:unchanged instructions:regression"
+    meter 2 cpu plain --time --iterations 1 --run-types wall_time
+    stderr_has "no result has the run type 'wall_time'"
+}
+
+@test "the count can be chosen by name, and one count is not taken to be exact" {
+    need_counting
+    without_sanitizers
+    rounds B 1001
+    meter 0 instructions plain --time --metric instructions --max-iterations 1 --no-trace --json
+    json '[.conclusive, .counts.undecided, [.points[], .unchanged[] | .run_type]]' '[false,1,["instructions"]]'
+}
+
+@test "Go's benchmarks have one row under several meters" {
+    need_counting
+    without_sanitizers
+    rounds B 2000
+    # As Go does, it adds the number of processors unless that is one.
+    local named='[[ ${VALGRIND_LIB:-} ]] || ending=-8
+        printf "Benchmark%s${ending:-} 1 $(<rounds) ns/op\n" Sort Sort-8; exec habits glance'
+    meter 1 instructions,time "$named" --no-trace --no-explain --json
+    json '[.points[] | "\(.marker) \(.run_type)"] | sort | join(", ")' \
+        "BenchmarkSort instructions, BenchmarkSort ns/op, BenchmarkSort-8 instructions, BenchmarkSort-8 ns/op"
+}
+
+@test "instructions does not call a device's figures counts, and keeps them in the gate" {
+    need_counting
+    without_sanitizers
+    rounds B 2000
+    meter 1 instructions 'printf "name,time (ms),gpuTime (ms),kernel (cycles)\na,5,$(<rounds),7\n"; exec habits glance' \
+        --metric time,gpuTime,kernel --iterations 1 --json
+    statuses "instructions:unchanged reported[gpuTime]:regression reported[kernel]:unchanged"
+    meter 1 instructions 'google --benchmark_filter=device' --iterations 1 --json
+    statuses "instructions[host_cpu_time]:unchanged reported[real_time]:regression"
+    meter 2 instructions 'echo "BenchmarkSort 1 500 ns/op"' --iterations 1
+    stderr_has "none of its results is from this processor's clock"
 }
 
 @test "another host's counts are used while the toolchain is the same" {
@@ -189,14 +265,14 @@ within() {
     without_sanitizers
     rounds B 1005
     mkdir "$HOME/bin" && cp "$PROGRAMS/plain" "$HOME/bin"
-    local options=(--time --threshold 0.2% --max-iterations 1 --json)
+    local options=(--time --threshold 0.2% --max-iterations 2 --json)
     SWEEPDIFF_HOST=one meter 1 instructions "$HOME/bin/plain 10" "${options[@]}"
     SWEEPDIFF_HOST=two meter 1 instructions "$HOME/bin/plain 10" "${options[@]}"
-    json '[.sweeps.measured, .sweeps.reused, .conclusive]' '[0,2,true]'
+    json '[.sweeps.measured, .sweeps.reused, .conclusive]' '[0,4,true]'
     stdout_has "are from 'one'"
     cc -O1 "$FIXTURES/plain.c" -o "$HOME/bin/plain"
     SWEEPDIFF_HOST=three meter 1 instructions "$HOME/bin/plain 10" "${options[@]}"
-    json '[.sweeps.measured, .sweeps.reused]' '[2,0]'
+    json '[.sweeps.measured, .sweeps.reused]' '[4,0]'
 }
 
 @test "instructions leaves out the shell, and refuses what it cannot count" {
@@ -216,14 +292,36 @@ within() {
     without_sanitizers
     rounds B 2000
     local command
-    for command in 'hyperfine -N -r 2 plain --export-json "$SWEEPDIFF_OUT"' 'habits pool' \
+    for command in 'hyperfine -N -r 2 plain --export-json "$SWEEPDIFF_OUT"' \
         'a=$(date +%s%N); plain; b=$(date +%s%N); echo "BenchmarkPlain 1 $((b - a)) ns/op"' \
         'a=$(date +%s%N); plain; b=$(date +%s%N); echo "BenchmarkPlain 1000 $(((b - a) / 1000)) ns/op"'; do
         meter 2 instructions "$command" --iterations 1
         stderr_has "its harness times other processes" "--time"
     done
-    meter 0 instructions 'plain; echo "BenchmarkSort 1 500 ns/op"' --iterations 1
-    stderr_has "leave out the other processes"
+}
+
+@test "a harness's counts hold the work of a server, a worker or a child, but not of a bystander" {
+    need_counting
+    without_sanitizers
+    rounds B 2000
+    local command
+    for command in 'habits pool' 'habits divide' \
+        'rm -f in out; mkfifo in out; habits serve 3<in 4>out & habits ask 3>in 4<out; wait'; do
+        meter 1 instructions "$command" --iterations 1 --json
+        json '[.points[], .unchanged[] | .delta_pct / 10 | round] | unique' '[10]'
+    done
+    meter 0 instructions 'habits neighbour' --iterations 1 --json
+    json '.unchanged[0] | [.baseline, .current | . / 1e4 | round]' '[4000,4000]'
+}
+
+@test "a thread's short turns after a timer are left out with a note, and long ones counted whole" {
+    need_counting
+    without_sanitizers
+    rounds B 3000
+    meter 1 instructions 'habits ticks' --time --iterations 1 --json
+    # Twenty turns of 3,000 rounds, at four instructions or more.
+    json '.points[0] | .current - .baseline >= 240000' true
+    stdout_has "short turns of a thread that a timer wakes"
 }
 
 @test "under instructions, clocks count, deadlines hold and random numbers repeat" {
@@ -239,7 +337,7 @@ within() {
 @test "an unchanged Google Benchmark reports instructions an iteration" {
     need_counting
     rounds B 1005
-    meter 1 instructions 'google --benchmark_format=json --benchmark_min_time=0.01' --iterations 1 --threshold 0.2% --json
+    meter 1 instructions 'google --benchmark_filter=sort --benchmark_format=json --benchmark_min_time=0.01' --iterations 1 --threshold 0.2% --json
     statuses instructions:regression
     within instructions 0.4 0.6
     json '.points[0].unit' instructions
@@ -259,7 +357,8 @@ within() {
     without_sanitizers
     rounds B 1010
     rounds C 1100
-    local stated='[[ ${VALGRIND_LIB:-} ]] && time=500 || time=$(<rounds); echo "BenchmarkSort 1 $time ns/op"'
+    local stated='[[ ${VALGRIND_LIB:-} ]] && time=500 || time=$(<rounds); echo "BenchmarkSort 1 $time ns/op"
+        exec habits glance'
     meter 1 time,instructions "$stated" --iterations 1 --threshold 0.5% --json
     json '[.meter, .points[0].possibly_placement]' '["instructions,time",true]'
     stdout_has "possibly code placement: BenchmarkSort ns/op"

@@ -3,19 +3,23 @@
 #include <ctype.h>
 #include <fcntl.h>
 #include <math.h>
+#include <sched.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/stat.h>
+#include <time.h>
 #include <unistd.h>
 
 #include "base/clock.h"
 #include "base/fs.h"
 #include "base/text.h"
 
-static const double SURVEY_PERIOD_SECONDS = 0.04;
-static const double LATE_SECONDS = 0.05;
-enum { SURVEYS_TO_DOUBLE = 4 };
+/* Surveys become rarer as the run goes on: so many are made while its length doubles. */
+enum { SURVEYS_TO_DOUBLE = 16, FILE_SURVEYS_TO_DOUBLE = 4 };
+static const double LONGEST_SURVEY_PERIOD_SECONDS = 0.04;
+static const double FILE_SURVEY_PERIOD_SECONDS = 0.04;
+static const double LATE_SECONDS = 0.02;
 /* Fewer sightings than this show no habit. */
 enum { LEAST_SIGHTINGS = 3, PROC_FILE_BYTES = 256 };
 
@@ -70,31 +74,77 @@ static void find_members(struct activity *activity)
         while (pid > 0 && pid != activity->root)
             pid = read_process(pid).parent;
         if (pid > 0)
-            strlist_push(&activity->members, &activity->arena,
-                         arena_strdup(&activity->arena, name));
+            *ARENA_PUSH(&activity->arena, activity->members, activity->member_count) =
+                (struct member){.pid = (pid_t)strtol(name, NULL, 10)};
     }
     arena_free(&activity->listing_arena);
     activity->listing_arena = arena;
     activity->listing = names;
 }
 
+/* 0 when it is gone, or the kernel keeps no such account. */
+static double thread_seconds(struct arena *scratch, const char *dir)
+{
+    char text[PROC_FILE_BYTES];
+    read_start(text, fs_join(scratch, dir, "schedstat"));
+    return strtod(text, NULL) / 1e9;
+}
+
+/* With its threads that have ended. 0 when it is gone. */
+static double process_seconds(pid_t pid)
+{
+    clockid_t clock = 0;
+    struct timespec time = {0};
+    if (clock_getcpuclockid(pid, &clock) == 0)
+        clock_gettime(clock, &time);
+    return (double)time.tv_sec + (double)time.tv_nsec / 1e9;
+}
+
 /* Counts the threads at work, up to `enough`, and forgets the processes that are gone. */
 static size_t count_working(struct activity *activity, struct arena *scratch, size_t enough)
 {
-    struct strlist *members = &activity->members;
     size_t working = 0;
-    for (size_t i = members->count; working < enough && i-- > 0;) {
-        const char *dir = arena_printf(scratch, "/proc/%s/task", members->items[i]);
-        const struct strlist threads = list(scratch, dir);
+    for (size_t i = activity->member_count; working < enough && i-- > 0;) {
+        const char *tasks = arena_printf(scratch, "/proc/%d/task", activity->members[i].pid);
+        const struct strlist threads = list(scratch, tasks);
         if (!threads.count)
-            members->items[i] = members->items[--members->count];
+            activity->members[i] = activity->members[--activity->member_count];
         for (size_t j = 0; working < enough && j < threads.count; j++) {
-            const char *path = arena_printf(scratch, "%s/%s/stat", dir, threads.items[j]);
-            if (read_task(path).state == 'R' && !working++)
-                snprintf(activity->working, sizeof activity->working, "%s", path);
+            const char *dir = fs_join(scratch, tasks, threads.items[j]);
+            if (read_task(fs_join(scratch, dir, "stat")).state != 'R')
+                continue;
+            activity->longest_thread = fmax(activity->longest_thread, thread_seconds(scratch, dir));
+            if (!working++)
+                snprintf(activity->working, sizeof activity->working, "%s/stat", dir);
         }
     }
     return working;
+}
+
+/* Threads that wait for a processor count as at work, and each survey is weighed by the CPU time
+ * since the last. So neither the machine's load nor a narrow affinity changes the span much. */
+static void survey(struct activity *activity, struct arena *scratch)
+{
+    struct activity_summary *summary = &activity->summary;
+    find_members(activity);
+    const size_t working = count_working(activity, scratch, activity->processors);
+    activity->at_work = working ? working : activity->at_work;
+    for (size_t i = 0; i < activity->member_count; i++) {
+        struct member *member = &activity->members[i];
+        const double seconds = process_seconds(member->pid);
+        if (member->pid == activity->root || seconds <= member->cpu_seconds)
+            continue;
+        summary->cpu_seconds += seconds - member->cpu_seconds;
+        summary->span_seconds += (seconds - member->cpu_seconds) / (double)activity->at_work;
+        member->cpu_seconds = seconds;
+        if (seconds < summary->busiest_seconds)
+            continue;
+        summary->busiest_seconds = seconds;
+        const double first =
+            thread_seconds(scratch, arena_printf(scratch, "/proc/%d", member->pid));
+        if (first > 0)
+            summary->helper_seconds = seconds - first;
+    }
 }
 
 static bool overwrites(struct arena *scratch, const char *pid, const char *fd)
@@ -133,15 +183,12 @@ static void note_written(struct activity *activity, struct arena *scratch, const
     }
 }
 
-static void survey(struct activity *activity, struct arena *scratch)
+static void survey_files(struct activity *activity, struct arena *scratch)
 {
-    find_members(activity);
-    const size_t working = count_working(activity, scratch, 2);
-    activity->surveys += working > 0;
-    activity->parallel += working > 1;
-    for (size_t i = 0; i < activity->members.count; i++)
-        if (strtol(activity->members.items[i], NULL, 10) != activity->root)
-            note_written(activity, scratch, activity->members.items[i]);
+    activity->file_surveys += !activity->was_blocked;
+    for (size_t i = 0; i < activity->member_count; i++)
+        if (activity->members[i].pid != activity->root)
+            note_written(activity, scratch, arena_printf(scratch, "%d", activity->members[i].pid));
 }
 
 /* Work may pass from a thread that is yet to be looked at to one that has been, so it takes several
@@ -160,34 +207,57 @@ static bool is_blocked(struct activity *activity, struct arena *scratch)
 
 void activity_start(struct activity *activity)
 {
+    cpu_set_t allowed;
+    const int processors =
+        sched_getaffinity(0, sizeof allowed, &allowed) == 0 ? CPU_COUNT(&allowed) : CPU_SETSIZE;
+    activity->processors = processors > 1 ? (size_t)processors : 2;
+    activity->at_work = 1;
     activity->listing = list(&activity->listing_arena, "/proc");
+    activity->started_at = activity->sampled_at = clock_steady();
 }
 
-/* On a busy machine the scheduler is prompt only with a thread that takes little of it, so surveys
- * become rarer as the run goes on. */
-void activity_sample(struct activity *activity)
+static void add_sample(struct activity *activity, bool blocked)
 {
-    if (!activity->root)
-        return;
-    SCOPED(arena) scratch = {0};
-    const bool blocked = is_blocked(activity, &scratch);
     const double now = clock_steady();
-    const double gap = activity->sampled_at > 0 ? now - activity->sampled_at : 0;
-    activity->blocked_seconds += gap * (blocked + activity->was_blocked) / 2;
-    activity->seconds += gap;
+    const double gap = now - activity->sampled_at;
+    activity->summary.blocked_seconds += gap * (blocked + activity->was_blocked) / 2;
     activity->late_seconds += gap > LATE_SECONDS && !(blocked && activity->was_blocked) ? gap : 0;
     activity->was_blocked = blocked;
     activity->sampled_at = now;
-    if (activity->seconds - activity->surveyed_at >
-        fmax(SURVEY_PERIOD_SECONDS, activity->seconds / SURVEYS_TO_DOUBLE)) {
+}
+
+/* On a busy machine the scheduler is prompt only with a thread that takes little of it. */
+void activity_sample(struct activity *activity)
+{
+    SCOPED(arena) scratch = {0};
+    add_sample(activity, activity->root && is_blocked(activity, &scratch));
+    const double now = activity->sampled_at - activity->started_at;
+    if (!activity->root)
+        return;
+    if (now - activity->surveyed_at >
+        fmin(LONGEST_SURVEY_PERIOD_SECONDS, now / SURVEYS_TO_DOUBLE)) {
         survey(activity, &scratch);
-        activity->surveyed_at = activity->seconds;
+        activity->surveyed_at = now;
+    }
+    if (now - activity->files_surveyed_at >
+        fmax(FILE_SURVEY_PERIOD_SECONDS, now / FILE_SURVEYS_TO_DOUBLE)) {
+        survey_files(activity, &scratch);
+        activity->files_surveyed_at = now;
     }
 }
 
-bool activity_was_starved(const struct activity *activity)
+/* A thread that only wakes now and then spends long waiting for a processor, and so seems to work.
+ * But no run is shorter than its longest thread. */
+struct activity_summary activity_finish(struct activity *activity)
 {
-    return activity->late_seconds > activity->seconds / 2;
+    add_sample(activity, false);
+    const double seconds = activity->sampled_at - activity->started_at;
+    struct activity_summary summary = activity->summary;
+    summary.span_seconds =
+        fmin(summary.cpu_seconds, fmax(summary.span_seconds, activity->longest_thread));
+    summary.busiest_seconds += seconds - activity->surveyed_at;
+    summary.was_starved = activity->late_seconds > seconds / 2;
+    return summary;
 }
 
 void activity_free(struct activity *activity)
@@ -198,12 +268,7 @@ void activity_free(struct activity *activity)
 
 static bool is_habit(size_t sightings, const struct activity *activity)
 {
-    return sightings >= LEAST_SIGHTINGS && 3 * sightings >= activity->surveys;
-}
-
-bool activity_is_parallel(const struct activity *activity)
-{
-    return is_habit(activity->parallel, activity);
+    return sightings >= LEAST_SIGHTINGS && 3 * sightings >= activity->file_surveys;
 }
 
 const char *activity_shared_file(const struct activity *a, const struct activity *b)

@@ -3,30 +3,48 @@
 #ifndef DRIVERS_COMMAND_METERS_ACTIVITY_H
 #define DRIVERS_COMMAND_METERS_ACTIVITY_H
 
-#include <stdatomic.h>
 #include <sys/types.h>
 
 #include "base/dictionary.h"
 
+/* What the samples of one run came to. All are seconds of CPU time but the first. */
+struct activity_summary {
+    double blocked_seconds; /* in which no thread ran or waited for a processor */
+    double cpu_seconds;     /* that the samples saw */
+    double span_seconds;    /* what those would take with all processors, and no other load */
+    double busiest_seconds; /* of one process, at most */
+    double helper_seconds;  /* of that process's threads other than the first, at least */
+    bool was_starved;       /* samples came so late that a sleep may have been missed */
+};
+
+struct member {
+    pid_t pid;
+    double cpu_seconds;
+};
+
 /* Start from {0}. */
 struct activity {
-    _Atomic pid_t root; /* an ancestor of all the processes; 0 until there is one */
+    pid_t root; /* an ancestor of all the processes; 0 until there is one */
+    struct activity_summary summary;
 
-    double blocked_seconds;    /* in which no thread ran or waited for a processor */
-    size_t surveys;            /* samples that looked at every thread, and found one at work */
-    size_t parallel;           /* those that found several */
-    struct dictionary written; /* the files that a survey found open for overwriting */
-    size_t *sightings;         /* for each of those, how many did */
+    size_t file_surveys;
+    struct dictionary written; /* the files that one of those found open for overwriting */
+    size_t *sightings;         /* for each of them, how many did */
 
     struct arena arena;
     struct arena listing_arena;
     struct strlist listing; /* of /proc, when it was last read */
-    struct strlist members; /* the command's processes that may still be alive */
-    char working[64];       /* the stat file of the thread that was last found at work */
-    double seconds;         /* from the first sample to the last */
-    double late_seconds;    /* of those, between samples that were too far apart to tell */
+    struct member *members; /* the command's processes that may still be alive */
+    size_t member_count;
+    size_t processors;
+    size_t at_work;        /* the threads that the last survey to find any found at work */
+    double longest_thread; /* the most CPU time that one of such threads had */
+    char working[64];      /* the stat file of the thread that was last found at work */
+    double started_at;
     double sampled_at;
     double surveyed_at;
+    double files_surveyed_at;
+    double late_seconds; /* between samples that were too far apart to tell */
     bool was_blocked;
 };
 
@@ -37,13 +55,9 @@ void activity_start(struct activity *activity);
 
 /* Call at about that period, from one thread. */
 void activity_sample(struct activity *activity);
+/* Call once the command is over. */
+struct activity_summary activity_finish(struct activity *activity);
 void activity_free(struct activity *activity);
-
-/* Whether samples came so late that a sleep may have been missed. */
-bool activity_was_starved(const struct activity *activity);
-
-/* Whether several threads were at work for much of the time. */
-bool activity_is_parallel(const struct activity *activity);
 
 /* A file that both kept open for overwriting for much of the time, or NULL. */
 const char *activity_shared_file(const struct activity *a, const struct activity *b);

@@ -8,26 +8,34 @@
 #include <time.h>
 
 #include "base/text.h"
-#include "drivers/command/meters/activity.h"
+#include "drivers/command/meters/cpu_times.h"
 #include "drivers/command/meters/meter.h"
+#include "drivers/command/meters/watcher.h"
 #include "results/unit.h"
 
-/* What is known of a job's program when it has all processors. */
-enum parallelism { PARALLELISM_UNKNOWN, PARALLELISM_NONE, PARALLELISM_SEEN };
+/* A program is parallel if more processors would make it this much faster, and save this long. */
+static const double LEAST_PARALLELISM = 1.25;
+static const double LEAST_SAVED_SECONDS = 0.005;
+enum { ANY_PROCESSOR = -1, TICK_NANOSECONDS = 100000000 };
+
+/* The commits that the job has looked at. */
+struct plan {
+    struct strlist serial;
+    struct strlist parallel;
+};
 
 /* A run's `state` once it is over. */
 struct outcome {
-    double blocked_seconds;
-    bool is_parallel;
-    bool was_starved;
+    struct activity_summary activity;
+    double parallelism; /* 0 unless it is to be judged */
 };
 
 /* Its `state` until then. */
 struct lane {
     struct meter_run *run;
-    int processor; /* negative for any */
-    struct activity activity;
-    atomic_bool is_over;
+    int processor;
+    struct watched_run *watched;
+    struct activity_summary activity;
     int rc;
     struct error err;
 };
@@ -35,16 +43,18 @@ struct lane {
 static int plan(void **planned, struct job *job, struct error *err)
 {
     (void)err;
-    *planned = arena_alloc(job->arena, 1, sizeof(enum parallelism));
+    *planned = arena_alloc(job->arena, 1, sizeof(struct plan));
+    /* The plain rule's runs have seen less of the program's parallelism. */
+    digest_add_number(&job->recipe.variant, job->test->iterations > 0);
     return 0;
 }
 
 static int wrap(struct process *process, struct meter_run *run, struct error *err)
 {
     struct lane *lane = run->state;
-    process->ancestor = &lane->activity.root;
+    process->ancestor = &lane->watched->root;
     process->observer = NULL;
-    if (lane->processor < 0)
+    if (lane->processor == ANY_PROCESSOR)
         return 0;
     /* This thread's children inherit it. */
     cpu_set_t one;
@@ -60,62 +70,8 @@ static void *execute(void *context)
 {
     struct lane *lane = context;
     lane->rc = lane->run->execute(lane->run, &lane->err);
-    lane->is_over = true;
+    lane->watched->is_over = true;
     return NULL;
-}
-
-/* Leaves each one's outcome in its lane. */
-static void run_lanes(struct lane *lanes, size_t count)
-{
-    pthread_t threads[SIDE_COUNT];
-    size_t started = 0;
-    for (size_t i = 0; i < count; i++)
-        activity_start(&lanes[i].activity);
-    for (size_t i = 0; i < count; i++) {
-        lanes[i].run->state = &lanes[i];
-        errno = pthread_create(&threads[started], NULL, execute, &lanes[i]);
-        if (errno) {
-            lanes[i].rc = error_errno(&lanes[i].err, "cannot start a thread");
-            lanes[i].is_over = true;
-        } else {
-            started++;
-        }
-    }
-    for (size_t running = count; running;) {
-        nanosleep(&(struct timespec){.tv_nsec = (long)(ACTIVITY_PERIOD_SECONDS * 1e9)}, NULL);
-        running = 0;
-        for (size_t i = 0; i < count; i++) {
-            if (lanes[i].is_over)
-                continue;
-            activity_sample(&lanes[i].activity);
-            running++;
-        }
-        observer_tick(lanes->run->job->observer);
-    }
-    for (size_t i = 0; i < started; i++)
-        pthread_join(threads[i], NULL);
-}
-
-/* Runs a side by itself, and throws its results away. */
-static int run_alone(bool *is_parallel, const struct meter_run *model, int processor,
-                     struct error *err)
-{
-    struct meter_run run = {.meter = model->meter,
-                            .job = model->job,
-                            .side = model->side,
-                            .only = model->only,
-                            .execute = model->execute};
-    struct lane lane = {.run = &run, .processor = processor};
-    run_lanes(&lane, 1);
-    *is_parallel = activity_is_parallel(&lane.activity);
-    activity_free(&lane.activity);
-    buffer_free(&run.printed);
-    if (run.table)
-        table_free(run.table);
-    if (lane.rc < 0)
-        *err = lane.err;
-    run.side->failed = lane.rc < 0;
-    return lane.rc;
 }
 
 static int refuse_collision(const struct job *job, struct error *err)
@@ -124,6 +80,72 @@ static int refuse_collision(const struct job *job, struct error *err)
                     "path; or use --meter time or --meter instructions, which run them in turn");
     return error_wrap(err, ERR_INPUT, "the two sides of '%s' collide when they run at once",
                       job->test->name);
+}
+
+static void await(pthread_t thread, const struct observer *observer)
+{
+    struct timespec until;
+    do {
+        observer_tick(observer);
+        clock_gettime(CLOCK_REALTIME, &until);
+        until.tv_sec += (until.tv_nsec + TICK_NANOSECONDS) / 1000000000;
+        until.tv_nsec = (until.tv_nsec + TICK_NANOSECONDS) % 1000000000;
+    } while (pthread_timedjoin_np(thread, NULL, &until) == ETIMEDOUT);
+}
+
+/* Leaves each one's outcome in its lane. */
+static int run_lanes(struct lane *lanes, size_t count, struct error *err)
+{
+    const struct job *job = lanes->run->job;
+    struct watcher *watcher = NULL;
+    int rc = watcher_start(&watcher, count, err);
+    if (rc < 0)
+        return rc;
+    pthread_t threads[SIDE_COUNT];
+    size_t started = 0;
+    for (size_t i = 0; i < count; i++) {
+        lanes[i].run->state = &lanes[i];
+        lanes[i].watched = &watcher->runs[i];
+        errno = pthread_create(&threads[started], NULL, execute, &lanes[i]);
+        if (errno) {
+            lanes[i].rc = error_errno(&lanes[i].err, "cannot start a thread");
+            watcher->runs[i].is_over = true;
+        } else {
+            started++;
+        }
+    }
+    for (size_t i = 0; i < started; i++)
+        await(threads[i], job->observer);
+    rc = watcher_finish(watcher, err);
+    for (size_t i = 0; i < count; i++)
+        lanes[i].activity = watcher->runs[i].summary;
+    if (rc == 0 && *watcher->shared_file && lanes[0].rc == 0 && lanes[count - 1].rc == 0) {
+        error_set(err, ERR_INPUT, NULL, NULL, "both write '%s'", watcher->shared_file);
+        rc = refuse_collision(job, err);
+    }
+    watcher_free(watcher);
+    return rc;
+}
+
+/* Runs a side by itself, and throws its results away. */
+static int run_alone(struct activity_summary *out, const struct meter_run *model, int processor,
+                     struct error *err)
+{
+    struct meter_run run = {.meter = model->meter,
+                            .job = model->job,
+                            .side = model->side,
+                            .only = model->only,
+                            .execute = model->execute};
+    struct lane lane = {.run = &run, .processor = processor};
+    const int rc = run_lanes(&lane, 1, err);
+    meter_discard(&run);
+    if (rc < 0)
+        return rc;
+    *out = lane.activity;
+    if (lane.rc < 0)
+        *err = lane.err;
+    run.side->failed = lane.rc < 0;
+    return lane.rc;
 }
 
 static int check_lanes(struct lane *lanes, size_t count, struct error *err)
@@ -137,7 +159,7 @@ static int check_lanes(struct lane *lanes, size_t count, struct error *err)
             *err = lane->err;
             return lane->rc;
         }
-        const int rc = run_alone(&(bool){false}, lane->run, lane->processor, err);
+        const int rc = run_alone(&(struct activity_summary){0}, lane->run, lane->processor, err);
         if (rc < 0)
             return rc;
         *err = lane->err;
@@ -145,106 +167,95 @@ static int check_lanes(struct lane *lanes, size_t count, struct error *err)
                     arena_strdup(job->arena, err->cause));
         return refuse_collision(job, err);
     }
-    const char *file =
-        count > 1 ? activity_shared_file(&lanes[0].activity, &lanes[1].activity) : NULL;
-    if (!file)
-        return 0;
-    error_set(err, ERR_INPUT, NULL, NULL, "both write '%s'", file);
-    return refuse_collision(job, err);
+    return 0;
 }
 
-/* A program that asks how many processors it has shows its threads only when it has several, so the
- * first pair of a job is preceded by a free run. The plain rule makes no run but its own. */
-static int look_for_parallelism(const struct meter_run *run, struct error *err)
+/* Whether lost parallelism must be looked for in these runs. */
+static bool wants_parallelism(const struct meter_run *runs, size_t count)
 {
-    enum parallelism *known = run->planned;
-    if (*known != PARALLELISM_UNKNOWN || run->job->test->iterations)
-        return 0;
-    bool is_parallel = false;
-    const int rc = run_alone(&is_parallel, run, -1, err);
-    if (rc == 0)
-        *known = is_parallel ? PARALLELISM_SEEN : PARALLELISM_NONE;
-    return rc;
+    const struct plan *plan = runs->planned;
+    if (count < SIDE_COUNT || meter_is_chosen(&meter_time, runs->job->test))
+        return false;
+    if (runs->open)
+        return table_find_metric(runs->open, METRIC_PARALLELISM) != TABLE_NONE;
+    return !strlist_has(&plan->serial, runs[0].side->commit) ||
+           !strlist_has(&plan->serial, runs[1].side->commit);
+}
+
+/* A commit's first run decides, so that all runs of a comparison have the same points. */
+static bool is_parallel(const struct meter_run *run, const struct activity_summary *activity)
+{
+    struct plan *plan = run->planned;
+    const char *commit = run->side->commit;
+    if (!strlist_has(&plan->serial, commit) && !strlist_has(&plan->parallel, commit)) {
+        const bool gains = activity->cpu_seconds >= LEAST_PARALLELISM * activity->span_seconds &&
+                           activity->cpu_seconds >= LEAST_SAVED_SECONDS + activity->span_seconds;
+        strlist_push(gains ? &plan->parallel : &plan->serial, run->job->arena,
+                     arena_strdup(run->job->arena, commit));
+    }
+    return strlist_has(&plan->parallel, commit);
+}
+
+/* A program that asks how many processors it has shows its threads only when it has several, so
+ * each side runs by itself on all of them. The plain rule makes no run but its own. */
+static int find_parallelism(struct outcome *out, const struct lane *lanes, struct error *err)
+{
+    bool is_judged = lanes->run->open;
+    for (size_t i = 0; i < SIDE_COUNT; i++) {
+        const struct meter_run *run = lanes[i].run;
+        struct activity_summary activity = lanes[i].activity;
+        const int rc =
+            run->job->test->iterations ? 0 : run_alone(&activity, run, ANY_PROCESSOR, err);
+        if (rc < 0)
+            return rc;
+        out[i].parallelism =
+            activity.span_seconds > 0 ? activity.cpu_seconds / activity.span_seconds : 1;
+        is_judged |= is_parallel(run, &activity);
+    }
+    for (size_t i = 0; !is_judged && i < SIDE_COUNT; i++)
+        out[i].parallelism = 0;
+    return 0;
 }
 
 static int measure(struct meter_run *runs, size_t count, struct error *err)
 {
-    int rc = count > 1 ? look_for_parallelism(runs, err) : 0;
-    if (rc < 0)
-        return rc;
     const int processor = sched_getcpu();
     struct lane lanes[SIDE_COUNT] = {{.run = &runs[0], .processor = processor},
                                      {.run = &runs[count - 1], .processor = processor}};
-    run_lanes(lanes, count);
-    rc = check_lanes(lanes, count, err);
+    struct outcome *outcomes = arena_alloc(runs->side->arena, SIDE_COUNT, sizeof *outcomes);
+    int rc = run_lanes(lanes, count, err);
+    if (rc == 0)
+        rc = check_lanes(lanes, count, err);
+    if (rc == 0 && wants_parallelism(runs, count))
+        rc = find_parallelism(outcomes, lanes, err);
     for (size_t i = 0; i < count; i++) {
-        struct outcome *outcome = runs[i].state =
-            arena_alloc(runs[i].side->arena, 1, sizeof *outcome);
-        outcome->blocked_seconds = lanes[i].activity.blocked_seconds;
-        outcome->was_starved = activity_was_starved(&lanes[i].activity);
-        outcome->is_parallel = activity_is_parallel(&lanes[i].activity) ||
-                               *(enum parallelism *)runs->planned == PARALLELISM_SEEN;
-        activity_free(&lanes[i].activity);
+        outcomes[i].activity = lanes[i].activity;
+        runs[i].state = &outcomes[i];
     }
     return rc;
-}
-
-/* pytest-benchmark's metric has one name, whichever timer it was given. */
-static bool is_cpu_time(const struct metric *metric, const struct buffer *printed)
-{
-    if (!text_equal(metric->unit, "ns"))
-        return false;
-    const char *timer = strstr(buffer_text(printed), "\"timer\": \"");
-    return strcasestr(metric->name, "cpu") ||
-           (timer && memmem(timer, strcspn(timer, ",}"), "process_time", strlen("process_time")));
-}
-
-/* With two programs on one processor, anything that a harness reads from the wall clock is void. */
-static int keep_cpu_times(struct meter_run *run, struct error *err)
-{
-    struct table *table = run->table;
-    struct arena *arena = run->side->arena;
-    struct strlist others = {0};
-    size_t kept = 0;
-    for (size_t i = 0; i < table_metrics(table); i++) {
-        const struct metric *metric = table_metric(table, i);
-        if (metric->carried)
-            continue;
-        if (is_cpu_time(metric, &run->printed)) {
-            kept++;
-            continue;
-        }
-        strlist_push(&others, arena, metric->name);
-        table_set_role(table, i, true, metric->higher_is_better);
-    }
-    if (kept || run->job->test->time)
-        return 0;
-    error_set(err, ERR_INPUT, NULL,
-              "pass --time to measure the whole command, or use --meter instructions; "
-              "pytest-benchmark gives CPU times with --benchmark-timer time.process_time",
-              "cannot measure '%s' with the meter 'cpu'", run->job->test->name);
-    error_cause(err,
-                "it reports no CPU time, only %s, and wall times mean nothing while both sides "
-                "share a processor",
-                strlist_join(&others, arena, ", "));
-    return ERR_INPUT;
 }
 
 static int collect(struct meter_run *run, struct error *err)
 {
     const struct outcome *outcome = run->state;
-    if (keep_cpu_times(run, err) < 0)
+    if (cpu_times_keep(run, &outcome->activity, err) < 0)
         return ERR_INPUT;
     if (run->job->test->time)
-        meter_put(run, "cpu_time", "ns", trunc(run->result.cpu_seconds * 1e9));
-    meter_put(run, METRIC_BLOCKED_TIME, "ns", round(outcome->blocked_seconds * 1e3) * 1e6);
-    if (outcome->was_starved)
+        meter_put(run, (struct metric){.name = "cpu_time", .unit = "ns"},
+                  trunc(run->result.cpu_seconds * 1e9));
+    meter_put(run, (struct metric){.name = METRIC_BLOCKED_TIME, .unit = "ns"},
+              round(outcome->activity.blocked_seconds * 1e3) * 1e6);
+    if (outcome->activity.was_starved)
         table_add_note(run->table, "the machine was too busy to watch some runs closely, so "
                                    "blocked_time may have missed a short sleep");
-    if (outcome->is_parallel)
-        table_add_note(run->table,
-                       "this program is parallel, and the meter 'cpu' runs it on one processor, "
-                       "where lost parallelism and contention do not show; --meter time sees them");
+    if (outcome->parallelism == 0)
+        return 0;
+    meter_put(run,
+              (struct metric){.name = METRIC_PARALLELISM, .unit = "", .higher_is_better = true},
+              round(outcome->parallelism * 100) / 100);
+    table_add_note(run->table,
+                   "this program is parallel, and the meter 'cpu' runs it on one processor: "
+                   "parallelism shows a large loss, but only --meter time sees contention");
     return 0;
 }
 

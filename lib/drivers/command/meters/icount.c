@@ -133,6 +133,7 @@ int icount_wrap(struct process *process, struct arena *arena, const struct icoun
     strlist_pushv(&argv, arena, "valgrind", "--tool=sweepdiff-icount", "--command-line-only=yes",
                   "--quiet", "--trace-children=yes", "--fair-sched=yes", "--vgdb=no",
                   arena_printf(arena, "--report=%s", options.report),
+                  options.shares_clock ? "--share-clock=yes" : "--share-clock=no",
                   options.marks_children ? "--mark-children=yes" : "--mark-children=no",
                   options.by_address ? "--addresses=yes" : "--addresses=no", NULL);
     /* `go test` and `cargo bench` build first, which would take minutes under Valgrind. */
@@ -142,6 +143,9 @@ int icount_wrap(struct process *process, struct arena *arena, const struct icoun
         strlist_push(&argv, arena, *word);
     process->argv = argv.items;
     strlist_pushf(&process->env, arena, "VALGRIND_LIB=%s", icount->folder);
+    /* How long Go's collector works beside the program would follow the real clock. */
+    const char *debug = getenv("GODEBUG");
+    strlist_pushf(&process->env, arena, "GODEBUG=gcstoptheworld=1,%s", debug ? debug : "");
     pad_environment(&process->env, arena);
     const int rc = fs_remove(options.report, err);
     return rc < 0 ? rc : fs_make_dirs(options.report, err);
@@ -149,7 +153,7 @@ int icount_wrap(struct process *process, struct arena *arena, const struct icoun
 
 int icount_read(struct counts *out, const char *report, struct error *err)
 {
-    enum { EVENT, PID, ROLE, INSTRUCTIONS, CLOCK_READS, FIELDS };
+    enum { EVENT, PID, ROLE, INSTRUCTIONS, WAIVED, CLOCK_READS, CYCLE_READS, LEAPS, FIELDS };
     SCOPED(arena) arena = {0};
     SCOPED(buffer) text = {0};
     const int rc = fs_read(&text, fs_join(&arena, report, "counts"), err);
@@ -163,6 +167,7 @@ int icount_read(struct counts *out, const char *report, struct error *err)
     for (size_t i = 0; i + FIELDS <= words.count; i += FIELDS) {
         const char *const *line = words.items + i;
         const double instructions = strtod(line[INSTRUCTIONS], NULL);
+        counts.saw_leap |= strtod(line[LEAPS], NULL) > 0;
         if (text_equal(line[EVENT], "exit"))
             dictionary_add(&ended, &arena, line[PID]);
         if (text_equal(line[ROLE], "shell")) {
@@ -171,10 +176,10 @@ int icount_read(struct counts *out, const char *report, struct error *err)
         }
         dictionary_add(&started, &arena, line[PID]);
         counts.programs += instructions;
-        if (strtod(line[CLOCK_READS], NULL) < 2) {
-            counts.untimed += instructions;
-            counts.workers += text_equal(line[ROLE], "worker") ? instructions : 0;
-        }
+        counts.untimed += strtod(line[CLOCK_READS], NULL) < 2 ? instructions : 0;
+        counts.waived += strtod(line[WAIVED], NULL);
+        counts.clock_reads += strtod(line[CLOCK_READS], NULL);
+        counts.cycle_reads += strtod(line[CYCLE_READS], NULL);
     }
     for (size_t i = 0; i < started.texts.count; i++)
         counts.lost += !dictionary_has(&ended, started.texts.items[i]);

@@ -28,7 +28,7 @@ struct meter_run {
 struct meter {
     const char *name;
     bool exact;               /* it counts, so equal inputs should give equal numbers on any day */
-    bool at_once;             /* it has a `measure`, which wants both sides */
+    bool at_once;             /* its `measure` wants both sides */
     const char *failure_hint; /* for a command that fails under it; may be NULL */
 
     /* Refuses a machine on which it cannot work, and adds to the recipe's variant. May be NULL. */
@@ -51,10 +51,15 @@ static inline bool meter_reads_harness(const struct settings *test)
     return !test->time || test->read.parse || test->read.jq || test->read.metrics.count;
 }
 
-/* Whether all the metrics that the test names are those of `time`, so that it needs no harness. */
+bool meter_is_chosen(const struct meter *meter, const struct settings *test);
+
+/* Whether all the metrics that the test names are the meters' own, so that it needs no harness. */
 bool meter_names_only_own(const struct settings *test);
 
+/* Throws away what `execute` left. */
+void meter_discard(struct meter_run *run);
+
 /* Sets a metric in the row that stands for the whole command, and adds that row if need be. */
-void meter_put(struct meter_run *run, const char *name, const char *unit, double number);
+void meter_put(struct meter_run *run, struct metric metric, double number);
 
 #endif

@@ -1,6 +1,7 @@
 #include "drivers/command/meters/meters.h"
 
 #include <stdlib.h>
+#include <string.h>
 
 #include "base/text.h"
 #include "results/keys.h"
@@ -8,9 +9,11 @@
 #include "results/unit.h"
 
 /* Where two give the same point, the later one's stands. */
-static const struct meter *const all_meters[] = {&meter_instructions, &meter_time, &meter_cpu};
+enum { METER_INSTRUCTIONS, METER_TIME, METER_CPU, METER_COUNT };
+static const struct meter *const all_meters[METER_COUNT] = {&meter_instructions, &meter_time,
+                                                            &meter_cpu};
 
-static bool is_chosen(const struct meter *meter, const struct settings *test)
+bool meter_is_chosen(const struct meter *meter, const struct settings *test)
 {
     return test->meters.count ? strlist_has(&test->meters, meter->name) : meter == &meter_time;
 }
@@ -18,7 +21,7 @@ static bool is_chosen(const struct meter *meter, const struct settings *test)
 static int check_names(const struct job *job, struct error *err)
 {
     struct strlist known = {0};
-    for (size_t i = 0; i < COUNT_OF(all_meters); i++)
+    for (size_t i = 0; i < METER_COUNT; i++)
         strlist_push(&known, job->arena, all_meters[i]->name);
     const struct strlist *names = &job->test->meters;
     for (size_t i = 0; i < names->count; i++)
@@ -35,11 +38,11 @@ int meters_plan(struct job *job, struct error *err)
 {
     struct recipe *recipe = &job->recipe;
     struct strlist names = {0};
-    recipe->meter_plans = arena_alloc(job->arena, COUNT_OF(all_meters), sizeof(void *));
+    recipe->meter_plans = arena_alloc(job->arena, METER_COUNT, sizeof(void *));
     int rc = check_names(job, err);
-    for (size_t i = 0; rc == 0 && i < COUNT_OF(all_meters); i++) {
+    for (size_t i = 0; rc == 0 && i < METER_COUNT; i++) {
         const struct meter *meter = all_meters[i];
-        if (!is_chosen(meter, job->test))
+        if (!meter_is_chosen(meter, job->test))
             continue;
         strlist_push(&names, job->arena, meter->name);
         recipe->counts |= meter->exact;
@@ -56,7 +59,8 @@ int meters_plan(struct job *job, struct error *err)
 
 bool meter_names_only_own(const struct settings *test)
 {
-    static const char *const own[] = {"wall_time", "cpu_time", "peak_memory", METRIC_BLOCKED_TIME};
+    static const char *const own[] = {"wall_time",         "cpu_time",         "peak_memory",
+                                      METRIC_BLOCKED_TIME, METRIC_PARALLELISM, UNIT_INSTRUCTIONS};
     SCOPED(arena) arena = {0};
     struct choices choices;
     if (!test->time || test->read.parse || test->read.jq ||
@@ -69,7 +73,8 @@ bool meter_names_only_own(const struct settings *test)
 }
 
 /* Where no harness gave a row, the metrics are chosen among the meters' own. A choice of times
- * leaves counts and blocked time in the gate, as it does beside a harness. */
+ * leaves the others in the gate, as it does beside a harness. A confirming run may lack the meter
+ * that gives the chosen ones. */
 static int choose_metrics(struct table *table, const struct meter_run *request, struct error *err)
 {
     const struct settings *test = request->job->test;
@@ -78,18 +83,19 @@ static int choose_metrics(struct table *table, const struct meter_run *request, 
     if (!table || table_rows(table) > 1 || !meter_names_only_own(test))
         return 0;
     int rc = choices_parse(&choices, &arena, &test->read.metrics, err);
-    if (rc == 0)
-        rc = choices_apply(&choices, table, err);
+    if (rc == 0 && choices_apply(&choices, table, err) < 0 && !request->only)
+        rc = ERR_INPUT;
     for (size_t i = 0; rc == 0 && i < table_metrics(table); i++) {
         const char *name = table_metric(table, i)->name;
-        if ((text_equal(name, UNIT_INSTRUCTIONS) || text_equal(name, METRIC_BLOCKED_TIME)) &&
+        if ((text_equal(name, UNIT_INSTRUCTIONS) || text_equal(name, METRIC_BLOCKED_TIME) ||
+             text_equal(name, METRIC_PARALLELISM)) &&
             !choices_find(&choices, name))
-            table_set_role(table, i, false, false);
+            table_set_role(table, i, false, table_metric(table, i)->higher_is_better);
     }
     return rc;
 }
 
-void meter_put(struct meter_run *run, const char *name, const char *unit, double number)
+void meter_put(struct meter_run *run, struct metric metric, double number)
 {
     if (run->is_filtered)
         return;
@@ -103,8 +109,17 @@ void meter_put(struct meter_run *run, const char *name, const char *unit, double
     free(keys);
     if (row == table_rows(table))
         table_set_cell(table, table_add_row(table, 0), TABLE_MARKER, marker);
-    const size_t metric = table_add_metric(table, &(struct metric){.name = name, .unit = unit});
-    table_set_value(table, row, metric, (struct value){VALUE_NUMBER, number});
+    table_set_value(table, row, table_add_metric(table, &metric),
+                    (struct value){VALUE_NUMBER, number});
+}
+
+void meter_discard(struct meter_run *run)
+{
+    if (run->table)
+        table_free(run->table);
+    run->table = NULL;
+    run->is_filtered = false;
+    buffer_free(&run->printed);
 }
 
 /* Adds the points and notes of `from`. Its metrics that are not compared are left out. */
@@ -138,16 +153,66 @@ static void merge(struct table *into, const struct table *from)
     key_set_free(&rows);
 }
 
+/* The length of "BenchmarkSort" in Go's "BenchmarkSort-8", or 0. */
+static size_t length_before_processors(const char *marker)
+{
+    const char *dash = strrchr(marker, '-');
+    return text_starts_with(marker, "Benchmark") && dash && dash[1] &&
+                   !dash[1 + strspn(dash + 1, "0123456789")]
+               ? (size_t)(dash - marker)
+               : 0;
+}
+
+/* Go adds the number of processors to each name unless that is one, as it is under all meters but
+ * `time`. That meter's rows lose the ending if it keeps one of them from its namesake in `other`.
+ */
+static void match_go_names(struct table *timed, const struct table *other)
+{
+    SCOPED(arena) arena = {0};
+    struct dictionary names = {0};
+    for (size_t row = 0; row < table_rows(other); row++)
+        dictionary_add(&names, &arena, table_cell(other, row, TABLE_MARKER));
+    const char *ending = NULL;
+    for (size_t row = 0; !ending && row < table_rows(timed); row++) {
+        const char *marker = table_cell(timed, row, TABLE_MARKER);
+        const size_t length = length_before_processors(marker);
+        if (length && !dictionary_has(&names, marker) &&
+            dictionary_has(&names, arena_strndup(&arena, marker, length)))
+            ending = marker + length;
+    }
+    for (size_t row = 0; ending && row < table_rows(timed); row++) {
+        const char *marker = table_cell(timed, row, TABLE_MARKER);
+        const size_t length = length_before_processors(marker);
+        if (length && text_equal(marker + length, ending))
+            table_keep_cell(timed, row, TABLE_MARKER, arena_strndup(&arena, marker, length));
+    }
+}
+
+void meters_match_open(struct meter_run *run)
+{
+    if (run->open && run->meter == &meter_time &&
+        !text_equal(run->job->recipe.meter, meter_time.name))
+        match_go_names(run->table, run->open);
+}
+
+/* Whether `instructions` gives the metric, where there is another meter too. */
+static bool is_counted(const struct metric *metric, const struct settings *test)
+{
+    if (meter_is_chosen(&meter_time, test))
+        return text_equal(metric->unit, UNIT_INSTRUCTIONS);
+    return !text_equal(metric->unit, "ns") && !text_equal(metric->name, METRIC_PARALLELISM);
+}
+
 /* Counting is slow and soon decided, so confirming runs count only while a count is open. */
 static bool is_needed(const struct meter *meter, const struct meter_run *request)
 {
     const struct table *only = request->only;
-    if (!is_chosen(meter, request->job->test))
+    if (!meter_is_chosen(meter, request->job->test))
         return false;
     if (!only || !request->job->recipe.counts || request->job->recipe.exact)
         return true;
     for (size_t i = 0; i < table_metrics(only); i++)
-        if (text_equal(table_metric(only, i)->unit, UNIT_INSTRUCTIONS) == meter->exact)
+        if (is_counted(table_metric(only, i), request->job->test) == meter->exact)
             return true;
     return false;
 }
@@ -181,27 +246,51 @@ static int run_meter(struct table **tables, size_t index, const struct meter_run
     for (size_t i = 0; i < count; i++) {
         if (rc == 0 && (rc = meter->collect(&runs[i], err)) == ERR_RUN)
             runs[i].side->failed = true;
-        if (rc == 0 && tables[i])
-            merge(tables[i], runs[i].table);
-        if (rc == 0 && !tables[i])
+        if (rc == 0) {
             tables[i] = runs[i].table;
-        else if (runs[i].table)
-            table_free(runs[i].table);
-        buffer_free(&runs[i].printed);
+            runs[i].table = NULL;
+        }
+        meter_discard(&runs[i]);
     }
     return rc;
+}
+
+/* Takes over the meters' tables, of which some may be NULL. */
+static struct table *join(struct table *const *tables)
+{
+    struct table *timed = tables[METER_TIME];
+    const struct table *other = tables[tables[METER_INSTRUCTIONS] ? METER_INSTRUCTIONS : METER_CPU];
+    if (timed && other)
+        match_go_names(timed, other);
+    struct table *whole = NULL;
+    for (size_t i = 0; i < METER_COUNT; i++) {
+        if (whole && tables[i]) {
+            merge(whole, tables[i]);
+            table_free(tables[i]);
+        }
+        whole = whole ? whole : tables[i];
+    }
+    return whole;
 }
 
 int meters_run(struct table **out, const struct meter_run *requests, size_t count,
                struct error *err)
 {
-    struct table *tables[SIDE_COUNT] = {0};
+    struct table *by_meter[SIDE_COUNT][METER_COUNT] = {0};
     int rc = 0;
-    for (size_t i = 0; rc == 0 && i < COUNT_OF(all_meters); i++)
-        if (is_needed(all_meters[i], requests))
-            rc = run_meter(tables, i, requests, count, err);
-    for (size_t i = 0; rc == 0 && i < count; i++)
-        rc = choose_metrics(tables[i], requests, err);
+    for (size_t meter = 0; rc == 0 && meter < METER_COUNT; meter++) {
+        struct table *tables[SIDE_COUNT] = {0};
+        if (is_needed(all_meters[meter], requests))
+            rc = run_meter(tables, meter, requests, count, err);
+        for (size_t i = 0; i < count; i++)
+            by_meter[i][meter] = tables[i];
+    }
+    struct table *tables[SIDE_COUNT] = {0};
+    for (size_t i = 0; i < count; i++) {
+        tables[i] = join(by_meter[i]);
+        if (rc == 0)
+            rc = choose_metrics(tables[i], requests, err);
+    }
     for (size_t i = 0; i < count; i++) {
         if (rc == 0)
             out[i] = tables[i];

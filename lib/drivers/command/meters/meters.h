@@ -12,4 +12,7 @@ int meters_plan(struct job *job, struct error *err);
 int meters_run(struct table **out, const struct meter_run *requests, size_t count,
                struct error *err);
 
+/* Gives the rows that a confirming run has just read the names that full runs have for them. */
+void meters_match_open(struct meter_run *run);
+
 #endif

@@ -15,9 +15,12 @@ static int collect(struct meter_run *run, struct error *err)
     (void)err;
     if (!run->job->test->time)
         return 0;
-    meter_put(run, "wall_time", "ns", trunc(run->result.wall_seconds * 1e9));
-    meter_put(run, "cpu_time", "ns", trunc(run->result.cpu_seconds * 1e9));
-    meter_put(run, "peak_memory", "B", (double)run->result.peak_bytes);
+    meter_put(run, (struct metric){.name = "wall_time", .unit = "ns"},
+              trunc(run->result.wall_seconds * 1e9));
+    meter_put(run, (struct metric){.name = "cpu_time", .unit = "ns"},
+              trunc(run->result.cpu_seconds * 1e9));
+    meter_put(run, (struct metric){.name = "peak_memory", .unit = "B"},
+              (double)run->result.peak_bytes);
     return 0;
 }
 

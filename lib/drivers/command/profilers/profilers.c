@@ -1,15 +1,12 @@
 #include "drivers/command/profilers/profilers.h"
 
-#include <errno.h>
 #include <math.h>
-#include <pthread.h>
 #include <string.h>
 #include <sys/stat.h>
-#include <time.h>
 
 #include "base/clock.h"
 #include "base/fs.h"
-#include "drivers/command/meters/activity.h"
+#include "drivers/command/meters/watcher.h"
 #include "drivers/command/profilers/counted.h"
 #include "drivers/command/profilers/runtimes.h"
 #include "drivers/command/profilers/sampler.h"
@@ -38,42 +35,24 @@ static int keep_go_symbols(struct process *process, struct arena *arena, const c
     return rc;
 }
 
-struct watch {
-    struct activity activity;
-    atomic_bool is_over;
-};
-
-static void *keep_watching(void *context)
-{
-    struct watch *watch = context;
-    while (!watch->is_over) {
-        nanosleep(&(struct timespec){.tv_nsec = (long)(ACTIVITY_PERIOD_SECONDS * 1e9)}, NULL);
-        activity_sample(&watch->activity);
-    }
-    return NULL;
-}
-
 struct seconds {
     double cpu, blocked;
 };
 
 static int run_watched(struct seconds *out, struct process process, struct error *err)
 {
-    struct watch watch = {0};
+    struct watcher *watcher = NULL;
+    int rc = watcher_start(&watcher, 1, err);
+    if (rc < 0)
+        return rc;
     struct process_result result = {0};
-    pthread_t thread;
-    process.ancestor = &watch.activity.root;
-    activity_start(&watch.activity);
-    errno = pthread_create(&thread, NULL, keep_watching, &watch);
-    int rc = errno ? error_errno(err, "cannot start a thread") : 0;
-    if (rc == 0) {
-        rc = process_check(&result, &process, ERR_RUN, "the profiled run failed", err);
-        watch.is_over = true;
-        pthread_join(thread, NULL);
-    }
-    *out = (struct seconds){result.cpu_seconds, watch.activity.blocked_seconds};
-    activity_free(&watch.activity);
-    return rc;
+    process.ancestor = &watcher->runs->root;
+    rc = process_check(&result, &process, ERR_RUN, "the profiled run failed", err);
+    watcher->runs->is_over = true;
+    const int watched = watcher_finish(watcher, rc < 0 ? ERROR_IGNORED : err);
+    *out = (struct seconds){result.cpu_seconds, watcher->runs->summary.blocked_seconds};
+    watcher_free(watcher);
+    return rc < 0 ? rc : watched;
 }
 
 static double own_cost(const struct stacks *stacks)
