@@ -291,6 +291,7 @@ const char *verdict_status_name(enum point_status status)
         [POINT_FAILED] = "failed",
         [POINT_REGRESSION] = "regression",
         [POINT_ACCEPTED] = "accepted",
+        [POINT_PLACEMENT] = "placement",
         [POINT_OPEN] = "open",
         [POINT_NOISY] = "noisy",
         [POINT_UNDECIDED] = "undecided",

@@ -10,6 +10,7 @@
 # A missed goal is printed and is no failure; a wrong answer or a failed command is.
 
 export LC_ALL=C.UTF-8
+bench_dir=$(cd "$(dirname "${BASH_SOURCE[0]}")" && pwd)
 work=$(mktemp -d)
 trap 'rm -rf "$work"' EXIT
 mkdir "$work/samples"
@@ -24,6 +25,17 @@ fail() {
 skip() {
     echo "skipped: $*"
     exit 0
+}
+
+# Sets RELEASED to the program of release 0.2.0, built from git, unless it names one already. Fails
+# in a clone that lacks that commit.
+find_released() {
+    [[ -z ${RELEASED:-} ]] || return 0
+    mkdir "$work/released"
+    git -C "$bench_dir/../.." archive eefcf84 | tar -xC "$work/released" || return 1
+    cmake -S "$work/released" -B "$work/released/build" -G Ninja >/dev/null || fail "cannot configure 0.2.0"
+    ninja -C "$work/released/build" sweepdiff >/dev/null || fail "cannot build 0.2.0"
+    RELEASED=$work/released/build/sweepdiff
 }
 
 # expect WHAT ACTUAL WANTED

@@ -49,15 +49,9 @@ figure 'a comparison with two C builds, untraced' "$(cost untraced)"
 figure 'the same, traced' "$(cost traced)"
 goal '  traced against untraced' "$(ratio "$(seconds traced)" "$(seconds untraced)")" most 1.25
 
-if [[ -z ${RELEASED:-} ]]; then
-    mkdir "$work/released"
-    if ! git -C "$source_dir" archive eefcf84 | tar -xC "$work/released"; then
-        not_measured 'history against 0.2.0' 'this clone lacks that release'
-        exit 0
-    fi
-    cmake -S "$work/released" -B "$work/released/build" -G Ninja >/dev/null
-    ninja -C "$work/released/build" sweepdiff >/dev/null
-    RELEASED=$work/released/build/sweepdiff
+if ! find_released; then
+    not_measured 'history against 0.2.0' 'this clone lacks that release'
+    exit 0
 fi
 
 # Every twentieth commit changes the code, and three of those by enough to be found.

@@ -7,6 +7,8 @@
 
 #include "base/fs.h"
 #include "base/process.h"
+#include "measure/explain.h"
+#include "measure/placement.h"
 
 /* Slurm signals all of a job's processes, and a benchmark may die of it before we hear. */
 enum { SIGNAL_GRACE_MILLISECONDS = 1000 };
@@ -75,6 +77,10 @@ static int measure(struct comparison *comparison, const struct slurm_task *task,
     /* A history goes on past two sides that cannot be compared, and lists their points. */
     if (comparison_is_unjudged(comparison, rc))
         return store_save_record(&workspace->store, comparison->key, &comparison->record, err);
+    /* These need the node's card. `compare` then finds them in the store. */
+    if (rc == 0 && task->trust == TRUST_A_PASS && experiment->job.driver->run_moved &&
+        (rc = placement_check(comparison, false, err)) == 0)
+        explain_regressions(comparison, false);
     return rc;
 }
 
