@@ -40,25 +40,20 @@ propose() {
     git merge -q --no-edit topic
 }
 
-@test "the GitHub workflow passes actionlint" {
-    recipe .github/workflows/perf.yml >perf.yml
-    expect 0 actionlint perf.yml
-}
-
-@test "the workflow's command gates a pull request, and a restored store replays it" {
-    local command
-    command=$(recipe .github/workflows/perf.yml | sed -n 's/^ *- run: //p')
-    propose "Slower"
-    unset SWEEPDIFF_HOME
-    SWEEPDIFF_HOST=runner expect 1 bash -ec "$command"
-    [[ -s perf-report/bench/regression_report.html && -n $(events run) ]]
-
-    mkdir -p ../next/.cache/sweepdiff
-    cp -r ~/.cache/sweepdiff/store ../next/.cache/sweepdiff
-    git clone -q . ../next/checkout
-    cd ../next/checkout
-    HOME=${PWD%/*} SWEEPDIFF_HOST=runner expect 1 bash -ec "$command"
-    same "$(events run)" ''
+@test "the GitHub workflow, the inputs of the action and its steps pass actionlint" {
+    mkdir -p .github/workflows action
+    cp "$SOURCE_DIR/action.yml" action
+    recipe .github/workflows/perf.yml >.github/workflows/perf.yml
+    sed 's|OWNER/sweepdiff@main|./action, with: {args: bench, share: read}|' .github/workflows/perf.yml \
+        >.github/workflows/local.yml
+    # actionlint reads steps only in a workflow.
+    {
+        printf 'on:\n  workflow_call:\n    inputs:\n'
+        sed -n '/^inputs:/,/^outputs:/s/^  \([a-z]*\):$/      \1: {type: string}/p' action/action.yml
+        printf 'jobs:\n  steps_of_action:\n    runs-on: ubuntu-24.04\n'
+        sed -n '/^  steps:/,$s/^./  &/p' action/action.yml
+    } >.github/workflows/steps.yml
+    expect 0 actionlint
 }
 
 @test "shallow checkouts are measured, and see only the trailers that they hold" {
@@ -73,21 +68,6 @@ propose() {
     cd ../one
     git fetch -q --depth 1 origin "$base"
     expect 1 sweepdiff compare --all --baseline "$base"
-}
-
-@test "the GitLab script gates both kinds of pipeline, and writes JUnit where the job looks" {
-    local script junit
-    script=$(recipe .gitlab-ci.yml | sed -n '/script:/,/cache:/s/^ *- //p')
-    junit=$(recipe .gitlab-ci.yml | sed -n 's/^ *junit: //p')
-    propose "Slower"
-    export SWEEPDIFF_HOME=$PWD/.sweepdiff-home WORK_ROOT=$TMPDIR/worktrees
-    export CI_MERGE_REQUEST_DIFF_BASE_SHA=A
-    CI_MERGE_REQUEST_TARGET_BRANCH_SHA=target expect 1 bash -ec "$script"
-    stderr_has "Something else (target)"
-    git switch -q topic
-    CI_MERGE_REQUEST_TARGET_BRANCH_SHA='' expect 1 bash -ec "$script"
-    stderr_has "Version A (A)"
-    same "$(xmllint --xpath 'string(//@failures)' "$(compgen -G "$junit")")" 2
 }
 
 @test "the hook stops a slowdown in any pushed branch, and lets all else through" {

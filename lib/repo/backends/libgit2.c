@@ -5,6 +5,8 @@
 #include <pthread.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/stat.h>
+#include <unistd.h>
 
 #include "base/fs.h"
 #include "base/text.h"
@@ -90,6 +92,13 @@ static bool may_be_refused(git_repository *library)
            getenv("GIT_CONFIG_GLOBAL") || getenv("GIT_CONFIG_SYSTEM");
 }
 
+/* Git decides whether to trust such a repository. Before 1.4.3, libgit2 opens any. */
+static bool is_anothers(const char *path)
+{
+    struct stat status;
+    return path && (stat(path, &status) < 0 || status.st_uid != geteuid());
+}
+
 /* libgit2 1.5 leaks a little whenever it checks a repository's extensions or a foreign owner. */
 static git_repository *open_library(const char *dir)
 {
@@ -111,6 +120,7 @@ bool libgit2_open(struct repo *repo)
     struct arena *arena = &repo->arena;
     git_repository *library = open_library(repo->location.dir);
     if (!library || !is_ordinary(arena, library) || may_be_refused(library) ||
+        is_anothers(git_repository_path(library)) || is_anothers(git_repository_workdir(library)) ||
         is_within_git_dir(arena, library, repo->location.dir)) {
         git_repository_free(library);
         return false;
