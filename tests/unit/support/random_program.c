@@ -330,7 +330,7 @@ struct program random_program(struct arena *arena, const struct arch *arch, uint
     }
     while (here(&author) % L1_WORD_BYTES != 0)
         emit(&author, RV_ILLEGAL, RV_DISCARD, 0, 0, 0);
-    author.program.entry = TENSIX_MAP_PROGRAM;
+    author.program.entry = author.program.code_start = TENSIX_MAP_PROGRAM;
     author.program.read_only_end = here(&author);
     author.program.code_size = here(&author) - TENSIX_MAP_PROGRAM;
     author.program.image = arena_alloc(arena, 1, 1);
