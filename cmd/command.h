@@ -101,9 +101,9 @@ struct command {
     int (*run)(struct args *args, struct console *console, struct error *err);
 };
 
-extern const struct command cmd_compare, cmd_diff, cmd_bisect, cmd_history, cmd_noise, cmd_sweep,
-    cmd_validate, cmd_impact, cmd_trace, cmd_demo, cmd_init, cmd_new, cmd_list, cmd_cache,
-    cmd_comment, cmd_worker, cmd_card, cmd_generate;
+extern const struct command cmd_compare, cmd_diff, cmd_merge, cmd_bisect, cmd_history, cmd_noise,
+    cmd_sweep, cmd_validate, cmd_impact, cmd_trace, cmd_demo, cmd_init, cmd_new, cmd_list,
+    cmd_cache, cmd_comment, cmd_worker, cmd_card, cmd_generate;
 /* In the order of the help, and ending with NULL. */
 extern const struct command *const all_commands[];
 

@@ -10,9 +10,9 @@
 #include "report/comparison/json.h"
 
 const struct command *const all_commands[] = {
-    &cmd_compare, &cmd_diff,   &cmd_bisect, &cmd_history,  &cmd_noise, &cmd_sweep, &cmd_validate,
-    &cmd_impact,  &cmd_trace,  &cmd_demo,   &cmd_init,     &cmd_new,   &cmd_list,  &cmd_cache,
-    &cmd_comment, &cmd_worker, &cmd_card,   &cmd_generate, NULL};
+    &cmd_compare,  &cmd_diff,    &cmd_merge,  &cmd_bisect, &cmd_history,  &cmd_noise, &cmd_sweep,
+    &cmd_validate, &cmd_impact,  &cmd_trace,  &cmd_demo,   &cmd_init,     &cmd_new,   &cmd_list,
+    &cmd_cache,    &cmd_comment, &cmd_worker, &cmd_card,   &cmd_generate, NULL};
 
 static const struct command *find_command(const char *name)
 {

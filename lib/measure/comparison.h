@@ -57,6 +57,8 @@ struct comparison {
     struct experiment *experiment; /* NULL for results read from files */
     const struct settings *settings;
     struct subject sides[SIDE_COUNT];
+    size_t shards; /* that it was merged from, and then it has no experiment either; or 0 */
+    struct strlist shard_hosts;
 
     struct digest key;
     struct record record; /* the runs so far */

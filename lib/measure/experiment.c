@@ -110,6 +110,8 @@ static struct digest whole_variant(const struct experiment *experiment, struct d
     digest_add_text(&variant, experiment->job.driver->name);
     digest_add_digest(&variant, experiment->overlay_digest);
     digest_add_number(&variant, test->warmup);
+    if (!digest_equal(experiment->split.durations, (struct digest){0}))
+        digest_add_digest(&variant, experiment->split.durations);
     for (size_t i = 0; i < test->env.count; i++) {
         digest_add_text(&variant, test->env.items[i]);
         digest_add_text(&variant, getenv(test->env.items[i]));
@@ -121,6 +123,9 @@ static struct digest whole_variant(const struct experiment *experiment, struct d
 static const char *variant_label(struct arena *arena, const struct experiment *experiment)
 {
     const char *mode = experiment->settings.speed_of_light ? "sol" : "runtime";
+    if (experiment->split.count)
+        mode = arena_printf(arena, "%s-%uof%u", mode, experiment->split.group,
+                            experiment->split.count);
     if (!experiment->settings.filter)
         return mode;
     return arena_printf(arena, "%s-k%.6s", mode, digest_hex(experiment->variant).text);
@@ -188,6 +193,7 @@ int experiment_open(struct experiment **out, struct workspace *workspace,
                        &experiment->overlay, NULL, err);
     if (rc < 0)
         return rc;
+    experiment->split = split_of(&settings->args);
     experiment->variant = whole_variant(experiment, experiment->job.recipe.variant);
     experiment->work = test->driver->can_be_traced
                            ? whole_variant(experiment, experiment->job.recipe.work)

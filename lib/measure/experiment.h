@@ -4,6 +4,7 @@
 #define MEASURE_EXPERIMENT_H
 
 #include "cache/pool.h"
+#include "config/split.h"
 #include "measure/catalog.h"
 #include "measure/observed/survey.h"
 
@@ -19,7 +20,8 @@ struct experiment {
     struct workspace *workspace;
     struct settings settings;
     struct job job;
-    struct digest variant;     /* the recipe's, and what is common to all drivers */
+    struct digest variant; /* the recipe's, and what is common to all drivers */
+    struct split split;
     const char *variant_label; /* "runtime" or "sol", and a short digest when narrowed */
     struct strlist overlay;
     struct digest overlay_digest;

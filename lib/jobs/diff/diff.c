@@ -1,6 +1,7 @@
 #include "jobs/diff/diff.h"
 
 #include "base/text.h"
+#include "jobs/diff/shards.h"
 #include "jobs/sweep/chip_survey.h"
 #include "results/tensix/chips.h"
 
@@ -101,6 +102,8 @@ int diff_files(struct comparison *out, const struct settings *settings,
         files[side].count = 0;
         table_list_free(&files[side]);
     }
+    if (rc == 0)
+        rc = diff_check_shards(out, err);
     note_other_machine(out);
     return rc < 0 ? rc : comparison_judge(out, (struct procedure){.weighs_repeats = true}, err);
 }

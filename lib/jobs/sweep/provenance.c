@@ -44,6 +44,15 @@ static void add_invocation(json_t *object, const struct sweep_run *run)
     json_object_set_new(object, "perf_counters", json_boolean(test->counters));
     json_object_set_new(object, "narrowed", json_boolean(run->narrowed));
     put_text(object, "filter", test->filter);
+    struct split split = run->experiment->split;
+    digest_add_text(&split.shared, test->filter);
+    digest_add_list(&split.shared, &test->rule.run_types);
+    digest_add_number(&split.shared, test->speed_of_light);
+    json_object_set_new(object, "shard",
+                        split.count ? json_pack("{sI,sI,ss}", "group", (json_int_t)split.group,
+                                                "splits", (json_int_t)split.count, "arguments",
+                                                digest_hex(split.shared).text)
+                                    : json_null());
     json_object_set_new(object, "chosen_run_types",
                         json_of_texts(&test->rule.run_types, utf8_repair));
 
@@ -105,13 +114,17 @@ static const char *read_text(struct arena *arena, const json_t *object, const ch
 
 static struct strlist read_texts(struct arena *arena, const json_t *object, const char *key)
 {
-    const json_t *array = json_object_get(object, key);
-    struct strlist texts = {0};
-    for (size_t i = 0; i < json_array_size(array); i++)
-        if (json_is_string(json_array_get(array, i)))
-            strlist_push(&texts, arena,
-                         arena_strdup(arena, json_string_value(json_array_get(array, i))));
-    return texts;
+    return json_to_texts(arena, json_object_get(object, key));
+}
+
+static struct split read_split(struct arena *arena, const json_t *shard)
+{
+    struct split split = {.count = (unsigned)json_integer_value(json_object_get(shard, "splits")),
+                          .group = (unsigned)json_integer_value(json_object_get(shard, "group"))};
+    const char *shared = read_text(arena, shard, "arguments");
+    const bool valid =
+        split.group && split.group <= split.count && shared && digest_parse(&split.shared, shared);
+    return valid ? split : (struct split){0};
 }
 
 static size_t read_count(const json_t *object, const char *key)
@@ -152,6 +165,7 @@ int provenance_read(struct provenance *out, struct arena *arena, const char *rep
         .rows = read_count(object, "rows"),
         .census = read_census(json_object_get(object, "cases")),
         .narrowed = json_is_true(json_object_get(object, "narrowed")),
+        .split = read_split(arena, json_object_get(object, "shard")),
         .filter = read_text(arena, object, "filter"),
         .chosen_run_types = read_texts(arena, object, "chosen_run_types"),
         .inputs = {.paths = read_texts(arena, inputs, "paths"),

@@ -25,6 +25,7 @@ struct provenance {
     size_t rows;
     struct case_counts census;
     bool narrowed;
+    struct split split;
     const char *filter;              /* NULL for none */
     struct strlist chosen_run_types; /* none for all */
     struct path_set inputs;

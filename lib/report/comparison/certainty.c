@@ -57,6 +57,8 @@ static const char *flags_for(struct arena *arena, const struct comparison *compa
 static const char *remedy(struct arena *arena, const struct comparison *comparison,
                           struct doubt doubt)
 {
+    if (comparison->shards)
+        return "more runs in each shard, or a comparison without --splits, may settle it";
     if (!comparison->experiment)
         return "more files a side, or 'sweepdiff compare', may settle it";
     if (comparison->record.version1)

@@ -20,6 +20,7 @@ enum file {
     JUNIT,
     BASELINE_STACKS,
     CURRENT_STACKS,
+    SHARD, /* only removed here */
     FILE_COUNT
 };
 
@@ -37,6 +38,7 @@ static const char *path_of(struct arena *arena, const char *dir, enum file file)
         [JUNIT] = "regression_report.junit.xml",
         [BASELINE_STACKS] = "regression_report.baseline.folded",
         [CURRENT_STACKS] = "regression_report.current.folded",
+        [SHARD] = SPLIT_FILE,
     };
     return fs_join(arena, dir, names[file]);
 }

@@ -93,10 +93,25 @@ static void set_experiment(json_t *object, const struct comparison *comparison)
     json_object_set_new(object, "inputs_identical",
                         json_boolean(comparison->identical && !comparison->same_code));
     json_object_set_new(object, "same_code", json_boolean(comparison->identical));
+    if (experiment->split.count) {
+        json_t *shard = json_set_member(object, "shard", json_object());
+        json_set_count(shard, "group", experiment->split.group);
+        json_set_count(shard, "splits", experiment->split.count);
+    }
     json_t *sweeps = json_set_member(object, "sweeps", json_object());
     json_set_count(sweeps, "planned", comparison->planned);
     json_set_count(sweeps, "measured", comparison->measured);
     json_set_count(sweeps, "reused", comparison->reused);
+}
+
+static void set_shards(json_t *object, const struct comparison *comparison)
+{
+    json_set_text(object, "test", comparison->settings->name);
+    json_set_text(object, "arch", comparison->settings->arch);
+    json_set_count(object, "shards", comparison->shards);
+    json_set_texts(object, "hosts", comparison->shard_hosts);
+    json_object_set_new(object, "model", json_boolean(wording_in_model_cycles(comparison)));
+    json_object_set_new(object, "same_code", json_boolean(comparison->identical));
 }
 
 /* What a dry run and a finished comparison both say. */
@@ -105,6 +120,8 @@ static json_t *describe(const struct comparison *comparison, const char *verdict
     json_t *object = report_json_new(verdict);
     if (comparison->experiment)
         set_experiment(object, comparison);
+    else if (comparison->shards)
+        set_shards(object, comparison);
     set_side(object, "baseline", comparison, SIDE_BASELINE);
     set_side(object, "current", comparison, SIDE_CURRENT);
     set_rule(object, &comparison->settings->rule);

@@ -30,12 +30,22 @@ const char *wording_banner(enum tone *tone, const struct comparison *comparison)
     return comparison->verdict.fails ? "REGRESSION" : "PASS";
 }
 
+static const char *test_on_arch(struct arena *arena, const char *test, const char *arch)
+{
+    return text_equal(arch, CHIP_NONE) ? test : arena_printf(arena, "%s on %s", test, arch);
+}
+
 const char *wording_title(struct arena *arena, const struct comparison *comparison)
 {
+    const struct settings *test = comparison->settings;
+    if (comparison->shards)
+        return arena_printf(arena, "%s (%s%zu shard%s)",
+                            test_on_arch(arena, test->name, test->arch),
+                            wording_in_model_cycles(comparison) ? "model, " : "",
+                            comparison->shards, text_plural(comparison->shards));
     if (!comparison->experiment)
         return NULL;
     const struct job *job = &comparison->experiment->job;
-    const struct settings *test = job->test;
     struct strlist remarks = {0};
     if (job->driver->simulated)
         strlist_push(&remarks, arena, "model");
@@ -45,9 +55,10 @@ const char *wording_title(struct arena *arena, const struct comparison *comparis
         strlist_push(&remarks, arena, "speed of light");
     if (test->filter)
         strlist_pushf(&remarks, arena, "-k %s", test->filter);
-    const char *title = text_equal(job->recipe.arch, "native")
-                            ? test->name
-                            : arena_printf(arena, "%s on %s", test->name, job->recipe.arch);
+    const struct split *split = &comparison->experiment->split;
+    if (split->count)
+        strlist_pushf(&remarks, arena, "shard %u of %u", split->group, split->count);
+    const char *title = test_on_arch(arena, test->name, job->recipe.arch);
     return remarks.count
                ? arena_printf(arena, "%s (%s)", title, strlist_join(&remarks, arena, ", "))
                : title;
@@ -284,7 +295,9 @@ void wording_add_source(struct grid *grid, const struct comparison *comparison)
     if (wording_in_model_cycles(comparison))
         wording_add_model(grid);
     else
-        wording_add_machine(grid, comparison->experiment, NULL);
+        wording_add_machine(
+            grid, comparison->experiment,
+            comparison->shards ? strlist_join(&comparison->shard_hosts, grid->arena, ", ") : NULL);
 }
 
 void wording_add_machine(struct grid *grid, const struct experiment *experiment, const char *hosts)

@@ -137,7 +137,7 @@ static void add_trailer(struct summary_file *file, const struct comparison *comp
         if (point->status == POINT_REGRESSION && isfinite(point->worse))
             limit =
                 fmax(limit, isfinite(point->high) ? fmax(point->high, point->worse) : point->worse);
-    if (limit > 0 && comparison->experiment && !comparison->foreign)
+    if (limit > 0 && (comparison->experiment || comparison->shards) && !comparison->foreign)
         strlist_pushf(&file->trailers, &file->arena, ACCEPT_TRAILER ": %s %.0f%%",
                       trailer_name(&file->arena, comparison->settings->name),
                       floor(100 * limit + 1e-3) + 1);
