@@ -238,6 +238,16 @@ static bool is_edited(const struct ledger *ledger, size_t function)
     return cause.site.changed || cause.via.function || ledger_is_touched(ledger, function);
 }
 
+/* A harness may spend less time on a benchmark that got slower, which raises its neighbours' shares
+ * but not their costs. */
+static bool costs_more(const struct ledger *ledger, const struct context *context, size_t function)
+{
+    const double *costs = ledger->functions.entries[function].costs;
+    return costs[SIDE_CURRENT] / (double)ledger->runs[SIDE_CURRENT] >
+           costs[SIDE_BASELINE] / (double)ledger->runs[SIDE_BASELINE] *
+               (1 + LEAST_EVEN_SHARE * context->slowdown->low);
+}
+
 /* Against the function's other lines, by enough to be much of the slowdown. */
 static bool changed_lines_rose(const struct ledger *ledger, const struct context *context,
                                size_t function)
@@ -285,7 +295,8 @@ static struct causes causes_by_shares(struct ledger *ledger, const double *margi
     bool any_rose = false;
     for (size_t i = 0; i < count; i++) {
         const double rise = share_of(ledger, i, SIDE_CURRENT) - share_of(ledger, i, SIDE_BASELINE);
-        rose[i] = rise > margins[i] && (!needs_edit || is_edited(ledger, i));
+        rose[i] = rise > margins[i] && (!context->bystanders || costs_more(ledger, context, i)) &&
+                  (!needs_edit || is_edited(ledger, i));
         any_rose |= rose[i] && rise >= LEAST_EVEN_SHARE * slowdown->low;
     }
     const double worse = implied_slowdown(ledger, rose, slowdown);
@@ -297,8 +308,9 @@ static struct causes causes_by_shares(struct ledger *ledger, const double *margi
         bool grew_evenly = !rose[i] && spent != SPENT_WAITING && growth > margins[i] &&
                            growth >= LEAST_EVEN_SHARE * worse / (double)(1 + context->others);
         if (grew_evenly && spent == SPENT_IN_CODE)
-            grew_evenly =
-                (!any_rose && !needs_edit && !context->others) || ledger_is_touched(ledger, i);
+            grew_evenly = (!any_rose && !needs_edit && !context->others) ||
+                          (ledger_is_touched(ledger, i) &&
+                           (!context->bystanders || costs_more(ledger, context, i)));
         else if (grew_evenly)
             grew_evenly = grew_unseen(ledger, context, i);
         if (rose[i] || grew_evenly)

@@ -91,6 +91,30 @@ static const char *callee_of(const struct ledger *ledger, const struct suspect *
                : NULL;
 }
 
+/* The last changed line up to `line`, or else the first, among or just before those that the
+ * function spends time in. Its line is 0 when there is none. */
+static struct frame nearest_edit(const struct ledger *ledger, size_t function, unsigned line)
+{
+    struct frame frame = ledger->functions.entries[function].frame;
+    unsigned first = UINT_MAX;
+    unsigned last = 0;
+    for (size_t i = 0; i < ledger->charge_count; i++) {
+        const struct charge *charge = &ledger->charges[i];
+        if (charge->function != function || charge->side != SIDE_CURRENT || !charge->frame.line ||
+            !text_equal(charge->frame.file, frame.file))
+            continue;
+        first = charge->frame.line < first ? charge->frame.line : first;
+        last = charge->frame.line > last ? charge->frame.line : last;
+    }
+    struct frame nearest = {0};
+    for (frame.line = first > LINES_ABOVE ? first - LINES_ABOVE : 1; frame.line <= last;
+         frame.line++)
+        if ((!nearest.line || frame.line <= line) &&
+            edits_changed(ledger->edits, SIDE_CURRENT, &frame))
+            nearest = frame;
+    return nearest;
+}
+
 struct cause ledger_locate(const struct ledger *ledger, const struct suspect *suspect)
 {
     const struct breakdown parts = break_down(ledger, suspect);
@@ -105,8 +129,14 @@ struct cause ledger_locate(const struct ledger *ledger, const struct suspect *su
                           .within = callee_of(ledger, suspect, frame)};
     const struct named_sum *caller = most_grown(ledger, &parts.changed_callers);
     const double through = ledger_growth(ledger, parts.through_changed);
-    if (cause.site.changed || !caller || through < suspect->growth / 2)
+    if (cause.site.changed)
         return cause;
+    if (!caller || through < suspect->growth / 2) {
+        const struct frame edit = nearest_edit(ledger, suspect->function, frame->line);
+        if (edit.line && suspect->lines == LINES_ALL)
+            cause.via = ledger_site(ledger, &edit);
+        return cause;
+    }
     cause.via = ledger_site(ledger, &caller->frame);
     /* Under a call that the baseline did not make, the call is the cause. */
     if (caller->frame.is_aside || parts.through_changed[SIDE_BASELINE] > 0 ||
@@ -120,20 +150,5 @@ struct cause ledger_locate(const struct ledger *ledger, const struct suspect *su
 
 bool ledger_is_touched(const struct ledger *ledger, size_t function)
 {
-    struct frame frame = ledger->functions.entries[function].frame;
-    unsigned first = UINT_MAX;
-    unsigned last = 0;
-    for (size_t i = 0; i < ledger->charge_count; i++) {
-        const struct charge *charge = &ledger->charges[i];
-        if (charge->function != function || charge->side != SIDE_CURRENT || !charge->frame.line ||
-            !text_equal(charge->frame.file, frame.file))
-            continue;
-        first = charge->frame.line < first ? charge->frame.line : first;
-        last = charge->frame.line > last ? charge->frame.line : last;
-    }
-    for (frame.line = first > LINES_ABOVE ? first - LINES_ABOVE : 1; frame.line <= last;
-         frame.line++)
-        if (edits_changed(ledger->edits, SIDE_CURRENT, &frame))
-            return true;
-    return false;
+    return nearest_edit(ledger, function, 0).line > 0;
 }

@@ -134,10 +134,12 @@ void causes_add_part(struct outline *outline, const struct comparison *compariso
         if (cause->site.source && *cause->site.source)
             wording_add_fact(&part->facts, "", excerpt(arena, cause->site.source));
         if (cause->via.function)
-            wording_add_fact(&part->facts, "",
-                             arena_printf(arena, "through the changed line in %s: %s",
-                                          place_of(arena, &cause->via),
-                                          excerpt(arena, cause->via.source)));
+            wording_add_fact(
+                &part->facts, "",
+                arena_printf(arena, "%s the changed line in %s: %s",
+                             strcmp(cause->via.function, cause->site.function) == 0 ? "near"
+                                                                                    : "through",
+                             place_of(arena, &cause->via), excerpt(arena, cause->via.source)));
     }
     const char *remark = remark_on(arena, comparison);
     if (remark)

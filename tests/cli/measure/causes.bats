@@ -276,3 +276,16 @@ END
     first_cause_is stir lib/stir.h
     json '[(.causes | length), .causes[0].share_pct > 95]' '[1,true]'
 }
+
+@test "a loop that runs longer is named with the changed line that bounds it" {
+    [[ -d $BUILD_DIR/icount ]] || skip "sweepdiff-icount was not built"
+    c_program 10000
+    sed -i 's/^    for (int i = 0; i < 500\(.*+ 3;\)/    int rounds = 500;\n    for (int i = 0; i < rounds\1/' lib/work.c
+    commit "Name the bound" bound
+    sed -i 's/rounds = 500;/rounds = 900; \/* planted *\//' lib/work.c
+    commit_slower
+    expect 1 sweepdiff compare --baseline bound --build "$C_BUILD" --run ./work --time --no-trace \
+        --meter instructions
+    stdout_has "shakes at lib/work.c:$(($(planted_line lib/work.c) + 1)) (not changed)" \
+        "near the changed line in shakes at lib/work.c:$(planted_line lib/work.c): int rounds = 900;"
+}

@@ -212,6 +212,10 @@ static void among_benchmarks_that_look_alike_an_edit_alone_names_nothing(void **
                               .method = method,
                               .slowdown.benchmark = {"a", &neighbour, 1}};
         assert_string_equal(named_in(scene), "+");
+        /* The harness gave the slower one less time. */
+        scene.spots[0].costs[SIDE_CURRENT] = 500;
+        assert_string_equal(named_in(scene), "+");
+        scene.spots[0].costs[SIDE_CURRENT] = 2000;
         scene.spots[1].costs[SIDE_CURRENT] = 1000;
         scene.spots[2] = (struct spot){"main", "two", 1, {0, 1000}};
         assert_string_equal(named_in(scene), "two +");
