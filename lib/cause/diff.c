@@ -270,15 +270,22 @@ static bool changed_lines_rose(const struct ledger *ledger, const struct context
 }
 
 /* A function that is most of a benchmark cannot raise its share, and under a harness that fills a
- * fixed time it takes no more samples either. Its iterations cost more only if the slowdown is of
+ * fixed time it takes no more samples either. An edit is then a sign only if the slowdown is of
  * this benchmark's time, and none of it is a wait. */
-static bool grew_unseen(const struct ledger *ledger, const struct context *context, size_t function)
+static bool grew_evenly(const struct ledger *ledger, const struct context *context,
+                        enum spent spent, size_t function, bool is_large)
 {
-    if (is_wait(ledger, context, ledger->functions.entries[function].costs[SIDE_CURRENT]))
+    const bool may_wait =
+        is_wait(ledger, context, ledger->functions.entries[function].costs[SIDE_CURRENT]);
+    if (spent == SPENT_WAITING || (spent == SPENT_UNKNOWN && may_wait))
         return false;
-    return changed_lines_rose(ledger, context, function) ||
-           (!context->bystanders && !context->slowdown->may_be_no_time &&
-            ledger_is_touched(ledger, function));
+    if (changed_lines_rose(ledger, context, function))
+        return true;
+    if (!is_large || !ledger_is_touched(ledger, function))
+        return false;
+    if (spent == SPENT_IN_CODE)
+        return !context->bystanders || costs_more(ledger, context, function);
+    return !context->bystanders && !context->slowdown->may_be_no_time;
 }
 
 /* `margins` is as from margins_of. */
@@ -302,18 +309,15 @@ static struct causes causes_by_shares(struct ledger *ledger, const double *margi
     const double worse = implied_slowdown(ledger, rose, slowdown);
     scale_to(ledger, worse);
 
+    /* The runs took more samples, and nothing else can have taken them. */
+    const bool all_grew = spent == SPENT_IN_CODE && !any_rose && !needs_edit && !context->others;
     struct suspects suspects = {0};
     for (size_t i = 0; i < count; i++) {
         const double growth = ledger_growth(ledger, ledger->functions.entries[i].costs);
-        bool grew_evenly = !rose[i] && spent != SPENT_WAITING && growth > margins[i] &&
-                           growth >= LEAST_EVEN_SHARE * worse / (double)(1 + context->others);
-        if (grew_evenly && spent == SPENT_IN_CODE)
-            grew_evenly = (!any_rose && !needs_edit && !context->others) ||
-                          (ledger_is_touched(ledger, i) &&
-                           (!context->bystanders || costs_more(ledger, context, i)));
-        else if (grew_evenly)
-            grew_evenly = grew_unseen(ledger, context, i);
-        if (rose[i] || grew_evenly)
+        const bool is_large = growth >= LEAST_EVEN_SHARE * worse / (double)(1 + context->others);
+        if (rose[i] ||
+            (growth > fmax(margins[i], LEAST_SHARE * worse) &&
+             ((all_grew && is_large) || grew_evenly(ledger, context, spent, i, is_large))))
             add_suspect(&suspects, ledger, (struct suspect){i, TIER_TIMED, LINES_ALL, growth},
                         LEAST_SHARE * worse);
     }
@@ -371,7 +375,7 @@ static struct context context_of(const struct stacks sides[SIDE_COUNT],
     struct context context = {.slowdown = slowdown,
                               .is_exact = method_is_exact(sides[SIDE_CURRENT].method)};
     for (enum side side = 0; side < SIDE_COUNT; side++)
-        if (sides[side].runs)
+        if (sides[side].runs && !slowdown->is_count)
             context.new_wait +=
                 sides[side].unseen / (double)sides[side].runs * (side == SIDE_CURRENT ? 1 : -1);
     for (size_t i = 0; i < slowdown->benchmark.neighbour_count; i++) {

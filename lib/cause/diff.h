@@ -13,6 +13,7 @@ struct measured_slowdown {
     /* For equal work on both sides: the same in the metric's unit. 0 where a harness may have
      * chosen the number of iterations. */
     double amount;
+    bool is_count;       /* of instructions, to which waiting adds nothing */
     bool may_be_no_time; /* the metric does not say what it measures */
     struct benchmark benchmark;
 };

@@ -177,6 +177,7 @@ static struct measured_slowdown slowdown_of(struct comparison *comparison,
         .high = isnan(point->high) ? worse : fmax(as_cost(metric, point->high), worse),
         .amount =
             on_model || is_whole ? point->values[SIDE_CURRENT] - point->values[SIDE_BASELINE] : 0,
+        .is_count = is_counted(comparison, point),
         .may_be_no_time = clocked_by_name(metric) == CLOCKED_PERHAPS};
 }
 
