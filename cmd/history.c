@@ -5,16 +5,19 @@
 #include "cmd/chosen_tests.h"
 #include "cmd/executor.h"
 #include "jobs/history/archive.h"
+#include "jobs/history/cached.h"
 #include "jobs/history/report/files.h"
 #include "jobs/history/report/text.h"
 #include "jobs/history/report/wording.h"
 #include "jobs/history/span.h"
+#include "jobs/history/stored.h"
 #include "report/publish/step_summary.h"
 
 struct history_args {
     const char *range;
     const char *results;
     bool since_last;
+    bool cached;
 };
 
 /* One use of the command on commits. The arrays have an item for each test. */
@@ -104,7 +107,7 @@ static int open_ranges(struct call *call, struct error *err)
     struct strlist ends = {0};
     struct chosen_tests chosen;
     int rc = span_parse(&call->span, workspace, own->range, err);
-    if (rc == 0 && !own->since_last)
+    if (rc == 0 && own->range && !own->since_last)
         rc = span_commits(&commits, &call->span, workspace, false, err);
     if (rc < 0)
         return rc;
@@ -118,6 +121,7 @@ static int open_ranges(struct call *call, struct error *err)
         (rc = chosen_tests_open(&chosen, workspace, &cmd_history, call->args, &ends, err)) < 0)
         return rc;
 
+    call->executor = own->cached ? stored_executor() : call->executor;
     call->count = chosen.count;
     call->histories = arena_alloc(arena, chosen.count, sizeof *call->histories);
     call->ranges = arena_alloc(arena, chosen.count, sizeof *call->ranges);
@@ -133,6 +137,9 @@ static int open_ranges(struct call *call, struct error *err)
                                  typed_kind(call->args, &range->experiment->settings), err);
             commits = call->nightly_runs[i].commits;
             range->earlier = call->nightly_runs[i].earlier;
+        } else if (!own->range) {
+            commits = (struct strlist){0};
+            rc = cached_commits(&commits, range->experiment, &call->span.tip, err);
         }
         if (rc == 0)
             rc = range_open(range, &call->histories[i], &commits, err);
@@ -162,11 +169,14 @@ static int show_plans(struct call *call, struct error *err)
 /* One test's failure does not keep the others from their verdicts. */
 static int measure_ranges(struct call *call, struct error *err)
 {
-    int rc = call->executor->remote ? range_submit(call->ranges, call->count, err) : 0;
+    const struct history_args *own = call->args->own;
+    int rc =
+        call->executor->remote && !own->cached ? range_submit(call->ranges, call->count, err) : 0;
     for (size_t i = 0; rc == 0 && i < call->count; i++) {
         struct history *history = &call->histories[i];
-        rc =
-            span_measure(&call->ranges[i], call->nightly_runs ? &call->nightly_runs[i] : NULL, err);
+        rc = own->cached ? cached_conclude(&call->ranges[i], err)
+                         : span_measure(&call->ranges[i],
+                                        call->nightly_runs ? &call->nightly_runs[i] : NULL, err);
         chosen_tests_release(history->experiment, call->args);
         if (rc < 0 && call->count > 1 && !process_interrupted()) {
             console_error(call->console, err);
@@ -205,8 +215,9 @@ static int record_night(struct call *call, const char *dir, struct error *err)
 static int walk_commits(struct call *call, struct error *err)
 {
     struct args *args = call->args;
+    const struct history_args *own = args->own;
     int rc = open_ranges(call, err);
-    if (rc == 0)
+    if (rc == 0 && !own->cached)
         rc = show_plans(call, err);
     if (rc < 0 || args->dry_run)
         return rc;
@@ -254,6 +265,8 @@ static const char *measuring_flag(const struct args *args)
             if (args_given(args, option) && !text_equal(option->name, "arch"))
                 return option->name;
     const struct history_args *own = args->own;
+    if (own->cached)
+        return "cached";
     if (own->range || own->since_last)
         return own->range ? "range" : "since-last";
     if (args->all || args->dry_run)
@@ -287,12 +300,29 @@ static int run_on_archive(const char *archive, struct args *args, struct console
     return rc;
 }
 
+/* The first flag that is about measuring anew, or NULL. */
+static const char *renewing_flag(const struct args *args)
+{
+    const struct history_args *own = args->own;
+    for (const struct option_spec *option = options_executor.options; option->name; option++)
+        if (args_given(args, option))
+            return option->name;
+    if (own->since_last)
+        return "since-last";
+    if (args->refresh || args->dry_run)
+        return args->refresh ? "refresh" : "dry-run";
+    return NULL;
+}
+
 static int run_history(struct args *args, struct console *console, struct error *err)
 {
     const struct history_args *own = args->own;
-    if (!own->range && !own->results && !own->since_last)
+    if (!own->range && !own->results && !own->since_last && !own->cached)
         return usage_error(err, &cmd_history,
-                           "history needs --range A..B, --since-last or --results DIR");
+                           "history needs --range A..B, --since-last, --cached or --results DIR");
+    if (own->cached && renewing_flag(args))
+        return usage_error(err, &cmd_history, "--cached measures nothing, so it takes no --%s",
+                           renewing_flag(args));
     /* An earlier verdict must not outlive a night that ends without one, but an idle night keeps
      * it. */
     const bool clears = args->out_dir && !args->dry_run;
@@ -316,6 +346,10 @@ static const struct option_spec own_options[] = {
      .own = true,
      .offset = offsetof(struct history_args, since_last),
      .help = "go on from the last finished night; the first one starts from A"},
+    {.name = "cached",
+     .own = true,
+     .offset = offsetof(struct history_args, cached),
+     .help = "measure nothing: show what the store holds, from any machine"},
     {.name = "results",
      .value_name = "DIR",
      .own = true,
@@ -339,6 +373,7 @@ const struct command cmd_history = {
     .name = "history",
     .summary = "find the commits or nights at which results changed",
     .usage = "history [<arch>] (<test>... | --all) --range A..B [--since-last] [-- ARGS]\n"
+             "history [<arch>] (<test>... | --all) --cached [--range A..B]\n"
              "history --results DIR",
     .details = "A commit that does not build or run is a gap. With --results, report files are\n"
                "written only with --out-dir.\n"

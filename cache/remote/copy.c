@@ -60,11 +60,12 @@ static int read_ref(const char **id, const struct remote_copy *copy, const char 
     return rc == ERR_NOT_FOUND ? 0 : rc;
 }
 
-static int contact(struct buffer *out, const struct remote_copy *copy, const char *const *args,
-                   struct error *err)
+/* Git and ssh may ask for a password where somebody is there to type it. */
+static int contact(const struct remote_copy *copy, const char *const *args, struct error *err)
 {
     struct git_location location = copy->location;
-    return git_run(out, &location, args, NULL, err);
+    location.prompts = isatty(STDIN_FILENO) || isatty(STDERR_FILENO);
+    return git_run(NULL, &location, args, NULL, err);
 }
 
 /* A pattern, since a plain name that the remote lacks is an error. */
@@ -72,7 +73,7 @@ static int fetch(struct remote_copy *copy, struct error *err)
 {
     static const char refspec[] = "+" STORE_REF "*:" STORE_REF "*";
     const int rc =
-        contact(NULL, copy,
+        contact(copy,
                 GIT_ARGS("fetch", "--quiet", "--no-tags", "--prune", "--no-prune-tags",
                          "--no-write-fetch-head", "--no-auto-gc", "--no-show-forced-updates",
                          "--recurse-submodules=no", "--", copy->access.remote, refspec),
@@ -160,7 +161,7 @@ static int push(const struct remote_copy *copy, const char *commit, struct error
 {
     struct arena *arena = copy->arena;
     const int rc =
-        contact(NULL, copy,
+        contact(copy,
                 GIT_ARGS("push", "--quiet", "--no-verify", "--no-signed", "--no-follow-tags",
                          "--recurse-submodules=no",
                          arena_printf(arena, "--force-with-lease=" STORE_REF ":%s",

@@ -32,9 +32,6 @@ const char *shared_remote_path(struct arena *arena, const char *name);
 /* False when a remote's `path` is not the place of any file. */
 bool shared_file_at(struct shared_file *out, struct arena *arena, const char *path);
 
-/* Git's hosts refuse files that are not much larger. */
-enum { LIMIT_SHARED_MIB = 64 };
-
 /* ERR_INPUT when it is past LIMIT_SHARED_MIB. */
 int shared_check_size(uint64_t size, struct error *err);
 /* ERR_DAMAGED, or ERR_INPUT for a later release's file. Only the report's cause says anything. */

@@ -26,7 +26,8 @@ enum { FRESH_NAME, FRESH_PARENT, FRESH_REPORT_FD, FRESH_DIR, FRESH_CHILD };
 
 static _Noreturn void become_child(const struct guardian_order *order, int failure_fd)
 {
-    setpgid(0, 0);
+    if (!order->prompts)
+        setpgid(0, 0);
     prctl(PR_SET_PDEATHSIG, SIGKILL);
     static const int caught[] = {SIGINT, SIGTERM, SIGHUP, SIGPIPE};
     for (size_t i = 0; i < COUNT_OF(caught); i++)
@@ -76,7 +77,7 @@ static bool wait_for_end(pid_t child, pid_t parent)
         if (getppid() != parent || (asked && clock_steady() > deadline))
             return false;
         if (got == SIGTERM && !asked) {
-            kill(-child, SIGTERM);
+            kill(getpgid(child) == child ? -child : child, SIGTERM);
             asked = true;
             deadline = clock_steady() + GRACE_SECONDS;
         }
@@ -138,7 +139,8 @@ static struct guardian_report supervise(const struct guardian_order *order)
     if (child == 0)
         become_child(order, failure[1]);
 
-    setpgid(child, child);
+    if (!order->prompts)
+        setpgid(child, child);
     const bool ended_itself = wait_for_end(child, order->parent);
     report.result.wall_seconds = clock_steady() - start;
     kill(-child, SIGKILL);
@@ -175,7 +177,8 @@ _Noreturn void guardian_main(const struct guardian_order *order)
 {
     /* A session of our own keeps a signal to the parent's group from ending us first, and makes a
      * child that prompts on the terminal fail rather than hang. */
-    setsid();
+    if (!order->prompts)
+        setsid();
     prctl(PR_SET_NAME, GUARDIAN_NAME);
     prctl(PR_SET_PDEATHSIG, SIGTERM);
     prctl(PR_SET_CHILD_SUBREAPER, 1);

@@ -14,7 +14,8 @@ struct guardian_order {
     int streams[3]; /* the child's stdin, stdout and stderr */
     int report_fd;
     pid_t parent;
-    bool spares_daemons; /* these three as in struct process */
+    bool spares_daemons; /* these four as in struct process */
+    bool prompts;
     void (*wrap)(int fd);
     int wrap_fd;
     /* When not NULL, the guardian first executes this program again with these arguments, which

@@ -13,6 +13,9 @@ enum {
     LIMIT_FILE_MIB = 2048,
     LIMIT_OUTPUT_MIB = 2048,
 
+    /* One file of a shared store. Git's hosts refuse files that are not much larger. */
+    LIMIT_SHARED_MIB = 64,
+
     /* A line of a format that is read by lines: CSV, Go, and text under `parse`. */
     LIMIT_LINE_MIB = 16,
     /* Of a CSV file: as many as a spreadsheet has. Also a result's settings in other formats. */

@@ -336,6 +336,7 @@ int process_run(struct process_result *out, const struct process *process, struc
                                    .report_fd = -1,
                                    .parent = getpid(),
                                    .spares_daemons = process->spares_daemons,
+                                   .prompts = process->prompts,
                                    .wrap = process->wrap,
                                    .wrap_fd = process->wrap_fd};
     struct watch watch = {.process = process,

@@ -22,6 +22,7 @@ struct process {
     bool measure_memory;
     /* When it ends by itself, what has left its process group lives on, as ssh's master should. */
     bool spares_daemons;
+    bool prompts;      /* it shares our terminal and process group, and so can ask for a password */
     bool cleans_up;    /* it undoes something, and so runs in spite of Ctrl-C */
     const char *input; /* `input_size` bytes for stdin, which is otherwise empty */
     size_t input_size;

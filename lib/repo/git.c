@@ -47,6 +47,7 @@ int git_try(struct buffer *out, const struct git_location *location, const char 
                               .dir = location->dir,
                               .keep_git_env = location->keep_git_env,
                               .spares_daemons = true,
+                              .prompts = location->prompts,
                               .input = input ? buffer_text(input) : NULL,
                               .input_size = input ? input->size : 0,
                               .output = out,

@@ -14,6 +14,7 @@ struct git_location {
     struct strlist env;      /* as in struct process */
     struct strlist settings; /* "key=value", for settings that hold no secret */
     bool keep_git_env;
+    bool prompts; /* as in struct process */
     const struct observer *observer;
 };
 

@@ -2,7 +2,7 @@
 # The history's page, in Chromium.
 # shellcheck disable=SC2016 # $() in single quotes is JavaScript's
 
-load ../cli/support/history
+load ../cli/support/team
 load browser
 
 CHART_IN_VIEW='$$("figure[aria-current]").filter(node => node.getBoundingClientRect().top >= 0 &&
@@ -57,4 +57,16 @@ CHART_IN_VIEW='$$("figure[aria-current]").filter(node => node.getBoundingClientR
         fits 390x700 click '#regressions tbody tr' eval "$CHART_IN_VIEW"
     seen 6 'p5000 L1_TO_L1' '+50.00% | +40.00% | +30.00% | +20.00% | +7.00%' \
         'p4321 L1_TO_L1' 'p4321 L1_TO_L1' 'p5000 L1_TO_L1'
+}
+
+@test "a cached trend has no step where the machine changes, and no line across what was not compared" {
+    two_machines
+    expect 1 sweepdiff history bench --cached --out-dir ../out
+    browse ../out/history_report.html \
+        eval '$$("#trends figure:first-of-type .line").map(line => line.getAttribute("d").replace(/[^ML]/g, "")).join()' \
+        eval '$$("#trends figure:first-of-type .gap").length' \
+        focus '#trends .plot' press Home text '.tooltip dd:first-of-type' \
+        press ArrowRight text '.tooltip dd:first-of-type' press ArrowRight text '.tooltip dd:last-of-type' \
+        press ArrowRight text '.tooltip dd:nth-of-type(2)' press ArrowRight text '.tooltip dt:nth-of-type(2)'
+    seen MLLMM,ML 4 '3,000 cycles' '3,000 cycles' slow 'the store has no result for it' 'new line'
 }

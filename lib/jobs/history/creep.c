@@ -92,6 +92,14 @@ void creep_follow(struct range *range, const struct digest *row, const struct ch
     }
 }
 
+void creep_break(struct range *range)
+{
+    for (size_t i = 0; i < range->drift_count; i++) {
+        consider(range, &range->drifts[i]);
+        range->drifts[i] = (struct drift){0};
+    }
+}
+
 static int compare_ends(const struct drift *a, const struct drift *b)
 {
     return a->until != b->until ? (a->until > b->until) - (a->until < b->until)

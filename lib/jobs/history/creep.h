@@ -13,6 +13,9 @@ void creep_start(struct range *range);
 void creep_follow(struct range *range, const struct digest *row, const struct change *step,
                   struct move move, bool excused);
 
+/* Ends every drift, since the next pair does not go on from the last. */
+void creep_break(struct range *range);
+
 /* Adds the changes, after the last pair. */
 int creep_settle(struct range *range, struct error *err);
 

@@ -121,6 +121,11 @@ int fold_pair(struct range *range, struct comparison *pair, size_t from, size_t 
                                  .host = history_host_of(history, pair)}};
     if (range->has_trailers && (rc = accept_find_excuses(&fold.excuses, pair, tip, err)) < 0)
         return rc;
+    const struct run *run = &pair->record.runs[SIDE_CURRENT].items[0];
+    struct digest machine = host_digest(run->host);
+    digest_add_text(&machine, run->machine);
+    key_set_add(&history->machines, machine);
+    history->entries[fold.step.at].host = fold.step.host;
     fold.causes = stored_causes(&history->arena, pair);
     history_link_open(&fold.link, history, pair->pairing);
     for (size_t i = 0; i < pair->verdict.count; i++)

@@ -124,11 +124,26 @@ static int compare_changes(const void *left, const void *right)
     return a->creep != b->creep ? a->creep - b->creep : strcmp(a->from, b->from);
 }
 
+size_t history_gaps(const struct history *history)
+{
+    size_t gaps = 0;
+    for (size_t i = 0; i < history->entry_count; i++)
+        gaps += history->entries[i].gap != NULL;
+    return gaps;
+}
+
+bool history_is_incomplete(const struct history *history)
+{
+    return history->is_cached && history_gaps(history) > 0;
+}
+
 void history_finish(struct history *history)
 {
     const unsigned fail_on = history->settings->rule.fail_on;
     bool *undecided = arena_alloc(&history->arena, history->series_count, sizeof *undecided);
     history->undecided = 0;
+    history->fails =
+        history->fails || (history_is_incomplete(history) && fail_on & FAIL_ON_UNDECIDED);
     if (history->change_count)
         qsort(history->changes, history->change_count, sizeof *history->changes, compare_changes);
     for (size_t i = 0; i < history->change_count; i++) {
@@ -147,6 +162,7 @@ void history_finish(struct history *history)
 
 void history_free(struct history *history)
 {
+    key_set_free(&history->machines);
     key_set_free(&history->row_keys);
     key_set_free(&history->series_keys);
     key_set_free(&history->change_keys);

@@ -13,6 +13,8 @@ struct history_entry {
     const char *log;      /* tells more about the gap; may be NULL */
     const double *values; /* read with history_value */
     size_t value_count;
+    const char *host; /* where it was measured against an earlier entry; may be NULL */
+    bool starts_line; /* a gap with values, which do not compare with those before it */
 };
 
 struct history_row {
@@ -86,6 +88,7 @@ struct history {
     struct change *changes; /* by entry, once history_finish was called */
     size_t change_count;
 
+    bool is_cached;       /* it has only what the store held, so a gap may hide anything */
     bool has_model_files; /* some night of an archive holds the model's cycles */
     bool fails;
     size_t undecided;       /* series with a change that is undecided, or suspected and worse */
@@ -97,6 +100,7 @@ struct history {
     size_t measured;
     size_t reused;
     struct strlist hosts;
+    struct key_set machines; /* several may have one host's name */
     struct strlist notes;
 
     struct key_set row_keys;
@@ -132,6 +136,10 @@ void history_finish(struct history *history);
 
 /* CHANGE_KIND_COUNT for a status that is no change. */
 enum change_kind history_kind_of(enum point_status status);
+
+size_t history_gaps(const struct history *history);
+/* Whether the store lacked some of it. */
+bool history_is_incomplete(const struct history *history);
 
 bool history_kind_is_undecided(enum change_kind kind);
 

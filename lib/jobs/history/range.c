@@ -5,9 +5,8 @@
 #include "jobs/history/creep.h"
 #include "jobs/history/fold.h"
 #include "measure/causes.h"
+#include "measure/records.h"
 #include "measure/reuse.h"
-
-static const size_t NO_LEVEL = SIZE_MAX;
 
 static bool is_commits_fault(int rc)
 {
@@ -45,6 +44,8 @@ static size_t level_before(const struct range *range, size_t level)
 
 static size_t baseline_of(const struct range *range, size_t level)
 {
+    if (range->history->is_cached)
+        return range->levels[level].baseline;
     return range->levels[level].broken ? NO_LEVEL : level_before(range, level);
 }
 
@@ -166,6 +167,7 @@ int range_settle(struct range *range, struct error *err)
             if (rc == 0 && pair.measured && !range->executor->remote)
                 profile_pair(range, &pair);
         }
+        records_mark_same_code(&pair);
         if (is_commits_fault(rc) && earns_retry(range, &pair)) {
             observer_note(job->observer, "%s; trying it once more", err->what);
         } else if (is_commits_fault(rc)) {
@@ -205,6 +207,8 @@ static int fold_pairs(struct range *range, struct error *err)
     size_t unjudged = 0;
     for (size_t to = 0; to < range->level_count; to++) {
         const size_t from = baseline_of(range, to);
+        if (history->entries[range->levels[to].first].starts_line)
+            creep_break(range);
         if (from == NO_LEVEL)
             continue;
         struct comparison pair;

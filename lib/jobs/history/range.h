@@ -8,15 +8,18 @@
 #include "jobs/history/history.h"
 #include "measure/executor.h"
 
+#define NO_LEVEL SIZE_MAX
+
 /* Neighbouring entries with the same inputs. */
 struct level {
     size_t first;
     size_t last;
     struct digest inputs;
     bool broken;
-    bool same_code; /* as the level that it was compared with */
-    bool partial;   /* some of the test's paths are absent */
-    size_t offered; /* the level with which it last went to the cluster */
+    bool same_code;  /* as the level that it was compared with */
+    bool partial;    /* some of the test's paths are absent */
+    size_t offered;  /* the level with which it last went to the cluster */
+    size_t baseline; /* in a cached history: the level that it is held against, or NO_LEVEL */
 };
 
 /* How far a series has moved since its last step. */
@@ -73,7 +76,7 @@ int range_prepend(struct range *range, const struct strlist *commits, struct err
 /* Completes the history of a settled range. */
 int range_conclude(struct range *range, struct error *err);
 
-/* For creep.c. Judges two commits, measuring if need be, and accepts nothing. Call
+/* For creep.c and cached.c. Judges two commits, measuring if need be, and accepts nothing. Call
  * comparison_free whatever it returns. */
 int range_compare(struct comparison *out, struct range *range, const struct commit *from, size_t at,
                   struct error *err);

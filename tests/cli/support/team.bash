@@ -58,3 +58,25 @@ before_next_push() {
         >"$BARE/hooks/pre-receive"
     chmod +x "$BARE/hooks/pre-receive"
 }
+
+# Leaves the test with a reader who has pulled, of the commits A to H: A-B from a fast machine, and
+# B-C and E-G from one that takes three times as long. C is a regression, and G an improvement.
+two_machines() {
+    new_project
+    sed -i 's/\$small/$((small * ${SLOW:-1}))/; s/\$large/$((large * ${SLOW:-1}))/' bench/run
+    git tag -d A >/dev/null
+    version A 1000 1000
+    version B 1000 1000
+    local name
+    for name in C D E F; do version $name 1000 1500; done
+    version G 800 1500
+    version H 800 1500
+    new_team
+    SWEEPDIFF_HOST=fast between 0 A B
+    SWEEPDIFF_HOST=slow SLOW=3 expect 1 sweepdiff history bench --range B..C
+    SWEEPDIFF_HOST=slow SLOW=3 between 0 E G
+    share push
+    as reader
+    share pull
+    : >"$EVENTS"
+}

@@ -128,7 +128,8 @@ static void set_certainty(json_t *object, const struct history *histories, size_
     bool has_verdicts = true;
     for (size_t i = 0; i < count; i++) {
         undecided += histories[i].undecided;
-        has_verdicts = has_verdicts && !histories[i].no_verdict;
+        has_verdicts =
+            has_verdicts && !histories[i].no_verdict && !history_is_incomplete(&histories[i]);
     }
     json_object_set_new(object, "conclusive", json_boolean(has_verdicts && !undecided));
     json_set_count(json_set_member(object, "counts", json_object()), "undecided", undecided);

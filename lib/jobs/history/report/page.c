@@ -36,14 +36,18 @@ static int compare_ranked(const void *left, const void *right)
     return (a->series > b->series) - (a->series < b->series);
 }
 
+/* Of the last line, if there are several. */
 static double overall_change(const struct history *history, uint32_t series)
 {
     double first = NAN;
     double last = NAN;
-    for (size_t entry = 0; isnan(first) && entry < history->entry_count; entry++)
-        first = history_value(history, entry, series);
-    for (size_t entry = history->entry_count; isnan(last) && entry-- > 0;)
-        last = history_value(history, entry, series);
+    for (size_t entry = history->entry_count; entry-- > 0;) {
+        const double value = history_value(history, entry, series);
+        first = isnan(value) ? first : value;
+        last = isnan(last) ? value : last;
+        if (history->entries[entry].starts_line && !isnan(last))
+            break;
+    }
     return isnan(first) || last == first ? 0 : (last - first) / fabs(first);
 }
 
@@ -130,10 +134,12 @@ static json_t *entries_json(struct arena *arena, const struct history *history)
     for (size_t i = 0; i < history->entry_count; i++) {
         const struct commit *commit = &history->entries[i].commit;
         json_array_append_new(
-            list, json_pack("{so,so,so,sI,so}", "id",
+            list, json_pack("{so,so,so,sI,so,so,sb}", "id",
                             html_text(history_short_id(arena, history, commit->id)), "subject",
                             html_text(commit->subject), "author", html_text(commit->author), "time",
-                            (json_int_t)commit->time, "gap", html_text(history->entries[i].gap)));
+                            (json_int_t)commit->time, "gap", html_text(history->entries[i].gap),
+                            "host", html_text(history->entries[i].host), "startsLine",
+                            history->entries[i].starts_line));
     }
     return list;
 }
@@ -168,7 +174,7 @@ static json_t *test_json(const struct history *history, size_t most_values)
         series_json(&arena, &namer, most_values), "points", (json_int_t)history->series_count,
         "commits", history->experiment != NULL, "model",
         history->has_model_files || wording_is_simulated(history->experiment));
-    json_object_set_new(test, "hosts", json_integer((json_int_t)history->hosts.count));
+    json_object_set_new(test, "hosts", json_integer((json_int_t)history->machines.count));
     arena_free(&arena);
     return test;
 }

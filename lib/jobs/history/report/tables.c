@@ -109,7 +109,8 @@ static const char *place_of(struct arena *arena, const struct history *history,
                             const struct change *change)
 {
     const char *at = history_short_id(arena, history, history->entries[change->at].commit.id);
-    return change->creep || history->entries[change->at - 1].gap
+    const struct history_entry *before = &history->entries[change->at - 1];
+    return change->creep || (before->gap && !before->starts_line)
                ? arena_printf(arena, "%s..%s", history_short_id(arena, history, change->from), at)
                : at;
 }

@@ -53,14 +53,16 @@ const char *history_banner(enum tone *tone, const struct history *histories, siz
         return "NO VERDICT";
     }
     bool is_unsure = false;
+    bool is_incomplete = false;
     bool regressed = false;
     for (size_t i = 0; i < count; i++) {
         is_unsure = is_unsure || histories[i].undecided;
+        is_incomplete = is_incomplete || history_is_incomplete(&histories[i]);
         regressed = regressed || has_regression(&histories[i]);
     }
-    *tone = !passes ? TONE_BAD : is_unsure ? TONE_DOUBT : TONE_GOOD;
-    if (is_unsure && !regressed)
-        return "UNDECIDED";
+    *tone = !passes ? TONE_BAD : is_unsure || is_incomplete ? TONE_DOUBT : TONE_GOOD;
+    if ((is_unsure || is_incomplete) && !regressed)
+        return is_unsure ? "UNDECIDED" : "INCOMPLETE";
     return passes ? "PASS" : "REGRESSION";
 }
 
@@ -121,18 +123,17 @@ const char *history_headline(struct arena *arena, const struct history *history)
     if (history->entry_count == 1)
         return "no new commits";
     size_t counts[CHANGE_KIND_COUNT] = {0};
-    size_t gaps = 0;
+    const size_t gaps = history_gaps(history);
     for (size_t i = 0; i < history->change_count; i++)
         counts[history->changes[i].kind]++;
-    for (size_t i = 0; i < history->entry_count; i++)
-        gaps += history->entries[i].gap != NULL;
 
     struct strlist parts = {0};
     const bool regressed = has_regression(history);
     const char *undecided =
         arena_printf(arena, "%s undecided", counted(arena, history->undecided, "point"));
+    const char *none = history_is_incomplete(history) ? "no stored regression" : "no regression";
     if (!regressed)
-        strlist_push(&parts, arena, history->undecided ? undecided : "no regression");
+        strlist_push(&parts, arena, history->undecided ? undecided : none);
     for (enum change_kind kind = 0; kind < CHANGE_KIND_COUNT; kind++)
         if (counts[kind] && history_kinds[kind].noun)
             strlist_push(&parts, arena, counted(arena, counts[kind], history_kinds[kind].noun));

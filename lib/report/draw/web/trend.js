@@ -25,6 +25,7 @@
  * @property {TrendSeries[]} series
  * @property {TrendStep[]} [steps]
  * @property {{at: number, label: string}[]} [gaps] shaded; the label tells why there is no value
+ * @property {number[]} [breaks] the values that no line leads to
  * @property {Guide[]} [guides]
  * @property {(at: number) => Partial<Details>} [details] a longer title, and rows after the values
  * @property {(at: number) => void} [onChoose] on a click or Enter
@@ -35,8 +36,9 @@
  * @param {Tone} tone
  * @param {(at: number) => number} xOf
  * @param {(value: number) => number} yOf
+ * @param {number[]} breaks
  */
-function trendLine({values, pointTone}, tone, xOf, yOf) {
+function trendLine({values, pointTone}, tone, xOf, yOf, breaks) {
   const known = Array.from(values, (_, at) => at).filter(at => Number.isFinite(values[at]));
   const roomy = known.length * 7 <= xOf(values.length) - xOf(0);
   /** @param {number} at */
@@ -44,11 +46,12 @@ function trendLine({values, pointTone}, tone, xOf, yOf) {
   let solid = '';
   let dashed = '';
   const dots = known.map((at, i) => {
-    const joined = known[i - 1] === at - 1;
+    const broken = breaks.some(start => known[i - 1] < start && start <= at);
+    const joined = known[i - 1] === at - 1 && !broken;
     solid += (joined ? 'L' : 'M') + place(at);
-    if (i > 0 && !joined) dashed += `M${place(known[i - 1])}L${place(at)}`;
+    if (i > 0 && !joined && !broken) dashed += `M${place(known[i - 1])}L${place(at)}`;
     const own = pointTone?.(at);
-    const alone = !joined && known[i + 1] !== at + 1;
+    const alone = !joined && (known[i + 1] !== at + 1 || breaks.includes(at + 1));
     return (roomy || alone || own) && svg('circle', {cx: xOf(at), cy: yOf(values[at] ?? NaN),
       r: own ? 4 : 2.5, class: own ? `mark tone-${own}` : 'mark'});
   });
@@ -78,7 +81,7 @@ function spacedLabels(labels, y, width) {
  * @param {ChartOptions & TrendOptions} options
  */
 function trendChart(options) {
-  const {labels, series, gaps = [], guides = [], height = 240} = options;
+  const {labels, series, gaps = [], breaks = [], guides = [], height = 240} = options;
   const steps = [...options.steps ?? []].sort((a, b) => a.at - b.at);
   const legend = series.map(({name, tone}, i) => ({name, tone: tone ?? seriesTone(i)}));
   const largest = Math.max(...extentOf(series.map(line => line.values)).map(Math.abs));
@@ -102,7 +105,7 @@ function trendChart(options) {
       steps.map(({at, tone}) => svgLine(xOf(at), box.top - 4, xOf(at), box.bottom, `step tone-${tone}`)),
       spacedLabels(steps.map(({at, label, tone}) =>
         ({x: xOf(at), text: label, className: `toned tone-${tone}`})), 8, width),
-      series.map((line, i) => trendLine(line, legend[i].tone, xOf, value => placeY(box, y, value))));
+      series.map((line, i) => trendLine(line, legend[i].tone, xOf, value => placeY(box, y, value), breaks)));
     return {
       layers: [picture],
       count: labels.length,
@@ -117,7 +120,7 @@ function trendChart(options) {
           ...series.map(({name, values}) => [name, amount(values[at])]),
           ...steps.filter(step => step.at === at).map(({label, before, after}) =>
             ['step', amount(before) && amount(after) ? `${label}, from ${amount(before)} to ${amount(after)}` : label]),
-          ...gaps.filter(gap => gap.at === at).map(gap => ['no value', gap.label]),
+          ...gaps.filter(gap => gap.at === at).map(gap => [breaks.includes(at) ? 'new line' : 'no value', gap.label]),
           ...more?.rows ?? []]};
       },
       choose: options.onChoose,

@@ -61,6 +61,10 @@ remote_runs() {
     expect 2 sweepdiff cache pull "${url/\/\//\/\/user:wrong$secret@}?token=$secret" --json
     neither_has $secret
 
+    # Git drops what was typed before it asks.
+    expect 0 script -qec "sweepdiff cache pull ${url/\/\//\/\/user@}" /dev/null \
+        < <(while echo $secret; do sleep 0.1; done 3>&-)
+    stdout_has "Password for"
     git config "http.${url%origin.git}.extraheader" "$header"
     works
     git config credential.helper "$helper"

@@ -19,15 +19,25 @@
  * @property {string[][]} facts
  * @property {{title: string, causes: string[][], grid: Grid, more: ?string}[]} tables
  * @property {string[]} notes
- * @property {{id: string, subject: ?string, author: ?string, time: number, gap: ?string}[]} entries
+ * @property {{id: string, subject: ?string, author: ?string, time: number, gap: ?string,
+ *   host: ?string, startsLine: boolean}[]} entries
  * @property {HistorySeries[]} series the worst first
  * @property {number} points those without a series included
  * @property {boolean} commits rather than nights
  * @property {boolean} model
- * @property {number} hosts how many measured it
+ * @property {number} hosts how many machines measured it
  */
 
 const HISTORY_CHARTS = 6;
+
+/**
+ * The first entry and the end of each stretch whose values compare with each other.
+ * @param {HistoryTest} test
+ */
+function historyLines({entries}) {
+  const starts = entries.flatMap(({startsLine}, at) => startsLine || at === 0 ? [at] : []);
+  return starts.map((start, i) => [start, starts[i + 1] ?? entries.length]);
+}
 
 /**
  * Values along commits are a chain of ratios, whose level drifts from what was measured. This scales
@@ -36,19 +46,21 @@ const HISTORY_CHARTS = 6;
  * @param {HistoryTest} test
  * @param {HistorySeries} series
  */
-function historyLevels({commits, hosts}, {values: packed, steps}) {
+function historyLevels(test, {values: packed, steps}) {
   const chain = unpack(packed);
-  if (!commits) return chain;
+  if (!test.commits) return chain;
   const values = Float64Array.from(chain);
-  let free = 0;
-  for (const {at, after, creep} of [...steps].sort((a, b) => a.at - b.at)) {
-    const factor = (after ?? NaN) / chain[at];
-    if (creep || !(factor > 0 && factor < Infinity)) continue;
-    let from = at - 1;
-    while (from > 0 && (free === 0 || Number.isNaN(chain[from]) || chain[from - 1] === chain[from])) from--;
-    for (let i = Math.max(from, free); i < chain.length; i++) values[i] = chain[i] * factor;
-    if (hosts > 1) break;
-    free = at + 1;
+  for (const [start, end] of historyLines(test)) {
+    let free = start;
+    for (const {at, after, creep} of [...steps].sort((a, b) => a.at - b.at)) {
+      const factor = (after ?? NaN) / chain[at];
+      if (creep || at < start || at >= end || !(factor > 0 && factor < Infinity)) continue;
+      let from = at - 1;
+      while (from > start && (free === start || Number.isNaN(chain[from]) || chain[from - 1] === chain[from])) from--;
+      for (let i = Math.max(from, free); i < end; i++) values[i] = chain[i] * factor;
+      if (test.hosts > 1) break;
+      free = at + 1;
+    }
   }
   return values;
 }
@@ -69,24 +81,30 @@ function historyChart(test, series) {
     series: [{name: series.metric, values: historyLevels(test, series)}],
     steps: series.steps,
     gaps: entries.flatMap(({gap}, at) => gap ? [{at, label: gap}] : []),
+    breaks: historyLines(test).slice(1).map(([start]) => start),
     details(at) {
-      const {id, subject, author, time} = entries[at];
+      const {id, subject, author, time, host} = entries[at];
       if (!commits) return {title: id};
       const date = new Date(time * 1000).toJSON()?.slice(0, 10) ?? '';
-      return {title: `${id} ${subject}`, rows: [['author', author ?? ''], ['date', date]]};
+      return {title: `${id} ${subject}`, rows: [['author', author ?? ''], ['date', date],
+        ...host && !model ? [['host', host]] : []]};
     },
   });
 }
 
 /**
- * From a series' first number to its last, in percent.
+ * From a series' first number to its last, in percent, without the jumps from one line to the next.
  * @param {HistoryTest} test
  * @param {HistorySeries} series
  */
 function historyOverall(test, series) {
-  const known = historyLevels(test, series).filter(Number.isFinite);
-  const change = known[known.length - 1] - known[0];
-  return change === 0 ? 0 : 100 * change / Math.abs(known[0]);
+  const values = historyLevels(test, series);
+  const changes = historyLines(test).flatMap(([start, end]) => {
+    const known = values.slice(start, end).filter(Number.isFinite);
+    const change = known[known.length - 1] - known[0];
+    return known.length > 0 ? [change === 0 ? 0 : change / Math.abs(known[0])] : [];
+  });
+  return 100 * changes.reduce((sum, change) => sum + change + (sum && sum * change), changes.length > 0 ? 0 : NaN);
 }
 
 /**
@@ -128,7 +146,8 @@ function historyTrends(test) {
   const trends = section('Trends',
     paged && el('div', {class: 'tools'}, status, el('span', {}, previous, ' ', next)), charts,
     test.commits && remark('Each line is chained from the ratios of neighbouring commits, ' +
-      `each pair measured on one host, and scaled at ${test.hosts > 1 ? 'its first' : 'each'} step to what was measured there.`));
+      `each pair measured on one host, and scaled at ${test.hosts > 1 ? 'its first' : 'each'} step to what was measured there.` +
+      (historyLines(test).length > 1 ? ' Pieces that are not joined may be from different machines, so their heights do not compare.' : '')));
   /** @type {number[]} */
   const overall = [];
   /** @param {number} row */

@@ -1,0 +1,53 @@
+#!/usr/bin/env bats
+# history --cached: what the store holds, from any machine, and nothing more.
+
+load ../../support/team
+
+# shown STATUS OPTION...
+shown() {
+    expect "$1" sweepdiff history bench --cached "${@:2}"
+}
+
+@test "pairs of different machines are never held against each other, and gaps stay gaps" {
+    two_machines
+    local before
+    before=$(fingerprint "$SWEEPDIFF_HOME")
+    shown 1 --json --out-dir ../out
+    same "$(tags_of '.changes[].at') $(tags_of '.changes[].from')" "C G B E"
+    json '[.changes[] | [.kind, .host, .points, .delta_pct]]' \
+        '[["regression","slow",1,50],["improvement","slow",1,-20]]'
+    same "$(tags_of '.gaps[].at')" "D E F H"
+    json '[.conclusive, .sweeps.measured, .tests[0].commits]' '[false,0,7]'
+    same "$(<"$EVENTS")" ""
+    same "$(fingerprint "$SWEEPDIFF_HOME")" "$before"
+
+    shown 0 --range A..B
+    stdout_has "PASS"
+    shown 0 --range C..G
+    stdout_has "INCOMPLETE" "no stored regression" "the store has no result for it"
+    shown 1 --range C..G --fail-on undecided
+    # B and C have runs from both machines, but only one made them in pairs.
+    shown 0 --range A..C --threshold 60% --json
+    json '[.changes, .creep, .gaps, .conclusive]' '[[],[],[],true]'
+    shown 2 --range C..E
+    stdout_has "NO VERDICT" "no comparison of these commits"
+    stderr_has "cache pull"
+    shown 2 --refresh
+    stderr_has "takes no --refresh"
+}
+
+@test "a commit that ran the same code is no gap, and creep that was not compared is suspected" {
+    new_project
+    sed -i /no_trace/d .sweepdiff.yml
+    version B 1030 1000
+    echo words >bench/notes
+    commit "Add notes" C
+    version D 1060 1000
+    between 0 A B
+    between 0 B C
+    between 0 C D
+    : >"$EVENTS"
+    shown 0 --json
+    json '[.gaps, .changes, [.suspected[].delta_pct | round]]' '[[],[],[6]]'
+    same "$(<"$EVENTS")" ""
+}
