@@ -13,7 +13,10 @@ setup() {
     export RUNNER_CACHE=$ROOT/cache RUNNER_ARTIFACTS=$ROOT/artifacts RUNNER_ORIGIN=$ORIGIN
     unset SWEEPDIFF_HOME
     make_source
+    # The runner has all that we have, but for sweepdiff.
     mkdir "$ROOT/bin"
+    ln -s /usr/bin/* "$ROOT/bin"
+    rm -f "$ROOT"/bin/{sweepdiff,sudo,apt-get}
     printf '#!/bin/sh\nexec "$@"\n' >"$ROOT/bin/sudo"
     cat >"$ROOT/bin/apt-get" <<'END'
 #!/bin/sh
@@ -24,7 +27,7 @@ for word; do
     esac >>"$EVENTS"
 done
 END
-    chmod +x "$ROOT"/bin/*
+    chmod +x "$ROOT"/bin/{sudo,apt-get}
 
     # The change is on "topic". "merge" is that merged into a main that has got slower meanwhile.
     sed -i '2i env -u CI_JOB_TOKEN >>"$EVENTS.env"' bench/run
@@ -70,7 +73,7 @@ on_runner() {
     mkdir "$RUNNER_TEMP"/{bin,home,work}
     (cd "$RUNNER_TEMP/work" && eval "${CHECKOUT:-}")
     expect "$1" env -C "$RUNNER_TEMP/work" HOME="$RUNNER_TEMP/home" CI_PROJECT_DIR="$RUNNER_TEMP/work" \
-        GITHUB_STEP_SUMMARY="$RUNNER_TEMP/summary" PATH="$RUNNER_TEMP/bin:$ROOT/bin:/usr/bin:/bin" \
+        GITHUB_STEP_SUMMARY="$RUNNER_TEMP/summary" PATH="$RUNNER_TEMP/bin:$ROOT/bin" \
         /usr/bin/python3 "$SOURCE_DIR/tests/cli/support/runner.py" "${@:2}"
     neither_has secret-of Traceback
     if grep -rl secret-of "$RUNNER_TEMP" "$EVENTS".* 2>/dev/null; then fail "a token was kept"; fi

@@ -43,7 +43,8 @@ propose() {
 @test "the GitHub workflow, the inputs of the action and its steps pass actionlint" {
     mkdir -p .github/workflows action
     cp "$SOURCE_DIR/action.yml" action
-    recipe .github/workflows/perf.yml >.github/workflows/perf.yml
+    recipe .github/workflows/perf.yml >perf.yml
+    mv perf.yml .github/workflows
     sed 's|OWNER/sweepdiff@main|./action, with: {args: bench, share: read}|' .github/workflows/perf.yml \
         >.github/workflows/local.yml
     # actionlint reads steps only in a workflow.

@@ -181,7 +181,7 @@ EOF
     json '[.verdict, [.tests[].test], .sweeps.measured]' '["pass",["lenient","bench"],0]'
     same "$(jq -r .verdict ../out/*.verdict.json)" regression
     expect 2 sweepdiff compare --all --baseline nowhere --out-dir ../out
-    same "$(find ../out -type f)" ""
+    same "$(find ../out -type f)" ../out/summary.md
 }
 
 @test "--all leaves out a test that the baseline has no file of, but not a typo" {

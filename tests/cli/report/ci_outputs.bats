@@ -90,7 +90,7 @@ results() {
     between 1 A B --out-dir out
     [[ -s $JUNIT && -s out/regression_report.html ]]
     between 2 A nowhere --out-dir out
-    same "$(ls -A out)" ''
+    same "$(ls -A out)" summary.md
 }
 
 @test "the verdict file is not written when the page or the JUnit file cannot be" {

@@ -151,7 +151,7 @@ Regressions: 36 points in 32 findings, in cycles
 
     sed -i 's/UNPACK_ISOLATE/<img src=x>/' old.csv new.csv
     expect 1 sweepdiff diff old.csv new.csv --out-dir out
-    same "$(grep -c 'img src.*32 of 32' out/*.md) $(grep -c '[^\]<img' out/*.md)" '1 0'
+    same "$(grep -c 'img src.*32 of 32' out/regression_report.md) $(cat out/*.md | grep -c '[^\]<img')" '1 0'
 
     awk -F, -v OFS=, 'NR > 1 { $6 += 10 * NR } 1' new.csv >uneven.csv
     expect 1 sweepdiff diff old.csv uneven.csv
@@ -179,7 +179,7 @@ Regressions: 36 points in 32 findings, in cycles
     same "$(wc -l <out/regression_report.regressions.csv)" 1
     same "$(grep -lF 23.45 out/*)" ""
     expect 2 sweepdiff diff old.csv absent.csv --out-dir out
-    same "$(ls -A out)" notes.txt
+    same "$(ls -A out)" $'notes.txt\nsummary.md'
 }
 
 @test "inside a repository, diff follows its rule" {

@@ -34,13 +34,13 @@ mishaps() {
 }
 
 @test "each forge gets one comment, which is found again on a later page; no other is touched" {
-    local forge
-    for forge in github gitlab; do
+    local kind
+    for kind in github gitlab; do
         export SWEEPDIFF_TOKEN=secret-of-user
-        [[ $forge != github ]] || SWEEPDIFF_TOKEN=secret-of-workflow
+        [[ $kind != github ]] || SWEEPDIFF_TOKEN=secret-of-workflow
         rm -f "$FORGE/comments"
         git checkout -q B
-        on_$forge B
+        on_$kind B
         gate 1
         post 0 --json
         json '[.comment, .pr]' '["created",7]'
@@ -51,8 +51,8 @@ mishaps() {
         comments '.[0] as $own | [range(1; 251) | $own + {id: ., author: "eve"}] +
             [$own + {id: 300, body: ("> " + $own.body)}, $own]' >../before
         cp ../before "$FORGE/comments"
-        version "C-$forge" 1000 1000
-        on_$forge HEAD
+        version "C-$kind" 1000 1000
+        on_$kind HEAD
         gate 0
         post 0
         stdout_has "Updated the comment"

@@ -86,6 +86,6 @@ END
     commit "/merge $text"
     summary 1 compare bench --baseline named --iterations 1
     same "$(grep -c '@&#8288;ada' <<<"$output")" 3
-    sed 's/&#8288;/^/g' <<<"$output" >../plain
+    echo "${output//'&#8288;'/^}" >../plain
     expect 1 grep -E '^/|[@#!%~&][0-9anb]{1,4}\b |amp;6|GH-5|://|<img|[^\]\[a|[^\]\*c\*' ../plain
 }
