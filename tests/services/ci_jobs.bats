@@ -140,7 +140,7 @@ shared() {
     WHOSE=fork action 0 merge "$(pull_request)" "args=--all --iterations 1 --threshold 30%" \
         package="$PWD/mine.deb" packages="valgrind make"
     stdout_has "::warning::sweepdiff: the comment was not posted" "the results were not shared"
-    same "$(events install)" "valgrind make mine.deb curl"
+    same "$(events install)" "valgrind make mine.deb"
     same "$(shared)$(comments length)" 0
 
     action 1 merge '{merge_group: {base_sha: $ids.target}}' "args=--all --iterations 1" share=read

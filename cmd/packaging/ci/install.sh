@@ -36,18 +36,19 @@ install() {
     if [[ $named == *://* ]]; then
         curl --fail --silent --show-error --location --retry 3 --create-dirs \
             --output "$SWEEPDIFF_CI_DIR/named.deb" --url "$named"
-        wanted+=("$SWEEPDIFF_CI_DIR/named.deb" curl)
+        wanted+=("$SWEEPDIFF_CI_DIR/named.deb")
     elif [[ -n $named ]]; then
-        wanted+=("$(realpath -e -- "$named")" curl)
+        wanted+=("$(realpath -e -- "$named")")
     elif [[ $folder != */ ]]; then
         [[ -d $folder ]] || build "$folder"
         # The counter of instructions would bring Valgrind along.
         if [[ " ${wanted[*]} " == *" valgrind "* ]] || command -v valgrind >/dev/null; then
-            wanted+=("$folder"/*.deb curl)
+            wanted+=("$folder"/*.deb)
         else
-            wanted+=("$folder"/sweepdiff_*.deb curl)
+            wanted+=("$folder"/sweepdiff_*.deb)
         fi
     fi
+    command -v curl >/dev/null || wanted+=(curl)
     if ((${#wanted[@]})); then
         ((EUID == 0)) || as_root=(sudo)
         "${as_root[@]}" apt-get update -qq

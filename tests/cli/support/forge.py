@@ -1,4 +1,4 @@
-"""A stand-in for GitHub and GitLab, on loopback. It has one project with one pull request, number 7.
+"""A stand-in for GitHub and GitLab, on loopback. Its one project has one pull request, number 7.
 
 usage: forge.py FOLDER
 
@@ -7,8 +7,8 @@ repositories below FOLDER/git, and keeps its state in files that a test may chan
 
     head        the commit that the pull request is at
     comments    a JSON list of {id, author, body}
-    mishaps     a JSON list of {on, status, headers, body, done}. Each answers the next request whose
-                "METHOD path" matches `on`, which is carried out all the same if `done`.
+    mishaps     a JSON list of {on, status, headers, body, done}. Each answers the next request
+                whose "METHOD path" matches `on`. If `done`, that is carried out all the same.
 """
 
 import base64
