@@ -33,6 +33,19 @@ struct call {
     struct summary_file summary_file;
 };
 
+/* A first verdict should not wait for points that cannot change it. */
+static int limit_detected(struct experiment *experiment, const struct subject sides[SIDE_COUNT],
+                          struct error *err)
+{
+    struct settings *settings = &experiment->settings;
+    bool may_accept = true;
+    const int rc = settings->is_detected && settings->max_time < 0 && !settings->iterations
+                       ? accept_is_offered(&may_accept, experiment, sides, err)
+                       : 0;
+    settings->ends_at_regression = !may_accept;
+    return rc;
+}
+
 static int plan_test(struct comparison *out, struct call *call, struct experiment *experiment,
                      struct error *err)
 {
@@ -49,6 +62,8 @@ static int plan_test(struct comparison *out, struct call *call, struct experimen
     const struct comparison_options options = {.refresh = args->refresh || call->executor->remote,
                                                .allow_foreign = cross_host && *cross_host &&
                                                                 !text_equal(cross_host, "0")};
+    if (rc == 0)
+        rc = limit_detected(experiment, call->sides, err);
     if (rc == 0)
         rc = comparison_plan(out, experiment, sides, options, err);
     call->console->untestable = rc == ERR_NOT_FOUND && out->failed[SIDE_CURRENT];

@@ -43,6 +43,10 @@ struct settings {
     bool counters; /* make a counter report in the place of a timing report */
     bool dump_counters; /* with `counters`: keep the raw counts too */
     bool no_explain;    /* do not look for the cause of a regression */
+
+    bool is_detected; /* nobody defined the test */
+    /* Once a regression has failed the comparison, other suspects get only the usual time. */
+    bool ends_at_regression;
 };
 
 struct settings settings_default(void);

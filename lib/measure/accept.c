@@ -92,6 +92,18 @@ static void apply(struct comparison *comparison, const char *text, const char *s
                   beyond ? arena_printf(arena, ", but not %zu over its limit", beyond) : "");
 }
 
+int accept_is_offered(bool *out, const struct experiment *experiment,
+                      const struct subject sides[SIDE_COUNT], struct error *err)
+{
+    SCOPED(arena) arena = {0};
+    struct trailers trailers = {0};
+    const int rc =
+        messages_find(&trailers, &arena, experiment->job.repo, sides[SIDE_BASELINE].commit.id,
+                      sides[SIDE_CURRENT].commit.id, ACCEPT_TRAILER, err);
+    *out = trailers.count || experiment->settings.accept.count;
+    return rc;
+}
+
 int accept_apply(struct comparison *comparison, struct error *err)
 {
     if (!comparison->verdict.counts[POINT_REGRESSION])

@@ -6,6 +6,10 @@
 
 #define ACCEPT_TRAILER "Perf-Accept"
 
+/* Whether the settings, or a commit that only the current side has, may accept a regression. */
+int accept_is_offered(bool *out, const struct experiment *experiment,
+                      const struct subject sides[SIDE_COUNT], struct error *err);
+
 /* Call after comparison_measure. Each regression that the settings, or a commit that only the
  * current side has, accept becomes POINT_ACCEPTED, with a note. Limits do not add up: the largest
  * holds. A commit that stands reverted at the current side accepts nothing. */

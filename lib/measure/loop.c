@@ -91,7 +91,10 @@ static struct focus points_to_measure(struct comparison *comparison, size_t pair
     const double stated = comparison->settings->max_time;
     const double usual =
         fmax(LEAST_SECONDS_FOR_EVIDENCE, comparison_seconds(record, 0, record->full));
-    const bool for_suspects = stated < 0 || has_time(record, pair, stated);
+    const bool has_failed =
+        comparison->settings->ends_at_regression && verdict->counts[POINT_REGRESSION];
+    const bool for_suspects =
+        stated < 0 ? !has_failed || has_time(record, pair, usual) : has_time(record, pair, stated);
     const bool for_all = comparison->options.trust != TRUST_ALL &&
                          has_time(record, pair, stated < 0 ? usual : stated);
     struct focus open = {.pairing = comparison->pairing};

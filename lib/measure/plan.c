@@ -83,6 +83,8 @@ static void name_comparison(struct comparison *comparison)
     digest_add_number(&record->rule, settings->iterations ? 0 : settings->max_iterations);
     if (settings->max_time >= 0 && !settings->iterations)
         digest_add_number(&record->rule, settings->max_time);
+    if (settings->ends_at_regression)
+        digest_add_text(&record->rule, "ends at a regression");
 
     comparison->key = records_key(comparison, comparison->experiment->workspace->store.host,
                                   comparison->options.trust);

@@ -175,6 +175,16 @@ static const char *describe_first(struct verdict *verdict, enum point_status sta
     return "";
 }
 
+static bool have_all_vanished(const struct verdict *verdict)
+{
+    for (const struct point *point = verdict->points; point < verdict->points + verdict->count;
+         point++)
+        if (point->status == POINT_INVALID &&
+            !(point->values[SIDE_CURRENT] == 0 && point->values[SIDE_BASELINE] > 0))
+            return false;
+    return true;
+}
+
 static int explain_no_verdict(struct verdict *verdict, const struct scope *scope, struct error *err)
 {
     struct arena *arena = &verdict->arena;
@@ -191,11 +201,18 @@ static int explain_no_verdict(struct verdict *verdict, const struct scope *scope
     if (verdict->compared || verdict->counts[POINT_IGNORED])
         return error_set(err, ERR_INPUT, "'ignore' leaves out every point that both sides have",
                          "narrow the filter", "no point is left to judge");
+    if (verdict->counts[POINT_INVALID] && have_all_vanished(verdict))
+        return error_set(err, ERR_INPUT,
+                         arena_printf(arena, "every time that they share fell to zero%s",
+                                      describe_first(verdict, POINT_INVALID)),
+                         "check that the current side still does the work, and that its times are "
+                         "printed with enough digits",
+                         "the two sides have no valid point in common");
     if (verdict->counts[POINT_INVALID])
         return error_set(err, ERR_INPUT,
                          arena_printf(arena,
                                       "the baseline failed or gave no usable number for all "
-                                      "that they share, or the time fell to zero%s",
+                                      "that they share%s",
                                       describe_first(verdict, POINT_INVALID)),
                          "pick a baseline at which the benchmark works; if hyperfine saw an exit "
                          "code that is expected, give --lenient",

@@ -98,6 +98,8 @@ EOF
     printf 'name,ms,allocs\na,0,0\n' >new
     expect 0 sweepdiff diff old new --metric ms,allocs --json
     json '[.points[] | [.run_type, .status]] | sort' '[["allocs","improvement"],["ms","invalid"]]'
+    expect 2 sweepdiff diff old new --metric ms,allocs:ignore
+    stderr_has "fell to zero" "the current side still does the work"
 }
 
 @test "with manual time, the host's CPU time is compared only when named" {

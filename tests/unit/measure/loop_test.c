@@ -135,6 +135,45 @@ static void only_a_stated_time_cuts_a_suspect_short(void **state)
     assert_string_equal(runs_made(600, 1, INFINITY), "50 50");
 }
 
+/* Makes both points 4% slower, so that the first is a suspect which no number of runs decides. */
+static int add_suspect_run(struct comparison *comparison, enum side side, const struct table *only,
+                           struct error *err)
+{
+    const int rc = add_scripted_run(comparison, side, only, err);
+    const struct run_list *runs = &comparison->record.runs[side];
+    struct table *table = runs->items[runs->count - 1].table;
+    for (size_t row = 0; side == SIDE_CURRENT && row < table_rows(table); row++)
+        table_set_value(table, row, 0,
+                        (struct value){VALUE_NUMBER, table_value(table, row, 0).number * 1.04});
+    return rc;
+}
+
+static size_t runs_of_suspect(bool ends_at_regression, double second_factor)
+{
+    struct experiment experiment = {
+        .settings = settings_default(),
+        .job = {.driver = &(struct driver){0}, .recipe.times_the_host = true}};
+    struct comparison comparison = {
+        .experiment = &experiment, .settings = &experiment.settings, .record.full = 3};
+    experiment.settings.ends_at_regression = ends_at_regression;
+    script.seconds = 30;
+    script.second_factor = second_factor;
+    script.runs[0] = script.runs[1] = 0;
+    assert_ok(loop_measure(
+        &comparison, &(struct runner){prepare, add_suspect_run, do_nothing, NULL}, &test_error));
+    assert_int_equal(comparison.verdict.fails, second_factor > 1);
+    comparison_free(&comparison);
+    return script.runs[0];
+}
+
+static void a_first_verdict_waits_for_suspects_only_until_it_has_failed(void **state)
+{
+    (void)state;
+    assert_int_equal(runs_of_suspect(false, 10), 50);
+    assert_int_equal(runs_of_suspect(true, 1), 50);
+    assert_in_range(runs_of_suspect(true, 10), 12, 20);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -142,6 +181,7 @@ int main(void)
         cmocka_unit_test(many_points_fail_the_plain_rule_but_not_the_loop),
         cmocka_unit_test(lack_of_evidence_gets_a_minute_or_as_long_again),
         cmocka_unit_test(only_a_stated_time_cuts_a_suspect_short),
+        cmocka_unit_test(a_first_verdict_waits_for_suspects_only_until_it_has_failed),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

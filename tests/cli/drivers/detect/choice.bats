@@ -23,7 +23,7 @@ make_project() {
     expect 0 sweepdiff init --detect
     same "$(git status --short)" "?? .sweepdiff.yml"
     expect 1 sweepdiff compare
-    neither_has "no test is defined" "building"
+    neither_has "no test is defined" "run 1 of"
     expect 2 sweepdiff init --detect
     stderr_has "never replaced"
 }
