@@ -58,6 +58,26 @@ EOF
     json '[.points[] | [.marker, .run_type, .unit]]' '[["wait x 1","ops/sec","1/s"]]'
 }
 
+@test "Catch2's real console and XML give the same points, and show a slowdown" {
+    cat >bench.cpp <<'EOF'
+#define CATCH_CONFIG_MAIN
+#define CATCH_CONFIG_ENABLE_BENCHMARKING
+#include <catch2/catch.hpp>
+#include <unistd.h>
+TEST_CASE("waits, briefly") {
+    SECTION("one <&>") {
+        BENCHMARK("sleep 1") { return usleep(atoi(getenv("COST"))); };
+    }
+}
+EOF
+    c++ bench.cpp -o bench
+    local brief=(--benchmark-samples 3 --benchmark-resamples 10 --benchmark-warmup-time 1)
+    COST=1000 ./bench "${brief[@]}" >old
+    COST=300000 ./bench "${brief[@]}" -r xml >new
+    expect 1 sweepdiff diff old new --json
+    json '[.points[] | [.test_module, .marker, .status]]' '[["waits, briefly","one <&>/sleep 1","regression"]]'
+}
+
 @test "jq is a flag and a setting, and another program measures afresh" {
     cat >.sweepdiff.yml <<'EOF'
 tests:

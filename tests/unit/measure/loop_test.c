@@ -160,7 +160,9 @@ static size_t runs_of_suspect(bool ends_at_regression, double second_factor)
     script.second_factor = second_factor;
     script.runs[0] = script.runs[1] = 0;
     assert_ok(loop_measure(
-        &comparison, &(struct runner){prepare, add_suspect_run, do_nothing, NULL}, &test_error));
+        &comparison,
+        &(struct runner){.prepare = prepare, .add_run = add_suspect_run, .save_record = do_nothing},
+        &test_error));
     assert_int_equal(comparison.verdict.fails, second_factor > 1);
     comparison_free(&comparison);
     return script.runs[0];

@@ -33,6 +33,9 @@ func BenchmarkAll(b *testing.B) {
 END
     slow_down m_test.go
     catches_and_filters --metric ns/op -- -benchtime=200x
+    expect 1 sweepdiff compare --iterations 1 --metric ns/op --threshold 300% --ignore 'marker=*idle*' --json \
+        --run "go test -vet=off -ldflags='-s=false -w=false' -json -bench=. -benchtime=200x"
+    json '[.points[] | select(.status == "regression").marker[:23]]' '["BenchmarkAll/slow_(a+b)"]'
 }
 
 @test "a Cargo workspace" {
