@@ -1,41 +1,237 @@
 #!/usr/bin/env bash
 # The meters cpu and instructions beside three busy processes, with each harness that is installed.
-# An argument picks one meter. TRIALS sets the comparisons of each kind for a C program. A harness
-# is slow to count, so it gets one pair of each kind, or as many whole comparisons as HARNESS_TRIALS.
+# Arguments narrow it, in any order: a meter, programs, and a number of trials in place of 20.
+#
+#   ./dev bench meters instructions go node 5
+#
+# A harness runs two benchmarks, "sort" and "steady", and the slower commit changes only the first.
+# So one comparison is a trial of catching and one of false alarms. A program that is measured whole,
+# with --time, needs a comparison for each.
 set -euo pipefail
 # shellcheck source=bench.bash
 source "$(dirname "$0")/bench.bash"
 
-trials=${TRIALS:-20}
-harness_trials=${HARNESS_TRIALS:-0}
-fixtures=$(cd "$(dirname "$0")/../cli/fixtures/harnesses" && pwd)
-busy=()
-trap 'kill "${busy[@]}" 2>/dev/null || true; rm -rf "$work"' EXIT
-export GIT_CONFIG_GLOBAL=/dev/null GIT_{AUTHOR,COMMITTER}_{NAME=Bench,EMAIL=bench@example.invalid}
+declare -A labels=([c]=C [google]='Google Benchmark' [pytest]=pytest-benchmark [go]=Go [criterion]=criterion [node]=Node)
+trials=20 meters=() programs=() busy=()
+for word; do
+    if [[ $word == cpu || $word == instructions ]]; then
+        meters+=("$word")
+    elif [[ $word =~ ^[1-9][0-9]*$ ]]; then
+        trials=$word
+    else
+        [[ ${labels[$word]:-} ]] || fail "'$word' is no meter, no number of trials, and none of: ${!labels[*]}"
+        programs+=("$word")
+    fi
+done
+((${#meters[@]})) || meters=(cpu instructions)
+((${#programs[@]})) || programs=(c google pytest go criterion node)
 
-# The programs are built once. Each does as much work as the commit's file "rounds" says.
-cp -r "$fixtures" "$work/programs"
-cd "$work/programs"
-cc -O2 plain.c -o plain
-c++ -O2 google.cc -lbenchmark -o google
-[[ ${1:-} == cpu ]] || ! command -v go >/dev/null || go test -c -o go words_test.go
+fixtures=$(cd "$(dirname "$0")/../cli/fixtures/harnesses" && pwd)
 crates=/usr/share/cargo/registry
-if [[ ${1:-} != cpu ]] && command -v cargo >/dev/null && compgen -G "$crates/criterion-[0-9]*" >/dev/null; then
-    cargo bench --quiet --offline --no-run --target-dir "${CARGO_TARGET_DIR:-target}" --message-format json \
-        --config 'source.crates-io.replace-with="debian"' --config "source.debian.directory=\"$crates\"" \
-        --config profile.bench.opt-level=1 | jq -r '.executable // empty' | xargs -I{} cp {} criterion
-fi
-programs=$PWD
+trap 'kill "${busy[@]}" 2>/dev/null || true; wait; rm -rf "$work"' EXIT
+export GIT_CONFIG_GLOBAL=/dev/null GIT_{AUTHOR,COMMITTER}_{NAME=Bench,EMAIL=bench@example.invalid}
+export PYTEST_DISABLE_PLUGIN_AUTOLOAD=1
+
+# missing PROGRAM: prints the packages that it needs, unless they are installed.
+missing() {
+    case $1 in
+    go) command -v go >/dev/null || echo golang-go ;;
+    node) command -v node >/dev/null || echo nodejs ;;
+    pytest) /usr/bin/python3 -c 'import pytest_benchmark' 2>/dev/null || echo python3-pytest-benchmark ;;
+    criterion)
+        command -v cargo >/dev/null && compgen -G "$crates/criterion-[0-9]*" >/dev/null ||
+            echo cargo and librust-criterion-dev
+        ;;
+    esac
+}
+
+# Each is built once, and does as much work as the commit's file "rounds" says. Criterion's crates
+# take over a minute, and are kept in the build folder.
+build() {
+    case $1 in
+    c) cc -O2 plain.c -o c ;;
+    google) c++ -O2 google.cc -lbenchmark -pthread -o google ;;
+    go) go test -c -o go words_test.go ;;
+    criterion)
+        cargo bench --quiet --offline --no-run --message-format json \
+            --target-dir "$(dirname "$(command -v sweepdiff)")/meters_bench/target" \
+            --config 'source.crates-io.replace-with="debian"' --config "source.debian.directory=\"$crates\"" \
+            --config profile.bench.opt-level=1 | jq -r '.executable // empty' | xargs -I{} cp {} criterion
+        ;;
+    esac
+}
+
+bin=$work/programs
+google="$bin/google --benchmark_filter='sort|steady' --benchmark_format=json"
+pytest="/usr/bin/python3 -m pytest -q -p pytest_benchmark.plugin -p no:cacheprovider test_words.py"
+# shellcheck disable=SC2016 # the benchmark's shell expands it
+pytest+=' --benchmark-json "$SWEEPDIFF_OUT"'
+declare -A commands=(
+    [cpu c]="$bin/c 200"
+    [cpu google]="$google --benchmark_min_time=0.05"
+    [cpu pytest]="$pytest --benchmark-timer time.process_time --benchmark-max-time 0 --benchmark-min-rounds 300"
+    [cpu go]="$bin/go -test.bench Sort -test.benchtime 400x"
+    [cpu criterion]="TIMES=4000 $bin/criterion --test sort"
+    [cpu node]='node words.js cpu'
+    [instructions c]="$bin/c 5"
+    [instructions google]="$google --benchmark_min_time=0.1"
+    [instructions pytest]="$pytest --benchmark-max-time 0.05"
+    [instructions go]="$bin/go -test.bench . -test.benchtime 200ms"
+    [instructions criterion]="$bin/criterion --bench --noplot --nresamples 1000"
+    [instructions node]='node words.js'
+)
+declare -A thresholds=([cpu]=1.5% [instructions]=0.2%) node_metrics=([cpu]=cpu_time [instructions]=time)
+
+# is_whole METER PROGRAM: Go and criterion report no CPU time.
+is_whole() {
+    [[ $2 == c || $1 == cpu && ($2 == go || $2 == criterion) ]]
+}
+
+# compare FILE TAG OPTION...: one comparison in a new home folder. FILE gets its JSON, and the fields
+# "wall" and "cpu" with the seconds that it took.
+compare() {
+    local TIMEFORMAT='{"wall": %R, "cpu": (%U + %S)}' status=0
+    { time SWEEPDIFF_HOME=$1.home sweepdiff compare --baseline base --current "$2" --no-trace --no-explain --json \
+        "${@:3}" >"$1.out" 2>"$1.err" || status=$?; } 2>"$1.time"
+    ((status <= 1)) || fail "$(<"$1.err")"
+    jq ". + $(<"$1.time")" "$1.out" >"$1.json"
+    rm -rf "$1.home"
+}
+
+# Half of the trials are enough to tell a spread from five times as much.
+peer_trials=$(((trials + 1) / 2))
+plain_trials=$((trials < 3 ? trials : 3))
+
+# hyperfine gets the seconds that the comparison took, and at least two runs a side.
+peer() {
+    local half
+    half=$(jq '.wall / 2' "$2")
+    export SWEEPDIFF_OUT=$1.result
+    hyperfine -r 2 --style none --export-json "$1.first" "$3" 2>/dev/null
+    hyperfine -r "$(jq "[$half / .results[0].mean | ceil, 2] | max" "$1.first")" --style none \
+        --export-json "$1.json" "$3" "$3 " 2>/dev/null
+}
+
+# trial METER PROGRAM NUMBER
+trial() {
+    local at=$work/$1/$2 command=${commands[$1 $2]} slower=half unchanged=slower
+    local options=(--run "$command" --threshold "${thresholds[$1]}")
+    [[ $1 != cpu ]] || slower=three
+    [[ $2 != node ]] || options+=(--metric "${node_metrics[$1]}")
+    if is_whole "$1" "$2"; then
+        options+=(--time) unchanged=same
+    elif [[ $1 == instructions ]] && (($3 > 1)); then
+        options+=(--iterations 1)
+    fi
+    mkdir -p "$at"
+    git clone -q "$work/project" "$at/project$3"
+    cd "$at/project$3"
+    compare "$at/slower.$3" "$slower" --meter "$1" "${options[@]}"
+    [[ $unchanged != same ]] || compare "$at/same.$3" same --meter "$1" "${options[@]}"
+    if [[ $1 == cpu ]]; then
+        (($3 > peer_trials)) || peer "$at/peer.$3" "$at/$unchanged.$3.json" "$command"
+    elif (($3 <= plain_trials)); then
+        # A C program's start under Valgrind would be all that so short a run shows.
+        [[ $2 != c ]] || options=(--run "$bin/c 500" --time)
+        [[ $2 != c ]] || compare "$at/long.$3" half --meter instructions "${options[@]}" --iterations 1
+        compare "$at/plain.$3" half "${options[@]}" --iterations 1
+        compare "$at/empty.$3" half --run : --time --iterations 1
+    fi
+}
+
+# run_trials METER AT_ONCE
+run_trials() {
+    local number program running=0
+    for number in $(seq "$trials"); do
+        for program in "${programs[@]}"; do
+            if ((running++ >= $2)); then wait -n; fi
+            trial "$1" "$program" "$number" &
+        done
+    done
+    for ((running = running < $2 ? running : $2; running > 0; running--)); do wait -n; done
+}
+
+# over FILES PROGRAM: a jq program on the list of the files that start with that.
+over() {
+    jq -rs 'def points: .points[], .unchanged[];
+        def is_slower: .marker | test("^command$|sort"; "i");
+        def is_main: .run_type | IN("cpu_time", "median", "instructions");
+        def mean: add / length;
+        def deviation: mean as $mean | map(pow(. - $mean; 2)) | add / (length - 1) | sqrt;
+        def count(test): map(select(any(points; test))) | length;
+        '"$2" "$1".*.json
+}
+
+# report_verdicts METER PROGRAM WHAT MISSES_ALLOWED: sets $unchanged, and $is_unchanged for its points.
+report_verdicts() {
+    local at=$work/$1/$2 name="$1, ${labels[$2]}"
+    unchanged=$at/slower is_unchanged='(is_slower and is_main | not)'
+    if is_whole "$1" "$2"; then unchanged=$at/same is_unchanged=true; fi
+    echo
+    goal "$name: $3 caught, of $trials" \
+        "$(over "$at/slower" 'count(is_slower and is_main and .status == "regression")')" least $((trials - $4))
+    goal "$name: false alarms, of $trials" "$(over "$unchanged" "count($is_unchanged and .status == \"regression\")")" most "$4"
+    figure "$name: unchanged but undecided" "$(over "$unchanged" "count($is_unchanged and .decided == false)")"
+}
+
+report_cpu() {
+    local name="cpu, ${labels[$1]}" at=$work/cpu/$1 ours theirs
+    report_verdicts cpu "$1" +3% $((trials / 20))
+    if ((peer_trials < 2)); then
+        not_measured "$name: spread" 'it takes three trials'
+        return
+    fi
+    ours=$(over "$unchanged" "map(points | select($is_unchanged and is_main) | .delta_pct) | deviation")
+    theirs=$(over "$at/peer" 'map(.results | 100 * (.[1].mean / .[0].mean - 1)) | deviation')
+    figure "$name: deviation, of $trials" "$(printf '%.2f%% in %.1f s' "$ours" "$(over "$unchanged" 'map(.wall) | mean')")"
+    figure "$name: hyperfine's, of $peer_trials" \
+        "$(printf '%.2f%% in %.1f s' "$theirs" "$(over "$at/peer" 'map([.results[].times[]] | add) | mean')")"
+    goal "$name: one over the other" "$(ratio "$ours" "$theirs")" most 0.2
+}
+
+# cpu_a_run FILES: without what sweepdiff itself takes.
+cpu_a_run() {
+    over "$1" "map((.cpu - $(over "${1%/*}/empty" 'map(.cpu) | mean')) / .sweeps.measured) | mean"
+}
+
+report_instructions() {
+    local name="instructions, ${labels[$1]}" at=$work/instructions/$1 counted=slower most=0.01 range cost
+    report_verdicts instructions "$1" +0.5% 0
+    [[ $1 != go && $1 != node ]] || most=0.5
+    range=$(over "$at/slower" 'map(points | select(is_main)) | group_by(.marker)
+        | map(map(.baseline_runs[]), map(.current_runs[]) | (max - min) / min * 100) | max')
+    goal "$name: range of $(over "$at/slower" 'map(first(points).baseline_runs[]) | length') runs, $(printf %.4f "$range")%" \
+        "$range" most "$most"
+    [[ $1 != c ]] || counted=long
+    cost=$(ratio "$(cpu_a_run "$at/$counted")" "$(cpu_a_run "$at/plain")")
+    if [[ $1 == c || $1 == google ]]; then
+        goal "$name: CPU over a plain run's" "$cost" most 6
+    else
+        figure "$name: CPU over a plain run's" "$(printf %.1f "$cost")"
+    fi
+}
+
+cp -r "$fixtures" "$bin"
+cd "$bin"
+for index in "${!programs[@]}"; do
+    needs=$(missing "${programs[index]}")
+    if [[ $needs ]]; then
+        not_measured "${labels[${programs[index]}]}" "install $needs"
+        unset 'programs[index]'
+    else
+        build "${programs[index]}"
+    fi
+done
+((${#programs[@]})) || skip 'none of these programs is installed'
 
 git init -q "$work/project"
 cd "$work/project"
-cp "$fixtures"/{test_words.py,words.js} .
+cp "$fixtures"/{conftest.py,test_words.py,words.js} .
 # The unchanged commit spells its number otherwise, so that it is measured.
-for version in 'base 1000' 'same 01000' 'half 1005' 'three 1030'; do
+for version in 'same 01000' 'half 1005' 'three 1030' 'base 1000'; do
     echo "${version#* }" >rounds
     git add -A && git commit -qm "$version" && git tag "${version% *}"
 done
-echo 1000 >rounds
 
 # Each works and rests by turns, as the jobs of a shared machine do. The scheduler may share time by
 # session, so each has its own, as each of sweepdiff's runs has.
@@ -48,120 +244,18 @@ for _ in $(seq "${BUSY:-3}"); do
     busy+=($!)
 done
 
-# trial NAME TAG OPTION...: appends one fresh comparison's JSON to $work/NAME.json.
-trial() {
-    sweepdiff compare --baseline base --current "$2" --refresh --json "${@:3}" \
-        >>"$work/$1.json" 2>"$work/err" || (($? == 1)) || fail "$(<"$work/err")"
-}
-
-# over NAME PROGRAM: a jq program on the list of that name's comparisons.
-over() {
-    jq -rs 'def points(metric): [.[] | .points[], .unchanged[] | select(.run_type == metric)];
-        def deviation: (add / length) as $mean | map(pow(. - $mean; 2)) | add / (length - 1) | sqrt;
-        def failed: map(select(.verdict == "regression")) | length;
-        def spread: (max - min) / min * 100; '"$2" "$work/$1.json"
-}
-
-cpu_meter() {
-    local run="$programs/plain 150" options
-    options=(--run "$run" --time --meter cpu --threshold 1.5%)
-    for _ in $(seq "$trials"); do
-        trial cpu_three three "${options[@]}"
-        trial cpu_same same "${options[@]}"
-        # hyperfine gets as many runs as fit into our seconds, rounded up.
-        sample_time ours trial cpu_fixed same "${options[@]}" --iterations 5
-        local each runs
-        each=$(hyperfine -N -r 3 --style none --export-json /dev/stdout "$run" 2>/dev/null | jq '.results[0].mean')
-        runs=$(tail -n 1 "$work/samples/ours.us" | awk -v each="$each" '{ print int($1 / 2e6 / each) + 2 }')
-        sample_time peer hyperfine -N -r "$runs" --style none --export-json /dev/stdout "$run" "$run "
-        cat "$work/peer.out" >>"$work/peer.json"
-    done
-    goal "cpu: +3% caught at 1.5%, of $trials" "$(over cpu_three failed)" least $((trials * 19 / 20))
-    goal "cpu: false alarms, of $trials" "$(over cpu_same failed)" most $((trials / 20))
-    figure 'cpu: unchanged but undecided' "$(over cpu_same 'map(select(.conclusive | not)) | length')"
-    local ours peer
-    ours=$(over cpu_fixed 'points("cpu_time") | map(.delta_pct) | deviation')
-    peer=$(over peer 'map(.results | 100 * (.[1].mean / .[0].mean - 1)) | deviation')
-    figure "cpu: deviation of the estimate" "$(printf '%.2f%% in %s' "$ours" "$(cost ours)")"
-    figure "hyperfine: the same" "$(printf '%.2f%% in %s' "$peer" "$(cost peer)")"
-    goal "cpu: that deviation over hyperfine's" "$(ratio "$ours" "$peer")" most 0.2
-}
-
-# counts LABEL NAME TRIALS MOST_RANGE: the goals, on the comparisons NAME_half and NAME_same.
-counts() {
-    local range
-    goal "$1: +0.5% caught at 0.2%, of $3" "$(over "$2_half" failed)" least "$3"
-    goal "$1: false alarms, of $3" "$(over "$2_same" failed)" most 0
-    range=$(over "$2_same" 'points("instructions") | map(.baseline_runs[], .current_runs[]) | spread')
-    goal "$1: range of the counts, $(printf %.4f "$range")%" "$range" most "$4"
-}
-
-# cpu_seconds COMMAND...: of a function too.
-cpu_seconds() {
-    local TIMEFORMAT='%U %S'
-    { time "$@" 2>&3; } 3>&2 2>"$work/time"
-    awk '{ print $1 + $2 }' "$work/time"
-}
-
-# costs LABEL MOST COUNTED_SECONDS PLAIN_SECONDS; a bound of "-" is no goal.
-costs() {
-    if [[ $2 == - ]]; then
-        figure "$1: CPU over a plain run's" "$(printf %.1f "$(ratio "$3" "$4")")"
+for meter in "${meters[@]}"; do
+    at_once=$(nproc) start=$SECONDS
+    [[ $meter == cpu ]] || at_once=$((2 * at_once))
+    printf '\n%s at a threshold of %s: %s trials a program, %s at a time, beside %s busy processes.\n' \
+        "$meter" "${thresholds[$meter]}" "$trials" "$at_once" "${#busy[@]}"
+    if [[ $meter == cpu ]]; then
+        echo 'Each is a whole comparison. C, Go and criterion are measured with --time.'
     else
-        goal "$1: CPU over a plain run's" "$(ratio "$3" "$4")" most "$2"
+        echo "C's trials and each harness's first are whole comparisons; the others are one fresh run a side."
+        echo "A plain run's CPU time is from $plain_trials trials."
     fi
-}
-
-# harness LABEL MOST_RANGE MOST_COST COMMAND [OPTION...]
-harness() {
-    local name=${1// /} options=(--run "$4" --threshold 0.2% "${@:5}") counted plain
-    local once=(--iterations 1 "${options[@]}")
-    counted=$(cpu_seconds trial "${name}_once" half --meter instructions "${once[@]}")
-    plain=$(cpu_seconds trial plain half "${once[@]}")
-    if ((harness_trials)); then
-        for _ in $(seq "$harness_trials"); do
-            trial "${name}_half" half --meter instructions "${options[@]}"
-            trial "${name}_same" same --meter instructions "${options[@]}"
-        done
-    else
-        cp "$work/${name}_once.json" "$work/${name}_half.json"
-        trial "${name}_same" same --meter instructions "${once[@]}"
-    fi
-    counts "$1" "$name" $((harness_trials ? harness_trials : 1)) "$2"
-    costs "$1" "$3" "$counted" "$plain"
-}
-
-instructions_meter() {
-    local options=(--time --meter instructions --threshold 0.2%) long=(--run "$programs/plain 1000" --time --iterations 1)
-    for _ in $(seq "$trials"); do
-        trial c_half half --run "$programs/plain 5" "${options[@]}"
-        trial c_same same --run "$programs/plain 5" "${options[@]}"
-    done
-    counts C c "$trials" 0.01
-    costs C 6 "$(cpu_seconds trial plain same "${long[@]}" --meter instructions)" \
-        "$(cpu_seconds trial plain same "${long[@]}")"
-    harness 'Google Benchmark' 0.01 6 "$programs/google --benchmark_format=json --benchmark_min_time=0.1"
-    if [[ -e $programs/go ]]; then
-        harness Go 0.5 - "$programs/go -test.bench . -test.benchtime 200ms"
-    else
-        not_measured Go 'golang-go is not installed'
-    fi
-    if [[ -e $programs/criterion ]]; then
-        harness criterion 0.01 - \
-            "$programs/criterion --bench --noplot --warm-up-time 1 --measurement-time 1 --nresamples 1000"
-    else
-        not_measured criterion 'cargo and librust-criterion-dev are not installed'
-    fi
-    if command -v node >/dev/null; then
-        harness Node 0.5 - 'node words.js' --parse '(?<name>\w+) (?<value>[\d.]+) (?<unit>ns)'
-    else
-        not_measured Node 'nodejs is not installed'
-    fi
-    # shellcheck disable=SC2016 # the benchmark's shell expands it
-    harness pytest-benchmark 0.01 - \
-        '/usr/bin/python3 -m pytest -q test_words.py --benchmark-max-time 0.1 --benchmark-json "$SWEEPDIFF_OUT"'
-}
-
-printf '\nBeside %s busy processes\n\n' "${#busy[@]}"
-[[ ${1:-cpu} != cpu ]] || cpu_meter
-[[ ${1:-instructions} != instructions ]] || instructions_meter
+    run_trials "$meter" "$at_once"
+    for program in "${programs[@]}"; do "report_$meter" "$program"; done
+    printf '\n%s took %s s.\n' "$meter" $((SECONDS - start))
+done
