@@ -87,7 +87,12 @@ static double t_quantile(size_t freedom)
                                          (5 * pow(Z, 5) + 16 * pow(Z, 3) + 3 * Z) / (96 * n * n);
 }
 
-static struct interval t_interval(const struct pairs *pairs)
+struct mean {
+    double value;
+    double error;
+};
+
+static struct mean mean_rise(const struct pairs *pairs)
 {
     const double n = (double)pairs->count;
     double mean = 0;
@@ -96,8 +101,14 @@ static struct interval t_interval(const struct pairs *pairs)
         mean += rise(pairs, i) / n;
     for (size_t i = 0; i < pairs->count; i++)
         squares += pow(rise(pairs, i) - mean, 2);
-    const double reach = t_quantile(pairs->count - 1) * sqrt(squares / (n - 1) / n);
-    return (struct interval){mean - reach, mean + reach};
+    return (struct mean){mean, sqrt(squares / (n - 1) / n)};
+}
+
+static struct interval t_interval(const struct pairs *pairs)
+{
+    const struct mean mean = mean_rise(pairs);
+    const double reach = t_quantile(pairs->count - 1) * mean.error;
+    return (struct interval){mean.value - reach, mean.value + reach};
 }
 
 /* By Hodges and Lehmann's bounds, from the differences between `n` values and `m` others. */
@@ -205,4 +216,29 @@ double pairs_chance(const struct pairs *pairs, enum side slower, double margin)
     for (enum side side = 0; side < SIDE_COUNT; side++)
         sample_sort(sorted[side] = (struct numbers){scaled.costs[side], scaled.count});
     return fmin(local, pooled_chance(sorted[!slower], sorted[slower], margin));
+}
+
+/* The chance of more than `t`, by the finite series for whole degrees of freedom. */
+static double t_tail(double t, size_t freedom)
+{
+    const double angle = atan(t / sqrt((double)freedom));
+    const bool is_odd = freedom % 2;
+    double term = is_odd ? cos(angle) : 1;
+    double sum = 0;
+    for (size_t power = is_odd; power + 2 <= freedom; power += 2) {
+        sum += term;
+        term *= pow(cos(angle), 2) * (double)(power + 1) / (double)(power + 2);
+    }
+    return (1 - (is_odd ? (angle + sin(angle) * sum) / M_PI_2 : sin(angle) * sum)) / 2;
+}
+
+double pairs_ratio_chance(const struct pairs *pairs, enum side slower, double margin)
+{
+    enum { FEWEST_PAIRS = 5 };
+    struct pairs scaled;
+    if (pairs->count < FEWEST_PAIRS || !rescale(&scaled, pairs))
+        return 1;
+    const struct mean mean = mean_rise(&scaled);
+    const double excess = (slower == SIDE_CURRENT ? mean.value : -mean.value) - log1p(margin);
+    return mean.error > 0 ? t_tail(excess / mean.error, pairs->count - 1) : 1;
 }

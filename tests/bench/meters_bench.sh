@@ -68,8 +68,8 @@ pytest="/usr/bin/python3 -m pytest -q -p pytest_benchmark.plugin -p no:cacheprov
 pytest+=' --benchmark-json "$SWEEPDIFF_OUT"'
 declare -A commands=(
     [cpu c]="$bin/c 200"
-    [cpu google]="$google --benchmark_min_time=0.05"
-    [cpu pytest]="$pytest --benchmark-timer time.process_time --benchmark-max-time 0 --benchmark-min-rounds 300"
+    [cpu google]="$google --benchmark_min_time=0.02"
+    [cpu pytest]="$pytest --benchmark-timer time.process_time --benchmark-max-time 0 --benchmark-min-rounds 200"
     [cpu go]="$bin/go -test.bench Sort -test.benchtime 400x"
     [cpu criterion]="TIMES=4000 $bin/criterion --test sort"
     [cpu node]='node words.js cpu'
@@ -245,7 +245,8 @@ for _ in $(seq "${BUSY:-3}"); do
 done
 
 for meter in "${meters[@]}"; do
-    at_once=$(nproc) start=$SECONDS
+    # The busy processes leave a lone trial less than a processor. One of cpu's runs two programs.
+    at_once=$((2 * $(nproc))) start=$SECONDS
     [[ $meter == cpu ]] || at_once=$((2 * at_once))
     printf '\n%s at a threshold of %s: %s trials a program, %s at a time, beside %s busy processes.\n' \
         "$meter" "${thresholds[$meter]}" "$trials" "$at_once" "${#busy[@]}"

@@ -372,8 +372,10 @@ struct point judge_point(struct judge *judge, struct point_id id, struct limits 
     trial.judge = judge;
     trial.point = earlier ? *earlier : (struct point){.id = id, .low = NAN, .high = NAN};
     trial.sign = pairing_metric(judge->pairing, id.metric)->higher_is_better ? -1 : 1;
-    trial.look =
-        (struct look){.pairs = &trial.pairs, .limits = limits, .unsteady = judge->unsteady};
+    trial.look = (struct look){.pairs = &trial.pairs,
+                               .limits = limits,
+                               .unsteady = judge->unsteady,
+                               .at_once = judge->procedure.at_once};
     const bool confirming = judge->procedure.max_runs > 0;
     if (confirming && confirm)
         confirm_point(&trial);

@@ -17,7 +17,9 @@ static bool is_significant(const struct look *look, enum side slower, double ris
     /* The tests are more cautious than their level far out in the tail, where many points put it.
      */
     const double sharers = fmax(1, (double)look->unsteady * 2 / 3);
-    return pairs_chance(look->pairs, slower, MARGIN * look->limits.threshold) <=
+    const double margin = MARGIN * look->limits.threshold;
+    const double by_ratios = look->at_once ? pairs_ratio_chance(look->pairs, slower, margin) : 1;
+    return fmin(by_ratios, pairs_chance(look->pairs, slower, margin)) <=
            risk / sharers * (1 + 1e-9);
 }
 

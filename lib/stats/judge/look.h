@@ -13,6 +13,7 @@ struct look {
     double to;
     struct limits limits;
     size_t unsteady; /* the comparison's points whose noise could raise a false alarm */
+    bool at_once;    /* as in the procedure */
     bool is_last;    /* no more runs will come, so the answer is not POINT_OPEN */
     bool at_cap;     /* and that is because of --max-iterations */
 };

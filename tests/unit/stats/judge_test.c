@@ -222,6 +222,50 @@ static void ten_runs_of_one_commit_on_a_card_fail_the_fixed_rule_alone(void **st
     assert_int_equal(confirmed, 0);
 }
 
+static void pairs_made_at_once_are_confirmed_by_their_ratios(void **state)
+{
+    (void)state;
+    double runs[SIDE_COUNT][6] = {{100, 140, 90, 170, 120, 80}};
+    const double rises[] = {0.07, 0.08, 0.09, 0.10, 0.11, 0.09};
+    struct pairs pairs = {.count = COUNT_OF(rises)};
+    for (size_t i = 0; i < COUNT_OF(rises); i++) {
+        pairs.costs[SIDE_BASELINE][i] = runs[SIDE_BASELINE][i];
+        pairs.costs[SIDE_CURRENT][i] = runs[SIDE_CURRENT][i] = runs[0][i] * exp(rises[i]);
+    }
+    /* The tables have 3.365 for five degrees of freedom, and 3.747 for four. */
+    const double six = pairs_ratio_chance(&pairs, SIDE_CURRENT, expm1(0.09 - 3.365 * 0.0057735));
+    pairs.count = 5;
+    const double five = pairs_ratio_chance(&pairs, SIDE_CURRENT, expm1(0.09 - 3.747 * 0.0070711));
+    assert_true(fabs(six - 0.01) < 1e-5 && fabs(five - 0.01) < 1e-5);
+    assert_true(pairs_ratio_chance(&pairs, SIDE_BASELINE, 0) > 0.999);
+
+    const struct numbers baseline = {runs[SIDE_BASELINE], 5};
+    const struct numbers current = {runs[SIDE_CURRENT], 5};
+    assert_judged(POINT_REGRESSION, baseline, current, .at_once = true);
+    assert_judged(POINT_OPEN, baseline, current, .at_once = false);
+}
+
+static void unchanged_pairs_made_at_once_seldom_fail(void **state)
+{
+    (void)state;
+    unsigned short seed[3] = {1, 2, 3};
+    size_t alarms = 0;
+    for (size_t trial = 0; trial < 1000; trial++) {
+        double runs[SIDE_COUNT][25];
+        /* Each run is up to four thresholds slower than its pair's shared speed. */
+        for (size_t i = 0; i < COUNT_OF(*runs); i++) {
+            const double speed = 1 + erand48(seed);
+            for (enum side side = 0; side < SIDE_COUNT; side++)
+                runs[side][i] = speed * (1 + 0.2 * erand48(seed));
+        }
+        const struct point point =
+            judge_runs((struct numbers){runs[0], 25}, (struct numbers){runs[1], 25}, false,
+                       (struct procedure){.at_once = true});
+        alarms += point.status == POINT_REGRESSION;
+    }
+    assert_in_range(alarms, 0, 10);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -230,6 +274,8 @@ int main(void)
         cmocka_unit_test(a_pass_needs_an_interval_below_the_rule),
         cmocka_unit_test(a_clean_step_takes_five_pairs_unless_the_driver_is_exact),
         cmocka_unit_test(pairs_show_at_the_last_look_what_medians_miss),
+        cmocka_unit_test(pairs_made_at_once_are_confirmed_by_their_ratios),
+        cmocka_unit_test(unchanged_pairs_made_at_once_seldom_fail),
         cmocka_unit_test(a_rate_regresses_when_it_falls),
         cmocka_unit_test(later_runs_do_not_reopen_a_decision),
         cmocka_unit_test(stale_runs_can_pass_a_point_but_not_fail_it),
