@@ -67,15 +67,14 @@ static int find_functional(struct llk_layout *out, const struct job *job, const 
     const struct llk *llk = job->recipe.state;
     const char *module = llk->pytest.layout.module;
     const char *file = fs_base_name(module);
-    const bool is_named = name != NULL;
-    if (!is_named)
+    if (!name)
         name = arena_printf(job->arena, "%.*stest_%s", (int)(file - module), module,
                             file + (text_starts_with(file, "perf_") ? strlen("perf_") : 0));
     const int rc = llk_layout_find(out, job, name, &(struct strlist){&commit, 1}, err);
     if (rc != ERR_INPUT)
         return rc;
     return error_set(
-        err, rc, is_named ? err->what : arena_printf(job->arena, "there is no %s", name),
+        err, rc, *err->cause ? err->cause : arena_printf(job->arena, "there is no %s", name),
         arena_printf(job->arena, "name it, as in 'validate --audit %s test_<op>'", job->test->name),
         "cannot find the functional test of '%s'", job->test->name);
 }

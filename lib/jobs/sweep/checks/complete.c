@@ -66,7 +66,9 @@ static void check_sizes(struct exam *exam)
     /* A merge of modules, or a report without KERNEL rows, never claimed to be a harness's own. */
     if (!any && (exam->module || !exam_marker_rows(exam, "KERNEL").count))
         flaw.severity = SEVERITY_WARNING;
-    if (lacking.count)
+    /* The harness's fused tests report no sizes. */
+    const bool is_fused = text_ends_with(table_cell(exam->table, 0, TABLE_MODULE), "_fused_test");
+    if (lacking.count && (any || !is_fused))
         exam_report(exam, flaw, "there is no column %s",
                     strlist_join(&lacking, &exam->scratch, ", "));
 }

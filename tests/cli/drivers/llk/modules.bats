@@ -44,6 +44,7 @@ setup() {
     tt_llk flat-results
     module perf_fused
     expect 0 sweepdiff sweep wormhole perf_fused
+    neither_has TEXT_SIZE
     same "$(cut -d , -f 1-4 perf_data/latest/perf_fused/perf_fused.csv | tail -n +2 | xargs)" \
         "add_fused_test,2,TILE_LOOP,200 mul_fused_test,4,TILE_LOOP,400"
 }
