@@ -11,6 +11,7 @@
 #include "measure/accept.h"
 #include "measure/caveats.h"
 #include "measure/explain.h"
+#include "measure/placement.h"
 #include "measure/refs.h"
 #include "measure/worktrees.h"
 #include "report/comparison/files.h"
@@ -119,6 +120,8 @@ static int measure_test(struct call *call, struct comparison *comparison, struct
         comparison->failed[SIDE_CURRENT] && (rc == ERR_BUILD || rc == ERR_RUN);
     if (rc == 0 && !call->args->bisect_run)
         rc = accept_apply(comparison, err);
+    if (rc == 0 && !call->args->bisect_run)
+        rc = placement_check(comparison, call->executor->remote, err);
     if (rc == 0 && !call->args->bisect_run)
         explain_regressions(comparison, call->executor->remote);
     chosen_tests_release(comparison->experiment, call->args);

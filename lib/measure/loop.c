@@ -43,6 +43,9 @@ static int add_pair(struct comparison *comparison, const struct runner *runner, 
     for (enum side side = 0; open && side < SIDE_COUNT; side++)
         only[side] = pairing_select(comparison->pairing, side, open->ids, open->count);
     int rc = 0;
+    if (open && runner->add_narrowed && record->runs[SIDE_BASELINE].count == pair &&
+        record->runs[SIDE_CURRENT].count == pair)
+        rc = runner->add_narrowed(comparison, pair, open, (const struct table *const *)only, err);
     for (size_t turn = 0; rc == 0 && turn < SIDE_COUNT; turn++) {
         const enum side side = whose_turn(comparison, pair, turn);
         if (record->runs[side].count > pair)

@@ -11,16 +11,18 @@ import hashlib
 import io
 import json
 import os
+import re
 import struct
 import sys
 from pathlib import Path
-from typing import Any, Dict, Iterator, List, Optional, Tuple
+from typing import Any, Dict, Iterator, List, Optional, Set, Tuple
 
 import pytest
 
 SESSION = Path(os.environ["SWEEPDIFF_SESSION"])
 WANTS_CODE = "SWEEPDIFF_CODE" in os.environ
 THREADS = ("unpack", "math", "pack", "sfpu")
+ZONE_ID_BITS = 0x0FFFF000
 
 case: Dict[str, Any] = {"rows": [], "code": {}}  # of the test that is running
 
@@ -76,13 +78,33 @@ def record_rows(report_class: Any) -> None:
     report_class.append = recording_append
 
 
+def zone_id(marker: bytes) -> int:
+    """The profiler's: FNV-1a of the zone's file, line and name, folded to 16 bits."""
+    state = 0x811C9DC5
+    for byte in marker:
+        state = (state ^ byte) * 0x01000193 % 2**32
+    return (state >> 16) ^ (state & 0xFFFF)
+
+
 def instructions(elf: bytes) -> Optional[bytes]:
-    """The executable sections of a 32-bit little-endian ELF file."""
+    """The executable sections of a 32-bit little-endian ELF file.
+
+    A zone's id holds the worktree's path, so it is left out of each `lui` that loads one.
+    """
     if not elf.startswith(b"\x7fELF\x01\x01"):
         return None
     start, entry_size, count = struct.unpack_from("<I10xHH", elf, 32)
     sections = (struct.unpack_from("<8xI4xII", elf, start + i * entry_size) for i in range(count))
-    return b"".join(elf[at:at + size] for flags, at, size in sections if flags & 4)
+    code = b"".join(elf[at:at + size - size % 4] for flags, at, size in sections if flags & 4)
+    zones = {zone_id(marker) for marker in re.findall(rb"LLK_PROFILER:[^\0]*", elf)}
+    words = (word for word, in struct.iter_unpack("<I", code))
+    return b"".join(
+        struct.pack("<I", word & ~ZONE_ID_BITS if is_zone(word, zones) else word) for word in words
+    )
+
+
+def is_zone(word: int, zones: Set[int]) -> bool:
+    return word & 0x8000007F == 0x80000037 and (word & ZONE_ID_BITS) >> 12 in zones
 
 
 def record_code(config_class: Any) -> None:
