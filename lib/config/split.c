@@ -6,13 +6,17 @@
 #include "base/fs.h"
 #include "base/text.h"
 
-/* The value of `option` if that is at `*at`, which then moves to the value. */
-static const char *take(const struct strlist *args, size_t *at, const char *option)
+/* Gives the value of `option` if that is at `*at`, which then moves to the value. */
+static bool take(const char **value, const struct strlist *args, size_t *at, const char *option)
 {
     const char *arg = args->items[*at];
     if (text_starts_with(arg, option) && arg[strlen(option)] == '=')
-        return arg + strlen(option) + 1;
-    return text_equal(arg, option) && *at + 1 < args->count ? args->items[++*at] : NULL;
+        *value = arg + strlen(option) + 1;
+    else if (text_equal(arg, option) && *at + 1 < args->count)
+        *value = args->items[++*at];
+    else
+        return false;
+    return true;
 }
 
 static unsigned number_of(const char *text)
@@ -24,20 +28,15 @@ static unsigned number_of(const char *text)
 struct split split_of(const struct strlist *args)
 {
     struct split split = {0};
+    const char *count = "";
+    const char *group = "";
     const char *durations = NULL;
-    for (size_t at = 0; at < args->count; at++) {
-        const char *count = take(args, &at, "--splits");
-        const char *group = count ? NULL : take(args, &at, "--group");
-        const char *path = count || group ? NULL : take(args, &at, "--durations-path");
-        if (count)
-            split.count = number_of(count);
-        else if (group)
-            split.group = number_of(group);
-        else if (path)
-            durations = path;
-        else
+    for (size_t at = 0; at < args->count; at++)
+        if (!take(&count, args, &at, "--splits") && !take(&group, args, &at, "--group") &&
+            !take(&durations, args, &at, "--durations-path"))
             digest_add_text(&split.shared, args->items[at]);
-    }
+    split.count = number_of(count);
+    split.group = number_of(group);
     if (!split.group || split.group > split.count)
         return (struct split){0};
 

@@ -37,7 +37,8 @@ static const char *test_on_arch(struct arena *arena, const char *test, const cha
 
 const char *wording_title(struct arena *arena, const struct comparison *comparison)
 {
-    const struct settings *test = comparison->settings;
+    const struct settings *test =
+        comparison->experiment ? comparison->experiment->job.test : comparison->settings;
     if (comparison->shards)
         return arena_printf(arena, "%s (%s%zu shard%s)",
                             test_on_arch(arena, test->name, test->arch),

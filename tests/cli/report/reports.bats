@@ -245,8 +245,11 @@ Regressions: 36 points in 32 findings, in cycles
             printf line, "X", 10000 + n, n / 100, n, n, 1, (n > 500 ? "regression" : "unchanged")
         for (n = 1; n <= 25000; n++) printf line, "Y", 10000, 0, 0, n, 1, "unchanged"
     }' >wanted
-    tail -n +2 out/regression_report.points.csv | cmp - wanted
-    tail -n +2 out/regression_report.regressions.csv | cmp - <(head -n 24500 wanted)
+    tail -n +2 out/regression_report.points.csv | sed 's/,[0-9a-f]*$//' | cmp - wanted
+    cmp out/regression_report.regressions.csv <(head -n 24501 out/regression_report.points.csv)
+    same "$(cut -d, -f18 out/regression_report.points.csv | sort -u | wc -l)" 50001
+    same "$(tail -1 out/regression_report.points.csv | cut -d, -f18)" \
+        "$(printf '|M|Y|n=25000,note=%060d' 1 | sha256sum | cut -c1-12)"
 
     mv out on_all
     core=$(sed -n 's/^Cpus_allowed_list:\s*\([0-9]*\).*/\1/p' /proc/self/status)
