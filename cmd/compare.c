@@ -7,6 +7,7 @@
 #include "base/text.h"
 #include "cmd/chosen_tests.h"
 #include "cmd/executor.h"
+#include "jobs/merge/shard.h"
 #include "jobs/sweep/review.h"
 #include "measure/accept.h"
 #include "measure/caveats.h"
@@ -29,7 +30,8 @@ struct call {
     struct workspace workspace;
     struct subject sides[SIDE_COUNT];
     struct executor *executor;
-    bool several; /* each test gets its own folder, and a summary follows */
+    bool several;         /* each test gets its own folder, and a summary follows */
+    struct strlist tests; /* the names of all that are compared */
     struct summary summary;
     struct summary_file summary_file;
 };
@@ -68,6 +70,9 @@ static int plan_test(struct comparison *out, struct call *call, struct experimen
     if (rc == 0)
         rc = comparison_plan(out, experiment, sides, options, err);
     call->console->untestable = rc == ERR_NOT_FOUND && out->failed[SIDE_CURRENT];
+    strlist_push(&call->tests, &args->arena, experiment->settings.name);
+    if (rc == 0 && experiment->split.count)
+        strlist_push(&out->notes, &out->arena, shard_note(&out->arena, out));
     if (rc == 0)
         rc = call->executor->add(call->executor, out, err);
     return rc < 0 ? rc : caveats_note(out, args->dry_run || args->dirty, err);
@@ -105,6 +110,22 @@ static int collect_test(struct call *call, struct comparison *comparison, struct
     return rc;
 }
 
+/* `rc` is how the comparison ended. With no point in common, a shard is still part of the whole. */
+static int keep_shard(struct call *call, struct comparison *comparison, bool is_flawed, int rc,
+                      struct error *err)
+{
+    const bool unjudged =
+        comparison->pairing && !comparison->verdict.count && comparison_is_unjudged(comparison, rc);
+    if (!comparison->experiment->split.count || comparison->foreign || (rc < 0 && !unjudged))
+        return rc;
+    const int saved = shard_save(report_dir(call, comparison), comparison, &call->tests,
+                                 is_flawed ? SHARD_FLAWED : SHARD_MEASURED, err);
+    if (saved == 0 && unjudged)
+        error_hint(err, "the commits may split their tests differently: 'sweepdiff merge' still "
+                        "takes this shard");
+    return saved < 0 ? saved : rc;
+}
+
 static int measure_test(struct call *call, struct comparison *comparison, struct error *err)
 {
     struct console *console = call->console;
@@ -128,6 +149,7 @@ static int measure_test(struct call *call, struct comparison *comparison, struct
     const bool is_flawed = rc == 0 && sweep_review_comparison(comparison);
     if (rc == 0)
         rc = report_write(dir, comparison, err);
+    rc = keep_shard(call, comparison, is_flawed, rc, err);
     if (rc < 0)
         return rc;
 
@@ -190,6 +212,10 @@ static int finish_tests(struct call *call, struct comparison *comparisons, size_
                           "cannot run it",
                           comparison->settings->name);
             summary_file_add_new(&call->summary_file, comparison->settings->name);
+            if (comparison->experiment->split.count &&
+                shard_save(report_dir(call, comparison), comparison, &call->tests, SHARD_NEW, err) <
+                    0)
+                return ERR_IO;
         } else if (rc < 0) {
             console_error(call->console, err);
             step_summary_error(comparison->settings->name, err, &call->console->observer);

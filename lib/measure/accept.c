@@ -48,10 +48,11 @@ static int find_trailers(struct trailers *out, struct comparison *comparison, co
         if (i == 0 || !text_equal(commit, all.items[i - 1].commit)) {
             rc = reverts_find(&reverts, arena, job->repo, commit, tip, &job->recipe.inputs, err);
             if (rc == 0 && reverts.standing)
-                strlist_pushf(&comparison->notes, arena,
-                              ACCEPT_TRAILER
-                              " in %.12s accepts nothing: %.12s reverted that commit",
-                              commit, reverts.standing);
+                strlist_add(&comparison->notes, arena,
+                            arena_printf(arena,
+                                         ACCEPT_TRAILER
+                                         " in %.12s accepts nothing: %.12s reverted that commit",
+                                         commit, reverts.standing));
         }
         if (!reverts.standing)
             *ARENA_PUSH(arena, out->items, out->count) = all.items[i];
@@ -59,8 +60,7 @@ static int find_trailers(struct trailers *out, struct comparison *comparison, co
     return rc;
 }
 
-/* `source` says where `text` was written. */
-static void apply(struct comparison *comparison, const char *text, const char *source)
+void accept_apply_one(struct comparison *comparison, const char *text, const char *source)
 {
     struct arena *arena = &comparison->arena;
     struct verdict *verdict = &comparison->verdict;
@@ -116,8 +116,8 @@ int accept_apply(struct comparison *comparison, struct error *err)
         return rc;
     accept_apply_settings(comparison);
     for (size_t i = 0; i < trailers.count; i++)
-        apply(comparison, trailers.items[i].value,
-              arena_printf(arena, ACCEPT_TRAILER " in %.12s", trailers.items[i].commit));
+        accept_apply_one(comparison, trailers.items[i].value,
+                         arena_printf(arena, ACCEPT_TRAILER " in %.12s", trailers.items[i].commit));
     verdict_conclude(&comparison->verdict, &comparison->settings->rule);
     return 0;
 }
@@ -127,8 +127,19 @@ void accept_apply_settings(struct comparison *comparison)
     if (!comparison->verdict.counts[POINT_REGRESSION])
         return;
     for (size_t i = 0; i < comparison->settings->accept.count; i++)
-        apply(comparison, comparison->settings->accept.items[i], "--accept");
+        accept_apply_one(comparison, comparison->settings->accept.items[i], "--accept");
     verdict_conclude(&comparison->verdict, &comparison->settings->rule);
+}
+
+int accept_list(struct strlist *out, struct comparison *comparison, struct error *err)
+{
+    struct trailers trailers;
+    const int rc =
+        find_trailers(&trailers, comparison, comparison->sides[SIDE_CURRENT].commit.id, err);
+    strlist_extend(out, &comparison->arena, &comparison->settings->accept);
+    for (size_t i = 0; rc == 0 && i < trailers.count; i++)
+        strlist_push(out, &comparison->arena, trailers.items[i].value);
+    return rc;
 }
 
 int accept_find_excuses(struct excuses *out, struct comparison *comparison, const char *tip,

@@ -17,6 +17,11 @@ int accept_apply(struct comparison *comparison, struct error *err);
 /* The same without any trailer. */
 void accept_apply_settings(struct comparison *comparison);
 
+/* Appends the text of each acceptance that accept_apply would use. */
+int accept_list(struct strlist *out, struct comparison *comparison, struct error *err);
+/* Applies one such text, and notes it under `source`. The caller concludes the verdict. */
+void accept_apply_one(struct comparison *comparison, const char *text, const char *source);
+
 /* What the trailers of the current side's own commits accept. */
 struct excuses {
     struct excuse *items;

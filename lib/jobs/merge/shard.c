@@ -161,9 +161,13 @@ static struct point take_point(char **text)
 int shard_save(const char *dir, struct comparison *comparison, const struct strlist *tests,
                enum shard_outcome outcome, struct error *err)
 {
+    struct strlist accepted = {0};
+    const int rc = accept_list(&accepted, comparison, err);
+    if (rc < 0)
+        return rc;
     SCOPED(buffer) tables = {0};
     json_t *object = shard_json(&tables, comparison);
-    json_object_set_new(object, "accept", json_of_texts(&comparison->settings->accept, utf8_repair));
+    json_object_set_new(object, "accept", json_of_texts(&accepted, utf8_repair));
     json_object_set_new(object, "tests", json_of_texts(tests, utf8_repair));
     json_object_set_new(object, "new", json_boolean(outcome == SHARD_NEW));
     json_object_set_new(object, "flawed", json_boolean(outcome == SHARD_FLAWED));

@@ -143,8 +143,8 @@ static void finish_moved(struct comparison *whole, const struct adoption *adopti
                       "the commits put %zu point%s in different shards; such a point is judged by "
                       "its medians, on runs that were not interleaved",
                       moved, text_plural(moved));
-    if (regressed)
-        accept_apply_settings(whole);
+    for (size_t i = 0; regressed && i < whole->settings->accept.count; i++)
+        accept_apply_one(whole, whole->settings->accept.items[i], "across shards, the acceptance");
 }
 
 static int judge(struct comparison *whole, const struct merged_test *test, struct error *err)
