@@ -31,7 +31,7 @@ jittery_slowdown() {
     stdout_has 'PASS' 'Within the rule: 2 points' '+1.20%  +0.4% to +2.0%' '+0.00%' \
         'can see   a slowdown of 0.8%'
     grep -q 'sweepdiff.decided,sweepdiff.low_pct,sweepdiff.high_pct,' out/regression_report.points.csv
-    grep -q ',unchanged,cycles,lower,3,3,true,0.40,2.01$' out/regression_report.points.csv
+    grep -q ',unchanged,cycles,lower,3,3,true,0.40,2.01,' out/regression_report.points.csv
 }
 
 @test "a point that its runs do not decide is the headline, and fails the strict gate alone" {
