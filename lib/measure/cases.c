@@ -1,6 +1,5 @@
 #include "measure/cases.h"
 
-#include <math.h>
 #include <stdlib.h>
 
 #include "base/text.h"
@@ -106,46 +105,48 @@ void cases_set(struct experiment *experiment, struct cases cases)
         worktrees_side(experiment, side)->cases = cases;
 }
 
-/* One side's runs of one point, turned so that more is worse. */
+/* One side's runs of one point: sorted, and turned so that more is worse. */
 struct costs {
-    double whole; /* the median */
-    double least_narrowed;
-    double most_narrowed;
+    struct numbers whole;
+    struct numbers narrowed;
 };
 
-static struct costs costs_of(const struct pairing *pairing, struct point_id id, enum side side,
-                             const struct run_list *recorded)
+static struct costs costs_of(struct arena *arena, const struct pairing *pairing, struct point_id id,
+                             enum side side, const struct run_list *recorded)
 {
-    SCOPED(arena) arena = {0};
     const double sign = pairing_metric(pairing, id.metric)->higher_is_better ? -1 : 1;
-    struct sample *samples = arena_alloc(&arena, pairing_runs(pairing, side), sizeof *samples);
+    struct sample *samples = arena_alloc(arena, pairing_runs(pairing, side), sizeof *samples);
     const size_t count = pairing_samples(samples, pairing, id, side);
-    struct numbers whole = {.items = arena_alloc(&arena, count, sizeof *whole.items)};
-    struct costs costs = {NAN, NAN, NAN};
+    struct costs costs = {.whole.items = arena_alloc(arena, count, sizeof(double)),
+                          .narrowed.items = arena_alloc(arena, count, sizeof(double))};
     for (size_t i = 0; i < count; i++) {
-        const double cost = sign * samples[i].value.number;
-        if (samples[i].value.state != VALUE_NUMBER)
-            continue;
-        if (is_whole(recorded, samples[i].run)) {
-            whole.items[whole.count++] = cost;
-        } else {
-            costs.least_narrowed = fmin(costs.least_narrowed, cost);
-            costs.most_narrowed = fmax(costs.most_narrowed, cost);
-        }
+        struct numbers *kind = is_whole(recorded, samples[i].run) ? &costs.whole : &costs.narrowed;
+        if (samples[i].value.state == VALUE_NUMBER)
+            kind->items[kind->count++] = sign * samples[i].value.number;
     }
-    sample_sort(whole);
-    costs.whole = whole.count ? sample_median(whole) : NAN;
+    sample_sort(costs.whole);
+    sample_sort(costs.narrowed);
     return costs;
 }
 
-/* A point that has moved by over half of the rule is a suspect too. */
+/* The narrowed runs must show at least half of the slowdown: by their medians if every whole run
+ * shows it, and otherwise at least once. A point over half of the rule is a suspect too. */
 static bool is_shown(struct costs before, struct costs after, struct limits limits)
 {
-    if (!rule_exceeds(before.whole, after.whole, limits))
+    if (!before.whole.count || !after.whole.count)
+        return true;
+    const double from = sample_median(before.whole);
+    const double to = sample_median(after.whole);
+    const bool is_clear = rule_exceeds(sample_max(before.whole), sample_min(after.whole), limits);
+    if (!rule_exceeds(from, to, limits))
         limits = (struct limits){limits.threshold / 2, limits.floor / 2};
-    return !rule_exceeds(before.whole, after.whole, limits) ||
-           (!isnan(before.least_narrowed + after.most_narrowed) &&
-            rule_exceeds(before.least_narrowed, after.most_narrowed, limits));
+    if (!rule_exceeds(from, to, limits))
+        return true;
+    if (!before.narrowed.count || !after.narrowed.count)
+        return false;
+    const double low = is_clear ? sample_median(before.narrowed) : sample_min(before.narrowed);
+    const double high = is_clear ? sample_median(after.narrowed) : sample_max(after.narrowed);
+    return rule_exceeds(low, high, limits) && high - low >= (to - from) / 2;
 }
 
 bool cases_show_slowdowns(const struct comparison *comparison, const struct focus *points,
@@ -167,10 +168,12 @@ bool cases_show_slowdowns(const struct comparison *comparison, const struct focu
     if (pairing_build(&pairing, sets, &comparison->settings->aliases, ERROR_IGNORED) < 0)
         return false;
     bool shown = true;
-    for (const struct point_id *id = points->ids; shown && id < points->ids + points->count; id++)
-        shown = is_shown(costs_of(pairing, *id, SIDE_BASELINE, &runs[SIDE_BASELINE]),
-                         costs_of(pairing, *id, SIDE_CURRENT, &runs[SIDE_CURRENT]),
+    for (const struct point_id *id = points->ids; shown && id < points->ids + points->count; id++) {
+        SCOPED(arena) scratch = {0};
+        shown = is_shown(costs_of(&scratch, pairing, *id, SIDE_BASELINE, &runs[SIDE_BASELINE]),
+                         costs_of(&scratch, pairing, *id, SIDE_CURRENT, &runs[SIDE_CURRENT]),
                          rule_point_limits(&comparison->settings->rule, pairing, *id));
+    }
     pairing_free(pairing);
     return shown;
 }

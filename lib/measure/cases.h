@@ -13,8 +13,8 @@ struct cases cases_choose(struct comparison *comparison, const struct focus *poi
 void cases_set(struct experiment *experiment, struct cases cases);
 
 /* A kernel may be slow only after some other case has run, and runs without that case would pass
- * it. False when the whole runs show a point slower, and no narrowed ones do, of the record or of
- * `more`. */
+ * it. False when the whole runs show a point slower, and the narrowed ones do not, of the record
+ * and of `more` together. */
 bool cases_show_slowdowns(const struct comparison *comparison, const struct focus *points,
                           const struct run_list more[SIDE_COUNT]);
 

@@ -257,9 +257,9 @@ static int add_narrowed(struct comparison *comparison, size_t pair, const struct
         rc = keep_held(comparison, held, only, err);
     } else if (rc == 0) {
         comparison->narrowing = NARROWING_HIDES;
-        strlist_push(&comparison->notes, &comparison->arena,
-                     "a slowdown does not show when its case runs without the others, so the whole "
-                     "test was run again; it may depend on what ran before it");
+        strlist_add(&comparison->notes, &comparison->arena,
+                    "a slowdown does not show when its case runs without the others, so the whole "
+                    "test was run again; it may depend on what ran before it");
     } else if (rc == ERR_RUN && !comparison->failed[SIDE_BASELINE] &&
                !comparison->failed[SIDE_CURRENT]) {
         rc = 0;

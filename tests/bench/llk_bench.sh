@@ -1,7 +1,7 @@
 #!/usr/bin/env bash
 # How many pytest cases a comparison runs on the card, against release 0.2.0. The miniature harness
-# has 200 variants, of which one is 8% slower in half of its runs on both sides. Both programs see
-# the same runs of it for each seed. SEEDS=2 tries fewer.
+# has 200 variants, of which one is 8% slower in some of its runs. Both programs see the same runs of
+# it. SEEDS=2 tries fewer of the random series.
 set -euo pipefail
 # shellcheck source=bench.bash
 source "$(dirname "$0")/bench.bash"
@@ -21,31 +21,51 @@ echo 7.1.0 >tests/sfpi/sfpi.version
 echo sfpi_version=7.1.0 >tests/sfpi-version
 echo sfpi/ >.gitignore
 echo compiles-once >tests/traits
-echo 100 77:bistable:8 >kernel.c
-git add -A && git commit -qm "Add the harness"
-echo '/* The same costs. */' >>kernel.c
-git commit -qam "Add a comment"
 
-# count NAME PROGRAM: appends the cases that it ran to $work/NAME.cases.
+# sides BASELINE CURRENT: commits two kernels, whose variant 77 is slow at those times.
+sides() {
+    echo "100 77:$1:8" >kernel.c
+    git add -A && git commit -qm "Add the baseline"
+    printf '%s\n' "100 77:$2:8" '/* The same costs. */' >kernel.c
+    git commit -qam "Add the current side"
+}
+
+# count NAME PROGRAM: appends the number of cases that it ran to $work/NAME.cases.
 count() {
     rm -rf "$CARD" "$SWEEPDIFF_HOME" && mkdir "$CARD"
     sample_time "$1" "$2" wormhole perf_wide --baseline HEAD~1 --json
     wc -l <"$CARD/cases" >>"$work/$1.cases"
 }
 
-for ((seed = 1; seed <= ${SEEDS:-6}; seed++)); do
-    export SEED=$seed
+# both WHAT
+both() {
     count ours sweepdiff
     count released "$RELEASED"
-    expect "the verdict for seed $seed" "$(jq -r .verdict "$work/ours.out")" \
+    expect "the verdict of $1" "$(jq -r .verdict "$work/ours.out")" \
         "$(jq -r .verdict "$work/released.out")"
-    figure "seed $seed: cases run, and by 0.2.0" \
-        "$(tail -1 "$work/ours.cases") and $(tail -1 "$work/released.cases"); $(jq -r \
-            '"\(.verdict), \(.counts.undecided) undecided"' "$work/ours.out")"
-done
-
-total() {
-    awk '{ sum += $1 } END { print sum }' "$work/$1.cases"
+    figure "$1: cases run, and by 0.2.0" \
+        "$(tail -1 "$work/ours.cases") and $(tail -1 "$work/released.cases"); $(jq -rs \
+            '"\(.[0].verdict), with \(map(.counts.noisy) | join(" and ")) noisy"' "$work"/{ours,released}.out)"
 }
-figure 'in all' "$(total ours) and $(total released)"
-goal 'cases run, % of 0.2.0' "$(ratio $((100 * $(total ours))) "$(total released)")" most 40
+
+# conclude WHAT: of all that was counted since the last time.
+conclude() {
+    local sums=() name
+    for name in ours released; do
+        sums+=("$(awk '{ sum += $1 } END { print sum }' "$work/$name.cases")")
+        rm "$work/$name.cases"
+    done
+    goal "$1: % of 0.2.0's cases" "$(ratio $((100 * sums[0])) "${sums[1]}")" most 40
+}
+
+# The medians stay apart, so neither program can let the point go.
+sides 1/3 2/3
+both 'slow in 1 and 2 of 3 runs'
+conclude 'a point that stays in doubt'
+
+# The medians soon meet. The first three pairs, 1,200 cases, are then most of the work.
+sides bistable bistable
+for ((seed = 1; seed <= ${SEEDS:-6}; seed++)); do
+    SEED=$seed both "slow at random, seed $seed"
+done
+((seed == 1)) || conclude 'a point that is slow at random'

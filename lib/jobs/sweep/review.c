@@ -5,6 +5,7 @@
 
 #include "base/fs.h"
 #include "base/text.h"
+#include "drivers/llk/llk.h"
 #include "drivers/model/model.h"
 #include "jobs/sweep/collection.h"
 #include "jobs/sweep/definition.h"
@@ -298,7 +299,9 @@ static int gather(struct review *review, const char *definition, struct error *e
     if (review->provenance.inputs_digest && root && (own_root || (review->variants && !definition)))
         check_inputs(review, root);
     /* What pytest said during the run holds as long as nothing has changed. */
-    if (definition || review->variants ||
+    const bool may_be_llk = !review->has_provenance || review->expected.census.selected ||
+                            text_equal(review->provenance.driver, driver_llk.name);
+    if (definition || review->variants || !may_be_llk ||
         (review->expected.census.selected && review->expected.is_current))
         return 0;
     const int rc = expect_collection(review, root, test_of(review), err);

@@ -55,6 +55,11 @@ gate() {
     [[ ! -e $CARD/events ]]
     gate 0 --iterations 5 --dry-run --json
     json '[.sweeps.reused, .sweeps.planned]' '[6,4]'
+
+    # Stored runs still tell which case gave which row.
+    rm "$CARD/cases"
+    gate 1 --max-iterations 4 --no-explain
+    runs_were "3 3"
 }
 
 @test "a slowdown that shows only after another case is confirmed by whole runs" {

@@ -1,0 +1,81 @@
+/* When narrowed runs may stand in for whole ones. */
+#include "support/check.h"
+
+#include "measure/cases.h"
+
+/* A whole run has a second row. */
+static void add_runs(struct run_list *runs, struct numbers values, bool whole)
+{
+    for (size_t i = 0; i < values.count; i++) {
+        struct table *table = table_new("a run");
+        const size_t metric =
+            table_add_metric(table, &(struct metric){.name = "L1_TO_L1", .unit = "cycles"});
+        for (size_t row = 0; row < (whole ? 2U : 1U); row++) {
+            table_add_row(table, 0);
+            table_set_cell(table, row, TABLE_MARKER, row ? "b" : "a");
+            table_set_value(table, row, metric,
+                            (struct value){VALUE_NUMBER, row ? 1 : values.items[i]});
+        }
+        *ARENA_PUSH(&test_arena, runs->items, runs->count) = (struct run){.table = table};
+    }
+}
+
+/* The whole runs of the two sides, then the narrowed ones. */
+static bool shows(struct numbers before, struct numbers after, struct numbers narrowed_before,
+                  struct numbers narrowed_after)
+{
+    const struct settings settings = settings_default();
+    struct comparison comparison = {.settings = &settings, .record.full = before.count};
+    struct run_list more[SIDE_COUNT] = {0};
+    add_runs(&comparison.record.runs[SIDE_BASELINE], before, true);
+    add_runs(&comparison.record.runs[SIDE_CURRENT], after, true);
+    add_runs(&more[SIDE_BASELINE], narrowed_before, false);
+    add_runs(&more[SIDE_CURRENT], narrowed_after, false);
+    const struct focus first = {.ids = &(struct point_id){0, 0}, .count = 1};
+    const bool shown = cases_show_slowdowns(&comparison, &first, more);
+    for (enum side side = 0; side < SIDE_COUNT; side++)
+        run_list_clear(&more[side]);
+    comparison_free(&comparison);
+    return shown;
+}
+
+#define STEADY SAMPLE(100, 100, 100)
+
+static void a_point_that_is_not_slower_has_nothing_to_show(void **state)
+{
+    (void)state;
+    assert_true(shows(SAMPLE(100, 108, 100), STEADY, SAMPLE(80), SAMPLE(80)));
+}
+
+static void a_slowdown_may_show_at_another_level(void **state)
+{
+    (void)state;
+    assert_true(shows(STEADY, SAMPLE(150, 150, 150), SAMPLE(80), SAMPLE(120)));
+    assert_false(shows(STEADY, SAMPLE(150, 150, 150), SAMPLE(150), SAMPLE(150)));
+}
+
+static void noise_in_narrowed_runs_does_not_pass_for_the_slowdown(void **state)
+{
+    (void)state;
+    assert_false(shows(STEADY, SAMPLE(150, 100, 150), SAMPLE(100, 100), SAMPLE(108, 108)));
+    assert_false(shows(STEADY, SAMPLE(108, 108, 108), STEADY, SAMPLE(100, 108, 100)));
+}
+
+static void a_slowdown_that_comes_and_goes_must_show_once(void **state)
+{
+    (void)state;
+    assert_true(shows(STEADY, SAMPLE(108, 100, 108), STEADY, SAMPLE(100, 108, 100)));
+    assert_false(shows(STEADY, SAMPLE(108, 100, 108), STEADY, STEADY));
+    assert_false(shows(STEADY, SAMPLE(104, 100, 107), STEADY, STEADY));
+}
+
+int main(void)
+{
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(a_point_that_is_not_slower_has_nothing_to_show),
+        cmocka_unit_test(a_slowdown_may_show_at_another_level),
+        cmocka_unit_test(noise_in_narrowed_runs_does_not_pass_for_the_slowdown),
+        cmocka_unit_test(a_slowdown_that_comes_and_goes_must_show_once),
+    };
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}
