@@ -58,8 +58,7 @@ static void check_one_shape(struct exam *exam)
 {
     const struct flaw flaw =
         exam_error(CHECK_SCHEMA,
-                   "two test functions or operations share one module, or a parameter is None for "
-                   "some variants",
+                   "a parameter is None for some variants, or two test functions share one module",
                    "give every variant the same parameters, or split the module");
     struct strlist partial = {0};
     const size_t shapes = find_shapes(exam, &partial);
