@@ -113,7 +113,10 @@ static const char *python_path(struct found_test *test, struct project *project)
 {
     struct arena *arena = project->arena;
     struct strlist path = {0};
-    if (project_says(project, "pyproject.toml", "^build-backend.*(maturin|scikit_build|mesonpy)")) {
+    if (project_says(project, "pyproject.toml",
+                     "^build-backend.*(maturin|scikit_build|mesonpy)|ext-modules")) {
+        /* Else pytest would put the sources, which lack the compiled part, before the build. */
+        test->run = arena_printf(arena, "%s --import-mode=append", test->run);
         test->build = "python3 -m pip install --no-deps --target " OWN " .";
         strlist_push(&path, arena, "$SWEEPDIFF_BUILD_DIR");
     } else if (project_says(project, "setup.py", "ext_modules|rust_extensions")) {
@@ -145,8 +148,9 @@ static bool fit_pytest(struct found_test *test, struct project *project)
     }
     const char *patterns = arena_printf(arena, "python_files=test_*.py *_test.py %s",
                                         strlist_join(&names, arena, " "));
+    const char *path = python_path(test, project);
     test->run =
-        arena_printf(arena, "PYTHONPATH=\"%s\" %s%s%s %s", python_path(test, project), test->run,
+        arena_printf(arena, "PYTHONPATH=\"%s\" %s%s%s %s", path, test->run,
                      names.count ? " -o " : "", names.count ? text_shell_word(arena, patterns) : "",
                      strlist_has(&folders, ".") ? "." : strlist_join(&folders, arena, " "));
     return true;

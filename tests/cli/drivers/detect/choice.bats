@@ -69,6 +69,26 @@ make_project() {
     stdout_has "wrote  sweeps/" "Go module" "init --detect"
 }
 
+@test "the commands fit the project's package manager, harnesses and compiled parts" {
+    mkdir benches
+    echo '[[bench]]' >Cargo.toml
+    echo 'criterion_main!(all);' >benches/a.rs
+    echo '{"scripts": {"bench": "vitest bench", "build": "tsc"}}' >package.json
+    touch yarn.lock
+    echo '[[tool.setuptools.ext-modules]]' >pyproject.toml
+    echo 'def test_a(benchmark): pass' >test_a.py
+    commit "Start"
+    expect 0 sweepdiff list
+    stdout_has "--bench '*' -- --warm-up-time 1" "; yarn run build" \
+        'yarn run --silent bench --run --outputJson' "pip install --no-deps" --import-mode=append
+
+    # Rust's own harness would refuse criterion's options.
+    echo '#[bench]' >benches/b.rs
+    commit "Mix harnesses"
+    expect 0 sweepdiff list
+    neither_has --warm-up-time
+}
+
 @test "a filter that loses a benchmark is given up" {
     cat >bench <<'END'
 #!/bin/sh
