@@ -9,6 +9,7 @@
 #include "base/text.h"
 #include "cause/diff.h"
 #include "measure/explain.h"
+#include "measure/records.h"
 #include "measure/worktrees.h"
 #include "results/unit.h"
 
@@ -343,9 +344,8 @@ static int load(struct profiled_point *profiled, struct comparison *comparison)
 {
     const char *stage = NULL;
     const char *text = NULL;
-    const int rc = store_load_explanation(&stage, &text, &comparison->arena,
-                                          &comparison->experiment->workspace->store,
-                                          key_of(comparison, profiled->point), ERROR_IGNORED);
+    const int rc = records_load_explanation(&stage, &text, comparison,
+                                            key_of(comparison, profiled->point), ERROR_IGNORED);
     profiled->is_known =
         rc == 0 && diagnosis_decode(&profiled->diagnosis, &comparison->arena, text);
     return rc;
@@ -369,8 +369,10 @@ static int fill_points(struct comparison *comparison, bool may_measure, struct e
         may_measure && (comparison->options.refresh || comparison->options.refresh_since > 0);
     size_t known = 0;
     for (size_t i = 0; !is_stale && i < comparison->profiled_count; i++) {
-        /* The model gives the same on any day, so what is damaged can be made again. */
-        may_measure |= load(&points[i], comparison) == ERR_DAMAGED && on_model;
+        /* The model gives the same on any day, so what is damaged can be made again, unless all is
+         * to come from elsewhere. */
+        may_measure |=
+            load(&points[i], comparison) == ERR_DAMAGED && on_model && !comparison->options.refresh;
         known += points[i].is_known;
     }
     if (!may_measure || known == comparison->profiled_count ||

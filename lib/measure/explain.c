@@ -3,6 +3,7 @@
 #include "base/text.h"
 #include "measure/cases.h"
 #include "measure/causes.h"
+#include "measure/records.h"
 #include "measure/worktrees.h"
 
 enum { MOST_EXPLAINED = 3, MOST_CONSIDERED = 1000 };
@@ -88,7 +89,7 @@ static int explain(struct comparison *comparison, const struct point *point, boo
     struct reason reason = {0};
     int rc = comparison->options.refresh && is_same_machine
                  ? ERR_NOT_FOUND
-                 : store_load_explanation(&reason.stage, &reason.text, arena, store, key, err);
+                 : records_load_explanation(&reason.stage, &reason.text, comparison, key, err);
     if (is_same_machine && ((rc == ERR_NOT_FOUND && comparison->measured) || rc == ERR_DAMAGED) &&
         (rc = measure(&reason, comparison, point, err)) == 0)
         rc = store_save_explanation(store, key, reason.stage, reason.text, err);

@@ -51,6 +51,14 @@ int records_list(struct strlist *out, struct comparison *comparison, enum trust 
     return rc;
 }
 
+int records_load_explanation(const char **stage, const char **text, struct comparison *comparison,
+                             struct digest key, struct error *err)
+{
+    struct store store = comparison->experiment->workspace->store;
+    store.without_pulled = comparison->measured && !comparison->experiment->job.recipe.exact;
+    return store_load_explanation(stage, text, &comparison->arena, &store, key, err);
+}
+
 static struct digest same_code_key(const struct comparison *comparison)
 {
     struct digest key = variant_key(comparison);

@@ -12,6 +12,11 @@ struct digest records_key(const struct comparison *comparison, struct host host,
 int records_list(struct strlist *out, struct comparison *comparison, enum trust trust,
                  bool any_host, struct error *err);
 
+/* As store_load_explanation. One that was pulled is of others' runs, so it does not serve timed
+ * runs that were just made. */
+int records_load_explanation(const char **stage, const char **text, struct comparison *comparison,
+                             struct digest key, struct error *err);
+
 /* Sides that run the same code leave no runs. These keep and find a mark of that finding. It is for
  * a look back: only an observation can tell that it still holds. */
 void records_mark_same_code(const struct comparison *comparison);

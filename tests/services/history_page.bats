@@ -67,6 +67,6 @@ CHART_IN_VIEW='$$("figure[aria-current]").filter(node => node.getBoundingClientR
         eval '$$("#trends figure:first-of-type .gap").length' \
         focus '#trends .plot' press Home text '.tooltip dd:first-of-type' \
         press ArrowRight text '.tooltip dd:first-of-type' press ArrowRight text '.tooltip dd:last-of-type' \
-        press ArrowRight text '.tooltip dd:nth-of-type(2)' press ArrowRight text '.tooltip dt:nth-of-type(2)'
+        press ArrowRight text '.tooltip dd:first-of-type' press ArrowRight text '.tooltip dt:nth-of-type(2)'
     seen MLLMM,ML 4 '3,000 cycles' '3,000 cycles' slow 'the store has no result for it' 'new line'
 }

@@ -44,6 +44,8 @@ examples_project() {
         -e '/^    - \[DestAccumulation\.\(Yes\|No, [23]\)/d' sweeps/*/sweep.yml
     echo 'tests: {bench: {paths: [Makefile, src], build: make, run: ./bench}}' >.sweepdiff.yml
     slowing_project
+    git init -q --bare ../origin.git
+    git remote add origin ../origin.git
     local side
     for side in old new; do
         echo '{"results": [{"command": "sort", "mean": 1, "median": 1, "times": [1]}],

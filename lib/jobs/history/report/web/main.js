@@ -77,7 +77,8 @@ function historyChart(test, series) {
     xLabel: commits ? 'commit' : 'night',
     labels: entries.map(({id}) => commits ? id.slice(0, 7) : id),
     y: {label: `${model ? 'model ' : ''}${series.metric}`, unit: series.unit},
-    caption: `${series.worst ? `${series.steps.length > 1 ? 'gravest step ' : ''}${series.worst}; ` : ''}${direction}`,
+    caption: `${series.worst ? `${series.steps.length > 1 ? 'gravest step ' : ''}${series.worst}; ` : ''}${direction}${
+      historyLines(test).length > 1 ? '; pieces that are not joined do not compare' : ''}`,
     series: [{name: series.metric, values: historyLevels(test, series)}],
     steps: series.steps,
     gaps: entries.flatMap(({gap}, at) => gap ? [{at, label: gap}] : []),
@@ -147,7 +148,7 @@ function historyTrends(test) {
     paged && el('div', {class: 'tools'}, status, el('span', {}, previous, ' ', next)), charts,
     test.commits && remark('Each line is chained from the ratios of neighbouring commits, ' +
       `each pair measured on one host, and scaled at ${test.hosts > 1 ? 'its first' : 'each'} step to what was measured there.` +
-      (historyLines(test).length > 1 ? ' Pieces that are not joined may be from different machines, so their heights do not compare.' : '')));
+      (historyLines(test).length > 1 ? ' Pieces that are not joined may be from different machines.' : '')));
   /** @type {number[]} */
   const overall = [];
   /** @param {number} row */
