@@ -50,20 +50,22 @@ both() {
 
 # conclude WHAT: of all that was counted since the last time.
 conclude() {
-    local sums=() name
+    local all=() later=() name
     for name in ours released; do
-        sums+=("$(awk '{ sum += $1 } END { print sum }' "$work/$name.cases")")
+        all+=("$(awk '{ sum += $1 } END { print sum }' "$work/$name.cases")")
+        later+=($((all[-1] - 6 * VARIANTS * $(wc -l <"$work/$name.cases"))))
         rm "$work/$name.cases"
     done
-    goal "$1: % of 0.2.0's cases" "$(ratio $((100 * sums[0])) "${sums[1]}")" most 40
+    goal "$1: % of 0.2.0's cases" "$(ratio $((100 * all[0])) "${all[1]}")" most 40
+    figure '  cases after the first three pairs, and by 0.2.0' "${later[0]} and ${later[1]}"
 }
 
-# The medians stay apart, so neither program can let the point go.
+# The medians stay apart, so the point ends as noisy.
 sides 1/3 2/3
 both 'slow in 1 and 2 of 3 runs'
 conclude 'a point that stays in doubt'
 
-# The medians soon meet. The first three pairs, 1,200 cases, are then most of the work.
+# The medians soon meet.
 sides bistable bistable
 for ((seed = 1; seed <= ${SEEDS:-6}; seed++)); do
     SEED=$seed both "slow at random, seed $seed"

@@ -42,20 +42,35 @@ static const char *describe(struct arena *arena, const struct placed_point *plac
     return strlist_join(&parts, arena, "; ");
 }
 
+/* Points that differ only in marker or run type are one finding. */
+static const char *finding_of(struct arena *arena, const struct pairing *pairing, size_t row)
+{
+    struct strlist cells = {0};
+    for (size_t column = 0; column < pairing_columns(pairing); column++)
+        if (column != TABLE_MARKER)
+            strlist_push(&cells, arena, pairing_cell(pairing, row, column));
+    return strlist_join(&cells, arena, "\n");
+}
+
 struct grid placement_facts(struct arena *arena, const struct comparison *comparison)
 {
     struct grid facts = {.arena = arena};
     if (!comparison->placed_count)
         return facts;
     const struct point_names names = point_names_of(arena, comparison->pairing);
-    struct strlist said[2] = {0};
-    for (size_t i = 0; i < comparison->placed_count; i++) {
+    struct {
+        struct strlist findings, texts;
+    } shown[2] = {0};
+    for (size_t i = 0; i < comparison->placed_count && i < MOST_LISTED; i++) {
         const struct point *point = comparison->placed[i].point;
-        struct strlist *texts = &said[point->status == POINT_PLACEMENT];
-        const char *text = texts->count < MOST_SHOWN ? describe(arena, &comparison->placed[i]) : "";
-        if (!*text || strlist_has(texts, text))
+        const size_t kind = point->status == POINT_PLACEMENT;
+        const char *text = describe(arena, &comparison->placed[i]);
+        const char *finding = finding_of(arena, comparison->pairing, point->id.row);
+        if (!*text || shown[kind].texts.count == MOST_SHOWN ||
+            strlist_has(&shown[kind].texts, text) || strlist_has(&shown[kind].findings, finding))
             continue;
-        strlist_push(texts, arena, text);
+        strlist_push(&shown[kind].texts, arena, text);
+        strlist_push(&shown[kind].findings, arena, finding);
         grid_add_row(&facts, TONE_PLAIN);
         grid_add_cell(&facts, arena_printf(arena, "%s %s",
                                            wording_change(arena, point->values[SIDE_BASELINE],
