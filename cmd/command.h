@@ -76,6 +76,9 @@ struct option_spec {
 #define OPTION_FILTER \
     .name = "filter", .letter = 'k', .value_name = "AXIS=VALUE,...", .setting = "filter"
 #define OPTION_TIMEOUT .name = "timeout", .value_name = "TIME", .setting = "timeout"
+#define OPTION_ON_MODEL                        \
+    .name = "on-model", .setting = "on_model", \
+    .help = "run an LLK test's Wormhole kernels on the model, with no card"
 #define OPTION_ARCH .name = "arch", .value_name = "ARCH", .setting = "arch"
 
 struct option_group {

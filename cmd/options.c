@@ -94,6 +94,7 @@ static const struct option_spec measuring[] = {
     {.name = "speed-of-light",
      .setting = "speed_of_light",
      .help = "build both sides with the sweep's parameters as constants"},
+    {OPTION_ON_MODEL},
     {OPTION_TIMEOUT, .help = "stop a build or run that takes longer, such as 10m"},
     {.name = "warmup",
      .value_name = "N",

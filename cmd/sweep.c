@@ -195,6 +195,7 @@ static const struct option_spec own_options[] = {
     {.name = "speed-of-light",
      .setting = "speed_of_light",
      .help = "build with the sweep's parameters as constants"},
+    {OPTION_ON_MODEL},
     {.name = "check",
      .offset = offsetof(struct args, check),
      .help = "check a model kernel's work over 'check_axes', and write no report"},

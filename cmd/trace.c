@@ -167,6 +167,7 @@ static const struct option_spec run_options[] = {
     {.name = "speed-of-light",
      .setting = "speed_of_light",
      .help = "build with the sweep's parameters as constants"},
+    {OPTION_ON_MODEL},
     {OPTION_ARCH, .help = "as <arch>"},
     {OPTION_TIMEOUT, .help = "stop a build or run that takes longer, such as 1m"},
     {0},

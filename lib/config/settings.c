@@ -56,6 +56,7 @@ static const struct setting all_settings[] = {
     {"args", WORDS, value_item, FIELD(args)},
     {"filter", ONE, value_text, FIELD(filter)},
     {"speed_of_light", ONE, value_switch, FIELD(speed_of_light)},
+    {"on_model", ONE, value_switch, FIELD(on_model)},
     {"time", ONE, value_switch, FIELD(time)},
     {"meter", LIST, value_item, FIELD(meters)},
     {"no_trace", ONE, value_switch, FIELD(no_trace)},

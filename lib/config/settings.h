@@ -37,6 +37,7 @@ struct settings {
     unsigned warmup;
     unsigned workers; /* -n: for building and running; 0 for the driver's choice */
     bool speed_of_light;
+    bool on_model; /* run an LLK test on the device model, and not on a card */
     bool no_trace; /* do not observe what builds and runs read */
     bool time;     /* measure the command itself */
     bool check;    /* hold each point's work against its operation, over the sweep's `check_axes` */

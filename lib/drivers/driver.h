@@ -33,6 +33,7 @@ struct recipe {
     const char *meter;  /* the names of its meters, with commas; NULL for a driver without any */
     void **meter_plans; /* the meters' own */
     bool exact;         /* the same inputs should always give the same numbers */
+    bool runs_once;     /* and a run is costly, so one a side is the default */
     bool counts;        /* that holds for its metrics in UNIT_INSTRUCTIONS, if not for the others */
     /* Some numbers follow the speed of a general-purpose machine, which changes from minute to
      * minute. So its runs are compared only with those that were made in pairs with them. */

@@ -3,6 +3,7 @@
 #include "base/text.h"
 #include "drivers/command/command.h"
 #include "drivers/llk/llk.h"
+#include "drivers/model/llk/harness.h"
 #include "drivers/model/llk/serve.h"
 #include "drivers/model/model.h"
 
@@ -31,6 +32,16 @@ int driver_check_name(const struct settings *settings, struct arena *arena, stru
     return node_error(err, settings->driver_entry,
                       arena_printf(arena, "use one of %s", strlist_join(&names, arena, ", ")),
                       "driver: '%s' is not a driver", settings->driver);
+}
+
+int driver_for_settings(const struct driver **out, const struct driver *driver,
+                        const struct settings *settings, struct error *err)
+{
+    *out = settings->on_model && driver == &driver_llk ? &driver_llk_on_model : driver;
+    if (settings->on_model && !(*out)->simulated)
+        return error_set(err, ERR_INPUT, "only the kernels of an LLK test can run there",
+                         "leave out --on-model", "cannot run '%s' on the model", settings->name);
+    return 0;
 }
 
 int driver_serve_card(const char *folder, struct error *err)

@@ -20,6 +20,10 @@ const struct driver *driver_find(const char *name);
 /* Refuses settings that name a driver which is not there. */
 int driver_check_name(const struct settings *settings, struct arena *arena, struct error *err);
 
+/* The one that runs a test of `driver` with these settings. Refuses `on_model` for a command. */
+int driver_for_settings(const struct driver **out, const struct driver *driver,
+                        const struct settings *settings, struct error *err);
+
 /* Serves the LLK harness on the standard streams: see drivers/model/llk/serve.h. */
 int driver_serve_card(const char *folder, struct error *err);
 

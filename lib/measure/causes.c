@@ -8,6 +8,7 @@
 #include "base/process.h"
 #include "base/text.h"
 #include "cause/diff.h"
+#include "measure/cases.h"
 #include "measure/explain.h"
 #include "measure/records.h"
 #include "measure/worktrees.h"
@@ -330,7 +331,10 @@ static int measure(struct comparison *comparison, struct profiled_point *points,
     }
     for (enum side side = 0; side < SIDE_COUNT; side++)
         session.only[side] = pairing_select(comparison->pairing, side, ids, count);
+    cases_set(comparison->experiment,
+              cases_choose(comparison, &(struct focus){comparison->pairing, ids, count}));
     rc = profile(&session, err);
+    cases_set(comparison->experiment, (struct cases){0});
     for (size_t i = 0; rc == 0 && i < count; i++)
         rc = store_save_explanation(&comparison->experiment->workspace->store,
                                     key_of(comparison, points[i].point), "", session.encoded[i],

@@ -119,13 +119,16 @@ static struct digest whole_variant(const struct experiment *experiment, struct d
     return variant;
 }
 
-/* A narrowed comparison must not write over the full one's report. */
+/* A narrowed comparison must not write over the full one's report, nor the model's over a card's.
+ */
 static const char *variant_label(struct arena *arena, const struct experiment *experiment)
 {
     const char *mode = experiment->settings.speed_of_light ? "sol" : "runtime";
     if (experiment->split.count)
         mode = arena_printf(arena, "%s-%uof%u", mode, experiment->split.group,
                             experiment->split.count);
+    if (experiment->job.driver->simulated && experiment->job.driver->runs_cases)
+        mode = arena_printf(arena, "%s-model", mode);
     if (!experiment->settings.filter)
         return mode;
     return arena_printf(arena, "%s-k%.6s", mode, digest_hex(experiment->variant).text);
@@ -169,16 +172,21 @@ int experiment_open(struct experiment **out, struct workspace *workspace,
     struct arena *arena = &workspace->arena;
     struct experiment *experiment = arena_alloc(arena, 1, sizeof *experiment);
     struct settings *settings = &experiment->settings;
+    const struct driver *driver = NULL;
+    if (driver_for_settings(&driver, test->driver, &test->settings, err) < 0)
+        return ERR_INPUT;
     experiment->workspace = workspace;
     *settings = test->settings;
-    experiment->max_age = settings->max_age < 0 ? test->driver->max_age : settings->max_age;
+    experiment->max_age = settings->max_age < 0 ? driver->max_age : settings->max_age;
     experiment->job = (struct job){.test = settings,
-                                   .driver = test->driver,
+                                   .driver = driver,
                                    .repo = workspace->repo,
                                    .home = workspace->home.dir,
                                    .observer = workspace->observer,
                                    .arena = arena};
-    int rc = test->driver->plan(&experiment->job, commits, err);
+    int rc = driver->plan(&experiment->job, commits, err);
+    if (experiment->job.recipe.runs_once && !settings->iterations)
+        settings->iterations = 1;
     settings->rule.arch = experiment->job.recipe.arch;
     if (rc == 0)
         rc = follow_meters(experiment, err);
@@ -195,7 +203,7 @@ int experiment_open(struct experiment **out, struct workspace *workspace,
         return rc;
     experiment->split = split_of(&settings->args);
     experiment->variant = whole_variant(experiment, experiment->job.recipe.variant);
-    experiment->work = test->driver->can_be_traced
+    experiment->work = driver->can_be_traced
                            ? whole_variant(experiment, experiment->job.recipe.work)
                            : experiment->variant;
     start_knowing(experiment);

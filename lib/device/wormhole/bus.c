@@ -275,6 +275,7 @@ static bool store_plain(struct machine *machine, const struct core *core, uint32
         ((value ^ *plain) & ~(uint32_t)(machine->tile->boots ? RESET_THREAD_CORES : 0)))
         return refuse(machine, core, "writes", address, "starts or stops other parts of the tile");
     *plain = value;
+    machine->tile->resets |= address == CARD_SOFT_RESET ? value : 0;
     tile_wake_pollers(machine, machine->now + 1);
     return true;
 }

@@ -212,9 +212,10 @@ static int run_boot_core(struct card *card, struct error *err)
 static int obey_reset(struct card *card, struct error *err)
 {
     const uint32_t held = registers_in(card->boot)->soft_reset;
-    const uint32_t released = card->held & ~held;
+    const uint32_t released = (card->held | card->boot->tile->resets) & ~held;
 
     card->held = held;
+    card->boot->tile->resets = 0;
     if (held & RESET_BOOT_CORE)
         halt_boot_core(card);
     if (released & RESET_BOOT_CORE)

@@ -31,6 +31,7 @@ struct tile {
     bool boots, is_idle;
     uint64_t boot_loads[BOOT_LOADS];
     unsigned boot_load_count;
+    uint32_t resets; /* that it has asserted since the card last looked */
 
     uint8_t words_read[MAX_L1_BYTES / 4 / 8]; /* a bit for each */
 };

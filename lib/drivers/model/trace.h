@@ -30,6 +30,7 @@ struct model_trace {
     unsigned cores;
     cycle_t cycles;
     cycle_t plain_cycles; /* of the build that a sweep measures; 0 when unknown */
+    bool is_plain;        /* it is of that very build, so nothing was added to it */
     struct trace_options options;
     struct collection collection;
     struct tracks hardware;

@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "base/fs.h"
+#include "drivers/model/llk/harness.h"
 #include "jobs/sweep/run.h"
 #include "measure/worktrees.h"
 
@@ -11,11 +12,11 @@ static const char *usual_dir(const struct sweep_run *run, const struct trace_opt
 {
     const struct experiment *experiment = run->experiment;
     const struct job *job = &experiment->job;
-    const struct model_plan *plan = job->recipe.state;
     struct digest digest = experiment->variant;
 
     digest_add_digest(&digest, run->inputs);
-    digest_add_list(&digest, &plan->switches);
+    if (job->driver->can_be_watched)
+        digest_add_list(&digest, &((const struct model_plan *)job->recipe.state)->switches);
     digest_add_number(&digest, options->without);
     digest_add_number(&digest, options->collector.drain);
     return arena_printf(job->arena, "%s/reports/%s/%s/trace_%.12s", experiment->workspace->home.dir,
@@ -27,14 +28,23 @@ int trace_record(struct model_trace *out, const char **path, struct experiment *
                  const struct trace_options *options, const char *out_dir, struct error *err)
 {
     struct job *job = &experiment->job;
-    const struct driver_side *side = &experiment->worktrees[SIDE_CURRENT].driver_side;
+    struct driver_side *side = &experiment->worktrees[SIDE_CURRENT].driver_side;
+    const bool has_harness = job->driver->runs_cases;
     struct sweep_run run;
 
-    if (!job->driver->can_be_watched)
-        return error_set(err, ERR_INPUT, "only the model records zones and counters as it runs",
-                         "name a folder of sweeps/; 'sweepdiff list' shows each test's driver",
-                         "cannot trace '%s'", job->test->name);
-    model_trace_plan(job, options);
+    if (!job->driver->simulated)
+        return error_set(
+            err, ERR_INPUT, "only the model records zones and counters as it runs",
+            has_harness ? "add --on-model"
+                        : "name a folder of sweeps/; 'sweepdiff list' shows each test's driver",
+            "cannot trace '%s'", job->test->name);
+    if (has_harness && (options->inputs || options->every || options->collector.summary ||
+                        options->collector.drain != DRAIN_DURING))
+        return error_set(err, ERR_INPUT,
+                         "--collect, --input and --drain are for the bundled firmware",
+                         "leave them out", "cannot trace '%s' that way", job->test->name);
+    if (!has_harness)
+        model_trace_plan(job, options);
     experiment->settings.warmup = 0;
 
     int rc = sweep_run_plan(&run, experiment, "", err);
@@ -45,9 +55,10 @@ int trace_record(struct model_trace *out, const char **path, struct experiment *
                         "files that git ignores");
     if (rc == 0) {
         observer_step(job->observer, -1, "%s: tracing %.12s", job->test->name, run.snapshot);
-        rc = model_trace_run(out, job, side, options, err);
+        rc = has_harness ? model_llk_trace(out, job, side, options, err)
+                         : model_trace_run(out, job, side, options, err);
     }
-    if (rc == 0)
+    if (rc == 0 && !has_harness)
         rc = model_trace_run_plain(out, job, side, err);
     if (rc == 0)
         *path = arena_printf(job->arena, "%s/%s.trace.json",

@@ -94,6 +94,8 @@ static struct grid counters_grid(struct arena *arena, const struct collection *c
 
 static const char *cycles_text(struct arena *arena, const struct model_trace *trace)
 {
+    if (trace->is_plain)
+        return arena_printf(arena, "%" PRIu64, trace->cycles);
     if (!trace->plain_cycles)
         return arena_printf(arena, "%" PRIu64 " with the instruments; it fails without them",
                             trace->cycles);
