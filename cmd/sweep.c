@@ -129,6 +129,13 @@ static int publish(struct sweep_run *run, struct perf_data *data, struct console
     return 0;
 }
 
+/* An LLK module's report goes by its file alone, as the harness's own does. */
+static const char *report_name(const struct job *job)
+{
+    const char *name = job->test->name;
+    return fs_safe_name(job->arena, job->driver->runs_cases ? fs_base_name(name) : name);
+}
+
 static int sweep_in(struct workspace *workspace, struct args *args, struct console *console,
                     struct error *err)
 {
@@ -150,8 +157,7 @@ static int sweep_in(struct workspace *workspace, struct args *args, struct conso
     if (rc == 0 && (own->watch || own->watch_every))
         rc = watch_attach(experiment, own->watch_every, console, err);
     if (rc == 0 && !args->check)
-        rc = perf_data_plan(&data, arena, dir, !args->out_dir,
-                            fs_safe_name(arena, experiment->settings.name), err);
+        rc = perf_data_plan(&data, arena, dir, !args->out_dir, report_name(&experiment->job), err);
     if (rc == 0)
         rc = sweep_run_plan(&run, experiment, typed_command(args), err);
     if (rc == 0) {

@@ -37,6 +37,7 @@ setup() {
 
     expect 0 sweepdiff sweep wormhole test_sfpu --json -- --mode perf
     json .rows 6
+    [[ -f perf_data/latest/test_sfpu/test_sfpu.csv ]]
     [[ $(tail -n 1 "$CARD/commands") == *" ./accuracy/test_sfpu.py --mode perf" ]]
 }
 
