@@ -35,12 +35,12 @@ setup() {
     expect 0 sweepdiff cache verify
 }
 
-@test "time in the C library goes to the line that called it" {
+@test "time in the C library goes to the line that called it, though the harness's filter fails" {
     need_sampling
     c_program
     sed -i 's|^    /\* library \*/|    memset(room, (int)x, sizeof room); /* planted */|' lib/work.c
     commit_slower
-    explain "$C_BUILD" ./work
+    METRIC=real_time explain "$C_BUILD" "./work; if $IS_PROFILED && [[ -v BENCHMARK_FILTER ]]; then exit 3; fi"
     first_cause_is shakes lib/work.c
     json '.causes[0].within != null' true
 }
@@ -229,6 +229,18 @@ END
     stdout_has "the time is spent in Python or Node.js" "must keep the old value"
 }
 
+@test "a side that is still in Python gets the profiler of the one that is in C" {
+    need_sampling
+    echo '/usr/bin/python3 -B work.py' >run
+    echo 'for i in range(500000): pass' >work.py
+    c_program
+    echo ./work >run
+    commit_slower
+    explain "$C_BUILD" 'sh run' --out-dir ../out
+    grep -q ';main;shakes ' ../out/*.current.folded
+    grep -q 'PyEval' ../out/*.baseline.folded
+}
+
 @test "Node.js is profiled by V8, whatever options the command gives it" {
     cat >work.js <<'END'
 function fill(x) {
@@ -288,4 +300,14 @@ END
         --meter instructions
     stdout_has "shakes at lib/work.c:$(($(planted_line lib/work.c) + 1)) (not changed)" \
         "near the changed line in shakes at lib/work.c:$(planted_line lib/work.c): int rounds = 900;"
+}
+
+@test "sampling after counting is given up when the time is over, and the counted cause stays" {
+    [[ -d $BUILD_DIR/icount ]] || skip "sweepdiff-icount was not built"
+    c_program 10000
+    slow_down lib/work.c
+    expect 1 sweepdiff compare --baseline base --build "${C_BUILD/-g/}" --time --no-trace --meter instructions \
+        --run "./work; if $IS_PROFILED && [[ ! -v VALGRIND_LIB ]]; then sleep 200; : >$PWD/../woke; fi"
+    stdout_has "by counting instructions" stirs
+    [[ ! -e ../woke ]]
 }

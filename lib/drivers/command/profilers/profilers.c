@@ -35,22 +35,32 @@ static int keep_go_symbols(struct process *process, struct arena *arena, const c
     return rc;
 }
 
-struct seconds {
-    double cpu, blocked;
+struct sampled_run {
+    double cpu_seconds, blocked_seconds;
+    double lost; /* samples */
+    bool has_sampled;
+    struct error refusal; /* why not */
 };
 
-static int run_watched(struct seconds *out, struct process process, struct error *err)
+/* The watcher is a fork, so it starts before the sampler's thread does. */
+static int run_watched(struct sampled_run *out, struct unwinder *unwinder, struct process process,
+                       struct error *err)
 {
     struct watcher *watcher = NULL;
+    struct sampler *sampler = NULL;
     int rc = watcher_start(&watcher, 1, err);
     if (rc < 0)
         return rc;
+    out->has_sampled = unwinder->stacks->method == METHOD_SAMPLING &&
+                       sampler_start(&sampler, unwinder, &out->refusal) == 0;
     struct process_result result = {0};
     process.ancestor = &watcher->runs->root;
     rc = process_check(&result, &process, ERR_RUN, "the profiled run failed", err);
     watcher->runs->is_over = true;
+    out->lost = out->has_sampled ? (double)sampler_stop(sampler) : 0;
     const int watched = watcher_finish(watcher, rc < 0 ? ERROR_IGNORED : err);
-    *out = (struct seconds){result.cpu_seconds, watcher->runs->summary.blocked_seconds};
+    out->cpu_seconds = result.cpu_seconds;
+    out->blocked_seconds = watcher->runs->summary.blocked_seconds;
     watcher_free(watcher);
     return rc < 0 ? rc : watched;
 }
@@ -84,19 +94,13 @@ static int run_sampled(struct stacks *out, struct process *process, const char *
 {
     const bool chooses = out->may_change_method;
     struct unwinder unwinder = {.stacks = out};
-    struct sampler *sampler = NULL;
-    struct seconds seconds = {0};
-    struct error refusal;
+    struct sampled_run run = {0};
     out->may_change_method = false;
     int rc = chooses || out->method == METHOD_RUNTIME
                  ? runtimes_attach(process, &out->arena, dir, err)
                  : 0;
-    if (rc == 0 && out->method == METHOD_SAMPLING)
-        sampler_start(&sampler, &unwinder, &refusal);
     if (rc == 0)
-        rc = run_watched(&seconds, *process, err);
-    const bool has_sampled = sampler != NULL;
-    const double lost = has_sampled ? (double)sampler_stop(sampler) : 0;
+        rc = run_watched(&run, &unwinder, *process, err);
     const double taken = (double)unwinder.total;
     if (rc < 0)
         return rc;
@@ -107,17 +111,17 @@ static int run_sampled(struct stacks *out, struct process *process, const char *
         (double)unwinder.in_own_binaries <= LEAST_NATIVE_SHARE * taken)
         out->method = METHOD_RUNTIME;
     if (out->method == METHOD_RUNTIME) {
-        out->unseen += seconds.blocked / RUNTIMES_SAMPLE_SECONDS;
+        out->unseen += run.blocked_seconds / RUNTIMES_SAMPLE_SECONDS;
         return 0;
     }
-    if (!has_sampled) {
-        *err = refusal;
+    if (!run.has_sampled) {
+        *err = run.refusal;
         return ERR_IO;
     }
     out->count = count;
-    out->unseen +=
-        (seconds.blocked + seconds.cpu) * 1e9 / SAMPLER_PERIOD_NANOSECONDS - taken - lost;
-    unwinder_finish(&unwinder, taken > 0 ? 1 + lost / taken : 1);
+    out->unseen += (run.blocked_seconds + run.cpu_seconds) * 1e9 / SAMPLER_PERIOD_NANOSECONDS -
+                   taken - run.lost;
+    unwinder_finish(&unwinder, taken > 0 ? 1 + run.lost / taken : 1);
     return chooses ? check_interpreted(&unwinder, err) : 0;
 }
 
