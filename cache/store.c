@@ -33,7 +33,7 @@ bool store_is_from_here(const struct store *store, const struct run *run)
         return false;
     if (*run->machine && text_equal(run->machine, store->machine))
         return true;
-    return !text_starts_with(run->name, PULLED) && !host_is_ci_job();
+    return !text_starts_with(run->name, PULLED) && !(*run->machine && host_is_ci_job());
 }
 
 void run_list_clear(struct run_list *list)

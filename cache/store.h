@@ -64,7 +64,7 @@ struct run {
 bool run_is_since(const struct run *run, double since);
 
 /* Whether this very machine made it, and not just one with its name and hardware. That is taken on
- * trust of this home folder's own runs, except in a CI job. */
+ * trust of this home folder's own runs, except in a CI job for those that name another machine. */
 bool store_is_from_here(const struct store *store, const struct run *run);
 
 /* The array is in an arena; the tables belong to the list. */

@@ -1,5 +1,6 @@
 #!/usr/bin/env bats
 # Which results that were shared through a git remote give a verdict, and to whom.
+# shellcheck disable=SC2030,SC2031,SC2153 # each test sets its own host
 
 load ../../support/team
 load ../../support/compiler
@@ -106,6 +107,20 @@ setup() {
     between 0 C D --json
     json .sweeps.measured 0
     same "$(remote_files | grep -c ,record-)" 2
+}
+
+@test "all that earlier releases stored passes the checks of a push and a pull" {
+    new_team
+    mkdir -p "$SWEEPDIFF_HOME"
+    cp -r "$SOURCE_DIR/tests/cli/fixtures/home-0.2.0/store" "$SWEEPDIFF_HOME"
+    local runs
+    runs=$(find "$SWEEPDIFF_HOME" -name '*.run' | wc -l)
+    share push
+    json .skipped '[]'
+    as second
+    share pull
+    json '[.pulled.runs.count + .pulled.confirming_runs.count, .pulled.records.count > 0, .skipped]' \
+        "[$runs,true,[]]"
 }
 
 @test "the model's verdict and its explanation serve another host, which compiles nothing" {

@@ -37,7 +37,7 @@ remote_runs() {
     read -r -u "$port" port
     url=http://127.0.0.1:$port/origin.git
     local header helper='!f() { echo username=user; echo "password=$(git config my.secret)"; }; f'
-    header="AUTHORIZATION: Basic $(printf user:$secret | base64)"
+    header="AUTHORIZATION: Basic $(printf user:%s $secret | base64)"
     git remote set-url origin "$url"
     cp .git/config ../config
 
@@ -52,7 +52,7 @@ remote_runs() {
         neither_has $secret
         same "$(grep -rlE "$secret|${header##* }" "$SWEEPDIFF_HOME" "$TEAM/reader")" ""
         same "$(fingerprint .git)" "$before"
-        git -C "$BARE" update-ref -d $STORE_REF
+        git -C "$BARE" update-ref -d "$STORE_REF"
         rm -r "$TEAM/reader"
         cp ../config .git/config
     }
@@ -108,7 +108,7 @@ remote_runs() {
     before_next_push "SWEEPDIFF_HOME=$TEAM/d/home sweepdiff cache push $BARE"
     share prune --older-than 30d
     json '[.pruned.runs.count, .pruned.records.count]' '[2,1]'
-    same "$(remote_runs) $(git -C "$BARE" rev-list --count $STORE_REF)" "8 1"
+    same "$(remote_runs) $(git -C "$BARE" rev-list --count "$STORE_REF")" "8 1"
 
     # The other way round, the push must not bring the old line back.
     as e
@@ -117,7 +117,7 @@ remote_runs() {
     measure
     before_next_push "SWEEPDIFF_HOME=$TEAM/d/home sweepdiff cache prune $BARE --older-than 5d"
     share push
-    same "$(remote_runs) $(git -C "$BARE" rev-list --count $STORE_REF)" "10 2"
+    same "$(remote_runs) $(git -C "$BARE" rev-list --count "$STORE_REF")" "10 2"
 }
 
 @test "a prune makes clones smaller, and only a record that needs them brings old runs back" {
@@ -134,10 +134,10 @@ remote_runs() {
     }
     local before tip
     before=$(fetched before)
-    tip=$(git -C "$BARE" rev-parse $STORE_REF)
+    tip=$(git -C "$BARE" rev-parse "$STORE_REF")
     expect 0 sweepdiff cache prune origin --older-than 30d --dry-run
     stdout_has "Would prune 4 runs, 2 records"
-    same "$(git -C "$BARE" rev-parse $STORE_REF)" "$tip"
+    same "$(git -C "$BARE" rev-parse "$STORE_REF")" "$tip"
     share prune --older-than 30d
     (($(fetched after) < before / 2))
     share push
@@ -217,7 +217,8 @@ remote_runs() {
     echo text | plant README.md
     plant "$(remote_path "$record-$key")" <"$store/$record"
     sed 's|^current runs/.*|current ../../elsewhere.run|' "$store/$record" | reseal >../record
-    plant "$(remote_path "$record-$(head -c 32 ../record)")" <../record
+    record=$(remote_path "$record-$(head -c 32 ../record)")
+    plant "$record" <../record
     printf '%s sweepdiff-observation 1\n\nv%s%sPATH\0' $key $key $key | reseal |
         plant "$(remote_path toolchains/$key)"
 
