@@ -373,6 +373,15 @@ within() {
     stderr_has "cannot count instructions" "--meter cpu"
 }
 
+@test "lint passes the tool's sources where it is not built" {
+    command -v clang-format >/dev/null || skip "clang-format is not installed"
+    mkdir -p .ci cmd build
+    cp "$SOURCE_DIR/.ci/lint" .ci && cp "$SOURCE_DIR/.clang-format" . && cp -r "$SOURCE_DIR/cmd/icount" cmd
+    ln -s "$(type -P true)" .ci/layers
+    echo '[]' >build/compile_commands.json
+    expect 0 .ci/lint cmd/icount/work.c
+}
+
 @test "the tool's own package works beside sweepdiff, and counts by address" {
     need_counting
     without_sanitizers
