@@ -14,8 +14,6 @@ static const double TIMED_FLOOR_NANOSECONDS = 1e6;
 static const double TIMED_FLOOR_BYTES = 1 << 20;
 /* Blocked time is sampled every 2 ms, and a page that is read from disk may take as long. */
 static const double BLOCKED_FLOOR_NANOSECONDS = 5e6;
-/* Parallelism is sampled too, and follows how the threads happened to share their work. */
-static const double PARALLELISM_THRESHOLD = 0.2;
 
 static void add_timing_floors(struct rule *rule, struct arena *arena)
 {
@@ -51,16 +49,6 @@ static void keep_meters_in_gate(struct rule *rule, const struct recipe *recipe, 
     rule->run_types = wider;
 }
 
-/* It goes first, so that any of the user's that matches wins. */
-static void add_parallelism_threshold(struct rule *rule, struct arena *arena)
-{
-    struct named_numbers all = {0};
-    named_numbers_set(&all, arena, METRIC_PARALLELISM, PARALLELISM_THRESHOLD);
-    for (size_t i = 0; i < rule->metric_thresholds.count; i++)
-        named_numbers_put(&all, arena, rule->metric_thresholds.items[i]);
-    rule->metric_thresholds = all;
-}
-
 /* Applies what the recipe says of its meters. */
 static int follow_meters(struct experiment *experiment, struct error *err)
 {
@@ -78,8 +66,6 @@ static int follow_meters(struct experiment *experiment, struct error *err)
         named_numbers_put(
             &test->rule.floors, experiment->job.arena,
             (struct named_number){"ns", BLOCKED_FLOOR_NANOSECONDS, METRIC_BLOCKED_TIME});
-    if (recipe->at_once)
-        add_parallelism_threshold(&test->rule, experiment->job.arena);
     keep_meters_in_gate(&test->rule, recipe, experiment->job.arena);
     return 0;
 }

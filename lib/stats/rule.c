@@ -7,9 +7,12 @@
 #include "base/text.h"
 #include "results/tensix/chips.h"
 #include "results/tensix/run_types.h"
+#include "results/unit.h"
 
 /* Keeps 100 -> 105 from being "more than 5%". */
 static const double ROUNDING = 1e-12;
+/* Parallelism is sampled, and follows how the threads happened to share their work. */
+static const double LEAST_PARALLELISM_THRESHOLD = 0.2;
 
 bool rule_exceeds(double from, double to, struct limits limits)
 {
@@ -106,11 +109,20 @@ const char *rule_chip_note(struct arena *arena, const struct rule *rule)
                             : "the results do not name one chip");
 }
 
+/* NaN for a metric that has none of its own. */
+static double metric_threshold(const struct rule *rule, const char *metric, const char *unit)
+{
+    const double own = last_match(&rule->metric_thresholds, metric, metric_matches);
+    return isnan(own) && text_equal(metric, METRIC_PARALLELISM) && text_equal(unit, "threads")
+               ? fmax(rule->threshold, LEAST_PARALLELISM_THRESHOLD)
+               : own;
+}
+
 struct limits rule_limits(const struct rule *rule, const char *module, const char *metric,
                           const char *unit)
 {
     const double own = fmax(last_match(&rule->module_thresholds, module, rule_name_matches),
-                            last_match(&rule->metric_thresholds, metric, metric_matches));
+                            metric_threshold(rule, metric, unit));
     const double own_floor = rule_metric_floor(rule, unit, metric);
     const double floor = isnan(own_floor) ? rule_floor(rule, unit) : own_floor;
     return (struct limits){.threshold = isnan(own) ? rule_threshold(rule) : own,

@@ -127,6 +127,7 @@ within() {
     local options=(--time --min-delta '9s,blocked_time=9s' --run-types cpu_time --json)
     meter 1 cpu 'habits split' --iterations 3 "${options[@]}"
     statuses "blocked_time:unchanged cpu_time:unchanged parallelism:regression"
+    meter 0 cpu 'habits split' --iterations 3 "${options[@]}" --metric-threshold parallelism=70%
     (($(nproc) > 1)) || return 0
     # This one starts no thread unless it has processors for it.
     meter 1 cpu '(($(nproc) > 1)) && exec habits split; plain' --max-iterations 3 --no-trace "${options[@]}"

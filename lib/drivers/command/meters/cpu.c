@@ -250,12 +250,13 @@ static int collect(struct meter_run *run, struct error *err)
                                    "blocked_time may have missed a short sleep");
     if (outcome->parallelism == 0)
         return 0;
-    meter_put(run,
-              (struct metric){.name = METRIC_PARALLELISM, .unit = "", .higher_is_better = true},
-              round(outcome->parallelism * 100) / 100);
+    meter_put(
+        run,
+        (struct metric){.name = METRIC_PARALLELISM, .unit = "threads", .higher_is_better = true},
+        round(outcome->parallelism * 100) / 100);
     table_add_note(run->table,
                    "this program is parallel, and the meter 'cpu' runs it on one processor: "
-                   "parallelism shows a large loss, but only --meter time sees contention");
+                   "parallelism fails on a large loss, but only --meter time sees contention");
     return 0;
 }
 
