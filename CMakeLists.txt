@@ -40,7 +40,7 @@ add_compile_definitions(_GNU_SOURCE SWEEPDIFF_VERSION="${PROJECT_VERSION}")
 add_compile_options(-Wall -Wextra "-ffile-prefix-map=${PROJECT_SOURCE_DIR}/=")
 # Earlier releases of GCC warn of what is right.
 if(CMAKE_C_COMPILER_ID STREQUAL GNU AND CMAKE_C_COMPILER_VERSION VERSION_LESS 12)
-  add_compile_options(-Wno-missing-field-initializers -Wno-sign-conversion)
+  add_compile_options(-Wno-missing-field-initializers -Wno-sign-conversion -Wno-error=conversion)
 endif()
 if(SWEEPDIFF_DEVELOPER)
   add_compile_options(-Werror)

@@ -51,19 +51,24 @@ static int add_test(struct chooser *chooser, struct catalog_entry entry, struct 
 
 static int add_all(struct chooser *chooser, const struct catalog *catalog, struct error *err)
 {
+    struct arena *arena = &chooser->workspace->arena;
+    struct chosen_tests *chosen = chooser->chosen;
     int rc = 0;
     for (size_t i = 0; rc == 0 && i < catalog->count; i++) {
         struct catalog_entry entry;
         rc = catalog_find(&entry, catalog, catalog->entries[i].settings.name, err);
-        if (rc == 0 && entry.absent_at)
+        if (rc == 0 && entry.absent_at) {
             observer_note(chooser->workspace->observer,
                           "'%s' is left out: it does not exist at %.12s", entry.settings.name,
                           entry.absent_at);
-        else if (rc == 0)
+            *ARENA_PUSH(arena, chosen->absent, chosen->absent_count) = (struct absent_test){
+                arena_strdup(arena, entry.settings.name), arena_strdup(arena, entry.absent_at)};
+        } else if (rc == 0) {
             rc = add_test(chooser, entry, err);
+        }
         rc = rc == ERR_OTHER_ARCH ? 0 : rc;
     }
-    if (rc == 0 && !chooser->chosen->count)
+    if (rc == 0 && !chosen->count)
         return error_set(err, ERR_INPUT, "no test exists at all of these commits",
                          "'sweepdiff list' shows the tests, and 'sweepdiff init' adds some",
                          "there is nothing to measure");

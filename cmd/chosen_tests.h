@@ -5,9 +5,17 @@
 #include "cmd/command.h"
 #include "measure/experiment.h"
 
+/* A test that --all passed over. */
+struct absent_test {
+    const char *name;
+    const char *commit; /* one that does not have it */
+};
+
 struct chosen_tests {
     struct experiment **experiments; /* at least one, in the workspace's arena */
     size_t count;
+    struct absent_test *absent;
+    size_t absent_count;
 };
 
 /* Reads the configuration, and opens each test that the words, --all or --run name. Tests are

@@ -211,7 +211,7 @@ static int finish_tests(struct call *call, struct comparison *comparisons, size_
                           "New test: '%s' is left out, since the baseline does not have it and "
                           "cannot run it",
                           comparison->settings->name);
-            summary_file_add_new(&call->summary_file, comparison->settings->name);
+            summary_file_add_absent(&call->summary_file, comparison->settings->name, SIDE_BASELINE);
             if (comparison->experiment->split.count &&
                 shard_save(report_dir(call, comparison), comparison, &call->tests, SHARD_NEW, err) <
                     0)
@@ -244,6 +244,11 @@ static int compare_tests(struct call *call, struct error *err)
         rc = workspace_overlook(workspace, args->out_dir, commits.items[SIDE_CURRENT], err);
     if (rc == 0)
         rc = chosen_tests_open(&chosen, workspace, &cmd_compare, args, &commits, err);
+    for (size_t i = 0; i < chosen.absent_count; i++) {
+        const bool is_new = text_equal(chosen.absent[i].commit, commits.items[SIDE_BASELINE]);
+        summary_file_add_absent(&call->summary_file, chosen.absent[i].name,
+                                is_new ? SIDE_BASELINE : SIDE_CURRENT);
+    }
     call->several = args->all || chosen.count > 1;
 
     /* Every test is checked before any is measured. */
@@ -291,7 +296,7 @@ int compare_in(json_t **json, const char *dir, struct args *args, struct console
         if (call.several && args->out_dir && !args->dry_run)
             rc = report_write_summary(args->out_dir, *json, err);
     }
-    rc = summary_file_finish(&call.summary_file, rc, &console->observer, err);
+    summary_file_write(&call.summary_file, rc < 0 ? err : NULL, &console->observer);
     if (rc == 0)
         rc = summary->errors ? EXIT_NO_VERDICT : summary->regressions ? EXIT_FINDING : EXIT_PASS;
     summary_file_free(&call.summary_file);

@@ -62,10 +62,12 @@ static int diff(struct summary_file *summary, struct args *args, struct console 
 static int run_diff(struct args *args, struct console *console, struct error *err)
 {
     SCOPED(summary_file) summary = {.dir = args->out_dir};
-    const int rc = summary_file_clear(&summary, err);
-    return rc < 0 ? rc
-                  : summary_file_finish(&summary, diff(&summary, args, console, err),
-                                        &console->observer, err);
+    int rc = summary_file_clear(&summary, err);
+    if (rc < 0)
+        return rc;
+    rc = diff(&summary, args, console, err);
+    summary_file_write(&summary, rc < 0 ? err : NULL, &console->observer);
+    return rc;
 }
 
 static const struct option_spec own_options[] = {

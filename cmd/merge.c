@@ -65,7 +65,7 @@ static int finish_tests(struct summary *summary, struct summary_file *file,
     for (size_t i = 0; rc == 0 && i < merge->test_count; i++) {
         const struct merged_test *test = &merge->tests[i];
         if (test->shards->is_new) {
-            summary_file_add_new(file, test->name);
+            summary_file_add_absent(file, test->name, SIDE_BASELINE);
             observer_note(&console->observer,
                           "New test: '%s' is left out, since the baseline does not have it and "
                           "cannot run it",
@@ -115,7 +115,7 @@ static int run_merge(struct args *args, struct console *console, struct error *e
         rc = finish_tests(&summary, &file, &merge, args, console, err);
     if (rc == 0)
         rc = summary.regressions ? EXIT_FINDING : EXIT_PASS;
-    rc = summary_file_finish(&file, rc, &console->observer, err);
+    summary_file_write(&file, rc < 0 ? err : NULL, &console->observer);
     summary_free(&summary);
     merge_free(&merge);
     return rc;

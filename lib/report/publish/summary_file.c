@@ -207,10 +207,13 @@ void summary_file_add_error(struct summary_file *file, const char *test, const s
     add_entry(file, (struct summary_entry){GRADE_ERROR, test, err->what, buffer_text(&details)});
 }
 
-void summary_file_add_new(struct summary_file *file, const char *test)
+void summary_file_add_absent(struct summary_file *file, const char *test, enum side side)
 {
-    add_entry(file, (struct summary_entry){GRADE_NEW, test,
-                                           "the baseline does not have it, and cannot run it", ""});
+    add_entry(file,
+              (struct summary_entry){side == SIDE_BASELINE ? GRADE_NEW : GRADE_INCOMPLETE, test,
+                                     side == SIDE_BASELINE ? "the baseline does not have it"
+                                                           : "the current side no longer has it",
+                                     ""});
 }
 
 /* The entries, by grade and then in the order in which they came. */
@@ -311,22 +314,23 @@ static void put_summary(struct buffer *out, struct summary_file *file, bool is_a
     put_details(out, file, entries);
 }
 
-int summary_file_finish(struct summary_file *file, int rc, const struct observer *observer,
-                        struct error *err)
+void summary_file_write(struct summary_file *file, const struct error *ending,
+                        const struct observer *observer)
 {
-    if (file->dir && rc < 0)
-        summary_file_add_error(file, NULL, err);
+    if (file->dir && ending)
+        summary_file_add_error(file, NULL, ending);
     if (!file->dir || !file->count)
-        return rc;
+        return;
     const char *path = fs_join(&file->arena, file->dir, FILE_NAME);
     if (fs_exists(path) && !is_ours(&file->arena, file->dir)) {
         observer_note(observer, "'%s' is not sweepdiff's, so no summary is written over it", path);
-        return rc;
+        return;
     }
     SCOPED(buffer) text = {0};
-    put_summary(&text, file, rc < 0);
-    const int written = fs_write(path, text.data, text.size, 0, rc < 0 ? ERROR_IGNORED : err);
-    return rc < 0 || written == 0 ? rc : written;
+    put_summary(&text, file, ending != NULL);
+    struct error failure;
+    if (fs_write(path, text.data, text.size, 0, &failure) < 0)
+        observer_note(observer, "%s: %s", failure.what, failure.cause);
 }
 
 void summary_file_free(struct summary_file *file)

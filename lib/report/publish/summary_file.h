@@ -30,13 +30,13 @@ void summary_file_set_sides(struct summary_file *file, const struct subject side
 void summary_file_add(struct summary_file *file, const struct comparison *comparison,
                       bool is_flawed);
 void summary_file_add_error(struct summary_file *file, const char *test, const struct error *err);
-/* A test that the baseline does not have. */
-void summary_file_add_new(struct summary_file *file, const char *test);
+/* A test that is left out, since `side` does not have it. */
+void summary_file_add_absent(struct summary_file *file, const char *test, enum side side);
 
-/* Writes it, and gives `rc` or a failure to write. If `rc` is negative, `err` is what ended the
- * invocation, and leads the summary. */
-int summary_file_finish(struct summary_file *file, int rc, const struct observer *observer,
-                        struct error *err);
+/* `ending` is the error that ended the invocation and leads the summary, or NULL. Trouble is a
+ * note. */
+void summary_file_write(struct summary_file *file, const struct error *ending,
+                        const struct observer *observer);
 void summary_file_free(struct summary_file *file);
 
 struct stored_summary {

@@ -61,6 +61,18 @@ END
     [[ $(headline) == "## INCOMPLETE: "*"numbers fail their checks" ]]
 }
 
+@test "a test that a change removes keeps the headline from being green, and one that it adds does not" {
+    printf '  extra: {paths: [extra], run: extra/run}\n' >>.sweepdiff.yml
+    commit "Name a test" without
+    cp -r bench extra
+    commit "Add it" with
+    summary 0 compare --all --baseline without
+    same "$(headline)" "## PASS: of 2 tests, 1 passed, 1 had no baseline"
+    summary 0 compare --all --baseline with --current without
+    [[ $(headline) == "## INCOMPLETE: "* ]]
+    stdout_has "| INCOMPLETE | extra | the current side no longer has it |"
+}
+
 @test "a failure replaces the earlier summary, a dry run leaves it, and the user's own file stays" {
     version B 1000 1000
     summary 0 compare bench --baseline A --iterations 1
