@@ -114,7 +114,7 @@ static double metric_threshold(const struct rule *rule, const char *metric, cons
 {
     const double own = last_match(&rule->metric_thresholds, metric, metric_matches);
     return isnan(own) && text_equal(metric, METRIC_PARALLELISM) && text_equal(unit, "threads")
-               ? fmax(rule->threshold, LEAST_PARALLELISM_THRESHOLD)
+               ? fmax(rule_threshold(rule), LEAST_PARALLELISM_THRESHOLD)
                : own;
 }
 

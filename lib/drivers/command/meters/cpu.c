@@ -117,9 +117,12 @@ static int run_lanes(struct lane *lanes, size_t count, struct error *err)
     for (size_t i = 0; i < started; i++)
         await(threads[i], job->observer);
     rc = watcher_finish(watcher, err);
-    for (size_t i = 0; i < count; i++)
+    bool all_worked = true;
+    for (size_t i = 0; i < count; i++) {
         lanes[i].activity = watcher->runs[i].summary;
-    if (rc == 0 && *watcher->shared_file && lanes[0].rc == 0 && lanes[count - 1].rc == 0) {
+        all_worked &= lanes[i].rc == 0;
+    }
+    if (rc == 0 && *watcher->shared_file && all_worked) {
         error_set(err, ERR_INPUT, NULL, NULL, "both write '%s'", watcher->shared_file);
         rc = refuse_collision(job, err);
     }
