@@ -110,12 +110,13 @@ Running ./two\nBenchmark  Time  CPU  Iterations\na  %s ns  1 ns  100\n'
 
 @test "either of two results with places can be confirmed alone" {
     git init -q .
-    # shellcheck disable=SC2016
-    echo 'printf "a: Mean +- std dev: %s ns +- 1 ns\n" $(($(cat 1) + $$ % 7)) $(($(cat 2) + $$ % 7))' >bench
-    echo 1000 | tee 1 >2 && commit Start start
+    cat >bench <<'EOF'
+printf 'a: Mean +- std dev: %s ns +- 1 ns\n' $(($(cat first) + $$ % 7)) $(($(cat second) + $$ % 7))
+EOF
+    echo 1000 | tee first >second && commit Start start
     local slow
-    for slow in 1 2; do
-        echo 1000 | tee 1 >2 && echo 2000 >$slow && commit "Slow $slow"
+    for slow in first second; do
+        echo 1000 | tee first >second && echo 2000 >$slow && commit "Slow $slow"
         expect 1 sweepdiff compare --baseline start --run 'sh bench' --no-explain --json
         json '.counts.regressions' 1
     done
