@@ -73,7 +73,7 @@ on_runner() {
     mkdir "$RUNNER_TEMP"/{bin,home,work}
     (cd "$RUNNER_TEMP/work" && eval "${CHECKOUT:-}")
     expect "$1" env -C "$RUNNER_TEMP/work" HOME="$RUNNER_TEMP/home" CI_PROJECT_DIR="$RUNNER_TEMP/work" \
-        GITHUB_STEP_SUMMARY="$RUNNER_TEMP/summary" PATH="$RUNNER_TEMP/bin:$ROOT/bin" \
+        RUNNER_NAME="${RUNNER_TEMP##*/}" GITHUB_STEP_SUMMARY="$RUNNER_TEMP/summary" PATH="$RUNNER_TEMP/bin:$ROOT/bin" \
         /usr/bin/python3 "$SOURCE_DIR/tests/cli/support/runner.py" "${@:2}"
     neither_has secret-of Traceback
     if grep -rl secret-of "$RUNNER_TEMP" "$EVENTS".* 2>/dev/null; then fail "a token was kept"; fi
@@ -156,7 +156,7 @@ shared() {
 @test "GitLab's job gates both kinds of pipeline, with a token and as a fork without one" {
     on_gitlab merge
     git rev-parse topic >"$FORGE/head"
-    export GITLAB_CI=true CI_JOB_ID=31 CI_JOB_NAME=sweepdiff CI_JOB_NAME_SLUG=sweepdiff
+    export GITLAB_CI=true CI_JOB_NAME=sweepdiff CI_JOB_NAME_SLUG=sweepdiff
     export CI_PROJECT_URL=$FORGE_URL/team/project CI_MERGE_REQUEST_PROJECT_URL=$FORGE_URL/team/project
     export CI_JOB_TOKEN=secret-of-fork SWEEPDIFF_CI_SOURCE=$SOURCE CI_MERGE_REQUEST_DIFF_BASE_SHA=base
     CHECKOUT="git clone -q -b merge $ORIGIN ." SWEEPDIFF_TOKEN=secret-of-user \
@@ -170,7 +170,7 @@ shared() {
     [[ -n $before && $(events dev) == package ]]
 
     on_gitlab topic
-    CHECKOUT="git clone -q -b topic $ORIGIN ." CI_JOB_ID=32 CI_PROJECT_URL=$FORGE_URL/eve/project \
+    CHECKOUT="git clone -q -b topic $ORIGIN ." CI_PROJECT_URL=$FORGE_URL/eve/project \
         CI_MERGE_REQUEST_SOURCE_PROJECT_ID=6 on_runner 1 gitlab "$SOURCE/cmd/packaging/ci/gitlab.yml"
     stdout_has "## REGRESSION: bench: 1 of 2" "Look around"
     neither_has "were not fetched"

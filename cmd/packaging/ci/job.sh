@@ -16,7 +16,6 @@ if [[ -n ${GITLAB_CI:-} ]]; then
     base=${CI_MERGE_REQUEST_TARGET_BRANCH_SHA:-${CI_MERGE_REQUEST_DIFF_BASE_SHA:-${CI_COMMIT_BEFORE_SHA:-}}}
     is_fork=false
     [[ ${CI_MERGE_REQUEST_SOURCE_PROJECT_ID:-} == "${CI_MERGE_REQUEST_PROJECT_ID:-}" ]] || is_fork=true
-    job=gitlab-$CI_JOB_ID
 else
     remote=$GITHUB_SERVER_URL/$GITHUB_REPOSITORY.git
     # The default ends in the matrix as JSON.
@@ -24,7 +23,6 @@ else
     head=${SWEEPDIFF_CI_HEAD:-}
     base=${SWEEPDIFF_CI_BASE:-}
     is_fork=${SWEEPDIFF_CI_FORK:-false}
-    job=github-$GITHUB_RUN_ID-$SRANDOM
 fi
 
 warn() {
@@ -81,8 +79,6 @@ gate() {
     [[ -z $commit ]] || options+=(--baseline "$commit")
     mapfile -d '' words < <(xargs -r printf '%s\0' <<<"${SWEEPDIFF_CI_ARGS---all}")
     wait $! || die "args has a quote that is not closed"
-    # Hosted runners share names, and one's times must never stand in for another's.
-    [[ ${RUNNER_ENVIRONMENT:-} == self-hosted ]] || export SWEEPDIFF_HOST=${SWEEPDIFF_HOST:-$job}
     GITHUB_STEP_SUMMARY='' sweepdiff compare "${options[@]}" "${words[@]}" || status=$?
     # GitHub drops a step's summary that is over 1 MiB.
     if [[ -n ${GITHUB_STEP_SUMMARY:-} && -f $report/summary.md ]]; then
