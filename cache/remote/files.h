@@ -7,11 +7,11 @@
 #include "cache/inventory.h"
 
 struct shared_kind {
-    enum item_kind item;
     const char *pattern;   /* of cache/names.h */
     const char *sealed_as; /* its kind in cache/sealed.h */
-    bool has_versions;     /* it travels under pulled_version_name */
-    bool is_list;          /* it has no age, and is kept for the files that need it */
+    enum item_kind item;
+    bool has_versions; /* it travels under pulled_version_name */
+    bool is_list;      /* it has no age, and is kept for the files that need it */
 };
 
 /* The kind of a file that a home folder has made, or NULL for one that does not travel. */

@@ -108,7 +108,7 @@ static int read_some(struct remote_entry *first, const struct remote_entry *end,
         bool is_sound = shared_check_size(entry->size, &why) == 0;
         if (is_sound) {
             /* A newline stands before each, and one after. */
-            if (at + entry->size + 2 > text.size)
+            if (!text.data || at + entry->size + 2 > text.size)
                 return refuse_answer(err);
             bytes = (struct buffer){.data = text.data + at + 1, .size = entry->size};
             bytes.data[bytes.size] = '\0';
