@@ -7,13 +7,16 @@ functional test has. Without, it holds the variants and columns that a sweep wou
 
 import dataclasses
 import enum
+import importlib
 import json
 import os
 from pathlib import Path
-from typing import Any, Dict, Iterable, Iterator, List, Set, Tuple
+from typing import Any, Callable, Dict, Iterable, Iterator, List, Set, Tuple
 
 import pytest
-from sweepdiff_llk import SESSION, harness_class
+
+plugin = importlib.import_module("sweepdiff_llk")  # plugin.py
+wrapper: Callable[[Callable[..., Iterator[None]]], Any] = plugin.wrapper
 
 FUNCTIONAL = os.environ.get("SWEEPDIFF_FUNCTIONAL")
 # These say how a test measures, and not what.
@@ -88,7 +91,7 @@ def pytest_cmdline_main(config: pytest.Config) -> None:
     config.option.numprocesses, config.option.dist, config.option.tx = 0, "no", []
 
 
-@pytest.hookimpl(hookwrapper=True)
+@wrapper
 def pytest_collection_modifyitems(items: List[pytest.Item]) -> Iterator[None]:
     path = Path(FUNCTIONAL or "").resolve()
     functional = [item for item in items if item.path.resolve() == path]
@@ -100,10 +103,10 @@ def pytest_collection_modifyitems(items: List[pytest.Item]) -> Iterator[None]:
 
 
 def pytest_collection_finish() -> None:
-    if harness_class("PerfConfig") is None:
+    if plugin.harness_class("PerfConfig") is None:
         pytest.exit("this harness has no PerfConfig, so its variants cannot be listed", 1)
-    harness_class("PerfConfig").run = list_variant
-    harness_class("TestConfig").build_elfs = list_other
+    plugin.harness_class("PerfConfig").run = list_variant
+    plugin.harness_class("TestConfig").build_elfs = list_other
 
 
 def pytest_unconfigure() -> None:
@@ -113,4 +116,4 @@ def pytest_unconfigure() -> None:
         axes=sorted(axes),
         run_types=sorted(run_types),
     )
-    (SESSION / "listing.json").write_text(json.dumps(listing))
+    (plugin.SESSION / "listing.json").write_text(json.dumps(listing))

@@ -15,7 +15,7 @@ import re
 import struct
 import sys
 from pathlib import Path
-from typing import Any, Dict, Iterator, List, Optional, Set, Tuple
+from typing import Any, Callable, Dict, Iterator, List, Optional, Set, Tuple
 
 import pytest
 
@@ -23,6 +23,9 @@ SESSION = Path(os.environ["SWEEPDIFF_SESSION"])
 WANTS_CODE = "SWEEPDIFF_CODE" in os.environ
 THREADS = ("unpack", "math", "pack", "sfpu")
 ZONE_ID_BITS = 0x0FFFF000
+
+Hook = Callable[..., Iterator[None]]
+wrapper: Callable[[Hook], Hook] = pytest.hookimpl(hookwrapper=True)
 
 case: Dict[str, Any] = {"rows": [], "code": {}}  # of the test that is running
 
@@ -112,7 +115,7 @@ def record_code(config_class: Any) -> None:
     run = config_class.run_elf_files
 
     def recording_run(config: Any, *args: Any, **options: Any) -> Any:
-        run_type = getattr(config, "current_run_type", None)
+        run_type: Any = getattr(config, "current_run_type", None)
         for thread in THREADS if run_type else ():
             path = Path(config.ARTEFACTS_DIR, config.test_name, config.variant_id, "elf", thread)
             path = path.with_suffix(".elf")
@@ -150,7 +153,7 @@ def pytest_cmdline_main() -> None:
         refuse_other_builds(float(start), float(end))
 
 
-@pytest.hookimpl(hookwrapper=True)
+@wrapper
 def pytest_collection_modifyitems(items: List[pytest.Item]) -> Iterator[None]:
     """Chooses last, so that --splits deals out the same cases as in a whole run."""
     yield
@@ -167,7 +170,7 @@ def pytest_collection_finish(session: pytest.Session) -> None:
         record_code(harness_class("TestConfig"))
 
 
-@pytest.hookimpl(hookwrapper=True)
+@wrapper
 def pytest_runtest_protocol(item: pytest.Item) -> Iterator[None]:
     case.update(id=number_of(item.nodeid.encode()), outcome=None, rows=[], code={})
     yield

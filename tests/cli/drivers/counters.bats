@@ -131,7 +131,7 @@ compare() {
     local line="math retires 80 more instructions a tile"
     compare --out-dir ../out --remove-worktrees
     stdout_has "Why, by the model's counters" "$line" "2 measured"
-    same "$(grep -l "$line" ../out/*.{md,html,json} | wc -l)" 3
+    same "$(grep -l "$line" ../out/regression_report*.{md,html,json} | wc -l)" 3
 
     compare --json --threshold 6%
     json '.sweeps.measured' 0
