@@ -5,8 +5,9 @@ def units: {
   "instructions": "instructions", "estimated-cycles": "cycles"
 };
 
+# libjq 1.6 leaks a key when `all` ends early on an object.
 objects
-| select(all(type == "object" and all(is_measure)))
+| select(map(type == "object" and (map(is_measure) | all)) | all)
 | to_entries[]
 | .key as $name
 | .value
