@@ -28,14 +28,25 @@ struct night {
     struct error err;        /* why not */
 };
 
+struct earlier_night {
+    struct table_list tables;
+    unsigned chips;
+};
+
+struct holding {
+    size_t until;  /* the last entry that holds the series, with a number or not */
+    unsigned chip; /* that its row names, or 0 */
+};
+
 struct archive {
     struct history *history;
     struct night batch[NIGHTS_A_BATCH];
-    struct table_list previous; /* of the last night that could be read */
-    size_t *held_until;         /* by series: the last entry that holds it, with a number or not */
+    struct earlier_night *earlier; /* each chip's last night that could be read, oldest first */
+    size_t earlier_count;
+    struct holding *held; /* by series */
     size_t held_count;
-    size_t first; /* the first and last entries that are not gaps */
-    size_t last;
+    unsigned *entry_chips;
+    size_t entry_chip_count;
     struct strlist strays;
     struct settings settings; /* the history's, whose rule learns the chip */
     struct chip_survey chips; /* of the nights so far */
@@ -104,7 +115,13 @@ static struct run_set runs_of(const struct table_list *list)
     return (struct run_set){(const struct table *const *)list->items, list->count, list->count};
 }
 
-/* Each night is paired with the one before, so that it is checked and joined as `diff` would. */
+/* An archive may give each chip its own file for a night. No chip at all may be any. */
+static bool share_a_chip(unsigned a, unsigned b)
+{
+    return !a || !b || a & b;
+}
+
+/* Each night is paired with its chip's last, so that it is checked and joined as `diff` would. */
 static int pair_night(void *context, size_t index, struct error *err)
 {
     (void)err;
@@ -112,9 +129,13 @@ static int pair_night(void *context, size_t index, struct error *err)
     struct night *night = &archive->batch[index];
     if (night->rc < 0)
         return 0;
-    const struct table_list *before = archive->previous.count ? &archive->previous : &night->tables;
-    for (size_t i = 0; i < index; i++)
-        before = archive->batch[i].rc == 0 ? &archive->batch[i].tables : before;
+    const struct table_list *before = &night->tables;
+    for (size_t i = 0; i < archive->earlier_count; i++)
+        if (share_a_chip(archive->earlier[i].chips, night->chips.chips))
+            before = &archive->earlier[i].tables;
+    for (const struct night *other = archive->batch; other < night; other++)
+        if (other->rc == 0 && share_a_chip(other->chips.chips, night->chips.chips))
+            before = &other->tables;
     const struct run_set sides[SIDE_COUNT] = {runs_of(before), runs_of(&night->tables)};
     if (pairing_build(&night->pairing, sides, &archive->history->settings->aliases, &night->err) <
         0)
@@ -136,8 +157,9 @@ static void take_values(struct archive *archive, const struct pairing *pairing, 
                 continue;
             const uint32_t series = history_link_series(&link, point);
             if (series == archive->held_count)
-                ARENA_PUSH(&history->arena, archive->held_until, archive->held_count);
-            archive->held_until[series] = entry;
+                ARENA_PUSH(&history->arena, archive->held, archive->held_count)->chip =
+                    chips_of_label(pairing_arch(pairing, row));
+            archive->held[series].until = entry;
             history_values_set(&values, series, median.value);
         }
     }
@@ -200,6 +222,7 @@ static int add_night(struct archive *archive, const struct night *night, struct 
     const size_t index = history->entry_count;
     struct history_entry *entry = ARENA_PUSH(arena, history->entries, history->entry_count);
     *entry = (struct history_entry){.commit.id = night->name};
+    *ARENA_PUSH(arena, archive->entry_chips, archive->entry_chip_count) = night->chips.chips;
     if (night->rc < 0) {
         entry->gap = arena_strdup(arena, night->err.cause[0] ? night->err.cause : night->err.what);
         return 0;
@@ -217,12 +240,25 @@ static int add_night(struct archive *archive, const struct night *night, struct 
     for (size_t i = 0; i < night->tables.count; i++)
         history->has_model_files |= sweep_review_is_model(night->tables.items[i]);
     history_add_notes(history, pairing_notes(night->pairing));
-    archive->first = history->distinct++ ? archive->first : index;
-    archive->last = index;
+    history->distinct++;
     return 0;
 }
 
-/* Keeps only the tables that the next night is paired with. */
+static void keep_night(struct archive *archive, const struct night *night)
+{
+    const unsigned chips = night->chips.chips;
+    size_t kept = 0;
+    for (size_t i = 0; i < archive->earlier_count; i++) {
+        if (chips && archive->earlier[i].chips & ~chips)
+            archive->earlier[kept++] = archive->earlier[i];
+        else
+            table_list_free(&archive->earlier[i].tables);
+    }
+    archive->earlier[kept] = (struct earlier_night){night->tables, chips};
+    archive->earlier_count = kept + 1;
+}
+
+/* Keeps only the tables that later nights are paired with. */
 static void clear_batch(struct archive *archive, size_t count)
 {
     for (struct night *night = archive->batch; night < archive->batch + count; night++)
@@ -230,12 +266,10 @@ static void clear_batch(struct archive *archive, size_t count)
             pairing_free(night->pairing);
     for (struct night *night = archive->batch; night < archive->batch + count; night++) {
         arena_free(&night->arena);
-        if (night->rc < 0) {
+        if (night->rc < 0)
             table_list_free(&night->tables);
-        } else {
-            table_list_free(&archive->previous);
-            archive->previous = night->tables;
-        }
+        else
+            keep_night(archive, night);
     }
 }
 
@@ -243,6 +277,7 @@ static int read_nights(struct archive *archive, const struct strlist *names, str
 {
     struct history *history = archive->history;
     struct error first_failure = {0};
+    archive->earlier = arena_alloc(&history->arena, names->count, sizeof *archive->earlier);
     int rc = 0;
     for (size_t done = 0; rc == 0 && done < names->count; done += NIGHTS_A_BATCH) {
         const size_t left = names->count - done;
@@ -261,7 +296,8 @@ static int read_nights(struct archive *archive, const struct strlist *names, str
         }
         clear_batch(archive, count);
     }
-    table_list_free(&archive->previous);
+    for (size_t i = 0; i < archive->earlier_count; i++)
+        table_list_free(&archive->earlier[i].tables);
     if (rc < 0 || history->distinct >= 2)
         return rc;
     if (!first_failure.what[0])
@@ -273,11 +309,24 @@ static int read_nights(struct archive *archive, const struct strlist *names, str
                       history->label);
 }
 
-static size_t skip_gaps(const struct history *history, size_t entry, bool forwards)
+/* The nearest night of `chip` on that side of `entry`, or entry_count. */
+static size_t next_night(const struct archive *archive, size_t entry, unsigned chip, bool forwards)
 {
-    while (history->entries[entry].gap)
-        entry = forwards ? entry + 1 : entry - 1;
-    return entry;
+    const struct history *history = archive->history;
+    while (forwards ? ++entry < history->entry_count : entry-- > 0)
+        if (!history->entries[entry].gap && share_a_chip(archive->entry_chips[entry], chip))
+            return entry;
+    return history->entry_count;
+}
+
+/* Whether some chip has had two nights after `entry`. */
+static bool has_gone_on(const struct archive *archive, size_t entry)
+{
+    const size_t none = archive->history->entry_count;
+    while ((entry = next_night(archive, entry, 0, true)) != none)
+        if (next_night(archive, entry, archive->entry_chips[entry], true) != none)
+            return true;
+    return false;
 }
 
 /* A point that misses some nights and comes back has neither vanished nor appeared. Returns whether
@@ -285,33 +334,38 @@ static size_t skip_gaps(const struct history *history, size_t entry, bool forwar
 static bool add_ends(struct archive *archive, uint32_t series)
 {
     struct history *history = archive->history;
-    size_t first = archive->first;
-    size_t last = archive->last;
+    const struct holding held = archive->held[series];
+    const size_t none = history->entry_count;
+    size_t first = 0;
+    size_t last = held.until;
     while (first <= last && isnan(history_value(history, first, series)))
         first++;
     if (first > last || history->series[series].ignored)
         return false;
     while (isnan(history_value(history, last, series)))
         last--;
-    if (first > archive->first)
+    const size_t before = next_night(archive, first, held.chip, false);
+    if (before != none)
         history_add_move(
             history,
-            (struct change){.kind = CHANGE_APPEARED,
-                            .at = first,
-                            .from =
-                                history->entries[skip_gaps(history, first - 1, false)].commit.id},
+            (struct change){
+                .kind = CHANGE_APPEARED, .at = first, .from = history->entries[before].commit.id},
             (struct move){
                 .series = series, .before = NAN, .after = history_value(history, first, series)});
-    const bool still_held = archive->held_until[series] == archive->last;
-    if (last < archive->last)
+    const bool has_failed =
+        last < held.until && next_night(archive, held.until, held.chip, true) == none;
+    size_t after = next_night(archive, last, held.chip, true);
+    if (after == none && has_gone_on(archive, last))
+        after = next_night(archive, last, 0, true);
+    if (after != none)
         history_add_move(history,
-                         (struct change){.kind = still_held ? CHANGE_FAILED : CHANGE_VANISHED,
-                                         .at = skip_gaps(history, last + 1, true),
+                         (struct change){.kind = has_failed ? CHANGE_FAILED : CHANGE_VANISHED,
+                                         .at = after,
                                          .from = history->entries[last].commit.id},
                          (struct move){.series = series,
                                        .before = history_value(history, last, series),
                                        .after = NAN});
-    return first < last || (still_held && last < archive->last);
+    return first < last || has_failed;
 }
 
 static void add_notes(struct archive *archive)

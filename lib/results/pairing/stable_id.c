@@ -1,6 +1,7 @@
 #include "results/pairing/stable_id.h"
 
 #include <nettle/sha2.h>
+#include <nettle/version.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -96,9 +97,15 @@ static struct stable_id hash(struct trail *trail, struct buffer *text)
         sha256_update(&state, SHA256_BLOCK_SIZE, bytes + block * SHA256_BLOCK_SIZE);
         trail->states[block + 1] = state;
     }
-    struct stable_id id;
     sha256_update(&state, text->size % SHA256_BLOCK_SIZE, bytes + blocks * SHA256_BLOCK_SIZE);
-    sha256_digest(&state, sizeof id.bytes, id.bytes);
+    uint8_t whole[SHA256_DIGEST_SIZE];
+#if NETTLE_VERSION_MAJOR < 4
+    sha256_digest(&state, sizeof whole, whole);
+#else
+    sha256_digest(&state, whole);
+#endif
+    struct stable_id id;
+    memcpy(id.bytes, whole, sizeof id.bytes);
 
     const struct buffer old = trail->text;
     trail->text = *text;

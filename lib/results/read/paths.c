@@ -1,4 +1,5 @@
 /* Which files a path, a folder or a glob stands for. */
+#include <fnmatch.h>
 #include <glob.h>
 #include <stdlib.h>
 #include <string.h>
@@ -46,6 +47,32 @@ static bool is_companion(const char *path)
     return read_has_extension(path, ".post.csv") || read_has_extension(path, ".counters.csv") ||
            read_has_extension(path, ".post.parquet") ||
            read_has_extension(path, ".counters.parquet");
+}
+
+/* The harness also writes a whole run as <tag>/<tag>.parquet, beside its <m>/<m>.csv. The folder
+ * may have been renamed since, so the usual tags count too. */
+static bool is_copy_of_run(const char *path)
+{
+    static const char usual[] = "@(local|+([0-9]))-@(+([0-9])T+([0-9])Z|+([a-z])-+([0-9])).parquet";
+    if (!read_has_extension(path, ".parquet"))
+        return false;
+    SCOPED(arena) arena = {0};
+    const char *name = fs_base_name(path);
+    const char *folder = fs_resolve(&arena, fs_parent(&arena, fs_absolute(&arena, path)));
+    struct strlist beside = {0};
+    if (read_module_of_path(&arena, fs_join(&arena, folder, name)) ||
+        fnmatch(usual, name, FNM_EXTMATCH) == 0)
+        fs_list(&beside, &arena, folder, ERROR_IGNORED);
+    for (size_t i = 0; i < beside.count; i++)
+        if (fs_is_file(
+                arena_printf(&arena, "%s/%s/%s.csv", folder, beside.items[i], beside.items[i])))
+            return true;
+    return false;
+}
+
+static bool is_derived(const char *path)
+{
+    return is_companion(path) || is_copy_of_run(path);
 }
 
 static bool has_result_extension(const char *path)
@@ -126,7 +153,7 @@ static int add_folder(struct search *search, const char *folder, struct error *e
                 rc = error_errno(err, "cannot read '%s'", path);
         } else if (S_ISDIR(info.st_mode)) {
             rc = is_new(search, &info) ? add_folder(search, path, err) : 0;
-        } else if (is_companion(name)) {
+        } else if (is_derived(path)) {
             search->passed_companion = true;
         } else if (S_ISREG(info.st_mode) && !is_never_a_result(name) && is_new(search, &info)) {
             add_file(search, path,
@@ -161,9 +188,9 @@ static int add_matches(struct search *search, const char *pattern, struct error 
                        "cannot read '%s'", pattern);
     bool only_companions = true;
     for (size_t i = 0; i < matches.gl_pathc; i++)
-        only_companions = only_companions && is_companion(matches.gl_pathv[i]);
+        only_companions = only_companions && is_derived(matches.gl_pathv[i]);
     for (size_t i = 0; rc == 0 && i < matches.gl_pathc; i++)
-        if (only_companions || !is_companion(matches.gl_pathv[i]))
+        if (only_companions || !is_derived(matches.gl_pathv[i]))
             rc = add_path(search, matches.gl_pathv[i], err);
     globfree(&matches);
     return rc;

@@ -53,10 +53,13 @@ counts_are() {
     need_duckdb
     report csv 1200
     parquet night.parquet "$(rows wormhole 1000)"
+    printf '.output %s\nnonsense;\n' "$PWD/was-read" >"$HOME/.duckdbrc"
     expect 1 sweepdiff diff night.parquet csv --json
     counts_are '[6,1,0,0]'
     json '[.notes, .rule.arch, .points[0].test_module, .points[0].point_id]' \
         "[[],\"wormhole\",\"perf_add\",\"$(id_of 'perf_add|TILE_LOOP|L1_TO_L1|fast=True,scale=0.5,tile_cnt=8')\"]"
+    [[ ! -e was-read ]]
+    rm "$HOME/.duckdbrc"
 
     parquet 'other1.parquet' "$(rows wormhole 1)"
     cp night.parquet "other[1].parquet"
@@ -133,6 +136,53 @@ counts_are() {
     expect 1 sweepdiff history --results nights --arch wormhole --arch-threshold wormhole=2% --json
     json '[(.changes[] | .at, .points, .largest[0].point_id), .vanished, .appeared]' \
         "[\"11.parquet\",1,\"$(id_of 'perf_add|TILE_LOOP|L1_TO_L1|fast=True,scale=0.5,tile_cnt=8')\",[],[]]"
+}
+
+@test "the harness's Parquet copy of a run is not a second run, and so needs no duckdb" {
+    local binary place
+    binary=$(command -v sweepdiff)
+    report old 1000
+    report runs/mine 1200
+    ln -s runs/mine latest
+    printf 'PAR1\25\0\0\0\0\0PAR1' | tee runs/mine/mine.parquet old/33465-wormhole-4.parquet \
+        >old/local-20260901T035329Z.parquet
+    for place in latest 'latest/*'; do
+        expect 1 env PATH=/nowhere "$binary" diff old "$place" --json
+        json '[.notes, .counts.regressions]' '[[],1]'
+    done
+    rm -r runs/mine/perf_*
+    expect 2 env PATH=/nowhere "$binary" diff old latest
+    stderr_has "latest/mine.parquet" "the duckdb program"
+}
+
+# night DAY ARCH CYCLES [COLUMN CELL]: a file of the gate's archive, which has one for each chip.
+night() {
+    printf '%s\n' "test_name,run_id,arch,marker,mean(L1_TO_L1)${4:+,$4}" "perf_add,$1,$2,INIT,$3${5:+,$5}" \
+        "perf_add,$1,$2,KERNEL,500${5:+,$5}" >"nights/llk_perf_nightly-202609$1-7-$2.csv"
+}
+
+@test "history follows each chip through an archive in which their files take turns" {
+    local day kinds='[.changes, .failed, .vanished, .appeared | map(.at[23:])]'
+    mkdir nights
+    for day in {10..19}; do
+        night "$day" blackhole 1000
+        night "$day" wormhole 2000
+    done
+    expect 0 sweepdiff history --results nights --fail-on missing --json
+    json "$kinds" '[[],[],[],[]]'
+    night 19 blackhole nan
+    expect 1 sweepdiff history --results nights --json
+    json "$kinds" '[[],["19-7-blackhole.csv"],[],[]]'
+    rm nights/*19-7-blackhole.csv
+    expect 1 sweepdiff history --results nights --fail-on missing --json
+    json "$kinds" '[[],[],["18-7-wormhole.csv"],[]]'
+
+    for day in {19..26}; do
+        night "$day" blackhole 1200 loops 4
+        night "$day" wormhole 2000 loops 4
+    done
+    expect 1 sweepdiff history --results nights --json
+    json "$kinds" '[["19-7-blackhole.csv"],[],[],[]]'
 }
 
 @test "without duckdb, a Parquet file is one clear error and never a lost night" {
