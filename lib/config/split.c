@@ -25,16 +25,20 @@ static unsigned number_of(const char *text)
     return text_to_unsigned(&number, text) && number <= UINT_MAX ? (unsigned)number : 0;
 }
 
-struct split split_of(const struct strlist *args)
+struct split split_of(const struct strlist *args, const char *added)
 {
+    SCOPED(arena) arena = {0};
+    struct strlist all = {0};
+    strlist_split(&all, &arena, added ? added : "", " \t\n\"'");
+    strlist_extend(&all, &arena, args);
     struct split split = {0};
     const char *count = "";
     const char *group = "";
     const char *durations = NULL;
-    for (size_t at = 0; at < args->count; at++)
-        if (!take(&count, args, &at, "--splits") && !take(&group, args, &at, "--group") &&
-            !take(&durations, args, &at, "--durations-path"))
-            digest_add_text(&split.shared, args->items[at]);
+    for (size_t at = 0; at < all.count; at++)
+        if (!take(&count, &all, &at, "--splits") && !take(&group, &all, &at, "--group") &&
+            !take(&durations, &all, &at, "--durations-path"))
+            digest_add_text(&split.shared, all.items[at]);
     split.count = number_of(count);
     split.group = number_of(group);
     if (!split.group || split.group > split.count)

@@ -16,6 +16,7 @@ struct split {
     struct digest durations;
 };
 
-struct split split_of(const struct strlist *args);
+/* `added` is PYTEST_ADDOPTS, which pytest reads before `args`, or NULL. */
+struct split split_of(const struct strlist *args, const char *added);
 
 #endif

@@ -90,6 +90,12 @@ static int add_fingerprint(struct job *job, struct error *err)
     return rc;
 }
 
+/* What a pytest that the test runs would add to its arguments, or NULL. */
+static const char *added_arguments(const struct driver *driver)
+{
+    return driver->runs_cases || driver->runs_command ? getenv("PYTEST_ADDOPTS") : NULL;
+}
+
 static struct digest whole_variant(const struct experiment *experiment, struct digest variant)
 {
     const struct settings *test = &experiment->settings;
@@ -98,6 +104,9 @@ static struct digest whole_variant(const struct experiment *experiment, struct d
     digest_add_number(&variant, test->warmup);
     if (!digest_equal(experiment->split.durations, (struct digest){0}))
         digest_add_digest(&variant, experiment->split.durations);
+    const char *added = added_arguments(experiment->job.driver);
+    if (experiment->split.count && added && experiment->job.driver->runs_command)
+        digest_add_text(&variant, added);
     for (size_t i = 0; i < test->env.count; i++) {
         digest_add_text(&variant, test->env.items[i]);
         digest_add_text(&variant, getenv(test->env.items[i]));
@@ -187,7 +196,7 @@ int experiment_open(struct experiment **out, struct workspace *workspace,
                        &experiment->overlay, NULL, err);
     if (rc < 0)
         return rc;
-    experiment->split = split_of(&settings->args);
+    experiment->split = split_of(&settings->args, added_arguments(driver));
     experiment->variant = whole_variant(experiment, experiment->job.recipe.variant);
     experiment->work = driver->can_be_traced
                            ? whole_variant(experiment, experiment->job.recipe.work)

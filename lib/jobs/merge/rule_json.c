@@ -33,11 +33,12 @@ static struct named_numbers numbers_from_json(struct arena *arena, const json_t 
 json_t *rule_to_json(const struct rule *rule)
 {
     return json_pack(
-        "{sf,so,so,so,so,so,so,sI}", "threshold", rule->threshold, "archs",
+        "{sf,so,so,so,so,so,so,so,sI}", "threshold", rule->threshold, "archs",
         numbers_to_json(&rule->arch_thresholds), "modules",
         numbers_to_json(&rule->module_thresholds), "metrics",
         numbers_to_json(&rule->metric_thresholds), "floors", numbers_to_json(&rule->floors),
-        "run_types", json_of_texts(&rule->run_types, utf8_repair), "ignore",
+        "run_types", json_of_texts(&rule->run_types, utf8_repair), "companions",
+        json_of_texts(&rule->companions, utf8_repair), "ignore",
         json_of_texts(&rule->ignore, utf8_repair), "fail_on", (json_int_t)rule->fail_on);
 }
 
@@ -50,6 +51,7 @@ struct rule rule_from_json(struct arena *arena, const json_t *object)
         .metric_thresholds = numbers_from_json(arena, json_object_get(object, "metrics")),
         .floors = numbers_from_json(arena, json_object_get(object, "floors")),
         .run_types = json_to_texts(arena, json_object_get(object, "run_types")),
+        .companions = json_to_texts(arena, json_object_get(object, "companions")),
         .ignore = json_to_texts(arena, json_object_get(object, "ignore")),
         .fail_on = (unsigned)json_integer_value(json_object_get(object, "fail_on"))};
 }

@@ -111,6 +111,8 @@ static json_t *shard_json(struct buffer *tables, struct comparison *comparison)
         (json_int_t)settings->iterations, "full", (json_int_t)comparison->record.full, "identical",
         comparison->identical, "same_code", comparison->same_code, "at_once",
         comparison->verdict.at_once, "notes", own_notes(comparison));
+    json_object_set_new(object, "times_the_host",
+                        json_boolean(experiment->job.recipe.times_the_host));
     for (enum side side = 0; side < SIDE_COUNT; side++)
         json_object_set_new(object, side_name(side), side_json(tables, comparison, side));
     return object;
@@ -242,6 +244,7 @@ static void read_head(struct shard *shard, struct arena *arena, const json_t *ob
     shard->is_new = flag_at(object, "new");
     shard->is_flawed = flag_at(object, "flawed");
     shard->at_once = flag_at(object, "at_once");
+    shard->times_the_host = flag_at(object, "times_the_host");
     shard->record.full = count_at(object, "full");
     shard->point_count = count_at(object, "points");
     for (enum side side = 0; side < SIDE_COUNT; side++) {

@@ -34,6 +34,7 @@ struct shard {
     bool is_new;
     bool is_flawed;
     bool at_once;
+    bool times_the_host;
     struct strlist notes;
     struct point *points; /* their ids are those of a pairing of its runs */
     size_t point_count;

@@ -7,6 +7,7 @@
 #include "measure/accept.h"
 #include "results/keys.h"
 #include "results/labels.h"
+#include "results/unit.h"
 
 static void add_texts(struct table *to, const struct strlist *texts,
                       void (*add)(struct table *table, const char *text))
@@ -128,21 +129,45 @@ static int adopt_points(struct adoption *adoption, const struct shard *shard, st
     return rc;
 }
 
+/* A host's speed differs between two jobs, however well the runs within each agree. */
+static bool needs_interleaving(const struct comparison *whole, const struct shard *shard,
+                               const struct point *point)
+{
+    const char *unit = pairing_metric(whole->pairing, point->id.metric)->unit;
+    return shard->times_the_host && !whole->settings->iterations && !point->ignored &&
+           !text_equal(unit, UNIT_INSTRUCTIONS);
+}
+
+static void leave_undecided(struct point *point)
+{
+    point->low = NAN;
+    point->high = NAN;
+    point->unsure = point->status == POINT_REGRESSION || point->status == POINT_IMPROVEMENT;
+    if (point->status == POINT_UNCHANGED)
+        point->status = POINT_UNDECIDED;
+}
+
 /* Of the points that no shard had on both sides. */
-static void finish_moved(struct comparison *whole, const struct adoption *adoption)
+static void finish_moved(struct comparison *whole, const struct shard *shard,
+                         const struct adoption *adoption)
 {
     size_t moved = 0;
-    bool regressed = false;
+    size_t regressed = 0;
     for (size_t i = 0; i < adoption->count; i++) {
-        const struct point *point = adoption->points[i];
-        moved += point && !isnan(point->worse);
-        regressed |= point && point->status == POINT_REGRESSION;
+        struct point *point = adoption->points[i];
+        if (!point || isnan(point->worse))
+            continue;
+        moved++;
+        regressed += point->status == POINT_REGRESSION;
+        if (needs_interleaving(whole, shard, point))
+            leave_undecided(point);
     }
     if (moved)
         strlist_pushf(&whole->notes, &whole->arena,
-                      "the commits put %zu point%s in different shards; such a point is judged by "
-                      "its medians, on runs that were not interleaved",
-                      moved, text_plural(moved));
+                      "the commits put %zu point%s in different shards, and %zu of them regressed; "
+                      "such a point is judged by its medians, on runs that were not interleaved "
+                      "and may be from two machines",
+                      moved, text_plural(moved), regressed);
     for (size_t i = 0; regressed && i < whole->settings->accept.count; i++)
         accept_apply_one(whole, whole->settings->accept.items[i], "across shards, the acceptance");
 }
@@ -176,7 +201,7 @@ static int judge(struct comparison *whole, const struct merged_test *test, struc
             "see the shards' own reports, or compare without --splits",
             "cannot merge the shards of '%s'", test->name);
     if (rc == 0) {
-        finish_moved(whole, &adoption);
+        finish_moved(whole, test->shards, &adoption);
         verdict_conclude(verdict, &whole->settings->rule);
     }
     key_set_free(&adoption.keys);

@@ -1,7 +1,8 @@
 /* The comparison of a whole test, from its shards.
  *
  * A point keeps the judgement of the shard that measured it on both sides. One that the commits put
- * in different shards is judged here, as `diff` would judge it. */
+ * in different shards is judged here, as `diff` would judge it, and is undecided where that takes
+ * interleaved runs. */
 #ifndef JOBS_MERGE_WHOLE_H
 #define JOBS_MERGE_WHOLE_H
 

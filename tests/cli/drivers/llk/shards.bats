@@ -18,13 +18,15 @@ setup() {
     kernel 92
     commit "Trade the largest for a smaller one, and slow down by 2%"
     for group in 1 2; do
-        compare 1 --arch-threshold wormhole=1.5% --out-dir "../shards/$group" -- --splits 2 --group "$group"
+        PYTEST_ADDOPTS+=" --group '$group'" \
+            compare 1 --arch-threshold wormhole=1.5% --out-dir "../shards/$group" -- --splits 2
         json '[.shard.group, .counts.regressions]' "[$group,1]"
     done
     expect 1 sweepdiff merge ../shards --out-dir ../merged --json
     cycles_are "0>102 200>204 300>306 400>408 500>0"
     json '[.arch, .rule.threshold, .counts.regressions]' '["wormhole",0.015,3]'
-    stderr_has "put 2 points in different shards"
+    json .conclusive true
+    stderr_has "put 2 points in different shards, and 1 of them regressed"
     grep -q "3 of 6 points regressed" ../merged/summary.md
 
     compare 2 --arch-threshold wormhole=1.5% --out-dir ../shards/2 -- --splits 5 --group 5

@@ -49,7 +49,8 @@ refused() {
     expect 1 sweepdiff merge ../shards --out-dir ../merged --json
     json '[.test, .shards, (.counts | .compared, .regressions, .improvements, .new, .missing)]' '["a",2,6,1,1,2,0]'
     json '.current.commit' "$(git rev-parse HEAD)"
-    stderr_has "put 1 point in different shards"
+    json '[.conclusive, .points[0].decided]' '[false,false]'
+    grep -q "put 1 point in different shards, and 1 of them regressed" ../merged/summary.md
 
     expect 1 sweepdiff compare a --baseline old --out-dir ../whole -- --splits 1 --group 1
     same "$(cut -d, -f1-9,17 ../merged/regression_report.points.csv | sort)" \
@@ -60,6 +61,15 @@ refused() {
     shard 0 shards/2 2/2
     expect 0 sweepdiff merge ../shards/2 ../shards/1 --json
     json '.counts.accepted' 1
+}
+
+@test "a host's point that moved is undecided, since a faster machine could hide its slowdown" {
+    costs 0=100 1=100 2=100 3=100 4=100 5=100 6=100 7=100
+    commit "Add two sizes"
+    shard 0 shards/1 1/2 --fail-on undecided
+    shard 0 shards/2 2/2 --fail-on undecided
+    expect 1 sweepdiff merge ../shards
+    stdout_has UNDECIDED "1 of 6 points undecided" "without --splits"
 }
 
 @test "a point keeps the judgement of its shard, which ran until it was decided" {
@@ -128,6 +138,23 @@ EOF
         json .sweeps.reused 0
     done
     refused "../1 ../2" "file of durations"
+}
+
+@test "shards may be chosen in PYTEST_ADDOPTS, and one is not taken for another from the cache" {
+    local group
+    # shellcheck disable=SC2016 # for the test's shell
+    echo '  c: {run: sh bench.sh c $PYTEST_ADDOPTS, no_trace: true, iterations: 1}' >>.sweepdiff.yml
+    git tag -d old
+    commit "Add a test" old
+    costs 2=100 3=100 4=100 5=100 6=100 7=150
+    commit Slower
+    for group in 1 2; do
+        PYTEST_ADDOPTS="--splits 2 --group $group" expect $((group - 1)) \
+            sweepdiff compare c --baseline old --out-dir "../shards/$group"
+        stdout_has "shard $group of 2"
+    done
+    expect 1 sweepdiff merge ../shards
+    stdout_has "1 of 6 points regressed"
 }
 
 @test "of several tests, one that failed in every shard is missed" {
