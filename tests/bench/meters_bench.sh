@@ -172,6 +172,7 @@ report_verdicts() {
         "$(over "$at/slower" 'count(is_slower and is_main and .status == "regression")')" least $((trials - $4))
     goal "$name: false alarms, of $trials" "$(over "$unchanged" "count($is_unchanged and .status == \"regression\")")" most "$4"
     figure "$name: unchanged but undecided" "$(over "$unchanged" "count($is_unchanged and .decided == false)")"
+    figure "$name: unchanged but called faster" "$(over "$unchanged" "count($is_unchanged and .status == \"improvement\")")"
 }
 
 report_cpu() {
