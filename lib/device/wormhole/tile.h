@@ -37,6 +37,7 @@ struct tile {
 };
 
 /* A register that only holds its value, for the cores and for the host. NULL for any other. */
-uint32_t *tile_plain_register(struct tile_registers *registers, uint32_t address);
+__attribute__((nonnull)) uint32_t *tile_plain_register(struct tile_registers *registers,
+                                                       uint32_t address);
 
 #endif

@@ -92,7 +92,7 @@ examples_project() {
 
 @test "the examples that need a card or a cluster get as far as the repository" {
     local command commands
-    mapfile -t commands < <(manual examples docs/{tenstorrent/llk,guide/slurm}.md)
+    mapfile -t commands < <(manual examples docs/{tenstorrent/llk,tenstorrent/llk-on-model,guide/slurm}.md)
     ((${#commands[@]} >= 6))
     for command in "${commands[@]}"; do
         GIT_CEILING_DIRECTORIES=$BATS_TEST_TMPDIR expect 2 bash -c "$command"

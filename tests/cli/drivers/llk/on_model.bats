@@ -9,7 +9,7 @@ PACK=tests/kernels/pack.h
 
 setup() {
     llk_quick_setup
-    LLK=.
+    export LLK=.
     harness
     module perf_product
     cp -r "$SOURCE_DIR/tests/cli/fixtures/llk/kernels" tests/
