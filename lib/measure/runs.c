@@ -223,8 +223,8 @@ static int keep_held(struct comparison *comparison, struct run_list held[SIDE_CO
                      const struct table *const only[SIDE_COUNT], struct error *err)
 {
     int rc = 0;
-    for (size_t i = 0; rc == 0 && i < held[SIDE_CURRENT].count; i++) {
-        for (enum side side = 0; rc == 0 && side < SIDE_COUNT; side++) {
+    for (enum side side = 0; side < SIDE_COUNT; side++) {
+        for (size_t i = 0; rc == 0 && i < held[side].count; i++) {
             rc = keep_run(comparison, side, held[side].items[i], only[side], err);
             held[side].items[i].table = NULL;
         }
