@@ -190,6 +190,7 @@ static int learn_chips(struct archive *archive, const struct night *night, struc
     struct rule *rule = &archive->settings.rule;
     struct chip_survey own = night->chips;
     own.unknown = own.unknown ? night->name : NULL;
+    own.spelling = NULL;
     chip_survey_join(&archive->chips, &own);
     archive->unlabelled = own.by_row ? archive->unlabelled : night->name;
     if (archive->unlabelled && chips_are_several(archive->chips.chips))

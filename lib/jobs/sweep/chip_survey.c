@@ -43,6 +43,9 @@ int chip_survey_files(struct chip_survey *out, struct arena *arena, struct table
         files->items[kept++] = table;
         out->chips |= own ? own : wanted;
         out->by_row |= in_rows != 0;
+        if (in_rows && !out->spelling)
+            out->spelling =
+                arena_strdup(arena, table_cell(table, 0, table_find_column(table, CHIP_COLUMN)));
         if (!own && !given && !out->unknown)
             out->unknown = arena_strdup(arena, table_source(table));
     }
@@ -60,6 +63,7 @@ void chip_survey_join(struct chip_survey *survey, const struct chip_survey *more
     survey->chips |= more->chips;
     survey->by_row |= more->by_row;
     survey->unknown = survey->unknown ? survey->unknown : more->unknown;
+    survey->spelling = survey->spelling ? survey->spelling : more->spelling;
 }
 
 int chip_survey_label(const struct chip_survey *survey, struct table_list *files, const char *given,
@@ -78,7 +82,8 @@ int chip_survey_label(const struct chip_survey *survey, struct table_list *files
                                           chips_list(&arena, survey->chips)),
                              "name its chip with --arch, which also leaves the others out",
                              "cannot tell which chip '%s' is from", table_source(table));
-        chips_label(table, chip);
+        const bool is_spelled = chips_of_label(survey->spelling) == chips_of_label(chip);
+        chips_label(table, is_spelled ? survey->spelling : chip);
     }
     return 0;
 }

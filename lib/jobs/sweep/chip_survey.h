@@ -11,7 +11,8 @@ struct chip_survey {
     unsigned chips; /* a set of results/tensix/chips.h */
     /* Some rows name their chip, or must do so to be told apart. */
     bool by_row;
-    const char *unknown; /* a file that does not say, or NULL */
+    const char *unknown;  /* a file that does not say, or NULL */
+    const char *spelling; /* the first arch that a row names, such as "wormhole_b0", or NULL */
 };
 
 /* Fails unless `given` is a chip, or says that there is none. */

@@ -215,6 +215,14 @@ night() {
     stderr_has "no such chip"
 }
 
+@test "a report without a chip pairs with one that has its own spelling of it" {
+    report old 1000
+    report new 1200
+    sed -i '1s/^/arch,/; 2,$s/^/Wormhole_B0,/' old/*/*.csv
+    expect 1 sweepdiff diff old new --json
+    counts_are '[6,1,0,0]'
+}
+
 @test "compare, its replay, bisect and history use the threshold of the chip that they measure" {
     git init -q
     printf '%s\n' 'arch_thresholds: {blackhole: 1.5%, wormhole: 2%}' 'tests:' \
