@@ -44,9 +44,12 @@ runs:
       env:
         SWEEPDIFF_CI_PACKAGE: ${{ inputs.package }}
         SWEEPDIFF_CI_NAME: ${{ inputs.name }}
+        SWEEPDIFF_CI_HEAD: ${{ github.event.pull_request.head.sha }}
       run: |
         {
-          [[ -e .git ]] || echo checkout=true
+          # A self-hosted runner keeps the checkout of its last job.
+          at=$(git --git-dir=.git rev-parse HEAD 2>/dev/null) || at=nothing
+          [[ $at == "$GITHUB_SHA" || $at == "$SWEEPDIFF_CI_HEAD" ]] || echo checkout=true
           key=$("$GITHUB_ACTION_PATH/cmd/packaging/ci/install.sh" key)
           echo "key=$key"
           echo "artifact=sweepdiff-$(sha256sum <<<"$SWEEPDIFF_CI_NAME" | cut -c 1-8)"
@@ -56,6 +59,7 @@ runs:
       uses: actions/checkout@v7
       with:
         fetch-depth: 0
+        clean: false
         persist-credentials: false
 
     - id: restore

@@ -153,6 +153,30 @@ shared() {
     stderr_has "does not hold the pull request's commit"
 }
 
+@test "a change cannot loosen its own rule, and a checkout left by another job is not judged" {
+    local quick=("args=--all --iterations 1" share=false comment=false)
+    git switch -q topic
+    echo 'threshold: 50%' >>.sweepdiff.yml
+    commit "Loosen the rule"
+    git switch -q -C merge target
+    git merge -q --no-edit topic
+    git push -qf "$ORIGIN" topic merge
+    action 1 merge "$(pull_request)" "${quick[@]}"
+    stdout_has "::warning::sweepdiff: this change edits .sweepdiff.yml"
+    action 0 merge "$(pull_request)" "${quick[@]}" "args=--all --iterations 1 --config-from=HEAD"
+
+    git switch -q -c harmless base
+    echo harmless >bench/name
+    commit "Harmless"
+    CHECKOUT="git clone -q -b harmless $PWD ." action 1 topic '{before: $ids.base}' "${quick[@]}"
+    stderr_has "Loosen the rule"
+
+    # The pull request's last commit is checked out, and its target is unknown.
+    CHECKOUT="git clone -q -b topic $ORIGIN ." \
+        action 2 merge "$(pull_request) | .pull_request.base.sha = \"1\" * 40" "${quick[@]}"
+    stderr_has "does not hold the commit that the change is made on"
+}
+
 @test "GitLab's job gates both kinds of pipeline, with a token and as a fork without one" {
     on_gitlab merge
     git rev-parse topic >"$FORGE/head"

@@ -58,11 +58,9 @@ fetch() {
         warn "the shared results were not fetched, so all is measured here"
 }
 
-# Prints nothing where the event does not tell, which leaves it to sweepdiff.
-baseline() {
-    if [[ -n ${SWEEPDIFF_CI_BASELINE:-} ]]; then
-        echo "$SWEEPDIFF_CI_BASELINE"
-    elif [[ -n $head && $(git rev-parse -q --verify HEAD^2) == "$head" ]]; then
+# The commit that the change is made on, or nothing where the event does not tell.
+target() {
+    if [[ -n $head && $(git rev-parse -q --verify HEAD^2) == "$head" ]]; then
         # The change as merged into its target, which may have moved on from the event's base.
         git rev-parse HEAD^1
     elif [[ -n $base ]]; then
@@ -70,15 +68,34 @@ baseline() {
     fi
 }
 
+names_config() {
+    local word
+    for word; do
+        [[ $word != -- ]] || break
+        [[ ! $word =~ ^--config(-from)?(=|$) ]] || return 0
+    done
+    return 1
+}
+
 gate() {
-    local words=() options=(--out-dir "$report") commit status=0
+    local words=() options=(--out-dir "$report") commit baseline status=0
     rm -rf "$report"
     [[ -n ${GITLAB_CI:-} || -z $head ]] || git merge-base --is-ancestor "$head" HEAD ||
         die "the checkout does not hold the pull request's commit; use the event pull_request"
-    commit=$(baseline)
-    [[ -z $commit ]] || options+=(--baseline "$commit")
+    commit=$(target)
+    [[ -n $commit || -z $head${CI_MERGE_REQUEST_IID:-} ]] ||
+        die "the checkout does not hold the commit that the change is made on; fetch all history"
+    baseline=${SWEEPDIFF_CI_BASELINE:-$commit}
+    [[ -z $baseline ]] || options+=(--baseline "$baseline")
     mapfile -d '' words < <(xargs -r printf '%s\0' <<<"${SWEEPDIFF_CI_ARGS---all}")
     wait $! || die "args has a quote that is not closed"
+    # A change must not loosen its own rule.
+    if [[ -n $commit ]] && ! names_config "${words[@]}" &&
+        git cat-file -e "$commit:.sweepdiff.yml" 2>/dev/null; then
+        options+=(--config-from "$commit")
+        git diff --quiet "$commit" HEAD -- :/.sweepdiff.yml ||
+            warn "this change edits .sweepdiff.yml, and is judged by the file as it was before"
+    fi
     GITHUB_STEP_SUMMARY='' sweepdiff compare "${options[@]}" "${words[@]}" || status=$?
     # GitHub drops a step's summary that is over 1 MiB.
     if [[ -n ${GITHUB_STEP_SUMMARY:-} && -f $report/summary.md ]]; then
