@@ -51,14 +51,22 @@ const char *escape_utf8(struct arena *arena, const char *text)
     return spell_out(arena, text, false);
 }
 
-/* Whether a forge could take the character at `c` and what follows for a link to a person, an
- * issue, a label or a page, and tell those concerned. A backslash would not keep it from that. */
+/* The first character of `text` that cannot be in an emoji's name or in one part of a domain. */
+static const char *end_of_name(const char *text)
+{
+    while (isalnum((unsigned char)*text) || (*text && strchr("_+-", *text)))
+        text++;
+    return text;
+}
+
+/* Whether a forge could take the character at `c` and what follows for an emoji, or for a link to a
+ * person, an issue, a label or a page. A backslash would not keep it from that. */
 static bool starts_reference(const char *text, const char *c)
 {
     const size_t before = (size_t)(c - text);
     switch (*c) {
     case '@':
-        return !before || !isalnum((unsigned char)c[-1]);
+        return !before || !isalnum((unsigned char)c[-1]) || *end_of_name(c + 1) == '.';
     case '#':
     case '!':
     case '&':
@@ -70,10 +78,13 @@ static bool starts_reference(const char *text, const char *c)
                (isalnum((unsigned char)c[1]) || c[1] == '"');
     case '-':
         return before >= 2 && strncasecmp(c - 2, "gh", 2) == 0 && isdigit((unsigned char)c[1]);
-    case '.':
-        return before >= 3 && strncasecmp(c - 3, "www", 3) == 0;
+    case ':':
+        if (before && (isalnum((unsigned char)c[-1]) || c[-1] == ':'))
+            return text_starts_with(c, "://");
+        return text_starts_with(c, "://") || (c[1] != ':' && *end_of_name(c + 1) == ':');
     default:
-        return text_starts_with(c, "://");
+        /* Whatever follows "www." is part of a link. */
+        return before >= 2 && strncasecmp(c - 2, "www.", 4) == 0;
     }
 }
 

@@ -95,9 +95,10 @@ END
     sed -i "s|TILE_LOOP|/close ${text//&/\\&}|" bench/run
     commit "Name the points" named
     echo 1000 1500 >bench/cycles
-    commit "/merge $text"
+    commit "/merge $text www.a.example ada@a.example :bug: std::thread::spawn@plt"
     summary 1 compare bench --baseline named --iterations 1
     same "$(grep -c '@&#8288;ada' <<<"$output")" 3
     echo "${output//'&#8288;'/^}" >../plain
+    grep -qF ' www^.a.example ada@^a.example :^bug: std::thread::spawn@plt' ../plain
     expect 1 grep -E '^/|[@#!%~&][0-9anb]{1,4}\b |amp;6|GH-5|://|<img|[^\]\[a|[^\]\*c\*' ../plain
 }
