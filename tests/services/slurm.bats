@@ -201,7 +201,10 @@ cancel_held_job() {
     version B 1100 1000
     # shellcheck disable=SC2016 # the job's shell expands it
     GITHUB_TOKEN=secret-of-workflow fleet 1 compare --baseline A --iterations 1 --run bench/run \
-        --build 'scontrol show job $SLURM_JOB_ID >$EVENTS.job; env >>$EVENTS.job' --partition shared
+        --build 'scontrol show job $SLURM_JOB_ID >$EVENTS.job; env >>$EVENTS.job' --partition shared \
+        --out-dir ../out
+    grep -q "may have shared the node: the partition 'shared'" ../out/summary.md
+    grep -q "may have shared the node" ../out/regression_report.html
     stderr_has "the partition 'shared' has OverSubscribe=FORCE:2, so other jobs may share a node"
     grep -q OverSubscribe=YES "$EVENTS.job"
     expect 1 grep -rl secret-of "$BATS_TEST_TMPDIR" "$CLUSTER/state"

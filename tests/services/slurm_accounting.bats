@@ -8,7 +8,7 @@ load cluster
 setup_file() {
     start_cluster with_accounting
     sed -e 's/^ClusterName=.*/ClusterName=login/' -e 's/^SlurmctldPort=.*/SlurmctldPort=19999/' \
-        -e 's/^MessageTimeout=.*/MessageTimeout=5/' "$SLURM_CONF" >"$CLUSTER/login.conf"
+        "$SLURM_CONF" >"$CLUSTER/login.conf"
 }
 
 teardown_file() {

@@ -190,7 +190,7 @@ int slurm_queue_list(struct strlist *ids, const char **reason, struct arena *are
     return rc;
 }
 
-static void note_sharing(const struct slurm_queue *queue, const char *cluster)
+static void note_sharing(struct slurm_queue *queue, const char *cluster)
 {
     SCOPED(arena) arena = {0};
     struct strlist used = {0};
@@ -207,15 +207,19 @@ static void note_sharing(const struct slurm_queue *queue, const char *cluster)
         const char *line = partitions.items[i];
         const char *name = arena_strndup(&arena, line, strcspn(line, " "));
         /* FORCE:1 allows one job, and is a way to allow pre-emption. */
-        if (strlist_has(&used, name) && strstr(line, " FORCE") && !text_ends_with(line, " FORCE:1"))
-            observer_note(queue->workspace->observer,
-                          "the partition '%s' has OverSubscribe=%s, so other jobs may share a node "
-                          "with the benchmark; for steady times, name another with --partition",
-                          name, line + strlen(name) + 1);
+        if (!strlist_has(&used, name) || !strstr(line, " FORCE") ||
+            text_ends_with(line, " FORCE:1"))
+            continue;
+        observer_note(queue->workspace->observer,
+                      "the partition '%s' has OverSubscribe=%s, so other jobs may share a node "
+                      "with the benchmark; for steady times, name another with --partition",
+                      name, line + strlen(name) + 1);
+        strlist_pushf(&queue->notes, &queue->workspace->arena,
+                      "other jobs may have shared the node: the partition '%s' allows that", name);
     }
 }
 
-void slurm_queue_note_sharing(const struct slurm_queue *queue)
+void slurm_queue_note_sharing(struct slurm_queue *queue)
 {
     for (size_t i = 0; i < queue->clusters.count; i++)
         note_sharing(queue, queue->clusters.items[i]);

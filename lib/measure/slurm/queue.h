@@ -10,6 +10,7 @@ struct slurm_queue {
     struct workspace *workspace;
     const char *name;
     struct strlist clusters; /* those that took a job; "" is the default one */
+    struct strlist notes;    /* for the reports */
     unsigned vain_tries;     /* refusals in a row by a quota that no job of the user's fills */
 };
 
@@ -23,9 +24,9 @@ int slurm_queue_submit(const char **id, struct arena *arena, struct slurm_queue 
 int slurm_queue_list(struct strlist *ids, const char **reason, struct arena *arena,
                      const struct slurm_queue *queue, struct error *err);
 
-/* Tells the observer if our jobs are in a partition that overrules their request for a whole node.
- */
-void slurm_queue_note_sharing(const struct slurm_queue *queue);
+/* Tells the observer, and adds to `notes`, if our jobs are in a partition that overrules their
+ * request for a whole node. */
+void slurm_queue_note_sharing(struct slurm_queue *queue);
 
 /* Works after Ctrl-C too. The observer hears of a failure. */
 void slurm_queue_cancel(const struct slurm_queue *queue);

@@ -119,6 +119,9 @@ static int collect(struct executor *executor, struct comparison *comparison, str
         return error_set(err, ERR_IO, "its record is not in the home folder, or is damaged",
                          "run the same command again", "a node's runs of '%s' are lost",
                          comparison->settings->name);
+    const struct strlist *notes = &slurm->batch.queue.notes;
+    for (size_t i = 0; i < notes->count; i++)
+        strlist_add(&comparison->notes, &comparison->arena, notes->items[i]);
     return comparison_judge(comparison, comparison_procedure(comparison), err);
 }
 
