@@ -31,6 +31,19 @@ const char *tokens_get(const char *name)
     return NULL;
 }
 
+void tokens_explain(struct error *err)
+{
+    /* The first is ours alone. */
+    for (size_t i = 1; i < COUNT_OF(names); i++)
+        if (values[i] && *values[i]) {
+            error_hint(err,
+                       "%s. It does not get $%s: if it needs that, export it as DEPS_TOKEN, and "
+                       "start the command with 'export %s=$DEPS_TOKEN;'",
+                       err->hint, names[i], names[i]);
+            return;
+        }
+}
+
 void tokens_add_to(struct strlist *env, struct arena *arena)
 {
     for (size_t i = 0; i < COUNT_OF(names); i++)

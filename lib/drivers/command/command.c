@@ -12,6 +12,7 @@
 #include "drivers/command/paths.h"
 #include "drivers/command/profilers/profilers.h"
 #include "drivers/command/shared_output.h"
+#include "repo/tokens.h"
 #include "results/points.h"
 #include "results/read/read.h"
 #include "results/unit.h"
@@ -120,6 +121,7 @@ static int run_shell(struct process_result *out, const struct job *job,
         error_hint(err, "make '%s' work in a clean checkout of that commit%s, or pick another",
                    step, job->recipe.inputs.paths.count ? ", which holds only 'paths'" : "");
     command_paths_suggest_overlay(job, side, err);
+    tokens_explain(err);
     return rc;
 }
 

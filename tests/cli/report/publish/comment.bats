@@ -216,3 +216,13 @@ mishaps() {
     grep -q -- '--request POST' "$EVENTS.curl"
     expect 1 grep -rl secret-of "$BATS_TEST_TMPDIR"
 }
+
+@test "a build that fails without a token is told how to get one, and that works" {
+    export GH_TOKEN=secret-of-1
+    local build='test -n "$GH_TOKEN"' options=(--baseline A --iterations 1 --run bench/run)
+    expect 2 sweepdiff compare "${options[@]}" --build "$build"
+    stderr_has 'It does not get $GH_TOKEN' "'export GH_TOKEN=\$DEPS_TOKEN;'"
+    DEPS_TOKEN=$GH_TOKEN expect 1 sweepdiff compare "${options[@]}" \
+        --build "export GH_TOKEN=\$DEPS_TOKEN; $build"
+    expect 1 grep -rl secret-of "$BATS_TEST_TMPDIR"
+}
