@@ -56,7 +56,8 @@ def copy(source: Path, target: Path) -> bool:
 def imitate(action: str, given: dict[str, str]) -> dict[str, str]:
     if action == "actions/checkout":
         assert (given["fetch-depth"], given["persist-credentials"]) == ("0", "False")
-        assert bash('git init -q; git fetch -q "$RUNNER_ORIGIN" "+refs/heads/*:refs/remotes/origin/*"; '
+        assert bash('git init -q; '
+                    'git fetch -q "$RUNNER_ORIGIN" "+refs/heads/*:refs/remotes/origin/*"; '
                     'git checkout -qf "$GITHUB_SHA"', {}) == 0
     elif action == "actions/cache/restore":
         hit = copy(Path(ENV["RUNNER_CACHE"], given["key"]), Path(given["path"]))
