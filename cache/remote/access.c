@@ -122,6 +122,19 @@ int access_location(struct git_location *out, struct arena *arena, const struct 
     return rc;
 }
 
+/* The "@" that ends the credentials of what follows "://", or NULL. What cannot be a port is a
+ * password, which may have been pasted with its slashes. */
+static const char *credentials_end(const char *url)
+{
+    const size_t authority = strcspn(url, "/ \n");
+    const char *at = memrchr(url, '@', authority);
+    const char *colon = memchr(url, ':', authority);
+    if (at || !colon || url[0] == '[' ||
+        (colon[1] != '/' && colon + 1 + strspn(colon + 1, "0123456789") == url + authority))
+        return at;
+    return memrchr(url, '@', strcspn(url, " \n"));
+}
+
 const char *access_hide_secrets(struct arena *arena, const char *text)
 {
     static const char scheme_end[] = "://";
@@ -129,7 +142,7 @@ const char *access_hide_secrets(struct arena *arena, const char *text)
     for (const char *url; (url = strstr(text, scheme_end));) {
         url += strlen(scheme_end);
         buffer_append(&out, text, (size_t)(url - text));
-        const char *at = memrchr(url, '@', strcspn(url, "/ \n"));
+        const char *at = credentials_end(url);
         url = at ? at + 1 : url;
         buffer_append(&out, url, strcspn(url, "? \n'\""));
         text = url + strcspn(url, " \n'\"");

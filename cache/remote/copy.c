@@ -10,7 +10,6 @@
 #include "base/process.h"
 #include "base/text.h"
 
-#define STORE_REF "refs/sweepdiff/v1"
 #define DRAFT_REF "refs/draft"
 
 enum {
@@ -31,7 +30,7 @@ static int write_text(const struct remote_copy *copy, const char *name, const ch
 static int prepare(const struct remote_copy *copy, struct error *err)
 {
     static const char *const folders[] = {"refs", "objects/pack"};
-    static const char *const locks[] = {STORE_REF ".lock", DRAFT_REF ".lock", "packed-refs.lock"};
+    static const char *const locks[] = {REMOTE_REF ".lock", DRAFT_REF ".lock", "packed-refs.lock"};
     struct arena *arena = copy->arena;
     for (size_t i = 0; i < COUNT_OF(locks); i++)
         unlink(fs_join(arena, copy->git_dir, locks[i]));
@@ -71,7 +70,7 @@ static int contact(const struct remote_copy *copy, const char *const *args, stru
 /* A pattern, since a plain name that the remote lacks is an error. */
 static int fetch(struct remote_copy *copy, struct error *err)
 {
-    static const char refspec[] = "+" STORE_REF "*:" STORE_REF "*";
+    static const char refspec[] = "+" REMOTE_REF "*:" REMOTE_REF "*";
     const int rc =
         contact(copy,
                 GIT_ARGS("fetch", "--quiet", "--no-tags", "--prune", "--no-prune-tags",
@@ -83,7 +82,7 @@ static int fetch(struct remote_copy *copy, struct error *err)
                    "check that 'git ls-remote %s' works here; if it does, 'sweepdiff cache gc' "
                    "drops the copy of that remote",
                    text_shell_word(copy->arena, copy->result->shown));
-    return rc < 0 ? rc : read_ref(&copy->tip, copy, STORE_REF, err);
+    return rc < 0 ? rc : read_ref(&copy->tip, copy, REMOTE_REF, err);
 }
 
 /* Every fetch and commit adds a pack. This also drops what the remote was pruned of. */
@@ -164,12 +163,12 @@ static int push(const struct remote_copy *copy, const char *commit, struct error
         contact(copy,
                 GIT_ARGS("push", "--quiet", "--no-verify", "--no-signed", "--no-follow-tags",
                          "--recurse-submodules=no",
-                         arena_printf(arena, "--force-with-lease=" STORE_REF ":%s",
+                         arena_printf(arena, "--force-with-lease=" REMOTE_REF ":%s",
                                       copy->tip ? copy->tip : ""),
-                         "--", copy->access.remote, arena_printf(arena, "%s:" STORE_REF, commit)),
+                         "--", copy->access.remote, arena_printf(arena, "%s:" REMOTE_REF, commit)),
                 err);
     if (rc == ERR_IO)
-        error_hint(err, "nothing is lost; check that you may push to " STORE_REF " there, and run "
+        error_hint(err, "nothing is lost; check that you may push to " REMOTE_REF " there, and run "
                         "the same command again");
     return rc;
 }

@@ -7,6 +7,7 @@
 #include "cache/remote/remote.h"
 #include "cache/store.h"
 
+#define REMOTE_REF "refs/sweepdiff/v1"
 #define REMOTE_HORIZON_FILE "pruned-before"
 
 struct remote_copy {

@@ -2,6 +2,7 @@
 #include <math.h>
 #include <string.h>
 
+#include "base/clock.h"
 #include "base/dictionary.h"
 #include "base/text.h"
 #include "cache/remote/tree.h"
@@ -39,6 +40,32 @@ static void spare(struct pruning *pruning, size_t index)
     const struct strlist *needs = &pruning->entries.items[index].file.needs;
     for (size_t i = 0; i < needs->count; i++)
         spare(pruning, dictionary_find(&pruning->names, needs->items[i]));
+}
+
+/* A record of release 0.2.0 has no time, and is as old as its newest run. */
+static double time_of(const struct pruning *pruning, const struct shared_file *file)
+{
+    double time = file->time;
+    for (size_t i = 0; file->time == 0 && i < file->needs.count; i++) {
+        const size_t index = dictionary_find(&pruning->names, file->needs.items[i]);
+        if (index != DICTIONARY_NONE)
+            time = fmax(time, pruning->entries.items[index].file.time);
+    }
+    return time;
+}
+
+/* A clock that is far ahead would take all for old, and a CI job's results exist nowhere else. */
+static int refuse_all(double newest, struct error *err)
+{
+    enum { DAY_SECONDS = 24 * 60 * 60 };
+    error_set(
+        err, ERR_INPUT, NULL,
+        "check this machine's clock and --older-than; to drop everything, delete the remote's "
+        "ref " REMOTE_REF " with git",
+        "that would leave no result");
+    error_cause(err, "the newest is %.1f days old by this clock",
+                (clock_wall() - newest) / DAY_SECONDS);
+    return ERR_INPUT;
 }
 
 static void choose_entries(struct pruning *pruning, struct arena *arena,
@@ -90,11 +117,15 @@ static int propose(const char **commit, struct remote_copy *copy, struct error *
     horizon = fmax(horizon, copy->request->before);
     choose_entries(&pruning, &arena, &all);
     rc = remote_tree_read(entries, &arena, copy, (struct remote_reader){judge, &pruning}, err);
+    double newest = 0;
     for (size_t i = 0; i < entries->count; i++) {
         const struct shared_file *file = &entries->items[i].file;
-        if (file->kind->is_list ? pruning.has_unknown : file->time >= horizon)
+        newest = fmax(newest, file->time);
+        if (file->kind->is_list ? pruning.has_unknown : time_of(&pruning, file) >= horizon)
             spare(&pruning, i);
     }
+    if (rc == 0 && newest > 0 && newest < horizon)
+        return refuse_all(newest, err);
     for (size_t i = 0; i < entries->count; i++) {
         const struct remote_entry *entry = &entries->items[i];
         if (pruning.fates[i] == FATE_STAYS)

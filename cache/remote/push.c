@@ -1,4 +1,5 @@
 /* remote_push. */
+#include <stdlib.h>
 #include <string.h>
 #include <sys/stat.h>
 
@@ -9,6 +10,7 @@
 #include "base/text.h"
 #include "cache/pulled.h"
 #include "cache/remote/tree.h"
+#include "cache/sealed.h"
 
 struct sending {
     struct remote_copy *copy;
@@ -69,6 +71,20 @@ static bool read_new(struct shared_file *file, struct buffer *bytes, struct aren
     return rc == 0;
 }
 
+/* A record of release 0.2.0 has no time, and is as old as its newest run. */
+static bool is_old(const struct sending *sending, const struct shared_file *file)
+{
+    SCOPED(arena) arena = {0};
+    const char *dir = sending->copy->store.dir;
+    bool old = file->time < sending->horizon;
+    for (size_t i = 0; old && file->time == 0 && i < file->needs.count; i++) {
+        const struct sealed run = sealed_peek(
+            &arena, fs_join(&arena, dir, pulled_locate(&arena, dir, file->needs.items[i])));
+        old = strtod(sealed_text(&run, "time"), NULL) < sending->horizon;
+    }
+    return old;
+}
+
 /* A file that is `needed` by another goes whatever its age. A record goes only with all its runs.
  */
 static int send_file(struct sending *sending, const char *own_name, bool needed, struct error *err)
@@ -81,7 +97,7 @@ static int send_file(struct sending *sending, const char *own_name, bool needed,
         !read_new(&file, &bytes, &arena, sending) || file.is_unfinished)
         return 0;
     const char *path = arena_strdup(sending->arena, shared_remote_path(&arena, file.name));
-    if (!needed && file.time < sending->horizon) {
+    if (!needed && is_old(sending, &file)) {
         strlist_push(&sending->old, sending->arena, path);
         return 0;
     }

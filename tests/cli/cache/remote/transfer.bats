@@ -60,6 +60,8 @@ remote_runs() {
     stderr_has "cannot push to 'origin'" "git ls-remote origin"
     expect 2 sweepdiff cache pull "${url/\/\//\/\/user:wrong$secret@}?token=$secret" --json
     neither_has $secret
+    expect 2 sweepdiff cache pull "${url/\/\//\/\/127.0.0.1:a\/$secret@}" --json
+    neither_has $secret
 
     # Git drops what was typed before it asks.
     expect 0 script -qec "sweepdiff cache pull ${url/\/\//\/\/user@}" /dev/null \
@@ -153,6 +155,46 @@ remote_runs() {
     json '[.pushed.runs.count, .pushed.records.count]' '[2,1]'
     share prune --older-than 30d
     json .files 0
+}
+
+@test "a prune spares a record without a date for its runs' sake, and never drops every result" {
+    measure_long_ago
+    share push
+    measure
+    # As release 0.2.0 wrote them.
+    undate() {
+        local record
+        for record in "$SWEEPDIFF_HOME"/store/v1/comparisons/*/record; do
+            sed '/^time /d' "$record" | reseal >../record
+            mv ../record "$record"
+        done
+    }
+    undate
+    share push
+    CLOCK_AHEAD=31536000 expect 2 preloaded machine cache prune origin --older-than 30d
+    stderr_has "would leave no result" "365.0 days old"
+    same "$(remote_runs)" 4
+    share prune --older-than 30d
+    same "$(remote_runs) $(remote_files | grep -c ,record-)" "2 1"
+    as second
+    measure
+    undate
+    share push
+    json '[.files, .too_old]' '[3,0]'
+}
+
+@test "a checkout with SHA-256 shares through a remote with SHA-256" {
+    measure_long_ago
+    measure
+    git init -q --bare --object-format=sha256 ../long.git
+    git init -q --object-format=sha256 ../long
+    expect 2 sweepdiff cache push ../long.git
+    cd ../long
+    git remote add origin ../long.git
+    share push
+    share prune --older-than 30d
+    SWEEPDIFF_HOME=$TEAM/reader share pull
+    json '[.pulled.runs.count, .pulled.records.count]' '[2,1]'
 }
 
 @test "a push that is refused or killed, and a pull that is killed, can be repeated" {
