@@ -8,6 +8,7 @@
 #include <sys/utsname.h>
 #include <unistd.h>
 
+#include "base/clock.h"
 #include "base/fs.h"
 #include "base/parallel.h"
 #include "base/text.h"
@@ -111,8 +112,9 @@ const char *host_machine(struct arena *arena)
     const bool is_known = file && fgets(boot, sizeof boot, file);
     if (file)
         fclose(file);
+    /* Then no other process can tell that it is on this machine. */
     if (!is_known)
-        return "";
+        return arena_strdup(arena, clock_unique_id().text);
     struct digest digest = {0};
     digest_add_text(&digest, boot);
     digest_add_text(&digest, variable("RUNNER_NAME"));

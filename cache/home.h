@@ -32,7 +32,7 @@ struct host host_identify(struct arena *arena);
 /* Names the host's folder of runs. */
 struct digest host_digest(struct host host);
 /* Tells apart machines that have one name and hardware, as those made from one image do. It is a
- * digest of the kernel's boot id and the CI runner's name, or "" when there is no boot id. */
+ * digest of the kernel's boot id and the CI runner's name, or random without a boot id. */
 const char *host_machine(struct arena *arena);
 /* Whether this is a CI job, whose home folder may have been restored from another runner's. */
 bool host_is_ci_job(void);

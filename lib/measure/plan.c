@@ -75,17 +75,7 @@ static int note_config_change(struct comparison *comparison, struct error *err)
 
 static void name_comparison(struct comparison *comparison)
 {
-    const struct settings *settings = comparison->settings;
-    struct record *record = &comparison->record;
-    record->rule = rule_digest(&settings->rule);
-    digest_add_list(&record->rule, &settings->aliases);
-    digest_add_number(&record->rule, settings->iterations);
-    digest_add_number(&record->rule, settings->iterations ? 0 : settings->max_iterations);
-    if (settings->max_time >= 0 && !settings->iterations)
-        digest_add_number(&record->rule, settings->max_time);
-    if (settings->ends_at_regression)
-        digest_add_text(&record->rule, "ends at a regression");
-
+    comparison->record.rule = records_rule(comparison->settings);
     comparison->key = records_key(comparison, comparison->experiment->workspace->store.host,
                                   comparison->options.trust);
 }
@@ -157,7 +147,7 @@ static int load_own_runs(struct comparison *comparison, enum side side, double s
     for (size_t i = 0; i < runs->count; i++) {
         const struct run *run = &runs->items[i];
         if ((run_is_since(run, since) || reuse_is_timeless(comparison, run)) &&
-            reuse_can_use(comparison, run))
+            reuse_can_extend(comparison, run))
             runs->items[kept++] = runs->items[i];
         else
             table_free(runs->items[i].table);

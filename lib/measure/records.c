@@ -14,6 +14,19 @@ static struct digest variant_key(const struct comparison *comparison)
     return key;
 }
 
+struct digest records_rule(const struct settings *settings)
+{
+    struct digest rule = rule_digest(&settings->rule);
+    digest_add_list(&rule, &settings->aliases);
+    digest_add_number(&rule, settings->iterations);
+    digest_add_number(&rule, settings->iterations ? 0 : settings->max_iterations);
+    if (settings->max_time >= 0 && !settings->iterations)
+        digest_add_number(&rule, settings->max_time);
+    if (settings->ends_at_regression)
+        digest_add_text(&rule, "ends at a regression");
+    return rule;
+}
+
 struct digest records_key(const struct comparison *comparison, struct host host, enum trust trust)
 {
     const struct record *record = &comparison->record;

@@ -4,6 +4,9 @@
 
 #include "measure/comparison.h"
 
+/* All the settings that decide which runs are made, and how they are judged. */
+struct digest records_rule(const struct settings *settings);
+
 /* The key that the comparison has on `host` with that `trust`, once its inputs and rule are set. */
 struct digest records_key(const struct comparison *comparison, struct host host, enum trust trust);
 

@@ -80,13 +80,25 @@ static bool holds_here(const struct comparison *comparison, const struct run *ru
            (recipe->exact && (!recipe->counts || is_checkable_count(comparison, run)));
 }
 
-bool reuse_can_use(struct comparison *comparison, const struct run *run)
+static bool refuse_machine(struct comparison *comparison)
 {
-    if (holds_here(comparison, run))
-        return sides_can_reuse(comparison, run);
     strlist_add(&comparison->notes, &comparison->arena,
                 "cached runs are not used: another machine of this name may have made them");
     return false;
+}
+
+bool reuse_can_use(struct comparison *comparison, const struct run *run)
+{
+    return holds_here(comparison, run) ? sides_can_reuse(comparison, run)
+                                       : refuse_machine(comparison);
+}
+
+/* Releases up to 0.2.0 named no machine, and a CI job may have got their runs from any. */
+bool reuse_can_extend(struct comparison *comparison, const struct run *run)
+{
+    return *run->machine || comparison->experiment->job.recipe.exact || !host_is_ci_job()
+               ? reuse_can_use(comparison, run)
+               : refuse_machine(comparison);
 }
 
 bool reuse_has_enough(const struct comparison *comparison)

@@ -13,6 +13,8 @@ bool reuse_is_timeless(const struct comparison *comparison, const struct run *ru
 /* Whether a stored run may stand in for a fresh one: it is this machine's or exact, and was made as
  * one would be now. If not, a note may say why. */
 bool reuse_can_use(struct comparison *comparison, const struct run *run);
+/* Likewise for a run that fresh ones may join, as those of a finished record never do. */
+bool reuse_can_extend(struct comparison *comparison, const struct run *run);
 
 /* Whether the runs that planning has found are all the full runs that it needs. */
 bool reuse_has_enough(const struct comparison *comparison);

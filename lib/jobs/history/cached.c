@@ -48,18 +48,27 @@ static size_t origin_of(const struct range *range, size_t level)
     return level;
 }
 
-/* ERR_NOT_FOUND when the store lacks that pair. Those between the two lose their own baselines. */
-static int try_pair(struct range *range, size_t from, size_t to, struct error *err)
+/* ERR_NOT_FOUND when the store lacks that pair. Unless it `overlaps` other pairs, the levels
+ * between the two lose their own baselines. */
+static int try_pair(struct range *range, size_t from, size_t to, bool overlaps, struct error *err)
 {
     struct level *levels = range->levels;
+    struct history_entry *entries = range->history->entries;
     struct comparison pair;
-    const int rc = range_plan(&pair, range, &range->history->entries[levels[from].last].commit,
-                              levels[to].first, err);
+    int rc = range_plan(&pair, range, &entries[levels[from].last].commit, levels[to].first, err);
+    if (rc == 0 && overlaps && pair.identical)
+        rc = ERR_NOT_FOUND;
     if (rc == 0) {
         levels[to].baseline = from;
         levels[to].same_code = pair.identical;
     }
-    for (size_t i = to - 1; rc == 0 && i > from; i--) {
+    if (rc == 0 && overlaps) {
+        entries[levels[to].first].starts_line = true;
+        entries[levels[to].first].gap =
+            arena_printf(&range->history->arena, "it was compared with %.12s, but no later commit",
+                         entries[levels[from].last].commit.id);
+    }
+    for (size_t i = to - 1; rc == 0 && !overlaps && i > from; i--) {
         if (origin_of(range, i) != origin_of(range, from)) {
             levels[i].baseline = NO_LEVEL;
             levels[i].same_code = false;
@@ -69,7 +78,23 @@ static int try_pair(struct range *range, size_t from, size_t to, struct error *e
     return rc;
 }
 
-/* It looks no further back than the last step, which would otherwise be counted twice. */
+/* For a level that was compared only with one from before the last pair, which ends at `last`.
+ * That pair's baseline comes first, as many commits may be held against one release. */
+static int find_far_baseline(struct range *range, size_t last, size_t to, const bool *has_runs,
+                             struct error *err)
+{
+    const size_t shared = range->levels[last].baseline;
+    int rc = try_pair(range, shared, to, true, err);
+    for (size_t from = last, tries = 0;
+         rc == ERR_NOT_FOUND && tries < MOST_BASELINES_TRIED && from-- > 0;) {
+        if (has_runs[from] && from != shared) {
+            rc = try_pair(range, from, to, true, err);
+            tries++;
+        }
+    }
+    return rc;
+}
+
 static int find_baseline(struct range *range, size_t to, const bool *has_runs, struct error *err)
 {
     const struct level *levels = range->levels;
@@ -77,11 +102,14 @@ static int find_baseline(struct range *range, size_t to, const bool *has_runs, s
     for (size_t from = to, tries = 0;
          rc == ERR_NOT_FOUND && tries < MOST_BASELINES_TRIED && from-- > 0;) {
         if (from + 1 == to || (has_runs[from] && has_runs[to])) {
-            rc = try_pair(range, from, to, err);
+            rc = try_pair(range, from, to, false, err);
             tries++;
         }
-        if (levels[from].baseline != NO_LEVEL && !levels[from].same_code)
+        if (levels[from].baseline != NO_LEVEL && !levels[from].same_code) {
+            if (rc == ERR_NOT_FOUND && has_runs[to])
+                rc = find_far_baseline(range, from, to, has_runs, err);
             break;
+        }
         from = levels[from].same_code ? levels[from].baseline + 1 : from;
     }
     return rc == ERR_NOT_FOUND ? process_check_interrupt(err) : rc;

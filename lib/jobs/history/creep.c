@@ -7,7 +7,6 @@
 #include "base/text.h"
 #include "jobs/history/link.h"
 #include "measure/accept.h"
-#include "stats/rule.h"
 
 /* Comparisons spent on suspects, besides one for each level. Further suspects stay just that. */
 enum { SPARE_COMPARISONS = 20 };
@@ -56,16 +55,9 @@ static struct move whole_move(const struct history *history, const struct drift 
     return (struct move){.series = drift->series, .before = value / drift->ratio, .after = value};
 }
 
-static bool is_over(const struct history *history, struct move move)
-{
-    const struct limits limits = history->series[move.series].limits;
-    return rule_exceeds(move.before, move.after, limits) ||
-           rule_exceeds(-move.before, -move.after, limits);
-}
-
 static void consider(struct range *range, const struct drift *drift)
 {
-    if (drift->moves >= 2 && is_over(range->history, whole_move(range->history, drift)))
+    if (drift->moves >= 2 && history_is_over(range->history, whole_move(range->history, drift)))
         *ARENA_PUSH(&range->history->arena, range->suspects, range->suspect_count) = *drift;
 }
 
@@ -144,7 +136,8 @@ static size_t find_stretches(struct stretch **out, struct range *range)
 static bool is_excused(const struct history *history, const struct drift *drift, struct move move)
 {
     move.before *= drift->excused;
-    return drift->excused != 1 && !(history_is_worse(history, &move) && is_over(history, move));
+    return drift->excused != 1 &&
+           !(history_is_worse(history, &move) && history_is_over(history, move));
 }
 
 /* A drift that is still open goes on from what the comparison showed, or afresh once reported. */

@@ -3,6 +3,7 @@
 #include <math.h>
 #include <stdlib.h>
 
+#include "base/text.h"
 #include "jobs/history/creep.h"
 #include "jobs/history/link.h"
 #include "measure/accept.h"
@@ -21,6 +22,22 @@ struct fold {
     const struct causes *causes;
 };
 
+/* When many commits were held against one, each after a step shows that step again. */
+static bool is_repeat(struct range *range, const struct change *change, struct move move)
+{
+    struct history *history = range->history;
+    while (range->finding_count <= move.series)
+        *ARENA_PUSH(&history->arena, range->findings, range->finding_count) = (struct finding){0};
+    struct finding *last = &range->findings[move.series];
+    const struct move since = {
+        .series = move.series, .before = move.before * last->ratio, .after = move.after};
+    if (text_equal(last->from, change->from) && last->kind == change->kind &&
+        !history_is_over(history, since))
+        return true;
+    *last = (struct finding){change->kind, change->from, move.after / move.before};
+    return false;
+}
+
 static void fold_point(struct fold *fold, const struct point *point)
 {
     struct history *history = fold->range->history;
@@ -37,7 +54,8 @@ static void fold_point(struct fold *fold, const struct point *point)
     struct change change = fold->step;
     change.kind = history_kind_of(point->status);
     change.causes = change.kind == CHANGE_REGRESSION ? fold->causes : NULL;
-    if (change.kind != CHANGE_KIND_COUNT)
+    const bool repeats = history->is_cached && is_repeat(fold->range, &change, move);
+    if (change.kind != CHANGE_KIND_COUNT && !repeats)
         history_add_move(history, change, move);
     creep_follow(fold->range, pairing_row_key(fold->link.pairing, point->id.row, SIDE_BASELINE),
                  &change, move, accept_is_excused(&fold->excuses, point));

@@ -98,6 +98,13 @@ bool history_is_worse(const struct history *history, const struct move *move)
     return (move->after > move->before) != metric->higher_is_better;
 }
 
+bool history_is_over(const struct history *history, struct move move)
+{
+    const struct limits limits = history->series[move.series].limits;
+    return rule_exceeds(move.before, move.after, limits) ||
+           rule_exceeds(-move.before, -move.after, limits);
+}
+
 double history_move_size(const struct move *move)
 {
     const double change = fabs(move->after - move->before);

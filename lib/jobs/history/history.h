@@ -144,6 +144,8 @@ bool history_is_incomplete(const struct history *history);
 bool history_kind_is_undecided(enum change_kind kind);
 
 bool history_is_worse(const struct history *history, const struct move *move);
+/* Whether it passes the rule's limits, in either direction. */
+bool history_is_over(const struct history *history, struct move move);
 /* How far it went either way, as a part of where it began; 0 without two numbers. */
 double history_move_size(const struct move *move);
 

@@ -32,6 +32,13 @@ struct drift {
     double excused; /* the part of the ratio that the commits' own trailers accept */
 };
 
+/* What a pair last said of a series. */
+struct finding {
+    enum change_kind kind;
+    const char *from; /* as in struct change; NULL while no pair has had the series */
+    double ratio;
+};
+
 /* Set the first four fields, then open it. */
 struct range {
     struct experiment *experiment;
@@ -46,6 +53,8 @@ struct range {
     size_t level_count;
     struct drift *drifts; /* by series */
     size_t drift_count;
+    struct finding *findings; /* by series, in a cached history */
+    size_t finding_count;
     struct drift *suspects; /* drifts that ended past the threshold */
     size_t suspect_count;
     struct key_set carried; /* the series of `earlier`, in its order */

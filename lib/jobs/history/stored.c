@@ -116,6 +116,13 @@ static int add(struct executor *executor, struct comparison *pair, struct error 
     int rc = take_record(pair, TRUST_NO_CHANGE, err);
     if (rc == 0)
         rc = take_record(pair, TRUST_A_PASS, err);
+    /* `compare` gives a detected test less time, and judges it alike. */
+    if (rc == 0 && pair->settings->is_detected) {
+        struct settings brief = *pair->settings;
+        brief.ends_at_regression = true;
+        pair->record.rule = records_rule(&brief);
+        rc = take_record(pair, TRUST_A_PASS, err);
+    }
     if (rc == 0 && !pair->record.finished)
         rc = take_runs(pair, err);
     if (rc < 0 || pair->record.finished)

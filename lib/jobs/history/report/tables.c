@@ -110,7 +110,8 @@ static const char *place_of(struct arena *arena, const struct history *history,
 {
     const char *at = history_short_id(arena, history, history->entries[change->at].commit.id);
     const struct history_entry *before = &history->entries[change->at - 1];
-    return change->creep || (before->gap && !before->starts_line)
+    return change->creep || history->entries[change->at].starts_line ||
+                   (before->gap && !before->starts_line)
                ? arena_printf(arena, "%s..%s", history_short_id(arena, history, change->from), at)
                : at;
 }

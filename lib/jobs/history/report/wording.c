@@ -144,7 +144,8 @@ const char *history_headline(struct arena *arena, const struct history *history)
     if (gaps)
         strlist_push(&parts, arena, counted(arena, gaps, "gap"));
     const char *remark = "";
-    if (history->entries[history->entry_count - 1].gap)
+    const struct history_entry *newest = &history->entries[history->entry_count - 1];
+    if (newest->gap && !newest->starts_line)
         remark = "; the newest has no result";
     else if (history->experiment && history->distinct == 1)
         remark = "; the inputs never changed, so nothing was run";

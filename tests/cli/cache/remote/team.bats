@@ -185,3 +185,21 @@ setup() {
     between 2 B C "${reads[@]}"
     stderr_has "from your checkout"
 }
+
+@test "in a CI job, no fresh run joins one that does not say which machine made it" {
+    local compare=(preloaded machine compare bench --baseline A --current B --json) run
+    BOOT_ID='' CI=true expect 1 "${compare[@]}" --iterations 1
+    BOOT_ID='' CI=true expect 0 "${compare[@]}" --iterations 1 --dry-run
+    json .sweeps.reused 0
+    # As release 0.2.0 wrote them.
+    for run in "$SWEEPDIFF_HOME"/store/v1/runs/*/*/*/*/*/*.run; do
+        sed '/^machine /d' "$run" | reseal >../run
+        mv ../run "$run"
+    done
+    CI=true expect 1 "${compare[@]}" --iterations 1
+    json .sweeps.measured 0
+    CI=true expect 0 "${compare[@]}" --iterations 2 --dry-run
+    json .sweeps.reused 0
+    expect 0 "${compare[@]}" --iterations 2 --dry-run
+    json .sweeps.reused 2
+}

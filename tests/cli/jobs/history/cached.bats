@@ -51,3 +51,42 @@ shown() {
     json '[.gaps, .changes, [.suspected[].delta_pct | round]]' '[[],[],[6]]'
     same "$(<"$EVENTS")" ""
 }
+
+@test "commits that were all held against one release show each step once, and are not conclusive" {
+    new_project
+    version B 1000 1000
+    version C 1000 1500
+    version D 1000 1500
+    version E 1000 2000
+    between 0 A B --iterations 1
+    local name
+    for name in C D E; do between 1 A $name --iterations 1 --refresh; done
+    shown 1 --iterations 1 --json
+    same "$(tags_of '.changes[].at') $(tags_of '.changes[].from')" "C E A A"
+    json '[.changes[].delta_pct]' '[50,100]'
+    same "$(tags_of '.gaps[].at')" "C D E"
+    shown 1 --iterations 1
+    stdout_has "$(git rev-parse --short=12 A)..$(git rev-parse --short=12 C)" "but no later commit"
+    # From D to E there may be a step that no pair has seen.
+    shown 0 --iterations 1 --threshold 200%
+    stdout_has INCOMPLETE
+}
+
+@test "the regression of a detected test is judged on all the runs that compare made" {
+    isolate
+    git init -q
+    export RUNS=$BATS_TEST_TMPDIR/runs
+    local cost
+    for cost in 10 15; do
+        # shellcheck disable=SC2016 # for the recipe's shell
+        printf '.PHONY: bench\nbench:\n\t@echo >>$$RUNS; echo BenchmarkWork 1 %s$$((10 + $$(wc -l <$$RUNS))) ns/op\n' \
+            $cost >Makefile
+        commit "Cost $cost"
+    done
+    expect 1 sweepdiff compare --baseline HEAD^ --no-trace --json
+    local runs
+    runs=$(jq .sweeps.measured <<<"$output")
+    ((runs > 6))
+    expect 1 sweepdiff history --all --cached --json
+    json .sweeps.reused "$runs"
+}
