@@ -1,5 +1,6 @@
 #include "measure/cases.h"
 
+#include <math.h>
 #include <stdlib.h>
 
 #include "base/text.h"
@@ -112,14 +113,14 @@ struct costs {
 };
 
 static struct costs costs_of(struct arena *arena, const struct pairing *pairing, struct point_id id,
-                             enum side side, const struct run_list *recorded)
+                             enum side side, const struct run_list *recorded, size_t end)
 {
     const double sign = pairing_metric(pairing, id.metric)->higher_is_better ? -1 : 1;
     struct sample *samples = arena_alloc(arena, pairing_runs(pairing, side), sizeof *samples);
     const size_t count = pairing_samples(samples, pairing, id, side);
     struct costs costs = {.whole.items = arena_alloc(arena, count, sizeof(double)),
                           .narrowed.items = arena_alloc(arena, count, sizeof(double))};
-    for (size_t i = 0; i < count; i++) {
+    for (size_t i = 0; i < count && samples[i].run < end; i++) {
         struct numbers *kind = is_whole(recorded, samples[i].run) ? &costs.whole : &costs.narrowed;
         if (samples[i].value.state == VALUE_NUMBER)
             kind->items[kind->count++] = sign * samples[i].value.number;
@@ -170,10 +171,48 @@ bool cases_show_slowdowns(const struct comparison *comparison, const struct focu
     bool shown = true;
     for (const struct point_id *id = points->ids; shown && id < points->ids + points->count; id++) {
         SCOPED(arena) scratch = {0};
-        shown = is_shown(costs_of(&scratch, pairing, *id, SIDE_BASELINE, &runs[SIDE_BASELINE]),
-                         costs_of(&scratch, pairing, *id, SIDE_CURRENT, &runs[SIDE_CURRENT]),
-                         rule_point_limits(&comparison->settings->rule, pairing, *id));
+        shown = is_shown(
+            costs_of(&scratch, pairing, *id, SIDE_BASELINE, &runs[SIDE_BASELINE], SIZE_MAX),
+            costs_of(&scratch, pairing, *id, SIDE_CURRENT, &runs[SIDE_CURRENT], SIZE_MAX),
+            rule_point_limits(&comparison->settings->rule, pairing, *id));
     }
     pairing_free(pairing);
     return shown;
+}
+
+/* Narrowed runs that differ among themselves show a second state which needs no other case. */
+static bool may_hide(struct costs before, struct costs after, struct limits limits)
+{
+    return before.whole.count && after.whole.count && before.narrowed.count &&
+           after.narrowed.count &&
+           rule_exceeds(sample_max(before.whole), sample_max(after.whole), limits) &&
+           !rule_exceeds(fmin(sample_min(before.narrowed), sample_min(after.narrowed)),
+                         fmax(sample_max(before.narrowed), sample_max(after.narrowed)), limits);
+}
+
+void cases_doubt_passes(struct comparison *comparison)
+{
+    const struct run_list *runs = comparison->record.runs;
+    const struct rule *rule = &comparison->settings->rule;
+    struct verdict *verdict = &comparison->verdict;
+    if (!marked_run(&runs[SIDE_CURRENT]))
+        return;
+    for (struct point *point = verdict->points; point < verdict->points + verdict->count; point++) {
+        if (point->status != POINT_UNCHANGED || point->end_run <= comparison->record.full)
+            continue;
+        SCOPED(arena) arena = {0};
+        struct costs costs[SIDE_COUNT];
+        for (enum side side = 0; side < SIDE_COUNT; side++)
+            costs[side] =
+                costs_of(&arena, verdict->pairing, point->id, side, &runs[side], point->end_run);
+        if (!may_hide(costs[SIDE_BASELINE], costs[SIDE_CURRENT],
+                      rule_point_limits(rule, verdict->pairing, point->id)))
+            continue;
+        point->status = POINT_UNDECIDED;
+        point->low = point->high = NAN;
+        strlist_add(&comparison->notes, &comparison->arena,
+                    "a point is undecided because it was slower in a whole run, but never when its "
+                    "case ran without the others; --iterations 9 judges it on whole runs");
+    }
+    verdict_conclude(verdict, rule);
 }

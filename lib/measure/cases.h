@@ -18,4 +18,8 @@ void cases_set(struct experiment *experiment, struct cases cases);
 bool cases_show_slowdowns(const struct comparison *comparison, const struct focus *points,
                           const struct run_list more[SIDE_COUNT]);
 
+/* Such a slowdown may also be in too few whole runs to move their median. A point that narrowed
+ * runs have passed, without ever showing it, becomes POINT_UNDECIDED. */
+void cases_doubt_passes(struct comparison *comparison);
+
 #endif

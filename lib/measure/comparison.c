@@ -3,6 +3,7 @@
 #include <stdlib.h>
 
 #include "base/text.h"
+#include "measure/cases.h"
 #include "stats/counts.h"
 
 static void forget_verdict(struct comparison *comparison)
@@ -62,6 +63,8 @@ int comparison_judge(struct comparison *comparison, struct procedure procedure, 
     if (rc == 0)
         rc = verdict_judge(&comparison->verdict, comparison->pairing, &settings->rule, procedure,
                            err);
+    if (rc == 0 && procedure.max_runs)
+        cases_doubt_passes(comparison);
     verdict_free(&earlier);
     return rc;
 }
@@ -116,6 +119,11 @@ void comparison_notes(struct strlist *out, struct arena *arena, const struct com
         strlist_push(out, arena,
                      "--fail-on undecided has no effect with --iterations, under which the medians "
                      "decide every point");
+    if (comparison->experiment && comparison->experiment->job.recipe.moves_code &&
+        comparison->verdict.counts[POINT_REGRESSION] && !comparison->placement_checked)
+        strlist_push(out, arena,
+                     "the code was not moved to other offsets, so a regression may be an effect of "
+                     "placement, which a plain 'sweepdiff compare' of the two commits would pass");
     const bool confirmed =
         comparison->options.trust == TRUST_NO_CHANGE && !comparison->settings->iterations;
     if (comparison->stale && !confirmed && comparison->verdict.counts[POINT_IMPROVEMENT])

@@ -81,6 +81,7 @@ struct comparison {
     size_t explanation_count;
     struct placed_point *placed; /* from measure/placement.h, worst first */
     size_t placed_count;
+    bool placement_checked;
     const struct part *pattern;      /* kept by the reports, or NULL */
     struct profiled_point *profiled; /* from measure/causes.h */
     size_t profiled_count;

@@ -16,7 +16,7 @@
 /* The store keeps it as an explanation, with one of these for a stage. The text is JSON:
  *
  *     {"failure": "...", "<row> <metric>": {"values": [baseline, current, baseline, ...],
- *                                           "same": [thread, ...], "differs": true}}           */
+ *                                           "same": [thread, ...]}}                            */
 #define BEGUN "placement begun"
 #define ENDED "placement"
 
@@ -59,8 +59,6 @@ static void compare_loops(json_t *entry, const struct pairing *pairing, struct p
         if (only_number(pairing, code, SIDE_BASELINE) == only_number(pairing, code, SIDE_CURRENT))
             json_array_append_new(json_object_get(entry, "same"),
                                   json_stringn(thread, (size_t)(in - thread)));
-        else
-            json_object_set_new(entry, "differs", json_true());
     }
 }
 
@@ -183,27 +181,21 @@ static struct placed_point read_entry(struct arena *arena, const json_t *entry)
         if (json_is_string(json_array_get(same, i)))
             strlist_push(&placed.same_loops, arena,
                          arena_strdup(arena, json_string_value(json_array_get(same, i))));
-    placed.all_loops_same = placed.same_loops.count && !json_object_get(entry, "differs");
     return placed;
 }
 
-/* One run says less of a point whose runs differ, so it must then be well within the rule. */
-static bool is_placement(const struct comparison *comparison, const struct point *point,
+/* Cached runs that the point was not judged on count too, since they may be its only whole ones. */
+static bool is_placement(const struct comparison *comparison, struct point point,
                          const struct placed_runs *runs)
 {
     SCOPED(arena) arena = {0};
-    const struct pairing *pairing = comparison->pairing;
-    const struct limits limits = rule_point_limits(&comparison->settings->rule, pairing, point->id);
-    bool is_steady = true;
-    for (enum side side = 0; side < SIDE_COUNT; side++) {
-        const struct numbers own = verdict_runs(&arena, &comparison->verdict, point, side);
-        sample_sort(own);
-        is_steady &= own.count && !rule_is_unsteady(sample_min(own), sample_max(own), limits);
-    }
-    return !pairing_metric(pairing, point->id.metric)->higher_is_better &&
-           placement_explains(runs, limits) &&
-           (is_steady ||
-            placement_explains(runs, (struct limits){limits.threshold / 2, limits.floor / 2}));
+    const struct verdict *verdict = &comparison->verdict;
+    point.first_run = 0;
+    return !pairing_metric(verdict->pairing, point.id.metric)->higher_is_better &&
+           placement_explains(
+               runs, verdict_runs(&arena, verdict, &point, SIDE_BASELINE),
+               verdict_runs(&arena, verdict, &point, SIDE_CURRENT),
+               rule_point_limits(&comparison->settings->rule, verdict->pairing, point.id));
 }
 
 /* Returns how many regressions have no entry. */
@@ -218,7 +210,7 @@ static size_t apply(struct comparison *comparison, const json_t *found)
         const json_t *entry = json_object_get(found, name_of(arena, point->id));
         const struct placed_point placed = read_entry(arena, entry);
         unchecked += !entry;
-        if (is_placement(comparison, point, &placed.runs))
+        if (is_placement(comparison, *point, &placed.runs))
             point->status = POINT_PLACEMENT;
     }
     verdict_conclude(verdict, &comparison->settings->rule);
@@ -241,6 +233,7 @@ int placement_check(struct comparison *comparison, bool is_remote, struct error 
         job->test->iterations || comparison->foreign ||
         (job->test->no_explain && !job->recipe.moves_code))
         return 0;
+    comparison->placement_checked = true;
     const char *stage = NULL;
     const char *text = "{}";
     int rc = store_load_explanation(&stage, &text, &comparison->arena,

@@ -11,7 +11,6 @@ struct placed_point {
     const struct point *point;
     struct placed_runs runs;
     struct strlist same_loops; /* the threads whose loop is the same code on both sides */
-    bool all_loops_same;
 };
 
 /* Fills comparison->placed, and gives POINT_PLACEMENT to the regressions that do not hold. Call it

@@ -2,6 +2,7 @@
 #ifndef STATS_PLACEMENT_H
 #define STATS_PLACEMENT_H
 
+#include "results/numbers.h"
 #include "results/pairing/pairing.h"
 #include "stats/rule.h"
 
@@ -16,7 +17,10 @@ struct placed_runs {
 };
 
 /* True when the point is over the limits at offset 0, but neither at most offsets nor with each
- * side at its best one. An offset at which it is faster cancels one at which it is slower. */
-bool placement_explains(const struct placed_runs *runs, struct limits limits);
+ * side at its best one. An offset at which it is faster cancels one at which it is slower.
+ * `baseline` and `current` are the runs that made it a regression, pair by pair. Each pair must
+ * show the slowdown, and if they are unsteady, it must go away at half the limits too. */
+bool placement_explains(const struct placed_runs *runs, struct numbers baseline,
+                        struct numbers current, struct limits limits);
 
 #endif

@@ -34,11 +34,12 @@ static const char *describe(struct arena *arena, const struct placed_point *plac
         strlist_pushf(&parts, arena, "%s%s with the code moved by %s bytes",
                       placed->point->status == POINT_PLACEMENT ? "placement: " : "",
                       strlist_join(&changes, arena, ", "), strlist_join(&offsets, arena, ", "));
-    if (placed->all_loops_same)
-        strlist_push(&parts, arena, "the loop code is identical on both sides in every thread");
-    else if (placed->same_loops.count)
-        strlist_pushf(&parts, arena, "the loop code is identical on both sides in %s",
-                      strlist_join(&placed->same_loops, arena, " and "));
+    const struct strlist *threads = &placed->same_loops;
+    if (threads->count)
+        strlist_pushf(
+            &parts, arena, "the loop code is identical on both sides in %s%s%s",
+            strlist_join(&(struct strlist){threads->items, threads->count - 1}, arena, ", "),
+            threads->count > 1 ? " and " : "", threads->items[threads->count - 1]);
     return strlist_join(&parts, arena, "; ");
 }
 

@@ -16,6 +16,7 @@ static void add_runs(struct run_list *runs, struct numbers values, bool whole)
             table_set_value(table, row, metric,
                             (struct value){VALUE_NUMBER, row ? 1 : values.items[i]});
         }
+        table_add_metric(table, &(struct metric){METRIC_CASE "1", "", .carried = true});
         *ARENA_PUSH(&test_arena, runs->items, runs->count) = (struct run){.table = table};
     }
 }
@@ -69,6 +70,35 @@ static void a_slowdown_that_comes_and_goes_must_show_once(void **state)
     assert_false(shows(STEADY, SAMPLE(104, 100, 107), STEADY, STEADY));
 }
 
+/* Of a point whose baseline is steady, after the whole runs and then the narrowed ones. */
+static enum point_status status_after(struct numbers whole, struct numbers narrowed_before,
+                                      struct numbers narrowed_after)
+{
+    const struct settings settings = settings_default();
+    struct comparison comparison = {.settings = &settings, .record.full = whole.count};
+    add_runs(&comparison.record.runs[SIDE_BASELINE], STEADY, true);
+    add_runs(&comparison.record.runs[SIDE_CURRENT], whole, true);
+    add_runs(&comparison.record.runs[SIDE_BASELINE], narrowed_before, false);
+    add_runs(&comparison.record.runs[SIDE_CURRENT], narrowed_after, false);
+    assert_ok(comparison_judge(&comparison, (struct procedure){.paired = true, .max_runs = 25},
+                               &test_error));
+    const struct point *point = comparison.verdict.points;
+    const enum point_status status = point[point->id.row == 0 ? 0 : 1].status;
+    comparison_free(&comparison);
+    return status;
+}
+
+#define CALM SAMPLE(100, 100, 100, 100, 100, 100, 100, 100, 100, 100, 100, 100, 100)
+#define SLOW_ONCE SAMPLE(150, 100, 100, 100, 100, 100, 100, 100, 100, 100, 100, 100, 100)
+
+static void narrowed_runs_do_not_pass_what_only_a_whole_run_showed(void **state)
+{
+    (void)state;
+    assert_int_equal(status_after(SAMPLE(100, 150, 100), CALM, CALM), POINT_UNDECIDED);
+    assert_int_equal(status_after(SAMPLE(100, 150, 100), SLOW_ONCE, CALM), POINT_UNCHANGED);
+    assert_int_equal(status_after(SAMPLE(100, 104, 100), CALM, CALM), POINT_UNCHANGED);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -76,6 +106,7 @@ int main(void)
         cmocka_unit_test(a_slowdown_may_show_at_another_level),
         cmocka_unit_test(noise_in_narrowed_runs_does_not_pass_for_the_slowdown),
         cmocka_unit_test(a_slowdown_that_comes_and_goes_must_show_once),
+        cmocka_unit_test(narrowed_runs_do_not_pass_what_only_a_whole_run_showed),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
