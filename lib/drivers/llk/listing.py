@@ -95,6 +95,9 @@ def pytest_cmdline_main(config: pytest.Config) -> None:
 def pytest_collection_modifyitems(items: List[pytest.Item]) -> Iterator[None]:
     path = Path(FUNCTIONAL or "").resolve()
     functional = [item for item in items if item.path.resolve() == path]
+    for item in items:
+        # By this mark a producer drops the cases that differ from another only at run time.
+        item.own_markers[:] = [mark for mark in item.own_markers if mark.name != "runtime_axes"]
     yield
     perf = [item for item in items if item.path.resolve() != path]
     listing["selected"] = len(perf)

@@ -30,9 +30,19 @@ wrapper: Callable[[Hook], Hook] = pytest.hookimpl(hookwrapper=True)
 case: Dict[str, Any] = {"rows": [], "code": {}}  # of the test that is running
 
 
-def number_of(data: bytes) -> int:
+def hash_of(data: bytes) -> int:
     """Few enough bits for a double to hold the sum of several."""
     return int(hashlib.sha256(data).hexdigest()[:12], 16)
+
+
+def number_of(node: bytes) -> int:
+    """A case's, without the @group that xdist adds to its name in some sessions only."""
+    return hash_of(re.sub(rb"(::.*)@[^\]]*$", rb"\1", node))
+
+
+def add_code(hashes: Dict[str, int], name: str, code: bytes) -> None:
+    """A case may run several kernels, and is the same only if all of them are."""
+    hashes[name] = hash_of(b"%d " % hashes.get(name, 0) + code)
 
 
 def harness_class(name: str) -> Any:
@@ -121,7 +131,7 @@ def record_code(config_class: Any) -> None:
             path = path.with_suffix(".elf")
             code = instructions(path.read_bytes()) if path.exists() else None
             if code:
-                case["code"][f"{thread} in {run_type.name}"] = number_of(code)
+                add_code(case["code"], f"{thread} in {run_type.name}", code)
         return run(config, *args, **options)
 
     config_class.run_elf_files = recording_run
@@ -130,12 +140,17 @@ def record_code(config_class: Any) -> None:
 def loop_hashes() -> Dict[int, Dict[str, int]]:
     """By case, from a harness that hashes each thread's loop without its addresses."""
     hashes: Dict[int, Dict[str, int]] = {}
-    for path in Path(os.environ["LLK_HOME"], "perf_data").rglob("*.windowhash"):
+    unhashed = []
+    for path in sorted(Path(os.environ["LLK_HOME"], "perf_data").rglob("*.windowhash")):
         for row in csv.DictReader(io.StringIO(path.read_text())):
-            if "nodeid" in row and not row["window_hash"].startswith("no-"):
+            if "nodeid" in row:
                 name = f"{row['window_thread']} in {row['window_run_type']}"
                 of_case = hashes.setdefault(number_of(row["nodeid"].encode()), {})
-                of_case[name] = number_of(row["window_hash"].encode())
+                add_code(of_case, name, row["window_hash"].encode())
+                if row["window_hash"].startswith("no-"):
+                    unhashed.append((of_case, name))
+    for of_case, name in unhashed:
+        of_case.pop(name, None)
     return hashes
 
 
@@ -154,12 +169,19 @@ def pytest_cmdline_main() -> None:
 
 
 @wrapper
-def pytest_collection_modifyitems(items: List[pytest.Item]) -> Iterator[None]:
-    """Chooses last, so that --splits deals out the same cases as in a whole run."""
+def pytest_collection_modifyitems(
+    config: pytest.Config, items: List[pytest.Item]
+) -> Iterator[None]:
+    """Chooses last, so that --splits deals out the same cases as in a whole run.
+
+    A producer keeps one of the cases that share a kernel, which may not be the one that is wanted.
+    """
+    collected = list(items)
     yield
     if (SESSION / "wanted").exists():
         wanted = {int(word) for word in (SESSION / "wanted").read_text().split()}
-        items[:] = [item for item in items if number_of(item.nodeid.encode()) in wanted]
+        offered = collected if config.getoption("--compile-producer") else items
+        items[:] = [item for item in offered if number_of(item.nodeid.encode()) in wanted]
 
 
 def pytest_collection_finish(session: pytest.Session) -> None:

@@ -92,6 +92,11 @@ module() {
         "$LLK/tests/python_tests/${2:-$1}.py"
 }
 
+# share_a_kernel NAME: of that module's cases, the producer keeps only the first.
+share_a_kernel() {
+    sed -i 's/^@pytest.mark.perf/&\n@pytest.mark.runtime_axes/' "$LLK/tests/python_tests/$1.py"
+}
+
 # The variants that each run had, by their tiles: "123 123 2 2".
 runs_were() {
     same "$(awk '{ runs[$1] = runs[$1] $2; last = $1 }

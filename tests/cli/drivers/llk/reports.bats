@@ -52,6 +52,7 @@ findings() {
 
 @test "a report that the harness wrote is held against the module, which is listed but not built" {
     module perf_odd
+    share_a_kernel perf_odd
     local folder=$LLK/perf_data/perf_odd before
     local file=$LLK/tests/python_tests/perf_odd.py
     mkdir -p "$folder"

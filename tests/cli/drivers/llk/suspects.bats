@@ -100,6 +100,7 @@ gate() {
     wide hashes-loops
     sed -i 's/shift = "0".*/shift = os.environ.get("LLK_CODE_SHIFT", "0")/' \
         "$LLK/tests/python_tests/helpers/test_config.py"
+    share_a_kernel perf_wide
     kernel "90 2:4:20 3:4:20"
     commit "Let the harness move code"
     git tag -f old
@@ -116,5 +117,27 @@ gate() {
     gate 0 --no-explain --max-iterations 4 --accept 'perf_wide tile_cnt=3 50%'
     stdout_has "1 of 8 slower only by code placement" "Placement (slower only where the code now sits)" \
         "placement: +20.00%, -16.67%," "with the code moved by 0, 4, 24, 44, 60 bytes"
+    neither_has "was not moved"
     [[ ! -e $CARD/events ]]
+
+    # What does not move the code says so.
+    expect 1 sweepdiff history wormhole perf_wide --range old..HEAD --iterations 1
+    stderr_has "was not moved to other offsets"
+}
+
+@test "a case's loop is the same only if it is in all its kernels, and a group is no part of its name" {
+    mkdir perf_data
+    # hashes NODE FIRST SECOND
+    hashes() {
+        printf '%s\n' nodeid,window_thread,window_run_type,window_hash "$1,math,L1_TO_L1,"{"$2","$3"}
+    }
+    hashes 'm.py::t[0]@group' aa cc >perf_data/0.windowhash
+    hashes 'm.py::t[1]' aa cc >perf_data/1.windowhash
+    hashes 'm.py::t[2@x]' bb cc >perf_data/2.windowhash
+    hashes 'm.py::t[2@y]' no-window cc >perf_data/3.windowhash
+    LLK_HOME=. SWEEPDIFF_SESSION=. PYTHONPATH=$SOURCE_DIR/lib/drivers/llk /usr/bin/python3 -B -c '
+from plugin import loop_hashes, number_of
+found = loop_hashes()
+a, b, c, d = (found[number_of(b"m.py::t[%s]" % case)] for case in (b"0", b"1", b"2@x", b"2@y"))
+assert a == b != c and c and not d, found'
 }
