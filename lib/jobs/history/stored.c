@@ -25,8 +25,15 @@ static double time_of(const struct record *record)
                 runs[SIDE_CURRENT].items[runs[SIDE_CURRENT].count - 1].time);
 }
 
+/* NULL stands for any. */
+static bool is_of(const struct run *run, const char *hardware)
+{
+    return !hardware || text_equal(run->host.hardware, hardware);
+}
+
 /* Takes any record with that `trust` which is newer than the one that the comparison has. */
-static int take_record(struct comparison *pair, enum trust trust, struct error *err)
+static int take_record(struct comparison *pair, enum trust trust, const char *hardware,
+                       struct error *err)
 {
     struct strlist names = {0};
     const int rc = records_list(&names, pair, trust, true, err);
@@ -35,7 +42,8 @@ static int take_record(struct comparison *pair, enum trust trust, struct error *
         found.runs[SIDE_BASELINE] = found.runs[SIDE_CURRENT] = (struct run_list){0};
         store_load_named_record(&found, &pair->arena, &pair->experiment->workspace->store,
                                 names.items[i], ERROR_IGNORED);
-        const bool is_newer = time_of(&found) > time_of(&pair->record);
+        const bool is_newer = time_of(&found) > time_of(&pair->record) &&
+                              is_of(found.runs[SIDE_CURRENT].items, hardware);
         clear_runs(is_newer ? &pair->record : &found);
         if (is_newer) {
             pair->record = found;
@@ -72,7 +80,7 @@ static void load_batch(struct comparison *pair, enum side side, const struct run
 }
 
 /* Without a record, as under another rule, the newest full runs that compare are judged alone. */
-static int take_runs(struct comparison *pair, struct error *err)
+static int take_runs(struct comparison *pair, const char *hardware, struct error *err)
 {
     const struct experiment *experiment = pair->experiment;
     struct record *record = &pair->record;
@@ -90,7 +98,7 @@ static int take_runs(struct comparison *pair, struct error *err)
             const struct run *a = &all[SIDE_BASELINE].items[i];
             const struct run *b = &all[SIDE_CURRENT].items[j];
             if ((!best[0] || a->time + b->time > best[0]->time + best[1]->time) &&
-                are_comparable(&experiment->job.recipe, a, b)) {
+                is_of(b, hardware) && are_comparable(&experiment->job.recipe, a, b)) {
                 best[SIDE_BASELINE] = a;
                 best[SIDE_CURRENT] = b;
             }
@@ -108,23 +116,59 @@ static int take_runs(struct comparison *pair, struct error *err)
     return 0;
 }
 
-static int add(struct executor *executor, struct comparison *pair, struct error *err)
+/* The record is left unfinished when that hardware has nothing. */
+static int take_newest(struct comparison *pair, const char *hardware, struct error *err)
 {
-    (void)executor;
-    if (pair->identical)
-        return 0;
-    int rc = take_record(pair, TRUST_NO_CHANGE, err);
+    int rc = take_record(pair, TRUST_NO_CHANGE, hardware, err);
     if (rc == 0)
-        rc = take_record(pair, TRUST_A_PASS, err);
+        rc = take_record(pair, TRUST_A_PASS, hardware, err);
     /* `compare` gives a detected test less time, and judges it alike. */
     if (rc == 0 && pair->settings->is_detected) {
         struct settings brief = *pair->settings;
         brief.ends_at_regression = true;
         pair->record.rule = records_rule(&brief);
-        rc = take_record(pair, TRUST_A_PASS, err);
+        rc = take_record(pair, TRUST_A_PASS, hardware, err);
     }
-    if (rc == 0 && !pair->record.finished)
-        rc = take_runs(pair, err);
+    return rc < 0 || pair->record.finished ? rc : take_runs(pair, hardware, err);
+}
+
+/* One kind of machine's pass must not hide another's regression. NULL when none has one, or there
+ * is no choice. What fails here fails again when the pair is taken. */
+static const char *worst_hardware(struct comparison *pair)
+{
+    const struct experiment *experiment = pair->experiment;
+    const struct run_key key = experiment_key(experiment, pair->record.inputs[SIDE_CURRENT]);
+    struct run_list runs = {0};
+    struct strlist kinds = {0};
+    if (!experiment->job.recipe.exact)
+        store_peek_runs(&runs, &pair->arena, &experiment->workspace->store, &key, ERROR_IGNORED);
+    for (size_t i = 0; i < runs.count; i++)
+        strlist_add(&kinds, &pair->arena, runs.items[i].host.hardware);
+    const char *worst = NULL;
+    size_t most = 0;
+    for (size_t i = 0; kinds.count > 1 && i < kinds.count; i++) {
+        struct comparison trial = {.experiment = pair->experiment,
+                                   .settings = pair->settings,
+                                   .sides = {pair->sides[SIDE_BASELINE], pair->sides[SIDE_CURRENT]},
+                                   .options = pair->options,
+                                   .record = pair->record};
+        if (take_newest(&trial, kinds.items[i], ERROR_IGNORED) == 0 && trial.record.finished &&
+            comparison_judge(&trial, comparison_procedure(&trial), ERROR_IGNORED) == 0 &&
+            trial.verdict.counts[POINT_REGRESSION] > most) {
+            most = trial.verdict.counts[POINT_REGRESSION];
+            worst = kinds.items[i];
+        }
+        comparison_free(&trial);
+    }
+    return worst;
+}
+
+static int add(struct executor *executor, struct comparison *pair, struct error *err)
+{
+    (void)executor;
+    if (pair->identical)
+        return 0;
+    const int rc = take_newest(pair, worst_hardware(pair), err);
     if (rc < 0 || pair->record.finished)
         return rc;
     if (!records_show_same_code(pair))

@@ -90,3 +90,19 @@ shown() {
     expect 1 sweepdiff history --all --cached --json
     json .sweeps.reused "$runs"
 }
+
+@test "a later pass on other hardware hides no regression, but one on the same hardware counts" {
+    new_project
+    # shellcheck disable=SC2016 # for the benchmark's shell
+    sed -i 's/\$large/${LARGE:-$large}/' bench/run
+    version B 1000 1000
+    version C 1000 1500
+    local compare=(compare bench --baseline B --iterations 1)
+    expect 1 preloaded machine "${compare[@]}"
+    LARGE=1000 expect 0 sweepdiff "${compare[@]}"
+    shown 1 --iterations 1 --json
+    json '[.changes[].host]' '["rig"]'
+    shown 1 --iterations 1 --threshold 9%
+    LARGE=1000 expect 0 preloaded machine "${compare[@]}" --refresh
+    shown 0 --iterations 1
+}
