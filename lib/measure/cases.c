@@ -209,10 +209,13 @@ void cases_doubt_passes(struct comparison *comparison)
                       rule_point_limits(rule, verdict->pairing, point->id)))
             continue;
         point->status = POINT_UNDECIDED;
-        point->low = point->high = NAN;
+        const double from = sample_max(costs[SIDE_BASELINE].whole);
+        const double rise = sample_max(costs[SIDE_CURRENT].whole) - from;
+        point->high = from == 0 ? NAN : (float)(rise / fabs(from));
+        comparison->needs_whole_runs = true;
         strlist_add(&comparison->notes, &comparison->arena,
                     "a point is undecided because it was slower in a whole run, but never when its "
-                    "case ran without the others; --iterations 9 judges it on whole runs");
+                    "case ran without the others");
     }
     verdict_conclude(verdict, rule);
 }

@@ -57,6 +57,8 @@ static const char *flags_for(struct arena *arena, const struct comparison *compa
 static const char *remedy(struct arena *arena, const struct comparison *comparison,
                           struct doubt doubt)
 {
+    if (comparison->needs_whole_runs)
+        return "more runs of the whole test may settle it (--iterations 9)";
     if (comparison->shards)
         return "more runs in each shard, or a comparison without --splits, may settle it";
     if (!comparison->experiment)

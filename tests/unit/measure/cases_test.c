@@ -2,6 +2,7 @@
 #include "support/check.h"
 
 #include "measure/cases.h"
+#include "report/comparison/wording.h"
 
 /* A whole run has a second row. */
 static void add_runs(struct run_list *runs, struct numbers values, bool whole)
@@ -71,8 +72,8 @@ static void a_slowdown_that_comes_and_goes_must_show_once(void **state)
 }
 
 /* Of a point whose baseline is steady, after the whole runs and then the narrowed ones. */
-static enum point_status status_after(struct numbers whole, struct numbers narrowed_before,
-                                      struct numbers narrowed_after)
+static const char *headline_after(struct numbers whole, struct numbers narrowed_before,
+                                  struct numbers narrowed_after)
 {
     const struct settings settings = settings_default();
     struct comparison comparison = {.settings = &settings, .record.full = whole.count};
@@ -82,10 +83,9 @@ static enum point_status status_after(struct numbers whole, struct numbers narro
     add_runs(&comparison.record.runs[SIDE_CURRENT], narrowed_after, false);
     assert_ok(comparison_judge(&comparison, (struct procedure){.paired = true, .max_runs = 25},
                                &test_error));
-    const struct point *point = comparison.verdict.points;
-    const enum point_status status = point[point->id.row == 0 ? 0 : 1].status;
+    const char *headline = wording_headline(&test_arena, &comparison);
     comparison_free(&comparison);
-    return status;
+    return headline;
 }
 
 #define CALM SAMPLE(100, 100, 100, 100, 100, 100, 100, 100, 100, 100, 100, 100, 100)
@@ -94,9 +94,13 @@ static enum point_status status_after(struct numbers whole, struct numbers narro
 static void narrowed_runs_do_not_pass_what_only_a_whole_run_showed(void **state)
 {
     (void)state;
-    assert_int_equal(status_after(SAMPLE(100, 150, 100), CALM, CALM), POINT_UNDECIDED);
-    assert_int_equal(status_after(SAMPLE(100, 150, 100), SLOW_ONCE, CALM), POINT_UNCHANGED);
-    assert_int_equal(status_after(SAMPLE(100, 104, 100), CALM, CALM), POINT_UNCHANGED);
+    assert_string_equal(headline_after(SAMPLE(100, 150, 100), CALM, CALM),
+                        "1 of 2 points undecided: a slowdown of up to 50.0% is not ruled out; more "
+                        "runs of the whole test may settle it (--iterations 9)");
+    assert_string_equal(headline_after(SAMPLE(100, 150, 100), SLOW_ONCE, CALM),
+                        "no regression in 2 points");
+    assert_string_equal(headline_after(SAMPLE(100, 104, 100), CALM, CALM),
+                        "no regression in 2 points");
 }
 
 int main(void)
