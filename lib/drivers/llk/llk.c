@@ -105,12 +105,13 @@ static int plan(struct job *job, const struct strlist *commits, struct error *er
         rc = plan_arch(job, &layout, err);
     if (rc == 0)
         rc = llk_layout_plan(job, &layout, commits, err);
+    llk->pytest.layout = layout;
+    if (rc == 0)
+        rc = plan_probes(llk, job, commits, err);
     if (rc == 0)
         rc = llk_pytest_plan(&llk->pytest, job, &layout, commits, err);
     if (rc == 0)
         rc = read_check_options(&job->test->read, err);
-    if (rc == 0)
-        rc = plan_probes(llk, job, commits, err);
     if (rc < 0)
         return rc;
     plan_locks(llk, job);
@@ -152,11 +153,10 @@ static int build(const struct job *job, struct driver_side *side, struct error *
     return rc;
 }
 
-/* The harness takes the counter options on Quasar too, and times the kernels as without them. */
 static int read_result(struct table **out, const struct job *job, struct driver_side *side,
                        struct error *err)
 {
-    const bool counted = job->test->counters && !text_equal(job->recipe.arch, "quasar");
+    const bool counted = llk_is_counted(job);
     struct table *table = NULL;
     int rc = llk_reports_read(&table, job, side, counted ? LLK_COUNTERS : LLK_TIMES, err);
     if (rc == 0 && counted && job->test->dump_counters)

@@ -59,6 +59,9 @@ struct llk_span {
     double end;
 };
 
+/* Whether the test's own runs give counters, of which Quasar has none. */
+bool llk_is_counted(const struct job *job);
+
 /* Refuses arguments that would spoil a sweep, and fills the recipe's variant. */
 int llk_pytest_plan(struct llk_pytest *out, struct job *job, const struct llk_layout *layout,
                     const struct strlist *commits, struct error *err);

@@ -54,6 +54,11 @@ static int check_arguments(const struct job *job, struct error *err)
     return 0;
 }
 
+bool llk_is_counted(const struct job *job)
+{
+    return job->test->counters && !text_equal(job->recipe.arch, "quasar");
+}
+
 static int plan_command(struct strlist *out, const struct job *job, const char *module,
                         const char *phase, const char *jobs_variable, const char *default_jobs,
                         struct error *err)
@@ -74,10 +79,11 @@ static int plan_command(struct strlist *out, const struct job *job, const char *
                   phase, "-n", jobs, "-m", "perf", NULL);
     if (job->test->speed_of_light)
         strlist_push(out, arena, "--speed-of-light");
-    if (job->test->counters)
+    const char *dump_option = ((const struct llk *)job->recipe.state)->dump_option;
+    if (llk_is_counted(job))
         strlist_push(out, arena, "--enable-perf-counters");
-    if (job->test->dump_counters)
-        strlist_push(out, arena, "--dump-perf-counters");
+    if (llk_is_counted(job) && job->test->dump_counters)
+        strlist_push(out, arena, dump_option ? dump_option : "--dump-perf-counters");
     if (job->test->filter)
         strlist_pushv(out, arena, "-k", job->test->filter, NULL);
     /* Before the user's arguments: the last of them may be an option that takes a value. */

@@ -78,6 +78,15 @@ setup() {
     expect 0 sweepdiff sweep quasar perf_add --dump-perf-counters --json
     json .counters_report null
     stderr_has "Quasar has no hardware counters"
+    # tt-llk's harness does not know the options.
+    [[ $(<"$CARD/commands") != *-counters* ]]
     same "$(head -n 1 perf_data/latest/perf_add/perf_add.csv)" \
         "test_module,tile_cnt,marker,mean(L1_TO_L1),mean(MATH_ISOLATE)"
+}
+
+@test "raw counters are asked for by the name that the harness has for them" {
+    tt_metal
+    sed -i s/--dump-perf-counters/--dump-csv-counters/ "$LLK/tests/python_tests/conftest.py"
+    expect 0 sweepdiff sweep wormhole perf_add --dump-perf-counters
+    [[ -s perf_data/latest/perf_add/perf_add.counters.csv ]]
 }
