@@ -10,5 +10,6 @@
 
 const struct strlist *table_labels(const struct table *table);
 void table_add_label(struct table *table, const char *column);
+void table_copy_labels(struct table *table, const struct table *from);
 
 #endif

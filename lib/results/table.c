@@ -63,8 +63,7 @@ struct table *table_new_like(const struct table *model)
         table_add_note(table, "%s", model->notes.texts.items[i]);
     for (size_t i = 0; i < model->guesses.texts.count; i++)
         table_add_guess(table, model->guesses.texts.items[i]);
-    for (size_t i = 0; i < model->labels.texts.count; i++)
-        table_add_label(table, model->labels.texts.items[i]);
+    table_copy_labels(table, model);
     for (size_t i = 0; i < model->machine.texts.count; i++)
         table_add_machine(table, model->machine.texts.items[i]);
     return table;
@@ -255,6 +254,12 @@ const struct strlist *table_guesses(const struct table *table)
 void table_add_label(struct table *table, const char *column)
 {
     dictionary_add(&table->labels, &table->arena, utf8_repair(&table->arena, column));
+}
+
+void table_copy_labels(struct table *table, const struct table *from)
+{
+    for (size_t i = 0; i < from->labels.texts.count; i++)
+        table_add_label(table, from->labels.texts.items[i]);
 }
 
 const struct strlist *table_labels(const struct table *table)

@@ -5,6 +5,7 @@
 
 #include "base/text.h"
 #include "results/keys.h"
+#include "results/labels.h"
 #include "results/read/choice.h"
 #include "results/unit.h"
 
@@ -149,6 +150,7 @@ static void merge(struct table *into, const struct table *from)
     }
     for (size_t i = 0; i < table_notes(from)->count; i++)
         table_add_note(into, "%s", table_notes(from)->items[i]);
+    table_copy_labels(into, from);
     free(keys);
     key_set_free(&rows);
 }

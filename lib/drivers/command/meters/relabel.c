@@ -5,6 +5,7 @@
 
 #include "base/text.h"
 #include "drivers/command/meters/metric_names.h"
+#include "results/labels.h"
 #include "results/unit.h"
 
 static bool is_time(const struct metric *metric)
@@ -144,6 +145,7 @@ struct timed relabel(struct meter_run *run, const struct counts *counts)
         copy_row(&into, run->table, row);
     for (size_t i = 0; i < table_notes(run->table)->count; i++)
         table_add_note(into.table, "%s", table_notes(run->table)->items[i]);
+    table_copy_labels(into.table, run->table);
     table_free(run->table);
     run->table = into.table;
     return into.timed;
