@@ -177,19 +177,21 @@ int worktrees_prepare(struct experiment *experiment, enum side side, const char 
 
 /* After a slow build, a result that cannot be read should not wait for another. A traced run or a
  * warm-up shows that anyway, and the plain rule makes no run but its own. */
-static int try_first_build(struct experiment *experiment, const char *const commits[SIDE_COUNT],
-                           double seconds, struct error *err)
+static bool wants_trial(struct experiment *experiment, const char *next, double seconds)
 {
     enum { SLOW_SECONDS = 5 };
     const struct job *job = &experiment->job;
-    const char *next = commits[SIDE_CURRENT];
-    if (seconds < SLOW_SECONDS || !job->driver->runs_command || experiment->traces ||
-        job->test->warmup || job->test->iterations || !next ||
-        holds(experiment, worktree_of(experiment, SIDE_CURRENT), next))
-        return 0;
-    observer_step(job->observer, -1, "%s: trying a run of %.12s", job->test->name,
-                  commits[SIDE_BASELINE]);
-    return steps_warm_up(experiment, worktree_of(experiment, SIDE_BASELINE), err);
+    return seconds >= SLOW_SECONDS && job->driver->runs_command && !experiment->traces &&
+           !job->test->warmup && !job->test->iterations && next &&
+           !holds(experiment, worktree_of(experiment, SIDE_CURRENT), next);
+}
+
+static int try_run(struct experiment *experiment, enum side side, const char *commit,
+                   struct error *err)
+{
+    const struct job *job = &experiment->job;
+    observer_step(job->observer, -1, "%s: trying a run of %.12s", job->test->name, commit);
+    return steps_warm_up(experiment, worktree_of(experiment, side), err);
 }
 
 /* Make judges by dates. If it keeps output outside the tree, sources that were checked out before
@@ -201,12 +203,16 @@ int worktrees_prepare_both(struct experiment *experiment, const char *const comm
     if (!traced && !experiment->job.test->build && !experiment->job.test->warmup)
         return prepare_together(experiment, commits, false, failed, err);
     int rc = 0;
+    bool tries = false;
     for (enum side side = 0; side < SIDE_COUNT; side++) {
         const bool wanted = rc == 0 && commits[side];
         const double start = clock_steady();
         rc = wanted ? worktrees_prepare(experiment, side, commits[side], err) : rc;
         if (wanted && rc == 0 && side == SIDE_BASELINE)
-            rc = try_first_build(experiment, commits, clock_steady() - start, err);
+            tries = wants_trial(experiment, commits[SIDE_CURRENT], clock_steady() - start);
+        /* Both or neither, since a first run may leave files that make the next one faster. */
+        if (wanted && rc == 0 && tries)
+            rc = try_run(experiment, side, commits[side], err);
         failed[side] = wanted && rc < 0;
     }
     /* Giving up tracing may have released the first. */
