@@ -164,12 +164,12 @@ static bool fit_pytest(struct found_test *test, struct project *project)
 #define NPM_INSTALL "npm install --include=dev --prefer-offline --no-audit --no-fund"
 
 /* benchmark.js has neither flags nor variables, but its defaults can be set before a suite loads.
- */
+ * The run writes that script, since the user may replace the build. */
 #define BRIEF_SCRIPT "$SWEEPDIFF_BUILD_DIR/brief.cjs"
-#define BRIEF_WRITE                                                                         \
-    "; echo 'try { Object.assign(require(require.resolve(\"benchmark\", {paths: [\".\"]}))" \
-    ".options, {minTime: 0.01, maxTime: 0.3}) } catch {}' >\"" BRIEF_SCRIPT "\""
-#define BRIEF_LOAD "NODE_OPTIONS=\"${NODE_OPTIONS-} -r \\\"" BRIEF_SCRIPT "\\\"\" "
+#define BRIEF_LOAD                                                                        \
+    "echo 'try { Object.assign(require(require.resolve(\"benchmark\", {paths: [\".\"]}))" \
+    ".options, {minTime: 0.01, maxTime: 0.3}) } catch {}' >\"" BRIEF_SCRIPT "\"; "        \
+    "NODE_OPTIONS=\"${NODE_OPTIONS-} -r \\\"" BRIEF_SCRIPT "\\\"\" "
 
 /* Older versions wait for changes, and print no table to a pipe. */
 static const char *vitest_options(struct arena *arena, const char *script)
@@ -212,9 +212,7 @@ static bool fit_node(struct found_test *test, struct project *project)
         run = arena_printf(project->arena, "yarn run --silent %s", script);
     }
     test->build =
-        arena_printf(project->arena, "%s%s%s", install,
-                     builds ? arena_printf(project->arena, "; %s run build", manager) : "",
-                     has_benchmark_js ? BRIEF_WRITE : "");
+        builds ? arena_printf(project->arena, "%s; %s run build", install, manager) : install;
     test->run =
         arena_printf(project->arena, "%s%s%s", has_benchmark_js ? BRIEF_LOAD : "", run, options);
     return true;
