@@ -111,7 +111,9 @@ Running ./two\nBenchmark  Time  CPU  Iterations\na  %s ns  1 ns  100\n'
 @test "either of two results with places can be confirmed alone" {
     git init -q .
     cat >bench <<'EOF'
-printf 'a: Mean +- std dev: %s ns +- 1 ns\n' $(($(cat first) + $$ % 7)) $(($(cat second) + $$ % 7))
+echo >>"$HOME/runs"
+noise=$(wc -l <"$HOME/runs")
+printf 'a: Mean +- std dev: %s ns +- 1 ns\n' $(($(cat first) + noise)) $(($(cat second) + noise))
 EOF
     echo 1000 | tee first >second && commit Start start
     local slow

@@ -46,10 +46,24 @@ END
 #![feature(test)]
 extern crate test;
 use std::io::Write;
+use std::sync::atomic::{AtomicI64, Ordering::Relaxed};
 
-fn log(name: &str) {
+// Gives a number that differs from run to run.
+fn log(name: &str) -> i64 {
     let path = std::env::var("EVENTS").unwrap();
-    writeln!(std::fs::OpenOptions::new().append(true).open(path).unwrap(), "{}", name).unwrap();
+    let mut file = std::fs::OpenOptions::new().append(true).open(path).unwrap();
+    writeln!(file, "{}", name).unwrap();
+    file.metadata().unwrap().len() as i64
+}
+
+// On a busy machine libtest would sample for seconds, so its clock is one that the benchmark moves.
+static NANOSECONDS: AtomicI64 = AtomicI64::new(0);
+
+#[no_mangle]
+extern "C" fn clock_gettime(_: i32, time: &mut [i64; 2]) -> i32 {
+    let now = NANOSECONDS.load(Relaxed);
+    *time = [now / 1_000_000_000, now % 1_000_000_000];
+    0
 }
 
 #[bench]
@@ -58,13 +72,13 @@ fn idle(_: &mut test::Bencher) { log("idle"); }
 #[bench]
 fn slow(b: &mut test::Bencher) {
     assert!(!cfg!(debug_assertions));
-    log("slow");
-    b.iter(|| (0..1000).fold(0u64, |sum, i| test::black_box(sum + i)));
+    let noise = log("slow");
+    b.iter(|| NANOSECONDS.fetch_add(1000 * 100 + noise, Relaxed));
 }
 END
     slow_down part/src/lib.rs
     # Where rustup provides cargo, its toolchains are in the real home folder.
-    RUSTUP_HOME=$(getent passwd "$UID" | cut -d: -f6)/.rustup catches_and_filters
+    RUSTUP_HOME=$(getent passwd "$UID" | cut -d: -f6)/.rustup catches_and_filters --max-iterations 4
 }
 
 @test "a CMake project whose Google Benchmark is behind an option, and prints" {
@@ -105,10 +119,12 @@ END
 
 @test "a Python package in src, whose checkout is installed too" {
     mkdir -p src/package benchmarks
-    echo 'def work(): return sum(range(1000))' >src/package/__init__.py
+    echo 'COST = 1000' >src/package/__init__.py
     printf '[pytest]\ntestpaths = tests\naddopts = --benchmark-skip\n' >pytest.ini
     cat >benchmarks/bench_work.py <<'END'
-import os, package, pytest
+import os, package, pytest, time
+
+extra = []
 
 def log(name):
     with open(os.environ["EVENTS"], "a") as events:
@@ -118,16 +134,21 @@ def test_idle(benchmark):
     log("idle")
     benchmark.pedantic(int, rounds=5)
 
+# Seconds that no busy machine can blur, so that four pairs decide.
+@pytest.mark.benchmark(timer=lambda: time.perf_counter() + sum(extra))
 @pytest.mark.parametrize("text", ["a b's"])
 def test_slow(benchmark, text):
     log("slow")
-    benchmark.pedantic(package.work, rounds=5)
+    benchmark.pedantic(extra.append, [package.COST], rounds=5)
 END
+    # Describing the processor and loading other plug-ins would take most of a run.
+    echo 'def pytest_benchmark_generate_machine_info(): return {}' >benchmarks/conftest.py
+    export PYTEST_DISABLE_PLUGIN_AUTOLOAD=1 PYTEST_PLUGINS=pytest_benchmark.plugin
     slow_down src/package/__init__.py
     local site
     site=$(/usr/bin/python3 -m site --user-site) && mkdir -p "$site"
     echo "$PWD/src" >"$site/editable.pth"
-    catches_and_filters
+    catches_and_filters --max-iterations 4
 }
 
 @test "a Node workspace gets the checkout's packages, and its own code" {
