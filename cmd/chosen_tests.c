@@ -30,7 +30,6 @@ static int add_test(struct chooser *chooser, struct catalog_entry entry, struct 
             return 0;
     if (chooser->arch)
         entry.settings.arch = chooser->arch;
-    entry.settings.is_detected = entry.detected;
     int rc = args_apply(chooser->args, &entry.settings, err);
     if (rc == 0 && chooser->arch && !text_equal(entry.settings.arch, chooser->arch))
         rc = error_set(err, ERR_INPUT, NULL, "give just one of them",

@@ -36,15 +36,16 @@ struct call {
     struct summary_file summary_file;
 };
 
-/* A first verdict should not wait for points that cannot change it. */
-static int limit_detected(struct experiment *experiment, const struct subject sides[SIDE_COUNT],
-                          struct error *err)
+/* A brief comparison waits for no point that cannot change its verdict. Any still can, if an
+ * acceptance, the check for placement or a merge of shards may clear the regression. */
+static int limit_brief(struct experiment *experiment, const struct subject sides[SIDE_COUNT],
+                       struct error *err)
 {
     struct settings *settings = &experiment->settings;
     bool may_accept = true;
-    const int rc = settings->is_detected && settings->max_time < 0 && !settings->iterations
-                       ? accept_is_offered(&may_accept, experiment, sides, err)
-                       : 0;
+    const bool is_brief = settings->max_time == MAX_TIME_BRIEF && !settings->iterations &&
+                          !experiment->split.count && !experiment->job.driver->run_moved;
+    const int rc = is_brief ? accept_is_offered(&may_accept, experiment, sides, err) : 0;
     settings->ends_at_regression = !may_accept;
     return rc;
 }
@@ -65,8 +66,9 @@ static int plan_test(struct comparison *out, struct call *call, struct experimen
     const struct comparison_options options = {.refresh = args->refresh || call->executor->remote,
                                                .allow_foreign = cross_host && *cross_host &&
                                                                 !text_equal(cross_host, "0")};
-    if (rc == 0)
-        rc = limit_detected(experiment, call->sides, err);
+    /* A node plans the comparison for itself, and must arrive at the same rule. */
+    if (rc == 0 && !call->executor->remote)
+        rc = limit_brief(experiment, call->sides, err);
     if (rc == 0)
         rc = comparison_plan(out, experiment, sides, options, err);
     call->console->untestable = rc == ERR_NOT_FOUND && out->failed[SIDE_CURRENT];

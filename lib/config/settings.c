@@ -43,7 +43,7 @@ static const struct setting all_settings[] = {
     {"aliases", ENTRIES, value_alias, FIELD(aliases)},
     {"iterations", ONE, value_iterations, FIELD(iterations)},
     {"max_iterations", ONE, value_max_iterations, FIELD(max_iterations)},
-    {"max_time", ONE, value_time_limit, FIELD(max_time)},
+    {"max_time", ONE, value_max_time, FIELD(max_time)},
     {"max_age", ONE, value_time_limit, FIELD(max_age)},
     {"description", ONE, value_text, FIELD(description)},
     {"driver", ONE, value_text, FIELD(driver)},

@@ -7,6 +7,9 @@
 #include "results/read/read.h"
 #include "stats/rule.h"
 
+/* A `max_time` that is the usual one, but lets `compare` set `ends_at_regression`. */
+#define MAX_TIME_BRIEF (-2.0)
+
 struct settings {
     const char *name;
     const char *description;
@@ -45,7 +48,6 @@ struct settings {
     bool dump_counters; /* with `counters`: keep the raw counts too */
     bool no_explain;    /* do not look for the cause of a regression */
 
-    bool is_detected; /* nobody defined the test */
     /* Once a regression has failed the comparison, other suspects get only the usual time. */
     bool ends_at_regression;
 };

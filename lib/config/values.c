@@ -7,6 +7,7 @@
 
 #include "base/text.h"
 #include "config/acceptance.h"
+#include "config/settings.h"
 #include "results/tensix/chips.h"
 #include "results/unit.h"
 #include "stats/pairs.h"
@@ -179,6 +180,14 @@ int value_time_limit(void *field, struct arena *arena, const char *text, struct 
     if (!text_equal(text, "none"))
         return value_duration(field, arena, text, err);
     *(double *)field = INFINITY;
+    return 0;
+}
+
+int value_max_time(void *field, struct arena *arena, const char *text, struct error *err)
+{
+    if (!text_equal(text, "brief"))
+        return value_time_limit(field, arena, text, err);
+    *(double *)field = MAX_TIME_BRIEF;
     return 0;
 }
 

@@ -13,6 +13,7 @@ value_reader value_switch;                                           /* bool */
 value_reader value_iterations, value_max_iterations, value_warmup;   /* unsigned */
 value_reader value_fail_on;                                          /* unsigned */
 value_reader value_threshold, value_duration, value_time_limit;      /* double */
+value_reader value_max_time;                                         /* double */
 value_reader value_named_threshold, value_floor, value_cycles_floor; /* struct named_numbers */
 value_reader value_arch_threshold;                                   /* struct named_numbers */
 value_reader value_item, value_alias, value_variable;                /* struct strlist */

@@ -124,6 +124,7 @@ static int add_detected(struct catalog *catalog, const struct strlist *commits, 
         entry.detected = true;
         settings->description = test->description;
         settings->run = test->run;
+        settings->max_time = settings->max_time < 0 ? MAX_TIME_BRIEF : settings->max_time;
         settings->build = settings->build ? settings->build : test->build;
         settings->fingerprint = settings->fingerprint ? settings->fingerprint : test->fingerprint;
         *ARENA_PUSH(&catalog->workspace->arena, catalog->entries, catalog->count) = entry;

@@ -163,7 +163,7 @@ cancel_held_job() {
 
     fleet 1 compare bench other --baseline A --dirty --constraint new --json
     json '[.tests[].sweeps.measured]' '[0,0]'
-    fleet 1 compare bench other --baseline A --dirty --gres card:1 --refresh --max-jobs 1 --json
+    fleet 1 compare bench other --baseline A --dirty --gres card:1 --refresh --max-jobs 1 --max-time brief --json
     json '[.tests[] | .host, .sweeps.measured]' '["n2",10,"n2",10]'
 }
 

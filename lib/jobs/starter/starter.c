@@ -73,6 +73,7 @@ int starter_write_detected(struct starter_files *out, struct arena *arena, const
         put_command(&yaml, "build", test->build);
         put_command(&yaml, "run", test->run);
         put_command(&yaml, "fingerprint", test->fingerprint);
+        buffer_puts(&yaml, "    max_time: brief\n");
     }
     *out = (struct starter_files){0};
     strlist_push(&out->written, arena, CONFIG_FILE_NAME);

@@ -23,7 +23,9 @@ make_project() {
     expect 0 sweepdiff init --detect
     same "$(git status --short)" "?? .sweepdiff.yml"
     expect 1 sweepdiff compare
-    neither_has "no test is defined" "run 1 of"
+    # Only under the same settings is the first comparison replayed.
+    neither_has "no test is defined" "building"
+    stderr_has "this comparison's 10 runs are cached"
     expect 2 sweepdiff init --detect
     stderr_has "never replaced"
 }
@@ -112,11 +114,27 @@ END
     same "$(xargs <"$EVENTS")" "built slowly"
 }
 
+@test "the run after a slow first build leaves neither side warmer than the other" {
+    make_project
+    expect 0 sweepdiff compare --no-trace --build '[ -e "$EVENTS.slept" ] || sleep 5; touch "$EVENTS.slept"' \
+        --run 'if [ -e warm ]; then echo BenchmarkA 1 1 ns/op; else echo BenchmarkA 1 9 ns/op; fi; touch warm' --json
+    json '[.unchanged[] | .baseline_runs + .current_runs] | flatten | unique' '[1]'
+}
+
+@test "benchmark.js measures briefly, also with another build" {
+    echo '{"scripts": {"bench": "node bench.js"}, "devDependencies": {"benchmark": "2"}}' >package.json
+    echo 'console.log("work x", require("benchmark").options.maxTime * 1e9 / 1000, "ops/sec ±1% (9 runs sampled)")' >bench.js
+    slow_down bench.js
+    NODE_PATH=/usr/share/nodejs npm_config_update_notifier=false expect 1 sweepdiff compare --build true \
+        --no-trace --no-explain --iterations 1 --json
+    json '[.points[].baseline]' '[300000]'
+}
+
 @test "a harness's filter is used under another meter too" {
     cat >bench <<'END'
 #!/bin/sh
 echo 'name,iterations,real_time,cpu_time,time_unit'
-time=$((1000 + $$ % 7))
+time=$((1000 + $(wc -l <"$EVENTS")))
 echo "work,1,$time,$time,ns"
 [ "$BENCHMARK_FILTER" = '^work$' ] || echo 'other,1,5,5,ns'
 echo "${BENCHMARK_FILTER:-all}" >>"$EVENTS"
@@ -126,6 +144,70 @@ END
     expect 1 sweepdiff compare --run ./bench --meter cpu --min-delta blocked_time=1h --no-explain --json
     json '[.points[].marker]' '["work"]'
     same "$(uniq "$EVENTS" | xargs)" 'all ^work$'
+}
+
+# Its benchmarks are named by the file "names", and print the time of so many rounds of work.
+counted_project() {
+    [[ -d $BUILD_DIR/icount ]] || skip "sweepdiff-icount was not built"
+    cc -O1 -xc - -o ../bench <<'END'
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <time.h>
+int main(void) {
+    const char *filter = getenv("BENCHMARK_FILTER");
+    FILE *events = fopen(getenv("EVENTS"), "a"), *names = fopen("names", "r");
+    fprintf(events, "%s\n", filter ? filter : "all");
+    char name[9];
+    for (long rounds; fscanf(names, "%8s %ld", name, &rounds) == 2;) {
+        if (filter && !strstr(filter, name)) continue;
+        struct timespec start, end;
+        clock_gettime(CLOCK_MONOTONIC, &start);
+        for (volatile long i = rounds + (*name == 'w') * ftell(events); i > 0; i--) {}
+        clock_gettime(CLOCK_MONOTONIC, &end);
+        printf("%s: Mean +- std dev: %ld ns +- 1 ns\n", name,
+               (end.tv_sec - start.tv_sec) * 1000000000 + end.tv_nsec - start.tv_nsec);
+    }
+}
+END
+    counting=(--run "$BATS_TEST_TMPDIR/bench" --no-trace --no-explain --json --meter instructions)
+}
+
+@test "a harness's filter is used while counting instructions" {
+    counted_project
+    printf 'work 1000\nother 500\n' >names
+    slow_down names
+    expect 1 sweepdiff compare "${counting[@]}" --max-iterations 4
+    json '[.points[] | [.marker, .run_type]]' '[["work","instructions"]]'
+    same "$(uniq "$EVENTS" | xargs)" 'all ^work$'
+}
+
+@test "counts that only their place tells apart must not differ in number" {
+    counted_project
+    printf 'a 9000\na 1000\n' >names
+    commit "Start"
+    git checkout -qb slower
+    echo 'a 5000' >names
+    commit "Remove the first, and slow down the second"
+    expect 2 sweepdiff compare "${counting[@]}" --iterations 1
+    stderr_has "only their order tells them apart"
+}
+
+@test "a comparison is not brief where its regression might yet pass" {
+    make_project
+    local options=(--no-trace --no-explain) why
+    options+=(--run 'echo BenchmarkWork 1 5 ns/op; true')
+    # A replay shows that the rule is the same.
+    expect 0 sweepdiff compare "${options[@]}"
+    expect 0 sweepdiff compare "${options[@]}" --max-time brief
+    neither_has "runs are cached"
+    for why in --accept=20% "-- --splits 2 --group 1"; do
+        # shellcheck disable=SC2086 # several words
+        expect 0 sweepdiff compare "${options[@]}" $why
+        # shellcheck disable=SC2086
+        expect 0 sweepdiff compare "${options[@]}" --max-time brief $why
+        stderr_has "runs are cached"
+    done
 }
 
 @test "a missing untracked folder suggests --overlay, and a missing program does not" {
