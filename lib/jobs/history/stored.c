@@ -122,8 +122,8 @@ static int take_newest(struct comparison *pair, const char *hardware, struct err
     int rc = take_record(pair, TRUST_NO_CHANGE, hardware, err);
     if (rc == 0)
         rc = take_record(pair, TRUST_A_PASS, hardware, err);
-    /* `compare` gives a detected test less time, and judges it alike. */
-    if (rc == 0 && pair->settings->is_detected) {
+    /* `compare` gives a brief test less time, and judges it alike. */
+    if (rc == 0 && pair->settings->max_time < 0) {
         struct settings brief = *pair->settings;
         brief.ends_at_regression = true;
         pair->record.rule = records_rule(&brief);
