@@ -185,11 +185,9 @@ static inline cycle_t run_cycles(struct coprocessor *cop, cycle_t now, cycle_t u
             if (now >= cop->threads[i].due)
                 busy |= step_thread(cop, &cop->threads[i], now, real);
 
-        const bool may_finish = now >= cop->engines_due;
-        if (may_finish)
-            engines_step(cop, now);
-        if (real && (may_finish || cop->wormhole->stirred))
-            wormhole_settle(cop, now);
+        const unsigned ended = now >= cop->engines_due ? engines_step(cop, now) : 0;
+        if (real && (ended | cop->wormhole->stirred))
+            wormhole_settle(cop, ended, now);
 
         const cycle_t next = busy ? now + 1 : cycle_later(now + 1, next_due(cop, threads));
         if (cop->news || next >= until) {

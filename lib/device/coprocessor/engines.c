@@ -107,10 +107,12 @@ void engines_start(struct coprocessor *cop, enum engine_id id, uint32_t words, u
     cop->engines_due = cycle_earlier(cop->engines_due, engine->last_cycle);
 }
 
-static inline void finish(struct coprocessor *cop, enum engine_id id, cycle_t now)
+static inline unsigned finish(struct coprocessor *cop, enum engine_id id, cycle_t now)
 {
     struct engine *engine = &cop->engines[id];
     struct thread *thread = &cop->threads[engine->thread];
+    const unsigned stalls =
+        id == ENGINE_PACK ? 1U << STALL_PACKER : 1U << STALL_UNPACKER | WAITS_FOR_VALID_BANK;
 
     engine->active = false;
     engine->last_cycle = CYCLE_NEVER;
@@ -120,14 +122,15 @@ static inline void finish(struct coprocessor *cop, enum engine_id id, cycle_t no
         set_dvalid(cop, id, engine->results_at, false);
     thread->transfers--;
     expect_results(thread, engine->results_at);
-    wake_threads(cop, id == ENGINE_PACK ? 1U << STALL_PACKER
-                                        : 1U << STALL_UNPACKER | WAITS_FOR_VALID_BANK);
+    wake_threads(cop, stalls);
     cop->news |= thread->drain_awaited;
+    return stalls;
 }
 
-void engines_step(struct coprocessor *cop, cycle_t now)
+unsigned engines_step(struct coprocessor *cop, cycle_t now)
 {
     cycle_t due = CYCLE_NEVER;
+    unsigned ended = 0;
 
     if (cop->contended)
         share_words(cop, now + 1);
@@ -138,7 +141,7 @@ void engines_step(struct coprocessor *cop, cycle_t now)
         if (engine->last_cycle == now) {
             stream_words(engine, now + 1);
             if (engine->words_left == 0)
-                finish(cop, id, now);
+                ended |= finish(cop, id, now);
             else
                 engine->last_cycle = now + cycles_alone(engine);
         }
@@ -146,4 +149,5 @@ void engines_step(struct coprocessor *cop, cycle_t now)
     }
     cop->engines_due = due;
     cop->contended = cop->contended && is_contended(cop);
+    return ended;
 }

@@ -10,8 +10,9 @@
 void engines_start(struct coprocessor *cop, enum engine_id id, uint32_t words, uint32_t cycles,
                    cycle_t now, cycle_t moves_at);
 
-/* For the cycle `engines_due`, after the threads: finishes the transfers that end with it. */
-void engines_step(struct coprocessor *cop, cycle_t now);
+/* For the cycle `engines_due`, after the threads: finishes the transfers that end with it.
+ * Returns the set of stalls that this may have ended. */
+unsigned engines_step(struct coprocessor *cop, cycle_t now);
 
 /* Brings each words_left up to the start of cycle `until`. All cycles before it must have run. */
 void engines_move_words(struct coprocessor *cop, cycle_t until);

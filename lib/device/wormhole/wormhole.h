@@ -116,6 +116,12 @@ struct wormhole_thread {
     cycle_t fpu_done_at, sfpu_done_at;
 };
 
+/* Sets of stalls. An unpacker and its banks wait for each other. A new transfer ends no stall. */
+enum {
+    STIRS_SOURCES = 1 << STALL_UNPACKER | WAITS_FOR_FREE_BANK | WAITS_FOR_VALID_BANK,
+    STIRS_ENGINES = 1 << STALL_NONE,
+};
+
 /* The bank that a transfer waits for. */
 enum bank_wanted { WANTS_NO_BANK, WANTS_OWN_BANK, WANTS_FPU_BANK };
 
@@ -138,12 +144,13 @@ struct mailbox {
 };
 
 struct wormhole {
-    bool stirred;   /* a bank, an engine, a mutex or a semaphore changed in this cycle */
-    bool signalled; /* a semaphore changed, which a core may be polling */
+    unsigned stirred; /* the set of stalls that a change in this cycle may have ended */
+    bool signalled;   /* a semaphore changed, which a core may be polling */
     struct wormhole_thread threads[WORMHOLE_THREADS];
     struct accepted accepted[ENGINES];
     bool unpacks_to_dst;    /* unpacker 0's last transfer */
     uint32_t packers;       /* the mask of the last PACR */
+    uint32_t checked;       /* those, and a bit for their bank, until the configuration changes */
     uint32_t pack_buffered; /* sixteenths of a byte in each packer, short of a word */
 
     cycle_t scalar_free_at, config_free_at, config_write_at, sfpu_free_at;
@@ -165,8 +172,8 @@ void wormhole_attach(struct coprocessor *cop, struct wormhole *state);
 void gate_look(struct coprocessor *cop, struct thread *thread, cycle_t now);
 
 /* transfer.c: at the end of a cycle that stirred something, begins the transfers that can begin and
- * has every thread that waits look again. */
-void wormhole_settle(struct coprocessor *cop, cycle_t now);
+ * has the threads that wait for such a change look again. `ended` is from engines_step. */
+void wormhole_settle(struct coprocessor *cop, unsigned ended, cycle_t now);
 /* Why an engine is not free: it works, or its next transfer waits for a bank. */
 enum stall wormhole_engine_stall(const struct coprocessor *cop, enum engine_id id);
 

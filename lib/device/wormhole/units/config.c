@@ -15,6 +15,7 @@ const char *wormhole_write_config(struct wormhole *state, unsigned bank, uint32_
     if (index == CONFIG_PREFETCH || (index == CONFIG_ICACHE_INVALIDATE && field(value, 1, 3)))
         return "controls the instruction caches, which the model cannot follow";
     config[bank][index] = value;
+    state->checked = 0;
     if (index >= CONFIG_GLOBAL)
         config[1 - bank][index] = value;
     if (index == CONFIG_STATE_RESET)

@@ -62,7 +62,7 @@ static void leave_banks(struct coprocessor *cop, uint32_t released, uint32_t fli
             source->banks[source->clears % SOURCE_BANKS] = (struct bank){.owned_at = now + 1};
         source->clears += names_source(flipped, i);
     }
-    cop->wormhole->stirred = true;
+    cop->wormhole->stirred |= STIRS_SOURCES;
 }
 
 static void clear_dvalid(struct coprocessor *cop, uint32_t word, cycle_t now)
@@ -155,6 +155,6 @@ bool attempt_setdvalid(struct coprocessor *cop, struct thread *thread, uint32_t 
     for (unsigned i = 0; i < SOURCES; i++)
         if (names_source(word, i))
             set_dvalid(cop, i, now + 1, true);
-    cop->wormhole->stirred = true;
+    cop->wormhole->stirred |= STIRS_SOURCES;
     return true;
 }

@@ -8,7 +8,8 @@ static void note_change(struct coprocessor *cop, unsigned index, cycle_t now)
     struct wormhole *state = cop->wormhole;
 
     cop->sync_issue_at = state->semaphores_changed_at[index] = now + 1;
-    cop->news = state->stirred = state->signalled = true;
+    cop->news = state->signalled = true;
+    state->stirred |= WAITS_FOR_SEMAPHORE;
 }
 
 void wormhole_step_semaphore(struct coprocessor *cop, unsigned index, bool takes, cycle_t now)
@@ -55,7 +56,7 @@ bool attempt_mutex(struct coprocessor *cop, struct thread *thread, uint32_t word
         *holder = 1 + thread->id;
     } else if (*holder == 1 + thread->id) {
         *holder = 0;
-        cop->wormhole->stirred = true;
+        cop->wormhole->stirred |= 1U << STALL_MUTEX;
     }
     return true;
 }

@@ -8,6 +8,9 @@ enum { PACKERS = 4, FULL_THROTTLE = 2, DATUMS_TO_AN_EXPONENT = 16 };
 /* By the four bits of a data format; 0 where there is none. */
 static const uint8_t datum_bits[16] = {32, 16, 8, 4, 32, 16, 8, 4, 32, 16, 8, 2, 0, 0, 8, 2};
 
+/* By a PACR's mask. */
+static const uint8_t packer_counts[16] = {0, 1, 1, 2, 1, 2, 2, 3, 1, 2, 2, 3, 2, 3, 3, 4};
+
 static bool shares_exponents(uint32_t format)
 {
     return format % 4 == 3 || format == 2 || format == 6;
@@ -33,11 +36,13 @@ enum stall wormhole_engine_stall(const struct coprocessor *cop, enum engine_id i
                                                                           : bank_awaited(cop, id);
 }
 
-void wormhole_settle(struct coprocessor *cop, cycle_t now)
+void wormhole_settle(struct coprocessor *cop, unsigned ended, cycle_t now)
 {
     struct wormhole *state = cop->wormhole;
+    unsigned stalls = ended | state->stirred | (ended & STIRS_SOURCES ? STIRS_SOURCES : 0);
 
-    state->stirred = false;
+    state->stirred = 0;
+#pragma GCC unroll 3
     for (enum engine_id id = 0; id < ENGINES; id++) {
         struct accepted *accepted = &state->accepted[id];
         struct engine *engine = &cop->engines[id];
@@ -45,6 +50,7 @@ void wormhole_settle(struct coprocessor *cop, cycle_t now)
         if (!accepted->present || engine->active || bank_awaited(cop, id) != STALL_NONE)
             continue;
         accepted->present = false;
+        stalls |= id == ENGINE_PACK ? 1U << STALL_PACKER : STIRS_SOURCES;
         engine->thread = accepted->thread;
         engine->set_valid = accepted->set_valid;
         engine->port_words = accepted->port_words;
@@ -53,13 +59,14 @@ void wormhole_settle(struct coprocessor *cop, cycle_t now)
         engines_start(cop, id, accepted->words, accepted->cycles, now + 1,
                       cycle_later(now + 1, accepted->ready_at));
     }
-    for (unsigned i = 0; i < WORMHOLE_THREADS; i++) {
+#pragma GCC unroll 3
+    for (unsigned i = 0; stalls != STIRS_ENGINES && i < WORMHOLE_THREADS; i++) {
         struct thread *thread = &cop->threads[i];
         struct gate *gate = &state->threads[i].gate;
 
-        if (gate->latched && gate->until == CYCLE_NEVER)
+        if (gate->until == CYCLE_NEVER && (stalls >> gate->stall & 1))
             gate->until = thread->due = 0;
-        if (thread->issue_at == CYCLE_NEVER)
+        if (thread->issue_at == CYCLE_NEVER && (stalls >> thread->stall & 1))
             thread->issue_at = thread->due = 0;
     }
 }
@@ -71,10 +78,11 @@ static bool held_from_engine(const struct coprocessor *cop, struct thread *threa
            held_while(thread, wormhole_engine_stall(cop, id), true);
 }
 
-static bool hand_over(struct coprocessor *cop, struct thread *thread, enum engine_id id,
+static inline bool hand_over(struct coprocessor *cop, struct thread *thread, enum engine_id id,
                       struct accepted transfer)
 {
-    transfer.present = cop->wormhole->stirred = true;
+    cop->wormhole->stirred |= STIRS_ENGINES;
+    transfer.present = true;
     transfer.thread = thread->id;
     transfer.instruction = wormhole_next(cop, thread);
     transfer.cycles = transfer.cycles ? transfer.cycles : 1;
@@ -260,6 +268,7 @@ static cycle_t readable_at(const struct wormhole *state, const uint32_t *config,
 /* A mode has six bits for each channel's Y, and then two for each one's Z. */
 static void step_packers(struct address_counters *counters, uint32_t mode)
 {
+#pragma GCC unroll 2
     for (unsigned channel = 0; channel < 2; channel++) {
         struct address_counter *at = counters->channels[channel];
         const uint32_t y = field(mode, 6 * channel, 6);
@@ -290,38 +299,59 @@ static uint32_t words_written(struct wormhole *state, uint32_t format, uint32_t 
     return (size + (flushes ? WORD - 1 : 0)) / WORD;
 }
 
+static const char *packers_problem(struct wormhole *state, unsigned bank, uint32_t packers)
+{
+    const char *problem = NULL;
+
+    if (state->checked == (packers | bank << PACKERS))
+        return NULL;
+    for (uint32_t rest = packers; rest && !problem; rest &= rest - 1)
+        problem = packer_problem(state->registers.config[bank], (unsigned)__builtin_ctz(rest),
+                                 (unsigned)__builtin_ctz(packers));
+    state->checked = problem ? 0 : packers | bank << PACKERS;
+    return problem;
+}
+
+static bool held_from_rows(const struct coprocessor *cop, struct thread *thread, uint32_t packers,
+                           const struct address_counter *at, cycle_t now)
+{
+    for (; packers && now < cop->wormhole->dst_settled_at; packers &= packers - 1)
+        if (held_until(thread, STALL_FPU,
+                       readable_at(cop->wormhole, config_of(cop, thread),
+                                   (unsigned)__builtin_ctz(packers), at),
+                       now))
+            return true;
+    return false;
+}
+
 /* The packers of one PACR move in step, as one engine with a word a cycle for each: [L1]. */
 bool attempt_pacr(struct coprocessor *cop, struct thread *thread, uint32_t word, cycle_t now)
 {
+    if (held_from_engine(cop, thread, ENGINE_PACK))
+        return false;
+
     struct wormhole *state = cop->wormhole;
     const uint32_t *config = config_of(cop, thread);
     const uint32_t packers = field(word, 8, 4) ? field(word, 8, 4) : 1;
-    const unsigned first = (unsigned)__builtin_ctz(packers);
-    const uint32_t formats = packer_config(config, first)[0];
+    const uint32_t formats = packer_config(config, (size_t)__builtin_ctz(packers))[0];
     const uint32_t owner = field(word, 7, 1) ? field(formats, 2, 2) % WORMHOLE_THREADS : thread->id;
     struct address_counters *counters = &state->registers.threads[owner].counters[ENGINE_PACK];
     const int64_t datums = field(word, 1, 1) ? 0 : datums_of(counters);
     const bool reads_dst = datums > 0 && !field(word, 12, 1);
+    const char *problem =
+        datums > 0 ? packers_problem(state, config_bank(cop, thread), packers) : NULL;
 
-    if (held_from_engine(cop, thread, ENGINE_PACK))
+    if (problem)
+        return unit_fault(cop, thread, problem);
+    if (reads_dst && held_from_rows(cop, thread, packers, counters->channels[0], now))
         return false;
-    for (unsigned packer = first; datums > 0 && packer < PACKERS; packer++) {
-        if (!field(packers, packer, 1))
-            continue;
-        if (packer_problem(config, packer, first))
-            return unit_fault(cop, thread, packer_problem(config, packer, first));
-        if (reads_dst && now < state->dst_settled_at &&
-            held_until(thread, STALL_FPU, readable_at(state, config, packer, counters->channels[0]),
-                       now))
-            return false;
-    }
     if (datums < 0)
         return unit_fault(cop, thread, "has address counters that end before they start");
     if (cop->engines[ENGINE_PACK].active && !(packers & state->packers))
         return unit_fault(
             cop, thread, "starts packers beside others that work, and the model times them as one");
 
-    const uint32_t count = (uint32_t)__builtin_popcount(packers);
+    const uint32_t count = packer_counts[packers];
     const uint32_t a_cycle =
         cop->arch->pack_dst_bytes / PACKERS / (field(config[CONFIG_PACK_READ], 0, 1) ? 4 : 2);
     const struct accepted transfer = {
