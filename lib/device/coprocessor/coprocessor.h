@@ -53,6 +53,7 @@ struct source {
 /* An unpacker or the packer. */
 struct engine {
     bool active, set_valid;
+    bool has_shared_port; /* in Wormhole's own encoding: packer 1 is among its packers */
     unsigned thread;
     uint32_t port_words;
     uint32_t words_left; /* before the cycle `moves_at` */

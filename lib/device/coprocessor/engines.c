@@ -22,8 +22,12 @@ static bool would_contend(const struct arch *arch, bool a, bool b, bool pack)
 
 static bool is_contended(const struct coprocessor *cop)
 {
-    return would_contend(cop->arch, cop->engines[ENGINE_UNPACK_A].active,
-                         cop->engines[ENGINE_UNPACK_B].active, cop->engines[ENGINE_PACK].active);
+    const bool a = cop->engines[ENGINE_UNPACK_A].active;
+    const bool b = cop->engines[ENGINE_UNPACK_B].active;
+    const struct engine *packer = &cop->engines[ENGINE_PACK];
+
+    return cop->wormhole ? b && (a || (packer->active && packer->has_shared_port))
+                         : would_contend(cop->arch, a, b, packer->active);
 }
 
 /* Cuts two demands down to a budget, evenly. An odd word goes to each in turn. */
@@ -35,8 +39,37 @@ static inline void share(uint32_t *a, uint32_t *b, uint32_t budget, cycle_t now)
     *a = budget - *b;
 }
 
+/* The bundled firmware names no packer and no speed, so its engines draw on one budget. */
+static inline void share_budget(uint32_t *gets, const struct arch *arch, cycle_t now)
+{
+    uint32_t unpack =
+        smaller(gets[ENGINE_UNPACK_A] + gets[ENGINE_UNPACK_B], arch->unpack_joint_words);
+
+    share(&unpack, &gets[ENGINE_PACK], arch->l1_words, now);
+    share(&gets[ENGINE_UNPACK_A], &gets[ENGINE_UNPACK_B], unpack, now);
+}
+
+/* [UNPACR_Regular]: unpackers that both ask for more than a word get half. [L1]: unpacker 1 and
+ * packer 1 have a port in turn, and a PACR is as slow as its slowest packer. */
+static inline void share_ports(uint32_t *gets, const struct engine *engines, cycle_t now)
+{
+    if (gets[ENGINE_UNPACK_A] > 1 && gets[ENGINE_UNPACK_B] > 1) {
+        gets[ENGINE_UNPACK_A] =
+            smaller(gets[ENGINE_UNPACK_A], engines[ENGINE_UNPACK_A].port_words / 2);
+        gets[ENGINE_UNPACK_B] =
+            smaller(gets[ENGINE_UNPACK_B], engines[ENGINE_UNPACK_B].port_words / 2);
+    }
+    if (!gets[ENGINE_UNPACK_B] || !gets[ENGINE_PACK] || !engines[ENGINE_PACK].has_shared_port)
+        return;
+    if (now % 2)
+        gets[ENGINE_UNPACK_B]--;
+    else
+        gets[ENGINE_PACK] = 0;
+}
+
 /* Gives out L1's bandwidth, a cycle at a time. */
-static void share_words(struct coprocessor *cop, cycle_t until)
+__attribute__((always_inline)) static inline void share_cycles(struct coprocessor *cop,
+                                                               cycle_t until, bool real)
 {
     const struct arch *arch = cop->arch;
     struct engine *engines = cop->engines;
@@ -54,11 +87,10 @@ static void share_words(struct coprocessor *cop, cycle_t until)
 #pragma GCC unroll 3
         for (enum engine_id id = 0; id < ENGINES; id++)
             gets[id] = now >= engines[id].moves_at ? smaller(left[id], engines[id].port_words) : 0;
-
-        uint32_t unpack =
-            smaller(gets[ENGINE_UNPACK_A] + gets[ENGINE_UNPACK_B], arch->unpack_joint_words);
-        share(&unpack, &gets[ENGINE_PACK], arch->l1_words, now);
-        share(&gets[ENGINE_UNPACK_A], &gets[ENGINE_UNPACK_B], unpack, now);
+        if (real)
+            share_ports(gets, engines, now);
+        else
+            share_budget(gets, arch, now);
 #pragma GCC unroll 3
         for (enum engine_id id = 0; id < ENGINES; id++)
             left[id] -= gets[id];
@@ -68,6 +100,14 @@ static void share_words(struct coprocessor *cop, cycle_t until)
         engines[id].words_left = left[id];
         engines[id].moves_at = cycle_later(engines[id].moves_at, until);
     }
+}
+
+static void share_words(struct coprocessor *cop, cycle_t until)
+{
+    if (cop->wormhole)
+        share_cycles(cop, until, true);
+    else
+        share_cycles(cop, until, false);
 }
 
 /* Without contention a transfer moves at its port's rate. */

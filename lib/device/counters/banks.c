@@ -113,6 +113,15 @@ bool counter_banks_hold(uint32_t address)
            controlled_at(address) < PERF_BANKS || shown_at(address) < PERF_BANKS;
 }
 
+bool counter_banks_start(uint32_t address, uint32_t value)
+{
+    const enum perf_bank id = controlled_at(address);
+
+    return (value & TENSIX_COUNT_START) &&
+           (address == TENSIX_MAP_COUNT_ALL ||
+            (id < PERF_BANKS && address == tensix_count_control(id) + TENSIX_COUNT_COMMAND));
+}
+
 /* NULL for an output. */
 static uint32_t *register_at(struct counter_banks *counters, uint32_t address)
 {

@@ -30,6 +30,8 @@ struct core;
 cycle_t counter_banks_run(struct machine *machine, cycle_t until);
 
 bool counter_banks_hold(uint32_t address);
+/* Whether this store would start a bank that is stopped. */
+bool counter_banks_start(uint32_t address, uint32_t value);
 /* For an address that they hold, in cycle `now`. False when the machine has failed. */
 bool counter_banks_load(uint32_t *out, struct machine *machine, const struct core *core,
                         uint32_t address);

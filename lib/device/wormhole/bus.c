@@ -19,6 +19,8 @@ uint32_t *tile_plain_register(struct tile_registers *registers, uint32_t address
         return &registers->host_signals[signal / PAGE];
     if (address == MAP_DEBUG_FEATURES)
         return &registers->debug_features;
+    if ((address - TENSIX_MAP_DEBUG) / 4 < COUNTER_WORDS && counter_banks_hold(address))
+        return &registers->counters[(address - TENSIX_MAP_DEBUG) / 4];
     return address == CARD_SOFT_RESET ? &registers->soft_reset : NULL;
 }
 
@@ -156,6 +158,16 @@ static const uint32_t *backend_word(const struct tile_registers *registers, cons
     return NULL;
 }
 
+/* [ConfigurationUnit]: a core's request takes it for a cycle, behind what it already has. Returns
+ * the cycles that the request waits. */
+static uint32_t take_config_unit(struct wormhole *state, cycle_t now)
+{
+    const cycle_t at = cycle_later(now, state->config_free_at);
+
+    state->config_free_at = at + 1;
+    return (uint32_t)(at - now);
+}
+
 static bool is_shared_register(uint32_t address)
 {
     return address == TENSIX_MAP_CLOCK_LOW || address == TENSIX_MAP_CLOCK_HIGH ||
@@ -191,11 +203,13 @@ static bool load_register(struct loaded *out, struct machine *machine, struct co
     if (!word)
         return refuse(machine, core, "reads", address, NULL);
     *out = (struct loaded){*word, CONFIG_LOAD_LATENCY};
+    if (address >= MAP_CONFIG)
+        out->latency += take_config_unit(&machine->tile->coprocessor, machine->now);
     return true;
 }
 
-bool tile_load(struct loaded *out, struct machine *machine, struct core *core, uint32_t address,
-               uint32_t size)
+static bool load(struct loaded *out, struct machine *machine, struct core *core, uint32_t address,
+                 uint32_t size)
 {
     if (address < machine->arch->l1_bytes) {
         machine->tile->words_read[address / 32] |= 1U << address / 4 % 8;
@@ -206,6 +220,24 @@ bool tile_load(struct loaded *out, struct machine *machine, struct core *core, u
     if (!load_register(out, machine, core, address & ~3U))
         return false;
     out->value = out->value >> 8 * (address % 4) & UINT32_MAX >> (32 - 8 * size);
+    return true;
+}
+
+/* [BabyRISCV/README]: four loads whose latency is N take N - 1 cycles. */
+bool tile_load(struct loaded *out, struct machine *machine, struct core *core, uint32_t address,
+               uint32_t size)
+{
+    struct loads *loads = &machine->tile->loads[core->id];
+    cycle_t *room_at = &loads->room_at[loads->count % LOADS_IN_FLIGHT];
+
+    if (machine->now < *room_at) {
+        core->time = *room_at;
+        return false;
+    }
+    if (!load(out, machine, core, address, size))
+        return false;
+    *room_at = machine->now + out->latency - 1;
+    loads->count++;
     return true;
 }
 
@@ -249,7 +281,6 @@ static bool store_semaphore(struct machine *machine, struct core *core, unsigned
     return true;
 }
 
-/* [ConfigurationUnit]: it takes the unit for this cycle. */
 static bool store_config(struct machine *machine, const struct core *core, uint32_t address,
                          uint32_t value)
 {
@@ -258,7 +289,8 @@ static bool store_config(struct machine *machine, const struct core *core, uint3
     const char *problem =
         wormhole_write_config(state, index / CONFIG_WORDS, index % CONFIG_WORDS, value);
 
-    state->config_free_at = cycle_later(state->config_free_at, machine->now + 1);
+    state->threads[core->id].stores_done_at =
+        machine->now + take_config_unit(state, machine->now) + 1;
     return !problem || refuse(machine, core, "writes", address, problem);
 }
 
@@ -271,6 +303,13 @@ static bool store_plain(struct machine *machine, const struct core *core, uint32
         return refuse(machine, core, "writes", address, NULL);
     if (address == MAP_DEBUG_FEATURES && (value & ~(uint32_t)WIDE_DST_FEATURE))
         return refuse(machine, core, "writes", address, "turns off features of the chip");
+    if (counter_banks_start(address, value)) {
+        diagnose_core(machine, core, "a kernel that counts by itself",
+                      "leave out the harness's own flags for counters: `sweepdiff sweep --on-model "
+                      "--dump-perf-counters` takes them from the model",
+                      "starts the counters at 0x%x", address);
+        return false;
+    }
     if (address == CARD_SOFT_RESET &&
         ((value ^ *plain) & ~(uint32_t)(machine->tile->boots ? RESET_THREAD_CORES : 0)))
         return refuse(machine, core, "writes", address, "starts or stops other parts of the tile");

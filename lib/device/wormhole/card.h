@@ -10,7 +10,7 @@
 #include "device/machine.h"
 
 /* Raise this with any change that can move a number of a kernel that was built for the chip. */
-enum { CARD_VERSION = 1 };
+enum { CARD_VERSION = 2 };
 
 /* The boot core follows those of enum core_id. */
 enum { LAUNCH_CORES = 3, CARD_BOOT_CORE = LAUNCH_CORES, CARD_CORES };

@@ -20,11 +20,18 @@ struct poll {
     uint32_t x[RV_DISCARD];
 };
 
-enum { BOOT_LOADS = 8 };
+enum { BOOT_LOADS = 8, LOADS_IN_FLIGHT = 4 };
+
+/* When each of a core's latest loads from outside it makes room for another. */
+struct loads {
+    cycle_t room_at[LOADS_IN_FLIGHT];
+    unsigned count;
+};
 
 struct tile {
     struct wormhole coprocessor;
     struct poll polls[WORMHOLE_THREADS];
+    struct loads loads[WORMHOLE_THREADS];
 
     /* Its only core is the boot core, RISCV B, which pushes to the first thread. That core is idle
      * once it repeats one of the loads that it has made since its last store. */

@@ -13,7 +13,7 @@
 enum { WORMHOLE_THREADS = 3, GPRS = 64, MUTEXES = 8, REPLAY_SLOTS = 32, DST_BLOCKS = 128 };
 enum { CONFIG_BANKS = 2, CONFIG_WORDS = 188, THREAD_CONFIG_WORDS = 57 };
 enum { EXPANDED_SLOTS = 8, GATE_SLOTS = 2 }; /* the FIFOs before and after the replay expander */
-enum { MAILBOX_CORES = 4, MAILBOX_SLOTS = 4, HOST_SIGNALS = 8 };
+enum { MAILBOX_CORES = 4, MAILBOX_SLOTS = 4, HOST_SIGNALS = 8, COUNTER_WORDS = 0x220 / 4 };
 
 /* Words of [BackendConfiguration]. The second unpacker's are CONFIG_UNPACKER_STEP further on. */
 enum config_word {
@@ -78,6 +78,7 @@ struct tile_registers {
     struct thread_registers threads[WORMHOLE_THREADS];
     uint32_t soft_reset, debug_features;
     uint32_t host_signals[HOST_SIGNALS]; /* a scratch register of each of the first NoC streams */
+    uint32_t counters[COUNTER_WORDS];    /* from TENSIX_MAP_DEBUG on, of banks that stay stopped */
 };
 
 /* An instruction behind the MOP expander. */
@@ -114,6 +115,7 @@ struct wormhole_thread {
     struct gate gate;
     struct expanders expanders;
     cycle_t fpu_done_at, sfpu_done_at;
+    cycle_t stores_done_at; /* its core's, to the configuration */
 };
 
 /* Sets of stalls. An unpacker and its banks wait for each other. A new transfer ends no stall. */
@@ -127,7 +129,7 @@ enum bank_wanted { WANTS_NO_BANK, WANTS_OWN_BANK, WANTS_FPU_BANK };
 
 /* A transfer that an engine has accepted and not yet begun. */
 struct accepted {
-    bool present, set_valid, to_dst;
+    bool present, set_valid, to_dst, has_shared_port;
     enum bank_wanted bank;
     unsigned thread;
     struct expanded instruction;

@@ -27,7 +27,7 @@
     push_all(core, (const uint32_t[]){__VA_ARGS__}, \
              sizeof((const uint32_t[]){__VA_ARGS__}) / sizeof(uint32_t))
 
-enum { CODE = 0x4000, MOST_WORDS = 2048, FLOAT32 = 0, BF16 = 5, BFP8 = 6 };
+enum { CODE = 0x4000, MOST_WORDS = 2048, FLOAT32 = 0, BF16 = 5, BFP8 = 6, BFP2 = 15 };
 enum { VALUE = 5, COUNT = 7 }; /* registers */
 
 static struct rv32_insn code[LAUNCH_CORES][MOST_WORDS];
@@ -204,6 +204,120 @@ static void transfers_take_their_bytes_by_the_formats_and_counters(void **state)
     assert_int_equal(MOVING(FLOAT32, 128, PACR(15)), 32);
 }
 
+/* The cycles of 20 more transfers of 128 words on each unpacker that has a throttle, 0 to 2. */
+static cycle_t unpacking(int first, int second)
+{
+    const int throttles[] = {first, second};
+    cycle_t taken[2];
+
+    for (unsigned more = 0; more < 2; more++) {
+        set_formats(BF16, 1024);
+        for (uint32_t i = 0; i < 2; i++)
+            store(0, CONFIG(60 + 40 * i), (uint32_t)throttles[i] % 4 << 4);
+        for (uint32_t i = 0; i < 40 + 40 * more; i++)
+            if (throttles[i % 2] >= 0)
+                PUSH(0, UNPACR(i % 2, 0));
+        taken[more] = cycles();
+    }
+    return (taken[1] - taken[0] + 10) / 20;
+}
+
+static void unpackers_share_l1_as_the_table_of_their_speeds_says(void **state)
+{
+    (void)state;
+    assert_int_equal(unpacking(0, -1), 128);
+    assert_int_equal(unpacking(-1, 1), 64);
+    assert_int_equal(unpacking(2, 0), 128);
+    assert_in_range(unpacking(1, 1), 126, 128);
+    assert_in_range(unpacking(2, 2), 63, 64);
+    assert_int_equal(MOVING(BFP2, 1024, UNPACR(0, 0)), 16);
+}
+
+/* The cycles of 20 PACRs of 32 words a packer, while another thread keeps an unpacker busy. */
+static cycle_t packing_beside(uint32_t unpacker, uint32_t packers)
+{
+    set_formats(BF16, 256);
+    for (unsigned i = 0; i < 20; i++)
+        PUSH(0, PACR(packers));
+    emit(0, RV_LW, VALUE, 0, 0, TENSIX_MAP_WAIT_DRAINED);
+    emit(0, RV_LW, VALUE, 0, 0, TENSIX_MAP_CLOCK_LOW);
+    emit(0, RV_SW, RV_DISCARD, 0, VALUE, 0xFFE00004);
+    for (unsigned i = 0; i < 20; i++)
+        PUSH(1, NOP);
+    PUSH(1, SETADCXX(3, 1023));
+    for (unsigned i = 0; i < 60; i++)
+        PUSH(1, UNPACR(unpacker, 0));
+    cycles();
+    return gpr(0, 1);
+}
+
+static void only_packer_1_and_unpacker_1_share_a_port(void **state)
+{
+    const cycle_t alone = packing_beside(0, 15);
+
+    (void)state;
+    assert_in_range(alone, 20 * 32, 22 * 32);
+    assert_int_equal(packing_beside(1, 12), alone);
+    assert_in_range(packing_beside(1, 15) - alone, 19 * 32, 20 * 32);
+}
+
+static cycle_t loading(uint32_t address, unsigned count)
+{
+    for (unsigned i = 0; i < count; i++)
+        emit(0, RV_LW, (uint8_t)(8 + i % 16), 0, 0, address);
+    return cycles();
+}
+
+static void a_core_has_four_loads_in_flight(void **state)
+{
+    (void)state;
+    assert_int_equal(loading(0x20000, 80) - loading(0x20000, 40), 10 * 7);
+    assert_int_equal(loading(CONFIG(20), 80) - loading(CONFIG(20), 40), 40);
+}
+
+/* The first core uses the configuration, while the second thread may keep writing to it. */
+static cycle_t configuring(bool is_contended, bool loads)
+{
+    for (unsigned i = 0; i < 200; i++)
+        PUSH(1, is_contended ? WORD(0xB0, 20) : NOP);
+    for (unsigned i = 0; i < 20; i++) {
+        if (loads)
+            emit(0, RV_LW, VALUE, 0, 0, CONFIG(21));
+        emit(0, RV_SW, RV_DISCARD, 0, VALUE, loads ? 0xFFE00008 : CONFIG(21));
+    }
+    emit(0, RV_LW, VALUE, 0, 0, TENSIX_MAP_CLOCK_LOW);
+    emit(0, RV_SW, RV_DISCARD, 0, VALUE, 0xFFE00004);
+    cycles();
+    return loads ? gpr(0, 1) : machine->tile->coprocessor.threads[0].stores_done_at;
+}
+
+static void a_core_waits_its_turn_at_the_configuration_unit(void **state)
+{
+    (void)state;
+    assert_true(configuring(true, true) > configuring(false, true));
+    assert_true(configuring(true, false) > configuring(false, false));
+}
+
+static void counters_that_stay_stopped_only_hold_their_settings(void **state)
+{
+    const uint32_t bank = tensix_count_control(PERF_BANK_TDMA_PACK);
+
+    (void)state;
+    store(0, bank + TENSIX_COUNT_MODE, 0x1101);
+    store(0, bank + TENSIX_COUNT_COMMAND, TENSIX_COUNT_STOP);
+    store(0, TENSIX_MAP_COUNT_ALL, TENSIX_COUNT_STOP);
+    emit(0, RV_LW, COUNT, 0, 0, bank + TENSIX_COUNT_MODE);
+    emit(0, RV_LW, VALUE, 0, 0, tensix_count_output(PERF_BANK_TDMA_PACK));
+    emit(0, RV_ADD, COUNT, COUNT, VALUE, 0);
+    emit(0, RV_SW, RV_DISCARD, 0, COUNT, 0xFFE00004);
+    cycles();
+    assert_int_equal(gpr(0, 1), 0x1101);
+    store(0, bank + TENSIX_COUNT_COMMAND, TENSIX_COUNT_START);
+    stops_with("starts the counters");
+    store(2, TENSIX_MAP_COUNT_ALL, TENSIX_COUNT_START);
+    stops_with("starts the counters");
+}
+
 static void a_wait_holds_only_the_instructions_that_it_names(void **state)
 {
     (void)state;
@@ -323,7 +437,9 @@ static void what_the_model_cannot_time_stops_it(void **state)
         const char *text;
     } cases[] = {
         {CONFIG(52), BF16, UNPACR(0, 0), "compressed"},
-        {CONFIG(60), 1 << 4, UNPACR(0, 0), "throttles"},
+        {CONFIG(60), 1 << 12, UNPACR(0, 0), "upsamples"},
+        {CONFIG(60), 3 << 4, UNPACR(0, 0), "undefined"},
+        {0x20000, 0, PACR(5), "undefined"},
         {CONFIG(126), BF16 << 4, PACR(15), "compresses"},
         {CONFIG(59), 1 << 21, PACR(15), "accumulates in L1"},
         {CONFIG(86), BFP8 << 4 | 1, PACR(3), "different formats"},
@@ -337,6 +453,8 @@ static void what_the_model_cannot_time_stops_it(void **state)
     (void)state;
     for (size_t i = 0; i < COUNT_OF(cases); i++) {
         set_formats(BF16, 256);
+        PUSH(0, PACR(15));
+        emit(0, RV_LW, VALUE, 0, 0, TENSIX_MAP_WAIT_DRAINED);
         store(0, cases[i].address, cases[i].value);
         PUSH(0, cases[i].word);
         stops_with(cases[i].text);
@@ -398,7 +516,7 @@ static void random_programs_take_the_cycles_of_this_version(void **state)
         digest_add_number(&all, (double)cycles());
     }
     assert_string_equal(arena_printf(&test_arena, "%d %s", CARD_VERSION, digest_hex(all).text),
-                        "1 6d22acf0dabf9f19faca68f9ecb2fce1");
+                        "2 09f55b0c46bb2a1249cf826fdd9240e6");
 }
 
 int main(void)
@@ -408,6 +526,11 @@ int main(void)
         cmocka_unit_test(scalar_and_configuration_units_take_their_documented_times),
         cmocka_unit_test(the_fpu_stalls_on_rows_of_dst_that_it_has_just_written),
         cmocka_unit_test(transfers_take_their_bytes_by_the_formats_and_counters),
+        cmocka_unit_test(unpackers_share_l1_as_the_table_of_their_speeds_says),
+        cmocka_unit_test(only_packer_1_and_unpacker_1_share_a_port),
+        cmocka_unit_test(a_core_has_four_loads_in_flight),
+        cmocka_unit_test(a_core_waits_its_turn_at_the_configuration_unit),
+        cmocka_unit_test(counters_that_stay_stopped_only_hold_their_settings),
         cmocka_unit_test(a_wait_holds_only_the_instructions_that_it_names),
         cmocka_unit_test(a_flip_keeps_its_bank_when_the_thread_says_so),
         cmocka_unit_test(both_templates_of_a_mop_expand_as_documented),

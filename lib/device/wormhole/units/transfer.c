@@ -3,13 +3,14 @@
 #include "device/coprocessor/engines.h"
 #include "device/wormhole/units/units.h"
 
-enum { PACKERS = 4, FULL_THROTTLE = 2, DATUMS_TO_AN_EXPONENT = 16 };
+enum { PACKERS = 4, FULL_SPEED = 2, DATUMS_TO_AN_EXPONENT = 16 };
 
 /* By the four bits of a data format; 0 where there is none. */
 static const uint8_t datum_bits[16] = {32, 16, 8, 4, 32, 16, 8, 4, 32, 16, 8, 2, 0, 0, 8, 2};
 
-/* By a PACR's mask. */
-static const uint8_t packer_counts[16] = {0, 1, 1, 2, 1, 2, 2, 3, 1, 2, 2, 3, 2, 3, 3, 4};
+/* By a PACR's mask; 0 where that is undefined. */
+static const uint8_t packer_counts[16] = {
+    [1] = 1, [2] = 1, [4] = 1, [8] = 1, [3] = 2, [12] = 2, [15] = 4};
 
 static bool shares_exponents(uint32_t format)
 {
@@ -54,6 +55,7 @@ void wormhole_settle(struct coprocessor *cop, unsigned ended, cycle_t now)
         engine->thread = accepted->thread;
         engine->set_valid = accepted->set_valid;
         engine->port_words = accepted->port_words;
+        engine->has_shared_port = accepted->has_shared_port;
         if (id == ENGINE_UNPACK_A)
             state->unpacks_to_dst = accepted->to_dst;
         engines_start(cop, id, accepted->words, accepted->cycles, now + 1,
@@ -120,18 +122,28 @@ static struct unpacking unpacking_of(const struct coprocessor *cop, const struct
         !field(flags, 0, 1), id == ENGINE_UNPACK_A && field(flags, 4, 1)};
 }
 
-static const char *unpack_problem(struct unpacking unpacking, uint32_t word)
+/* "Performance" in [UNPACR_Regular]: it asks L1 for two to the power of this many words a cycle. */
+static uint32_t speed_of(struct unpacking unpacking)
 {
     const uint32_t bits = datum_bits[unpacking.format];
-    const bool tilizes = field(unpacking.modes, 9, 1);
+    const uint32_t chosen = field(unpacking.modes, 4, 2);
 
-    if (bits == 0 || (field(word, 7, 1) && field(word, 8, 2) >= WORMHOLE_THREADS))
+    if (field(unpacking.modes, 9, 1))
+        return FULL_SPEED;
+    if (bits == 2)
+        return 0;
+    return bits == 4 && unpacking.to_dst && chosen == FULL_SPEED ? 1 : chosen;
+}
+
+static const char *unpack_problem(struct unpacking unpacking, uint32_t word)
+{
+    if (datum_bits[unpacking.format] == 0 || speed_of(unpacking) > FULL_SPEED ||
+        (field(word, 7, 1) && field(word, 8, 2) >= WORMHOLE_THREADS))
         return UNDEFINED_OPERANDS;
     if (unpacking.is_compressed || field(word, 2, 1))
         return "reads compressed data or searches it, and the model has no data";
-    if ((!tilizes && field(unpacking.modes, 4, 2) != FULL_THROTTLE) ||
-        field(unpacking.modes, 12, 2) || bits < (unpacking.to_dst ? 8 : 4))
-        return "throttles its unpacker, and the model times one only at full speed";
+    if (field(unpacking.modes, 12, 2))
+        return "upsamples, which the model has no timing for";
     return NULL;
 }
 
@@ -191,6 +203,7 @@ bool attempt_unpacr(struct coprocessor *cop, struct thread *thread, uint32_t wor
     if (datums_of(counters) < 0)
         return unit_fault(cop, thread, "has address counters that end before they start");
     transfer.words = (uint32_t)(datums_of(counters) * datum_bits[unpacking.format] + 127) / 128;
+    transfer.port_words = 1U << speed_of(unpacking);
     transfer.bank = WANTS_OWN_BANK;
     transfer.set_valid = field(word, 6, 1);
     transfer.to_dst = unpacking.to_dst;
@@ -338,9 +351,12 @@ bool attempt_pacr(struct coprocessor *cop, struct thread *thread, uint32_t word,
     struct address_counters *counters = &state->registers.threads[owner].counters[ENGINE_PACK];
     const int64_t datums = field(word, 1, 1) ? 0 : datums_of(counters);
     const bool reads_dst = datums > 0 && !field(word, 12, 1);
+    const uint32_t count = packer_counts[packers];
     const char *problem =
         datums > 0 ? packers_problem(state, config_bank(cop, thread), packers) : NULL;
 
+    if (count == 0)
+        return unit_fault(cop, thread, UNDEFINED_OPERANDS);
     if (problem)
         return unit_fault(cop, thread, problem);
     if (reads_dst && held_from_rows(cop, thread, packers, counters->channels[0], now))
@@ -351,10 +367,10 @@ bool attempt_pacr(struct coprocessor *cop, struct thread *thread, uint32_t word,
         return unit_fault(
             cop, thread, "starts packers beside others that work, and the model times them as one");
 
-    const uint32_t count = packer_counts[packers];
     const uint32_t a_cycle =
         cop->arch->pack_dst_bytes / PACKERS / (field(config[CONFIG_PACK_READ], 0, 1) ? 4 : 2);
     const struct accepted transfer = {
+        .has_shared_port = field(packers, 1, 1),
         .words =
             count * words_written(state, field(formats, 4, 4), (uint32_t)datums, field(word, 0, 2)),
         .port_words = count * cop->arch->pack_words / PACKERS,

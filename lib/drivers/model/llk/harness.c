@@ -15,19 +15,36 @@
 #include "drivers/llk/llk.h"
 #include "drivers/model/llk/side.h"
 
-#define COMPILER "tests/sfpi/compiler/bin/riscv-tt-elf-g++"
+#define SFPI "tests/sfpi"
 #define STAND_IN "lib/drivers/model/llk/ttexalens.py"
 
-/* A side gets the checkout's compiler if that has the version that its commit pins, and the pin is
- * among the inputs. But two compilers may claim one version. */
+static int add_headers(struct job *job, const char *folder, struct error *err)
+{
+    struct strlist names = {0};
+    int rc = fs_is_dir(folder) ? fs_list_tree(&names, job->arena, folder, err) : 0;
+
+    for (size_t i = 0; rc == 0 && i < names.count; i++) {
+        SCOPED(buffer) bytes = {0};
+        const char *path = fs_join(job->arena, folder, names.items[i]);
+
+        rc = fs_is_file(path) ? fs_read_any_size(&bytes, path, err) : 0;
+        digest_add_text(&job->recipe.variant, names.items[i]);
+        digest_add_digest(&job->recipe.variant, digest_of(buffer_text(&bytes), bytes.size));
+    }
+    return rc;
+}
+
+/* A side gets the checkout's SFPI if that has the version that its commit pins, and the pin is
+ * among the inputs. But two compilers may claim one version, and its headers may be edited. */
 static int add_compiler(struct job *job, const struct llk *llk, struct error *err)
 {
     SCOPED(buffer) bytes = {0};
     const char *root = repo_root(job->repo);
-    const char *path =
-        root ? arena_printf(job->arena, "%s/%s" COMPILER, root, llk->pytest.layout.root) : "";
+    const char *sfpi = arena_printf(job->arena, "%s/%s" SFPI, root ? root : "",
+                                    llk->pytest.layout.root);
+    const char *path = fs_join(job->arena, sfpi, "compiler/bin/riscv-tt-elf-g++");
 
-    if (!fs_is_file(path))
+    if (!root || !fs_is_file(path))
         return 0;
 
     const struct process version = {.argv = (const char *const[]){path, "--version", NULL},
@@ -38,7 +55,7 @@ static int add_compiler(struct job *job, const struct llk *llk, struct error *er
         rc = process_check(NULL, &version, ERR_INPUT,
                            arena_printf(job->arena, "cannot run '%s --version'", path), err);
     digest_add_digest(&job->recipe.variant, digest_of(buffer_text(&bytes), bytes.size));
-    return rc;
+    return rc < 0 ? rc : add_headers(job, fs_join(job->arena, sfpi, "include"), err);
 }
 
 /* The llk driver plans for settings that never ask a card: not for its chip, nor for counters. */

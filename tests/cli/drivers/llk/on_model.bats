@@ -26,7 +26,7 @@ before_packing() {
 @test "a stall in a header is caught with no card, and its line is named" {
     before_packing 'PUSH(STALLWAIT(BLOCK_DMA, PACKERS_IDLE))'
     export RESET_BETWEEN_RUNS=1
-    expect 1 sweepdiff compare perf_product --baseline old --on-model
+    expect 1 sweepdiff wormhole perf_product --baseline old --on-model
     stdout_has "perf_product on wormhole (model)"
     stdout_has "pack waits"
     stdout_has "runtime-model/regression_report.md"
@@ -37,10 +37,14 @@ before_packing() {
     json .conclusive true
     same "$(wc -l <"$CARD/events")" 4
 
-    # Neither a card nor another compiler gets these runs.
+    # Neither a card, nor other headers, nor another compiler gets these runs.
     expect 0 sweepdiff compare wormhole perf_product --baseline old --iterations 1 --dry-run --json
     json .sweeps.planned 2
-    rm tests/sfpi/compiler/bin/riscv-tt-elf-g++
+    mkdir -p tests/sfpi/include
+    touch tests/sfpi/include/sfpi.h
+    expect 0 sweepdiff compare perf_product --baseline old --on-model --dry-run --json
+    json .sweeps.planned 2
+    rm -r tests/sfpi/include tests/sfpi/compiler/bin/riscv-tt-elf-g++
     ln -s "$(command -v cc)" tests/sfpi/compiler/bin/riscv-tt-elf-g++
     expect 0 sweepdiff compare perf_product --baseline old --on-model --dry-run --json
     json .sweeps.planned 2
@@ -53,6 +57,17 @@ before_packing() {
     commit "Remark"
     expect 1 sweepdiff compare perf_product --baseline old --on-model --json
     json '.causes[0].line' 8
+}
+
+@test "bisect and history run on the model, and say so" {
+    echo '/* a remark */' >>"$PACK"
+    commit "Remark"
+    before_packing 'PUSH(STALLWAIT(BLOCK_DMA, PACKERS_IDLE))'
+    expect 1 sweepdiff bisect wormhole perf_product --on-model --good old --bad HEAD
+    stdout_has "Change pack"
+    stdout_has "(model)"
+    expect 1 sweepdiff history wormhole perf_product --on-model --range old..HEAD
+    stdout_has "(model)"
 }
 
 @test "an instruction that the model lacks, and a deadlock, are named with their lines" {
