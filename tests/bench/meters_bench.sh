@@ -23,8 +23,8 @@ for word; do
         programs+=("$word")
     fi
 done
-((${#meters[@]})) || meters=(cpu instructions)
-((${#programs[@]})) || programs=(c google pytest go criterion node)
+((${#meters[@]})) || meters=(instructions cpu)
+((${#programs[@]})) || programs=(c google criterion go node pytest)
 
 fixtures=$(cd "$(dirname "$0")/../cli/fixtures/harnesses" && pwd)
 crates=/usr/share/cargo/registry
@@ -68,10 +68,10 @@ pytest="/usr/bin/python3 -m pytest -q -p pytest_benchmark.plugin -p no:cacheprov
 pytest+=' --benchmark-json "$SWEEPDIFF_OUT"'
 declare -A commands=(
     [cpu c]="$bin/c 200"
-    [cpu google]="$google --benchmark_min_time=0.02"
-    [cpu pytest]="$pytest --benchmark-timer time.process_time --benchmark-max-time 0 --benchmark-min-rounds 200"
+    [cpu google]="$google --benchmark_min_time=0.1"
+    [cpu pytest]="$pytest --benchmark-timer time.process_time --benchmark-max-time 0 --benchmark-min-rounds 1200"
     [cpu go]="$bin/go -test.bench Sort -test.benchtime 400x"
-    [cpu criterion]="TIMES=4000 $bin/criterion --test sort"
+    [cpu criterion]="TIMES=8000 $bin/criterion --test sort"
     [cpu node]='node words.js cpu'
     [instructions c]="$bin/c 5"
     [instructions google]="$google --benchmark_min_time=0.1"
@@ -139,16 +139,14 @@ trial() {
     fi
 }
 
-# run_trials METER AT_ONCE
+# run_trials METER PROGRAM AT_ONCE
 run_trials() {
-    local number program running=0
+    local number running=0
     for number in $(seq "$trials"); do
-        for program in "${programs[@]}"; do
-            if ((running++ >= $2)); then wait -n; fi
-            trial "$1" "$program" "$number" &
-        done
+        if ((running++ >= $3)); then wait -n; fi
+        trial "$1" "$2" "$number" &
     done
-    for ((running = running < $2 ? running : $2; running > 0; running--)); do wait -n; done
+    for ((running = running < $3 ? running : $3; running > 0; running--)); do wait -n; done
 }
 
 # over FILES PROGRAM: a jq program on the list of the files that start with that.
@@ -257,7 +255,9 @@ for meter in "${meters[@]}"; do
         echo "C's trials and each harness's first are whole comparisons; the others are one fresh run a side."
         echo "A plain run's CPU time is from $plain_trials trials."
     fi
-    run_trials "$meter" "$at_once"
-    for program in "${programs[@]}"; do "report_$meter" "$program"; done
+    for program in "${programs[@]}"; do
+        run_trials "$meter" "$program" "$at_once"
+        "report_$meter" "$program"
+    done
     printf '\n%s took %s s.\n' "$meter" $((SECONDS - start))
 done
