@@ -5,6 +5,7 @@
 #include "base/process.h"
 #include "base/text.h"
 #include "cmd/command.h"
+#include "drivers/registry.h"
 #include "measure/catalog.h"
 #include "repo/tokens.h"
 #include "report/comparison/json.h"
@@ -124,6 +125,9 @@ int main(int argc, char **argv)
     if (argc < 1)
         return EXIT_NO_VERDICT;
     process_enter(argv);
+    for (const struct driver *const *driver = all_drivers; *driver; driver++)
+        if ((*driver)->enter)
+            (*driver)->enter(argv);
     tokens_withhold();
     fill_standard_streams();
     process_catch_signals();

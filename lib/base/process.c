@@ -262,13 +262,14 @@ static int run_guarded(struct process_result *out, const struct guardian_order *
     sigfillset(&all);
     pthread_sigmask(SIG_SETMASK, &all, &before);
     const pid_t guardian = fork();
-    if (guardian == 0)
+    if (guardian == 0) {
+        if (watch->process->ancestor)
+            *watch->process->ancestor = getpid();
         guardian_main(order);
+    }
     struct guardian_report report = {.start_errno = guardian < 0 ? errno : 0};
     pthread_sigmask(SIG_SETMASK, &before, NULL);
 
-    if (watch->process->ancestor && guardian > 0)
-        *watch->process->ancestor = guardian;
     const bool lost = guardian > 0 && !await_report(&report, guardian, watch);
     if (caught_signal && !watch->process->cleans_up)
         return process_check_interrupt(err);

@@ -32,7 +32,7 @@ struct process {
     double timeout;                  /* seconds; 0 for none */
     size_t most_output;              /* bytes of both streams; 0 for LIMIT_OUTPUT_MIB */
     const struct observer *observer; /* ticked during the wait */
-    /* Unless NULL, gets the id of a process from which the child descends, while that runs. */
+    /* Unless NULL, shared memory. The child's parent puts its id there before the child starts. */
     _Atomic int *ancestor;
     /* Called in the child with `wrap_fd` before the program is executed, unless NULL. It may fork,
      * and must not allocate. No memory is measured then. */

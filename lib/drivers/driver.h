@@ -179,6 +179,9 @@ struct driver {
 
     /* Frees side->state, even after a failed build. May be NULL. */
     void (*leave)(struct driver_side *side);
+    /* For the start of main. It does not return in a process that the driver started for its own
+     * use. May be NULL. */
+    void (*enter)(char **argv);
 };
 
 #endif

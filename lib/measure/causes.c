@@ -12,6 +12,7 @@
 #include "measure/explain.h"
 #include "measure/records.h"
 #include "measure/worktrees.h"
+#include "results/metric_names.h"
 #include "results/unit.h"
 
 /* Raise this when the same runs would give another diagnosis. */
@@ -61,12 +62,13 @@ static const char *function_in(struct arena *arena, const char *name)
 
 enum clocked { CLOCKED_NOT, CLOCKED_PERHAPS, CLOCKED };
 
-/* By its unit, or without one by its name. */
+/* By its unit, or without one by its name. A device's time is not spent in the host's code. */
 static enum clocked clocked_by_name(const struct metric *metric)
 {
     static const char *const words[] = {"time",   "latency", "elapsed",    "duration", "second",
                                         "cycles", "speed",   "throughput", "per_sec"};
-    if (text_equal(metric->name, METRIC_BLOCKED_TIME))
+    if (text_equal(metric->name, METRIC_BLOCKED_TIME) ||
+        text_starts_with(metric->name, METRIC_REPORTED) || metric_names_device(metric->name))
         return CLOCKED_NOT;
     if (unit_follows_time(metric->unit) || text_equal(metric->unit, "cycles"))
         return CLOCKED;

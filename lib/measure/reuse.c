@@ -246,10 +246,12 @@ static bool stored_counts_repeat(const struct comparison *comparison)
 /* Why the cached runs must be made again, or NULL. */
 static const char *doubt(const struct comparison *comparison, struct procedure procedure)
 {
-    if (procedure.exact && procedure.counts && !comparison->foreign &&
-        !were_paired(&comparison->record, false) &&
-        (comparison->verdict.unsteady || !counts_repeat(&comparison->verdict) ||
-         !stored_counts_repeat(comparison)))
+    const bool reuses_counts = procedure.exact && procedure.counts && !comparison->foreign &&
+                               !were_paired(&comparison->record, false);
+    if (reuses_counts && counts_have_reported(&comparison->verdict))
+        return "a reported figure is no count, so it may follow the machine's speed";
+    if (reuses_counts && (comparison->verdict.unsteady || !counts_repeat(&comparison->verdict) ||
+                          !stored_counts_repeat(comparison)))
         return "the counts do not repeat, so they may follow the machine's load";
     if (procedure.stale && !procedure.doubts_all &&
         drift_may_hide_regression(&comparison->verdict, &comparison->settings->rule))

@@ -53,6 +53,15 @@ bool counts_repeat_in(const struct table *first, const struct table *second)
     return true;
 }
 
+bool counts_have_reported(const struct verdict *verdict)
+{
+    for (size_t i = 0; i < verdict->count; i++)
+        if (text_starts_with(pairing_metric(verdict->pairing, verdict->points[i].id.metric)->name,
+                             METRIC_REPORTED))
+            return true;
+    return false;
+}
+
 static bool has_counts(const struct pairing *pairing)
 {
     for (size_t i = 0; i < pairing_metrics(pairing); i++)

@@ -10,6 +10,8 @@ double counts_spread(const struct verdict *verdict);
 bool counts_repeat(const struct verdict *verdict);
 /* The same for two runs of one program, whose rows and metrics come in one order. */
 bool counts_repeat_in(const struct table *first, const struct table *second);
+/* Whether a figure that may be from a device's clock is judged beside the counts. */
+bool counts_have_reported(const struct verdict *verdict);
 
 /* Whether the point is a time that is over the rule, either way, but moved by under 2% with equal
  * counts. Moving the same code by a few bytes can do that. */

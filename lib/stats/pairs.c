@@ -184,6 +184,13 @@ static double blocked_chance(const struct pairs *pairs, enum side slower, double
     return chance;
 }
 
+/* That noise with two states makes a clean step, because every run lands in its side's. No test may
+ * claim a smaller one. */
+static double two_state_chance(size_t pairs)
+{
+    return pow(0.25, (double)pairs);
+}
+
 /* Disturbances make runs slower, so only the faster half of all runs is ranked. */
 static double pooled_chance(struct numbers faster, struct numbers slower, double margin)
 {
@@ -198,9 +205,8 @@ static double pooled_chance(struct numbers faster, struct numbers slower, double
     const double gap = sample_min(slower) - sample_max(faster);
     const double width =
         fmax(sample_max(faster) - sample_min(faster), sample_max(slower) - sample_min(slower));
-    /* Noise would have to have two states, and every run to land in its side's. */
     if (score == 0 && gap > CLEAR_GAP * width)
-        return pow(0.25, (double)n);
+        return two_state_chance(n);
     return sample_lower_rank_p(n, score);
 }
 
@@ -240,5 +246,7 @@ double pairs_ratio_chance(const struct pairs *pairs, enum side slower, double ma
         return 1;
     const struct mean mean = mean_rise(&scaled);
     const double excess = (slower == SIDE_CURRENT ? mean.value : -mean.value) - log1p(margin);
-    return mean.error > 0 ? t_tail(excess / mean.error, pairs->count - 1) : 1;
+    return mean.error > 0
+               ? fmax(t_tail(excess / mean.error, pairs->count - 1), two_state_chance(pairs->count))
+               : 1;
 }

@@ -38,8 +38,9 @@ struct interval pairs_interval(const struct pairs *pairs, double from);
  * it really cost at most `margin` more, as a fraction. It assumes no shape of the noise. */
 double pairs_chance(const struct pairs *pairs, enum side slower, double margin);
 
-/* The same by Student's test of the pairs' ratios, for pairs whose runs shared their noise. It is 1
- * with fewer than five pairs, and where the ratios do not exist or do not vary. */
+/* The same by Student's test of the pairs' ratios, for pairs whose runs shared their noise. It is
+ * no less than a clean step's, and is 1 with fewer than five pairs, and where the ratios do not
+ * exist or do not vary. */
 double pairs_ratio_chance(const struct pairs *pairs, enum side slower, double margin);
 
 #endif

@@ -243,6 +243,11 @@ for _ in $(seq "${BUSY:-3}"); do
     busy+=($!)
 done
 
+if [[ " ${programs[*]} " == *' pytest '* ]]; then
+    echo "pytest-benchmark runs with a conftest.py that skips its probes of the machine, the commit and the timer."
+    echo "It takes the timer's step to be 1 us. Without that, its runs take longer and counting them costs more."
+fi
+
 for meter in "${meters[@]}"; do
     # The busy processes leave a lone trial less than a processor. One of cpu's runs two programs.
     at_once=$((2 * $(nproc))) start=$SECONDS

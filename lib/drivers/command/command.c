@@ -9,6 +9,7 @@
 #include "drivers/command/detect/detect.h"
 #include "drivers/command/filters.h"
 #include "drivers/command/meters/meters.h"
+#include "drivers/command/meters/watcher.h"
 #include "drivers/command/paths.h"
 #include "drivers/command/profilers/profilers.h"
 #include "drivers/command/shared_output.h"
@@ -377,4 +378,5 @@ const struct driver driver_command = {
     .run = run,
     .run_pair = run_pair,
     .profile = profile,
+    .enter = watcher_enter,
 };

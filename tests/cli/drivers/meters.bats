@@ -130,8 +130,15 @@ within() {
     meter 0 cpu 'habits split' --iterations 3 "${options[@]}" --metric-threshold parallelism=70%
     (($(nproc) > 1)) || return 0
     # This one starts no thread unless it has processors for it.
-    meter 1 cpu '(($(nproc) > 1)) && exec habits split; plain' --max-iterations 3 --no-trace "${options[@]}"
+    meter 1 cpu '(($(nproc) > 1)) && exec habits split; plain 30' --max-iterations 3 --no-trace "${options[@]}"
     statuses "blocked_time:unchanged cpu_time:unchanged parallelism:regression"
+}
+
+@test "cpu passes a program that is less parallel because it has less to do" {
+    rounds B 1001
+    meter 0 cpu '(($(<rounds) == 1001)) || exec habits split; plain' --time --iterations 3 \
+        --min-delta blocked_time=9s --json
+    statuses "blocked_time:unchanged cpu_time:improvement parallelism:unchanged"
 }
 
 @test "cpu says when a program is parallel" {
@@ -259,6 +266,19 @@ within() {
     statuses "instructions[host_cpu_time]:unchanged reported[real_time]:regression"
     meter 2 instructions 'echo "BenchmarkSort 1 500 ns/op"' --iterations 1
     stderr_has "none of its results is from this processor's clock"
+}
+
+@test "a device's figure answers to its own name, and is not reused as counts are" {
+    need_counting
+    without_sanitizers
+    rounds B 1001
+    rounds C 2000
+    local command='printf "name,time (ms),gpuTime (ms)\na,5,$(($(<rounds) * PACE))\n"; exec habits glance'
+    local options=(--metric 'time,gpuTime' --run-types gpuTime --iterations 1 --json)
+    PACE=2 meter 0 instructions "$command" "${options[@]}"
+    PACE=1 meter 1 instructions "$command" "${options[@]}" --current C
+    statuses "instructions:unchanged reported[gpuTime]:regression"
+    stdout_has "measured afresh: a reported figure is no count"
 }
 
 @test "another host's counts are used while the toolchain is the same" {

@@ -72,10 +72,13 @@ setup() {
     json '[.culprits[].causes]' '[[]]'
     stdout_has "the verdict stands, but profiling failed"
 
-    # A profile says nothing of a score.
-    expect 1 sweepdiff compare --baseline base --build "$C_BUILD" --no-trace --metric errors \
-        --run "$(METRIC=errors reporting "$failing")"
-    neither_has profiling
+    # A profile says nothing of a score, or of a device's time.
+    local metric
+    for metric in errors gpu_time; do
+        expect 1 sweepdiff compare --baseline base --build "$C_BUILD" --no-trace --metric "$metric" \
+            --run "$(METRIC=$metric reporting "$failing")"
+        neither_has profiling
+    done
 }
 
 @test "a new sleep is not laid on the edited function that fills a harness's fixed time" {

@@ -245,6 +245,24 @@ static void pairs_made_at_once_are_confirmed_by_their_ratios(void **state)
     assert_judged(POINT_OPEN, baseline, current, .at_once = false);
 }
 
+/* Of 200 unchanged points with two states, one gives these runs in every sixth comparison. */
+static void equal_ratios_take_more_pairs_among_many_points(void **state)
+{
+    (void)state;
+    struct pairs pairs = {0};
+    for (size_t i = 0; i < 10; i++) {
+        const double speed = 100 + 20 * (double)(i % 4);
+        pairs.costs[SIDE_BASELINE][i] = speed;
+        pairs.costs[SIDE_CURRENT][i] = speed * (1.3 + 0.001 * (double)i);
+        pairs.first[i] = pairs_first_side(i);
+    }
+    const struct look look = {&pairs, 120, 156, {.threshold = 0.05}, 200, .at_once = true};
+    pairs.count = 5;
+    assert_int_equal(look_decide(&look), POINT_OPEN);
+    pairs.count = 10;
+    assert_int_equal(look_decide(&look), POINT_REGRESSION);
+}
+
 static void unchanged_pairs_made_at_once_seldom_fail(void **state)
 {
     (void)state;
@@ -275,6 +293,7 @@ int main(void)
         cmocka_unit_test(a_clean_step_takes_five_pairs_unless_the_driver_is_exact),
         cmocka_unit_test(pairs_show_at_the_last_look_what_medians_miss),
         cmocka_unit_test(pairs_made_at_once_are_confirmed_by_their_ratios),
+        cmocka_unit_test(equal_ratios_take_more_pairs_among_many_points),
         cmocka_unit_test(unchanged_pairs_made_at_once_seldom_fail),
         cmocka_unit_test(a_rate_regresses_when_it_falls),
         cmocka_unit_test(later_runs_do_not_reopen_a_decision),

@@ -70,12 +70,13 @@ static void find_members(struct activity *activity)
         const char *name = names.items[i];
         if (!isdigit((unsigned char)name[0]) || strlist_sorted_has(&activity->listing, name))
             continue;
-        long pid = strtol(name, NULL, 10);
-        while (pid > 0 && pid != activity->root)
-            pid = read_process(pid).parent;
-        if (pid > 0)
+        const pid_t pid = (pid_t)strtol(name, NULL, 10);
+        long ancestor = read_process(pid).parent;
+        while (ancestor > 0 && ancestor != activity->root)
+            ancestor = read_process(ancestor).parent;
+        if (ancestor > 0)
             *ARENA_PUSH(&activity->arena, activity->members, activity->member_count) =
-                (struct member){.pid = (pid_t)strtol(name, NULL, 10)};
+                (struct member){.pid = pid};
     }
     arena_free(&activity->listing_arena);
     activity->listing_arena = arena;
@@ -132,7 +133,7 @@ static void survey(struct activity *activity, struct arena *scratch)
     for (size_t i = 0; i < activity->member_count; i++) {
         struct member *member = &activity->members[i];
         const double seconds = process_seconds(member->pid);
-        if (member->pid == activity->root || seconds <= member->cpu_seconds)
+        if (seconds <= member->cpu_seconds)
             continue;
         summary->cpu_seconds += seconds - member->cpu_seconds;
         summary->span_seconds += (seconds - member->cpu_seconds) / (double)activity->at_work;
@@ -187,8 +188,7 @@ static void survey_files(struct activity *activity, struct arena *scratch)
 {
     activity->file_surveys += !activity->was_blocked;
     for (size_t i = 0; i < activity->member_count; i++)
-        if (activity->members[i].pid != activity->root)
-            note_written(activity, scratch, arena_printf(scratch, "%d", activity->members[i].pid));
+        note_written(activity, scratch, arena_printf(scratch, "%d", activity->members[i].pid));
 }
 
 /* Work may pass from a thread that is yet to be looked at to one that has been, so it takes several

@@ -199,6 +199,18 @@ static bool is_parallel(const struct meter_run *run, const struct activity_summa
     return strlist_has(&plan->parallel, commit);
 }
 
+/* Making the parallel part cheaper lowers the parallelism too. So the less parallel side is
+ * credited with the CPU time that it saves, up to the other's figure. */
+static void credit_saved_work(struct outcome *outcomes, const struct lane *lanes)
+{
+    const size_t less = outcomes[1].parallelism < outcomes[0].parallelism;
+    const double own = lanes[less].run->result.cpu_seconds;
+    const double others = lanes[!less].run->result.cpu_seconds;
+    if (own > 0 && own < others)
+        outcomes[less].parallelism =
+            fmin(outcomes[!less].parallelism, outcomes[less].parallelism * others / own);
+}
+
 /* A program that asks how many processors it has shows its threads only when it has several, so
  * each side runs by itself on all of them. The plain rule makes no run but its own. */
 static int find_parallelism(struct outcome *out, const struct lane *lanes, struct error *err)
@@ -215,6 +227,9 @@ static int find_parallelism(struct outcome *out, const struct lane *lanes, struc
             activity.span_seconds > 0 ? activity.cpu_seconds / activity.span_seconds : 1;
         is_judged |= is_parallel(run, &activity);
     }
+    /* Only a timed command does the same work on both sides. */
+    if (lanes->run->job->test->time)
+        credit_saved_work(out, lanes);
     for (size_t i = 0; !is_judged && i < SIDE_COUNT; i++)
         out[i].parallelism = 0;
     return 0;

@@ -4,7 +4,7 @@
 #include <string.h>
 
 #include "base/text.h"
-#include "drivers/command/meters/metric_names.h"
+#include "results/metric_names.h"
 
 /* Less CPU time than both of these is a shell's or a library's, and no benchmark's. */
 static const double LEAST_UNSEEN_SHARE = 0.01;

@@ -4,8 +4,8 @@
 #include <strings.h>
 
 #include "base/text.h"
-#include "drivers/command/meters/metric_names.h"
 #include "results/labels.h"
+#include "results/metric_names.h"
 #include "results/unit.h"
 
 static bool is_time(const struct metric *metric)
@@ -100,7 +100,7 @@ static void put_foreign(struct relabelling *into, size_t row, const struct metri
     into->timed.foreign = arena_strdup(arena, metric->name);
     if (meter_is_chosen(&meter_time, into->run->job->test))
         return;
-    const char *name = arena_printf(arena, "reported[%s]", metric->name);
+    const char *name = arena_printf(arena, METRIC_REPORTED "%s]", metric->name);
     put(into, row,
         (struct metric){.name = name, .unit = "", .higher_is_better = metric->higher_is_better},
         value);

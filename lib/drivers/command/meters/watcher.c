@@ -1,9 +1,12 @@
 #include "drivers/command/meters/watcher.h"
 
 #include <errno.h>
+#include <fcntl.h>
 #include <signal.h>
+#include <spawn.h>
 #include <stdint.h>
 #include <stdio.h>
+#include <stdlib.h>
 #include <sys/mman.h>
 #include <sys/prctl.h>
 #include <sys/resource.h>
@@ -12,6 +15,9 @@
 #include <time.h>
 #include <unistd.h>
 
+#include "base/text.h"
+
+static const char WATCHER_NAME[] = "run-watcher";
 enum { SHORTEST_SLICE_NANOSECONDS = 100000 };
 
 /* From Linux 6.12, a thread that asks for short slices gets them sooner. Others ignore this. */
@@ -50,46 +56,88 @@ static void watch(struct watcher *watcher, struct activity *activities, size_t c
     snprintf(watcher->shared_file, sizeof watcher->shared_file, "%s", file ? file : "");
 }
 
-/* Closing `ready` tells the parent that the commands may start. */
-static _Noreturn void become_watcher(struct watcher *watcher, size_t count, pid_t parent, int ready)
+/* A byte written to `ready` tells the parent that the commands may start. */
+static _Noreturn void become_watcher(struct watcher *watcher, int ready)
 {
+    prctl(PR_SET_NAME, WATCHER_NAME);
     prctl(PR_SET_PDEATHSIG, SIGKILL);
-    if (getppid() != parent)
+    if (!watcher || getppid() != watcher->parent)
         _exit(1);
-    setsid();
     ask_for_short_slices();
     struct activity activities[SIDE_COUNT] = {0};
-    for (size_t i = 0; i < count; i++)
+    for (size_t i = 0; i < watcher->count; i++)
         activity_start(&activities[i]);
-    close(ready);
-    watch(watcher, activities, count);
-    for (size_t i = 0; i < count; i++)
+    if (write(ready, "", 1) != 1)
+        _exit(1);
+    watch(watcher, activities, watcher->count);
+    for (size_t i = 0; i < watcher->count; i++)
         activity_free(&activities[i]);
     _exit(0);
 }
 
-int watcher_start(struct watcher **out, size_t runs, struct error *err)
+static struct watcher *map(int memory)
+{
+    void *watcher =
+        mmap(NULL, sizeof(struct watcher), PROT_READ | PROT_WRITE, MAP_SHARED, memory, 0);
+    return watcher == MAP_FAILED ? NULL : watcher;
+}
+
+void watcher_enter(char **argv)
+{
+    if (text_equal(argv[0], WATCHER_NAME) && argv[1] && argv[2])
+        become_watcher(map((int)strtol(argv[1], NULL, 10)), (int)strtol(argv[2], NULL, 10));
+}
+
+/* It allocates, which a mere fork of a process with threads may not. Returns an errno. */
+static int spawn(pid_t *out, int memory, int ready)
+{
+    SCOPED(arena) arena = {0};
+    char *const argv[] = {arena_strdup(&arena, WATCHER_NAME), arena_printf(&arena, "%d", memory),
+                          arena_printf(&arena, "%d", ready), NULL};
+    posix_spawn_file_actions_t kept;
+    posix_spawn_file_actions_init(&kept);
+    posix_spawn_file_actions_adddup2(&kept, memory, memory);
+    posix_spawn_file_actions_adddup2(&kept, ready, ready);
+    posix_spawnattr_t attributes;
+    posix_spawnattr_init(&attributes);
+    posix_spawnattr_setflags(&attributes, POSIX_SPAWN_SETSID);
+    const int number = posix_spawn(out, "/proc/self/exe", &kept, &attributes, argv, environ);
+    posix_spawnattr_destroy(&attributes);
+    posix_spawn_file_actions_destroy(&kept);
+    return number;
+}
+
+/* False with errno set. */
+static bool launch(struct watcher *watcher, int memory)
 {
     int ready[2];
-    if (pipe(ready) < 0)
-        return error_errno(err, "cannot watch a run");
-    struct watcher *watcher =
-        mmap(NULL, sizeof *watcher, PROT_READ | PROT_WRITE, MAP_SHARED | MAP_ANONYMOUS, -1, 0);
-    const pid_t parent = getpid();
-    const pid_t pid = watcher == MAP_FAILED ? -1 : fork();
-    if (pid == 0)
-        become_watcher(watcher, runs, parent, ready[1]);
-    const int rc = pid < 0 ? error_errno(err, "cannot watch a run") : 0;
+    if (pipe2(ready, O_CLOEXEC) < 0)
+        return false;
+    const int number = spawn(&watcher->pid, memory, ready[1]);
     close(ready[1]);
-    while (read(ready[0], &(char){0}, 1) < 0 && errno == EINTR)
+    while (!number && read(ready[0], &(char){0}, 1) < 0 && errno == EINTR)
         continue;
     close(ready[0]);
-    if (pid > 0) {
-        watcher->pid = pid;
-        *out = watcher;
-    } else if (watcher != MAP_FAILED) {
-        watcher_free(watcher);
+    errno = number;
+    return !number;
+}
+
+int watcher_start(struct watcher **out, size_t runs, struct error *err)
+{
+    const int memory = memfd_create(WATCHER_NAME, MFD_CLOEXEC);
+    struct watcher *watcher =
+        memory >= 0 && ftruncate(memory, sizeof *watcher) == 0 ? map(memory) : NULL;
+    if (watcher) {
+        watcher->count = runs;
+        watcher->parent = getpid();
     }
+    const int rc = watcher && launch(watcher, memory) ? 0 : error_errno(err, "cannot watch a run");
+    if (memory >= 0)
+        close(memory);
+    if (rc == 0)
+        *out = watcher;
+    else if (watcher)
+        watcher_free(watcher);
     return rc;
 }
 

@@ -10,8 +10,8 @@
 #include "results/pairing/pairing.h"
 
 struct watched_run {
-    _Atomic pid_t root;  /* the caller's to set, as in struct activity */
-    atomic_bool is_over; /* likewise */
+    _Atomic pid_t root;  /* for a process's `ancestor` */
+    atomic_bool is_over; /* the caller's to set */
     struct activity_summary summary;
 };
 
@@ -19,10 +19,16 @@ struct watched_run {
 struct watcher {
     struct watched_run runs[SIDE_COUNT];
     char shared_file[PATH_MAX]; /* as activity_shared_file says, or "" */
+    size_t count;               /* of `runs` */
+    pid_t parent;
     pid_t pid;
 };
 
-/* Call before the commands start, while no other thread is at work. */
+/* The watcher is this program, executed anew. So main calls this first, and it does not return in a
+ * watcher. */
+void watcher_enter(char **argv);
+
+/* Call before the commands start. */
 int watcher_start(struct watcher **out, size_t runs, struct error *err);
 
 /* Call once all runs are over. The results can then be read. */

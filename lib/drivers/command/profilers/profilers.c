@@ -42,7 +42,7 @@ struct sampled_run {
     struct error refusal; /* why not */
 };
 
-/* The watcher is a fork, so it starts before the sampler's thread does. */
+/* The watcher starts first, or it would inherit the sampler's events. */
 static int run_watched(struct sampled_run *out, struct unwinder *unwinder, struct process process,
                        struct error *err)
 {

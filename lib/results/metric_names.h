@@ -1,6 +1,6 @@
 /* What the names in a harness's results say of the clock that they were read from. */
-#ifndef DRIVERS_COMMAND_METERS_METRIC_NAMES_H
-#define DRIVERS_COMMAND_METERS_METRIC_NAMES_H
+#ifndef RESULTS_METRIC_NAMES_H
+#define RESULTS_METRIC_NAMES_H
 
 #include "results/table.h"
 

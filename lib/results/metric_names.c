@@ -1,4 +1,4 @@
-#include "drivers/command/meters/metric_names.h"
+#include "results/metric_names.h"
 
 #include <ctype.h>
 #include <string.h>
