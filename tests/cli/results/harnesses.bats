@@ -70,7 +70,7 @@ TEST_CASE("waits, briefly") {
     }
 }
 EOF
-    c++ bench.cpp -o bench
+    clang++ bench.cpp -o bench # quicker than GCC on this header
     local brief=(--benchmark-samples 3 --benchmark-resamples 10 --benchmark-warmup-time 1)
     COST=1000 ./bench "${brief[@]}" >old
     COST=300000 ./bench "${brief[@]}" -r xml >new

@@ -21,7 +21,8 @@ slow_down() {
 # that took more runs than "idle" got. Each benchmark logs its name once or more in a run.
 catches_and_filters() {
     : >"$EVENTS"
-    expect 1 sweepdiff compare --no-trace --no-explain --threshold 300% --max-time 10m --ignore 'marker=*idle*' --json "$@"
+    expect 1 sweepdiff compare --no-trace --no-explain --threshold 300% --max-time 10m --max-iterations 4 \
+        --ignore 'marker=*idle*' --json "$@"
     stderr_has "no test is defined" "run:   " "deciding "
     neither_has "under its harness's filter"
     same "$(uniq "$EVENTS" | grep -c idle)" "$(grep -c "run [0-9]* of\|trying a run" <<<"${stderr:-}")"

@@ -1,6 +1,6 @@
 #!/usr/bin/env bats
 # A verdict with no test defined, on a real project of each kind but Catch2, which takes half a
-# minute to compile.
+# minute to compile. The benchmarks state their times, so that a busy machine changes nothing.
 
 load ../../support/detect
 
@@ -17,13 +17,11 @@ package m
 
 import ("os"; "testing")
 
-var sink int
-
 func spin(b *testing.B, name string, work int) {
 	log, _ := os.OpenFile(os.Getenv("EVENTS"), os.O_APPEND|os.O_WRONLY, 0)
 	log.WriteString(name + "\n")
-	b.ResetTimer()
-	for i := 0; i < b.N*work; i++ { sink += i }
+	noise, _ := log.Seek(0, 2)
+	b.ReportMetric(float64(work*100+int(noise)), "ns/op")
 }
 
 func BenchmarkAll(b *testing.B) {
@@ -78,7 +76,7 @@ fn slow(b: &mut test::Bencher) {
 END
     slow_down part/src/lib.rs
     # Where rustup provides cargo, its toolchains are in the real home folder.
-    RUSTUP_HOME=$(getent passwd "$UID" | cut -d: -f6)/.rustup catches_and_filters --max-iterations 4
+    RUSTUP_HOME=$(getent passwd "$UID" | cut -d: -f6)/.rustup catches_and_filters
 }
 
 @test "a CMake project whose Google Benchmark is behind an option, and prints" {
@@ -101,20 +99,20 @@ END
 template <int work> void spin(benchmark::State &state, const char *name) {
     FILE *log = fopen(getenv("EVENTS"), "a");
     fprintf(log, "%s\n", name);
+    const long noise = ftell(log);
     fclose(log);
     puts("{ chatter");
-    for (auto _ : state)
-        for (int i = 0; i < work; i++) benchmark::DoNotOptimize(i);
+    for (auto _ : state) state.SetIterationTime(work * 1e-6 + noise * 1e-9);
 }
 int main(int argc, char **argv) {
-    benchmark::RegisterBenchmark("idle", spin<10>, "idle")->Iterations(50);
-    benchmark::RegisterBenchmark("slow<a[1]>(b)", spin<1000>, "slow")->Iterations(50);
+    benchmark::RegisterBenchmark("idle", spin<10>, "idle")->Iterations(50)->UseManualTime();
+    benchmark::RegisterBenchmark("slow<a[1]>(b)", spin<1000>, "slow")->Iterations(50)->UseManualTime();
     benchmark::Initialize(&argc, argv);
     benchmark::RunSpecifiedBenchmarks();
 }
 END
     slow_down timings.cc
-    catches_and_filters --metric cpu_time
+    catches_and_filters --metric real_time
 }
 
 @test "a Python package in src, whose checkout is installed too" {
@@ -134,7 +132,6 @@ def test_idle(benchmark):
     log("idle")
     benchmark.pedantic(int, rounds=5)
 
-# Seconds that no busy machine can blur, so that four pairs decide.
 @pytest.mark.benchmark(timer=lambda: time.perf_counter() + sum(extra))
 @pytest.mark.parametrize("text", ["a b's"])
 def test_slow(benchmark, text):
@@ -148,7 +145,7 @@ END
     local site
     site=$(/usr/bin/python3 -m site --user-site) && mkdir -p "$site"
     echo "$PWD/src" >"$site/editable.pth"
-    catches_and_filters --max-iterations 4
+    catches_and_filters
 }
 
 @test "a Node workspace gets the checkout's packages, and its own code" {
