@@ -82,6 +82,7 @@ struct driver_side {
     struct cases cases; /* all that the next run, run_moved or explain is to run */
     /* When not NULL, a driver that `runs_cases` fills this in, and leaves the rows unmarked. */
     struct case_counts *census;
+    bool unfiltered;    /* the next confirming run is not to use a harness's filter */
     bool hung;          /* the last run failed, and left the device unusable */
     bool failed;        /* set by a run_pair that fails through this side's fault */
     double cpu_seconds; /* of its last run of a command, or 0 */

@@ -150,7 +150,13 @@ static bool is_shown(struct costs before, struct costs after, struct limits limi
     return rule_exceeds(low, high, limits) && high - low >= (to - from) / 2;
 }
 
-bool cases_show_slowdowns(const struct comparison *comparison, const struct focus *points,
+static bool is_untried_or_shown(struct costs before, struct costs after, struct limits limits)
+{
+    return !before.narrowed.count || !after.narrowed.count || is_shown(before, after, limits);
+}
+
+static bool holds_for_all(bool (*holds)(struct costs, struct costs, struct limits),
+                          const struct comparison *comparison, const struct focus *points,
                           const struct run_list more[SIDE_COUNT])
 {
     SCOPED(arena) arena = {0};
@@ -171,10 +177,10 @@ bool cases_show_slowdowns(const struct comparison *comparison, const struct focu
     bool shown = true;
     for (const struct point_id *id = points->ids; shown && id < points->ids + points->count; id++) {
         SCOPED(arena) scratch = {0};
-        shown = is_shown(
-            costs_of(&scratch, pairing, *id, SIDE_BASELINE, &runs[SIDE_BASELINE], SIZE_MAX),
-            costs_of(&scratch, pairing, *id, SIDE_CURRENT, &runs[SIDE_CURRENT], SIZE_MAX),
-            rule_point_limits(&comparison->settings->rule, pairing, *id));
+        shown =
+            holds(costs_of(&scratch, pairing, *id, SIDE_BASELINE, &runs[SIDE_BASELINE], SIZE_MAX),
+                  costs_of(&scratch, pairing, *id, SIDE_CURRENT, &runs[SIDE_CURRENT], SIZE_MAX),
+                  rule_point_limits(&comparison->settings->rule, pairing, *id));
     }
     pairing_free(pairing);
     return shown;
@@ -218,4 +224,18 @@ void cases_doubt_passes(struct comparison *comparison)
                     "case ran without the others");
     }
     verdict_conclude(verdict, rule);
+}
+
+bool cases_show_slowdowns(const struct comparison *comparison, const struct focus *points,
+                          const struct run_list more[SIDE_COUNT])
+{
+    return holds_for_all(is_shown, comparison, points, more);
+}
+
+void cases_guard_filter(struct comparison *comparison, const struct focus *points)
+{
+    const struct run_list none[SIDE_COUNT] = {0};
+    const bool hides = !holds_for_all(is_untried_or_shown, comparison, points, none);
+    for (enum side side = 0; side < SIDE_COUNT; side++)
+        worktrees_side(comparison->experiment, side)->unfiltered = hides;
 }

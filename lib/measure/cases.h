@@ -22,4 +22,8 @@ bool cases_show_slowdowns(const struct comparison *comparison, const struct focu
  * runs have passed, without ever showing it, becomes POINT_UNDECIDED. */
 void cases_doubt_passes(struct comparison *comparison);
 
+/* The same for a command that its harness's filter narrows: sets `unfiltered` on both prepared
+ * sides while the record's narrowed runs hide a slowdown, so that they cannot outvote the rest. */
+void cases_guard_filter(struct comparison *comparison, const struct focus *points);
+
 #endif

@@ -237,6 +237,8 @@ static int keep_held(struct comparison *comparison, struct run_list held[SIDE_CO
 static int add_narrowed(struct comparison *comparison, size_t pair, const struct focus *open,
                         const struct table *const only[SIDE_COUNT], struct error *err)
 {
+    if (comparison->experiment->job.driver->runs_command)
+        cases_guard_filter(comparison, open);
     struct run_list held[SIDE_COUNT] = {0};
     const struct cases cases = comparison->narrowing == NARROWING_FAILS
                                    ? (struct cases){0}

@@ -256,7 +256,7 @@ static int execute_filtered(struct meter_run *run, const struct filter *filter, 
 static bool can_filter(const struct meter_run *run)
 {
     const struct settings *test = run->job->test;
-    return run->open && !test->time &&
+    return run->open && !test->time && !run->side->unfiltered &&
            table_find_metric(run->open, METRIC_BLOCKED_TIME) == TABLE_NONE &&
            table_find_metric(run->open, METRIC_PARALLELISM) == TABLE_NONE;
 }

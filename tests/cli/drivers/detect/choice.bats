@@ -106,6 +106,21 @@ END
     same "$(grep -c "left out a benchmark under its harness's filter" <<<"${stderr:-}")" 2
 }
 
+@test "a slowdown that shows only after another benchmark is not filtered away" {
+    cat >bench <<'END'
+#!/bin/sh
+echo 'name,iterations,real_time,cpu_time,time_unit'
+echo "${BENCHMARK_FILTER:-all}" >>"$EVENTS"
+time=$((500 + $(wc -l <"$EVENTS")))
+[ -n "$BENCHMARK_FILTER" ] || { echo 'other,1,5,5,ns'; time=$((time + 1000)); }
+echo "work,1,$time,$time,ns"
+END
+    chmod +x bench
+    slow_down bench
+    expect 1 sweepdiff compare --run ./bench --no-trace --no-explain
+    same "$(grep -c work "$EVENTS")" 2
+}
+
 @test "a result that cannot be read costs one build" {
     make_project
     expect 2 sweepdiff compare --build 'echo built >>"$EVENTS"' --run 'echo hello'
