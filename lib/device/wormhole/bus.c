@@ -212,7 +212,7 @@ static bool load(struct loaded *out, struct machine *machine, struct core *core,
                  uint32_t size)
 {
     if (address < machine->arch->l1_bytes) {
-        machine->tile->words_read[address / 32] |= 1U << address / 4 % 8;
+        machine->tile->words_read[address / 32] |= (uint8_t)(1U << address / 4 % 8);
         *out =
             (struct loaded){bytes_get(machine->l1 + address, size), machine->arch->l1_load_latency};
         return keeps_awake(machine, core, address, out->value);
