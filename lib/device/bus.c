@@ -147,18 +147,14 @@ static void watch_profiler(const struct machine *machine, struct core *core, uin
 
 bool bus_take_l1_port(const struct machine *machine, struct core *core, uint32_t address)
 {
-    const struct arch *arch = machine->arch;
-    const uint32_t line = address / L1_WORD_BYTES;
-    const cycle_t port_free_at =
-        core->last_store_at +
-        (line == core->last_store_line ? arch->merged_store_interval : arch->l1_store_interval);
+    const cycle_t port_free_at = l1_port_free_at(machine->arch, core, address);
 
     if (machine->now < port_free_at) {
         core->time = port_free_at;
         return false;
     }
     core->last_store_at = machine->now;
-    core->last_store_line = line;
+    core->last_store_line = address / L1_WORD_BYTES;
     return true;
 }
 

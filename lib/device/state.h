@@ -87,6 +87,15 @@ static inline uint8_t *l1_to_write(struct machine *machine, uint32_t address)
     return machine->l1 + address;
 }
 
+/* When the core can next store to L1. */
+static inline cycle_t l1_port_free_at(const struct arch *arch, const struct core *core,
+                                      uint32_t address)
+{
+    return core->last_store_at + (address / L1_WORD_BYTES == core->last_store_line
+                                      ? arch->merged_store_interval
+                                      : arch->l1_store_interval);
+}
+
 /* machine.c */
 
 /* With every core halted, and L1 all zeros. */

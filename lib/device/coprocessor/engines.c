@@ -20,7 +20,7 @@ static bool would_contend(const struct arch *arch, bool a, bool b, bool pack)
     return unpack > arch->unpack_joint_words || unpack + pack * arch->pack_words > arch->l1_words;
 }
 
-static bool is_contended(const struct coprocessor *cop)
+static inline bool is_contended(const struct coprocessor *cop)
 {
     const bool a = cop->engines[ENGINE_UNPACK_A].active;
     const bool b = cop->engines[ENGINE_UNPACK_B].active;

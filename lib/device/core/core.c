@@ -224,6 +224,17 @@ static void push_early(const struct turn *turn, uint32_t word)
     core->pushed_at = turn->time;
 }
 
+/* The harness clears its buffers in L1 before each kernel. A core that comes back only once its
+ * port is free needs one turn for each of those stores, not two. */
+static bool expect_store(struct turn *turn, uint32_t address)
+{
+    const struct arch *arch = turn->machine->arch;
+
+    if (address < arch->l1_bytes && turn->core->state != CORE_AHEAD)
+        turn->time = cycle_later(turn->time, l1_port_free_at(arch, turn->core, address));
+    return false;
+}
+
 static bool store_at(struct turn *turn, uint32_t address, uint32_t size, uint32_t value)
 {
     struct core *core = turn->core;
@@ -236,7 +247,7 @@ static bool store_at(struct turn *turn, uint32_t address, uint32_t size, uint32_
                                                    value))
             return retry(turn);
     } else if (size != 4 || address != TENSIX_MAP_PUSH) {
-        return false;
+        return turn->real && expect_store(turn, address);
     } else if (can_push_early(turn, value)) {
         push_early(turn, value);
     } else {
