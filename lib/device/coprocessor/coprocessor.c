@@ -70,12 +70,8 @@ static bool attempt_suspect(struct coprocessor *cop, struct thread *thread, uint
 void coprocessor_reset(struct coprocessor *cop, const struct arch *arch)
 {
     cop->arch = arch;
-    cop->engines_due = CYCLE_NEVER;
     cop->config[TENSIX_CFG_PACK_WAIT_MASK] = arch->pack_wait_mask;
-    for (enum engine_id id = 0; id < ENGINES; id++) {
-        cop->engines[id].port_words = id == ENGINE_PACK ? arch->pack_words : arch->unpack_words;
-        cop->engines[id].last_cycle = CYCLE_NEVER;
-    }
+    engines_reset(cop);
     for (unsigned i = 0; i < arch->cores; i++) {
         cop->threads[i].id = i;
         cop->threads[i].frontend.room = cop->threads[i].frontend.capacity = arch->push_fifo[i];

@@ -53,7 +53,7 @@ struct source {
 /* An unpacker or the packer. */
 struct engine {
     bool active, set_valid;
-    bool has_shared_port; /* in Wormhole's own encoding: packer 1 is among its packers */
+    bool has_shared_port; /* false for a PACR of Wormhole's own that leaves out packer 1 */
     unsigned thread;
     uint32_t port_words;
     uint32_t words_left; /* before the cycle `moves_at` */
@@ -92,10 +92,11 @@ struct coprocessor {
     unsigned forbidden; /* enum activity */
     struct burst burst; /* FPU instructions that the lineage has not yet seen */
     cycle_t unpack_issue_at, fpu_issue_at, sync_issue_at, fpu_results_at;
-    bool contended;      /* the active engines could ask for more than L1 gives */
-    cycle_t engines_due; /* before then no transfer ends */
-    cycle_t due;         /* before then nothing at all happens */
-    bool news;           /* a core that waits may now be able to go on */
+    bool contends[1 << ENGINES]; /* by the set of engines that are active */
+    bool contended;              /* the active engines could ask for more than L1 gives */
+    cycle_t engines_due;         /* before then no transfer ends */
+    cycle_t due;                 /* before then nothing at all happens */
+    bool news;                   /* a core that waits may now be able to go on */
     struct thread threads[MAX_CORES];
     attempt_fn *attempts[256]; /* by opcode */
     struct wormhole *wormhole; /* NULL when the words are in the bundled firmware's encoding */

@@ -20,14 +20,31 @@ static bool would_contend(const struct arch *arch, bool a, bool b, bool pack)
     return unpack > arch->unpack_joint_words || unpack + pack * arch->pack_words > arch->l1_words;
 }
 
+void engines_reset(struct coprocessor *cop)
+{
+    const struct arch *arch = cop->arch;
+
+    cop->engines_due = CYCLE_NEVER;
+    for (enum engine_id id = 0; id < ENGINES; id++)
+        cop->engines[id] =
+            (struct engine){.has_shared_port = true,
+                            .port_words = id == ENGINE_PACK ? arch->pack_words : arch->unpack_words,
+                            .last_cycle = CYCLE_NEVER};
+    for (unsigned busy = 0; busy < COUNT_OF(cop->contends); busy++) {
+        const bool a = field(busy, ENGINE_UNPACK_A, 1);
+        const bool b = field(busy, ENGINE_UNPACK_B, 1);
+        const bool pack = field(busy, ENGINE_PACK, 1);
+
+        cop->contends[busy] = cop->wormhole ? b && (a || pack) : would_contend(arch, a, b, pack);
+    }
+}
+
 static inline bool is_contended(const struct coprocessor *cop)
 {
-    const bool a = cop->engines[ENGINE_UNPACK_A].active;
-    const bool b = cop->engines[ENGINE_UNPACK_B].active;
-    const struct engine *packer = &cop->engines[ENGINE_PACK];
+    const struct engine *engines = cop->engines;
 
-    return cop->wormhole ? b && (a || (packer->active && packer->has_shared_port))
-                         : would_contend(cop->arch, a, b, packer->active);
+    return cop->contends[engines[ENGINE_UNPACK_A].active + 2 * engines[ENGINE_UNPACK_B].active +
+                         4 * (engines[ENGINE_PACK].active & engines[ENGINE_PACK].has_shared_port)];
 }
 
 /* Cuts two demands down to a budget, evenly. An odd word goes to each in turn. */

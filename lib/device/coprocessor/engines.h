@@ -5,6 +5,9 @@
 
 #include "device/coprocessor/coprocessor.h"
 
+/* Makes them idle. Call it again when the coprocessor gets `wormhole`. */
+void engines_reset(struct coprocessor *cop);
+
 /* Starts an idle engine in cycle `now`. From `moves_at`, the end of its set-up, it needs at least
  * `cycles`. */
 void engines_start(struct coprocessor *cop, enum engine_id id, uint32_t words, uint32_t cycles,

@@ -252,7 +252,9 @@ static bool in_l1(const struct card *card, uint32_t address, size_t size)
 static uint32_t *register_at(const struct card *card, uint32_t address, size_t size,
                              struct error *err)
 {
-    uint32_t *found = size == 4 ? tile_plain_register(registers_in(card->boot), address) : NULL;
+    uint32_t *found = size == 4 && !counter_banks_hold(address)
+                          ? tile_plain_register(registers_in(card->boot), address)
+                          : NULL;
 
     if (!found)
         error_set(err, ERR_RUN, "the model has only L1 and the soft reset register there",

@@ -1,5 +1,6 @@
 #include "device/wormhole/opcodes.h"
 
+#include "device/coprocessor/engines.h"
 #include "device/wormhole/units/units.h"
 
 const struct opcode wormhole_opcodes[256] = {
@@ -147,6 +148,7 @@ static bool attempt_unknown(struct coprocessor *cop, struct thread *thread, uint
 void wormhole_attach(struct coprocessor *cop, struct wormhole *state)
 {
     cop->wormhole = state;
+    engines_reset(cop);
     for (size_t i = 0; i < COUNT_OF(wormhole_opcodes); i++)
         cop->attempts[i] =
             wormhole_opcodes[i].attempt ? wormhole_opcodes[i].attempt : attempt_unknown;

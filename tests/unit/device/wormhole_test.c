@@ -316,6 +316,10 @@ static void counters_that_stay_stopped_only_hold_their_settings(void **state)
     stops_with("starts the counters");
     store(2, TENSIX_MAP_COUNT_ALL, TENSIX_COUNT_START);
     stops_with("starts the counters");
+
+    struct card *card = card_new(&(struct card_options){0});
+    assert_int_equal(card_write(card, TENSIX_MAP_COUNT_ALL, "\1\0\0", 4, &test_error), ERR_RUN);
+    card_free(card);
 }
 
 static void a_wait_holds_only_the_instructions_that_it_names(void **state)

@@ -81,7 +81,7 @@ static bool held_from_engine(const struct coprocessor *cop, struct thread *threa
 }
 
 static inline bool hand_over(struct coprocessor *cop, struct thread *thread, enum engine_id id,
-                      struct accepted transfer)
+                             struct accepted transfer)
 {
     cop->wormhole->stirred |= STIRS_ENGINES;
     transfer.present = true;

@@ -40,8 +40,8 @@ static int add_compiler(struct job *job, const struct llk *llk, struct error *er
 {
     SCOPED(buffer) bytes = {0};
     const char *root = repo_root(job->repo);
-    const char *sfpi = arena_printf(job->arena, "%s/%s" SFPI, root ? root : "",
-                                    llk->pytest.layout.root);
+    const char *sfpi =
+        arena_printf(job->arena, "%s/%s" SFPI, root ? root : "", llk->pytest.layout.root);
     const char *path = fs_join(job->arena, sfpi, "compiler/bin/riscv-tt-elf-g++");
 
     if (!root || !fs_is_file(path))
