@@ -289,8 +289,7 @@ static bool store_config(struct machine *machine, const struct core *core, uint3
     const char *problem =
         wormhole_write_config(state, index / CONFIG_WORDS, index % CONFIG_WORDS, value);
 
-    state->threads[core->id].stores_done_at =
-        machine->now + take_config_unit(state, machine->now) + 1;
+    take_config_unit(state, machine->now);
     return !problem || refuse(machine, core, "writes", address, problem);
 }
 

@@ -115,7 +115,6 @@ struct wormhole_thread {
     struct gate gate;
     struct expanders expanders;
     cycle_t fpu_done_at, sfpu_done_at;
-    cycle_t stores_done_at; /* its core's, to the configuration */
 };
 
 /* Sets of stalls. An unpacker and its banks wait for each other. A new transfer ends no stall. */

@@ -275,27 +275,25 @@ static void a_core_has_four_loads_in_flight(void **state)
     assert_int_equal(loading(CONFIG(20), 80) - loading(CONFIG(20), 40), 40);
 }
 
-/* The first core uses the configuration, while the second thread may keep writing to it. */
-static cycle_t configuring(bool is_contended, bool loads)
+/* The first core reads the configuration, while the second thread may keep writing to it. */
+static cycle_t configuring(bool is_contended)
 {
     for (unsigned i = 0; i < 200; i++)
         PUSH(1, is_contended ? WORD(0xB0, 20) : NOP);
     for (unsigned i = 0; i < 20; i++) {
-        if (loads)
-            emit(0, RV_LW, VALUE, 0, 0, CONFIG(21));
-        emit(0, RV_SW, RV_DISCARD, 0, VALUE, loads ? 0xFFE00008 : CONFIG(21));
+        emit(0, RV_LW, VALUE, 0, 0, CONFIG(21));
+        emit(0, RV_SW, RV_DISCARD, 0, VALUE, 0xFFE00008);
     }
     emit(0, RV_LW, VALUE, 0, 0, TENSIX_MAP_CLOCK_LOW);
     emit(0, RV_SW, RV_DISCARD, 0, VALUE, 0xFFE00004);
     cycles();
-    return loads ? gpr(0, 1) : machine->tile->coprocessor.threads[0].stores_done_at;
+    return gpr(0, 1);
 }
 
 static void a_core_waits_its_turn_at_the_configuration_unit(void **state)
 {
     (void)state;
-    assert_true(configuring(true, true) > configuring(false, true));
-    assert_true(configuring(true, false) > configuring(false, false));
+    assert_true(configuring(true) > configuring(false));
 }
 
 static void counters_that_stay_stopped_only_hold_their_settings(void **state)

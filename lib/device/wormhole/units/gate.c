@@ -1,15 +1,14 @@
 /* [STALLWAIT] and [SEMWAIT]. They issue at once, and leave their thread's wait gate latched. */
 #include "device/wormhole/units/units.h"
 
-/* Of the other two, nothing can be outstanding: the model stops on each instruction that the scalar
- * unit or the mover would wait for. */
+/* Of the others, nothing can be outstanding: the model has no instruction that the scalar unit or
+ * the mover would wait for, and a core's store arrives before its next push does. */
 enum condition {
     BUSY_UNPACKER_A = 1 << 1, /* the second unpacker's and each source's follow the first's */
     BUSY_PACKERS_SHIFT = 3,
     BUSY_FPU = 1 << 7,
     SRC_A_NOT_FREE = 1 << 8,
     SRC_A_NOT_VALID = 1 << 10,
-    CORE_STORES = 1 << 13,
     BUSY_SFPU = 1 << 14,
     USUAL_CONDITIONS = 0x7F,
 };
@@ -82,8 +81,6 @@ static void await_units(struct gate *gate, const struct coprocessor *cop, unsign
         await_engine(gate, cop, thread, ENGINE_PACK);
     if (gate->conditions & BUSY_FPU)
         await(gate, STALL_FPU, own->fpu_done_at);
-    if (gate->conditions & CORE_STORES)
-        await(gate, STALL_CONFIG_UNIT, own->stores_done_at);
     if (gate->conditions & BUSY_SFPU)
         await(gate, STALL_SFPU, own->sfpu_done_at);
 }
