@@ -21,7 +21,7 @@ static enum stall bank_awaited(const struct coprocessor *cop, enum engine_id id)
 {
     const enum bank_wanted wanted = cop->wormhole->accepted[id].bank;
 
-    if (wanted == WANTS_NO_BANK)
+    if (id == ENGINE_PACK || wanted == WANTS_NO_BANK)
         return STALL_NONE;
 
     const struct source *source = &cop->sources[id];
