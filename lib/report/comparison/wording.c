@@ -340,6 +340,8 @@ struct grid wording_facts(struct arena *arena, const struct comparison *comparis
     const bool counts = comparison->experiment && comparison->experiment->job.recipe.counts;
     if (counts && text_equal(sensitivity, "any slowdown"))
         sensitivity = "any change of the counts";
+    else if (wording_in_model_cycles(comparison) && text_equal(sensitivity, "any slowdown"))
+        sensitivity = "any slowdown that the model has a cost for";
     if (sensitivity)
         wording_add_fact(&grid, "can see", sensitivity);
     return grid;

@@ -178,7 +178,7 @@ effect() {
     expect 1 sweepdiff diff $report slow.csv --out-dir out
     stdout_has "in model cycles" "slow.csv (model)"
     stderr_has "Quasar's timing is assumed"
-    same "$(grep -l 'model cycles' out/*.md out/*.html | wc -l)" 2
+    same "$(grep -l 'model cycles' out/*.md out/*.html | wc -l)" 3
     sed 1s/WORK/std/ slow.csv >card.csv
     expect 1 sweepdiff diff $report card.csv --json
     json '[.baseline.model, .current.model]' '[true,null]'
