@@ -28,7 +28,7 @@ before_packing() {
     export RESET_BETWEEN_RUNS=1
     expect 1 sweepdiff wormhole perf_product --baseline old --on-model
     stdout_has "perf_product on wormhole (model)"
-    stdout_has "pack waits"
+    stdout_has "pack waits" "any slowdown that the model has a cost for"
     stdout_has "runtime-model/regression_report.md"
     same "$(sort "$CARD/events" | uniq -c | xargs)" "2 build 2 run-without-the-lock"
 
