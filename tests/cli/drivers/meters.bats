@@ -130,7 +130,7 @@ within() {
     meter 0 cpu 'habits split' --iterations 3 "${options[@]}" --metric-threshold parallelism=70%
     (($(nproc) > 1)) || return 0
     # This one starts no thread unless it has processors for it.
-    meter 1 cpu '(($(nproc) > 1)) && exec habits split; plain 30' --max-iterations 3 --no-trace "${options[@]}"
+    meter 1 cpu '(($(nproc) > 1)) && exec habits split; plain 30' --no-trace "${options[@]}"
     statuses "blocked_time:unchanged cpu_time:unchanged parallelism:regression"
 }
 
