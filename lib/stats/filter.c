@@ -60,7 +60,7 @@ static bool term_matches(const struct pairing *pairing, struct term term, struct
     if (term.column == ANY_NAME)
         return rule_name_matches(term.glob, pairing_cell(pairing, point.row, TABLE_MARKER)) ||
                rule_name_matches(term.glob, pairing_cell(pairing, point.row, TABLE_MODULE)) ||
-               rule_name_matches(term.glob, run_type);
+               rule_metric_name_matches(term.glob, run_type);
     const char *cell = pairing_cell(pairing, point.row, term.column);
     return rule_name_matches(term.glob, cell) ||
            (term.column >= TABLE_FIRST_AXIS &&

@@ -32,9 +32,10 @@ bool rule_name_matches(const char *pattern, const char *name)
     return text_equal(pattern, name) || fnmatch(pattern, name, 0) == 0;
 }
 
-/* "reported[X]" answers to X, the name that the user knows. */
-static bool reported_matches(const char *pattern, const char *metric)
+bool rule_metric_name_matches(const char *pattern, const char *metric)
 {
+    if (rule_name_matches(pattern, metric))
+        return true;
     if (!text_starts_with(metric, METRIC_REPORTED) || !text_ends_with(metric, "]"))
         return false;
     SCOPED(arena) arena = {0};
@@ -45,7 +46,7 @@ static bool reported_matches(const char *pattern, const char *metric)
 static bool metric_matches(const char *pattern, const char *metric)
 {
     return text_equal(pattern, "all") || run_type_is_in_group(pattern, metric) ||
-           rule_name_matches(pattern, metric) || reported_matches(pattern, metric) ||
+           rule_metric_name_matches(pattern, metric) ||
            (text_starts_with(metric, pattern) && metric[strlen(pattern)] == '[');
 }
 

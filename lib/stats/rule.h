@@ -79,6 +79,8 @@ double rule_metric_floor(const struct rule *rule, const char *unit, const char *
 
 /* Whether `name` is `pattern`, or matches it as a glob. */
 bool rule_name_matches(const char *pattern, const char *name);
+/* The same, but "reported[X]" also answers to X, the name that the user knows. */
+bool rule_metric_name_matches(const char *pattern, const char *metric);
 
 /* Whether `run_types` asks for `metric`. "X" selects each "X[...]" too, and "all" or an empty list
  * everything. The groups of results/tensix/run_types.h are known. */
