@@ -134,6 +134,18 @@ within() {
     statuses "blocked_time:unchanged cpu_time:unchanged parallelism:regression"
 }
 
+@test "cpu samples the parallelism of a short run several times, and of a long one once" {
+    (($(nproc) > 1)) || skip "it needs two processors"
+    rounds B 1001
+    local count='(($(nproc) == 1)) || echo >>"$HOME/alone"' options=(--time --max-iterations 1 --threshold 900% --no-trace)
+    options+=(--min-delta blocked_time=9s --no-explain)
+    meter 0 cpu "$count; plain 20 & plain 20; wait" "${options[@]}"
+    (($(wc -l <"$HOME/alone") > 2))
+    rm "$HOME/alone"
+    meter 0 cpu "$count; plain 200 & plain 200; wait" "${options[@]}"
+    (($(wc -l <"$HOME/alone") == 2))
+}
+
 @test "cpu passes a program that is less parallel because it has less to do" {
     rounds B 1001
     meter 0 cpu '(($(<rounds) == 1001)) || exec habits split; plain' --time --iterations 3 \
@@ -279,6 +291,7 @@ within() {
     PACE=1 meter 1 instructions "$command" "${options[@]}" --current C
     statuses "instructions:unchanged reported[gpuTime]:regression"
     stdout_has "measured afresh: a reported figure is no count"
+    PACE=1 meter 0 instructions "$command" "${options[@]}" --current C --ignore gpuTime
 }
 
 @test "another host's counts are used while the toolchain is the same" {

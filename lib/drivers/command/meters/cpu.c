@@ -16,7 +16,10 @@
 /* A program is parallel if more processors would make it this much faster, and save this long. */
 static const double LEAST_PARALLELISM = 1.25;
 static const double LEAST_SAVED_SECONDS = 0.005;
-enum { ANY_PROCESSOR = -1, TICK_NANOSECONDS = 100000000 };
+/* A run that shows some parallelism is repeated until so much CPU time has been sampled. */
+static const double SOME_PARALLELISM = 1.02;
+static const double ENOUGH_SAMPLED_SECONDS = 0.1;
+enum { MOST_SAMPLED_RUNS = 8, ANY_PROCESSOR = -1, TICK_NANOSECONDS = 100000000 };
 
 /* The commits that the job has looked at. */
 struct plan {
@@ -211,16 +214,35 @@ static void credit_saved_work(struct outcome *outcomes, const struct lane *lanes
             fmin(outcomes[!less].parallelism, outcomes[less].parallelism * others / own);
 }
 
-/* A program that asks how many processors it has shows its threads only when it has several, so
- * each side runs by itself on all of them. The plain rule makes no run but its own. */
+/* A program that asks how many processors it has shows its threads only when it has several, so it
+ * runs by itself on all of them. Gives the CPU time and the span of a mean run. */
+static int sample_parallelism(struct activity_summary *out, const struct meter_run *run,
+                              struct error *err)
+{
+    double cpu_seconds = 0;
+    double span_seconds = 0;
+    int runs = 0;
+    do {
+        const int rc = run_alone(out, run, ANY_PROCESSOR, err);
+        if (rc < 0)
+            return rc;
+        cpu_seconds += out->cpu_seconds;
+        span_seconds += out->span_seconds;
+    } while (++runs < MOST_SAMPLED_RUNS && cpu_seconds < ENOUGH_SAMPLED_SECONDS &&
+             cpu_seconds > SOME_PARALLELISM * span_seconds);
+    *out = (struct activity_summary){.cpu_seconds = cpu_seconds / runs,
+                                     .span_seconds = span_seconds / runs};
+    return 0;
+}
+
+/* The plain rule makes no run but its own. */
 static int find_parallelism(struct outcome *out, const struct lane *lanes, struct error *err)
 {
     bool is_judged = lanes->run->open;
     for (size_t i = 0; i < SIDE_COUNT; i++) {
         const struct meter_run *run = lanes[i].run;
         struct activity_summary activity = lanes[i].activity;
-        const int rc =
-            run->job->test->iterations ? 0 : run_alone(&activity, run, ANY_PROCESSOR, err);
+        const int rc = run->job->test->iterations ? 0 : sample_parallelism(&activity, run, err);
         if (rc < 0)
             return rc;
         out[i].parallelism =
