@@ -160,17 +160,26 @@ over() {
         '"$2" "$1".*.json
 }
 
+# list_points FILES TEST: each such point, with the change in percent that each of its pairs showed.
+list_points() {
+    over "$1" ".[] | points | select($2)"' | "    \(.marker) \(.run_type): \(.status), decided: \(.decided); "
+        + ([.baseline_runs, .current_runs] | transpose
+            | map(if .[0] > 0 then (.[1] / .[0] - 1) * 10000 | round / 100 else .[1] end) | join(" "))'
+}
+
 # report_verdicts METER PROGRAM WHAT MISSES_ALLOWED: sets $unchanged, and $is_unchanged for its points.
+# Unchanged code that is called faster is a false alarm too, as it would be with the sides swapped.
 report_verdicts() {
-    local at=$work/$1/$2 name="$1, ${labels[$2]}"
+    local at=$work/$1/$2 name="$1, ${labels[$2]}" is_alarm='(.status | IN("regression", "improvement"))'
     unchanged=$at/slower is_unchanged='(is_slower and is_main | not)'
     if is_whole "$1" "$2"; then unchanged=$at/same is_unchanged=true; fi
     echo
     goal "$name: $3 caught, of $trials" \
         "$(over "$at/slower" 'count(is_slower and is_main and .status == "regression")')" least $((trials - $4))
-    goal "$name: false alarms, of $trials" "$(over "$unchanged" "count($is_unchanged and .status == \"regression\")")" most "$4"
+    list_points "$at/slower" 'is_slower and is_main and .status != "regression"'
+    goal "$name: false alarms, of $trials" "$(over "$unchanged" "count($is_unchanged and $is_alarm)")" most "$4"
+    list_points "$unchanged" "$is_unchanged and $is_alarm"
     figure "$name: unchanged but undecided" "$(over "$unchanged" "count($is_unchanged and .decided == false)")"
-    figure "$name: unchanged but called faster" "$(over "$unchanged" "count($is_unchanged and .status == \"improvement\")")"
 }
 
 report_cpu() {
