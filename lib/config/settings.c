@@ -7,8 +7,6 @@
 #include "base/limits.h"
 #include "config/values.h"
 
-enum { DEFAULT_MAX_ITERATIONS = 25 };
-
 /* How a setting takes its values. */
 enum shape {
     ONE,
@@ -106,6 +104,7 @@ static int apply(struct settings *settings, struct arena *arena, const struct se
     for (size_t i = 0; i < values->count; i++)
         if (setting->read(field, arena, values->items[i], err) < 0)
             return ERR_INPUT;
+    settings->states_max_iterations |= field == &settings->max_iterations;
     return 0;
 }
 

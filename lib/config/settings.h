@@ -10,6 +10,8 @@
 /* A `max_time` that is the usual one, but lets `compare` set `ends_at_regression`. */
 #define MAX_TIME_BRIEF (-2.0)
 
+enum { DEFAULT_MAX_ITERATIONS = 25 };
+
 struct settings {
     const char *name;
     const char *description;
@@ -22,6 +24,7 @@ struct settings {
     struct strlist aliases;  /* "old=new" */
     unsigned iterations;     /* 0: three runs, and more until each point is decided */
     unsigned max_iterations; /* the most runs that a point gets */
+    bool states_max_iterations;
     double max_time; /* seconds of confirming runs; INFINITY for no limit, negative for the usual */
     double max_age;  /* seconds; INFINITY for no limit, negative for the driver's choice */
 

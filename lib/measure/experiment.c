@@ -8,6 +8,7 @@
 #include "measure/overlay.h"
 #include "repo/sources.h"
 #include "results/unit.h"
+#include "stats/pairs.h"
 
 /* Starting a process jitters by about this much, whatever it goes on to do. */
 static const double TIMED_FLOOR_NANOSECONDS = 1e6;
@@ -160,6 +161,16 @@ static void start_knowing(struct experiment *experiment)
     digest_add_list(&known->test, &job->recipe.inputs.paths);
 }
 
+void experiment_set_runs(struct experiment *experiment)
+{
+    struct settings *settings = &experiment->settings;
+    if (experiment->job.recipe.runs_once && !settings->iterations)
+        settings->iterations = 1;
+    /* Runs made at once share the machine's drift, so more of them always say more. */
+    if (experiment->job.recipe.at_once && !settings->states_max_iterations)
+        settings->max_iterations = PAIRS_MOST;
+}
+
 int experiment_open(struct experiment **out, struct workspace *workspace,
                     const struct catalog_entry *test, const struct strlist *commits,
                     struct error *err)
@@ -180,8 +191,7 @@ int experiment_open(struct experiment **out, struct workspace *workspace,
                                    .observer = workspace->observer,
                                    .arena = arena};
     int rc = driver->plan(&experiment->job, commits, err);
-    if (experiment->job.recipe.runs_once && !settings->iterations)
-        settings->iterations = 1;
+    experiment_set_runs(experiment);
     settings->rule.arch = experiment->job.recipe.arch;
     if (rc == 0)
         rc = follow_meters(experiment, err);

@@ -40,6 +40,9 @@ int experiment_open(struct experiment **out, struct workspace *workspace,
                     const struct catalog_entry *test, const struct strlist *commits,
                     struct error *err);
 
+/* Its part that fits the numbers of runs to the recipe, where the settings leave them open. */
+void experiment_set_runs(struct experiment *experiment);
+
 /* The input digest at `commit`; ERR_NOT_FOUND when the test does not exist there. */
 int experiment_inputs(struct inputs *out, struct arena *arena, const struct experiment *experiment,
                       const char *commit, struct error *err);

@@ -24,11 +24,13 @@ static double seconds_left(const struct record *record, size_t target)
     return total;
 }
 
-/* The plain rule has the baseline go first every time. */
+/* The plain rule has the baseline go first every time. Sides that run at once always take turns, or
+ * an effect of starting first would be taken for a change. */
 static enum side whose_turn(const struct comparison *comparison, size_t pair, size_t turn)
 {
-    const enum side first =
-        comparison->settings->iterations ? SIDE_BASELINE : pairs_first_side(pair);
+    const bool is_fixed =
+        comparison->settings->iterations && !comparison->experiment->job.recipe.at_once;
+    const enum side first = is_fixed ? SIDE_BASELINE : pairs_first_side(pair);
     return (enum side)((first + turn) % SIDE_COUNT);
 }
 
@@ -86,20 +88,20 @@ static bool has_time(const struct record *record, size_t pair, double allowed)
            allowed;
 }
 
-/* The open points that there is time for. By default there always is for a suspect. */
+/* The open points that there is time for. By default there is for a suspect's usual runs. */
 static struct focus points_to_measure(struct comparison *comparison, size_t pair)
 {
     const struct record *record = &comparison->record;
     const struct verdict *verdict = &comparison->verdict;
-    const double stated = comparison->settings->max_time;
+    const struct settings *settings = comparison->settings;
+    const double stated = settings->max_time;
     const double usual =
         fmax(LEAST_SECONDS_FOR_EVIDENCE, comparison_seconds(record, 0, record->full));
-    const bool has_failed =
-        comparison->settings->ends_at_regression && verdict->counts[POINT_REGRESSION];
-    const bool for_suspects =
-        stated < 0 ? !has_failed || has_time(record, pair, usual) : has_time(record, pair, stated);
-    const bool for_all = comparison->options.trust != TRUST_ALL &&
-                         has_time(record, pair, stated < 0 ? usual : stated);
+    const bool has_failed = settings->ends_at_regression && verdict->counts[POINT_REGRESSION];
+    const bool is_usual_run = settings->states_max_iterations || pair < DEFAULT_MAX_ITERATIONS;
+    const bool is_in_time = has_time(record, pair, stated < 0 ? usual : stated);
+    const bool for_suspects = is_in_time || (stated < 0 && is_usual_run && !has_failed);
+    const bool for_all = is_in_time && comparison->options.trust != TRUST_ALL;
     struct focus open = {.pairing = comparison->pairing};
     for (const struct point *point = verdict->points; point < verdict->points + verdict->count;
          point++)

@@ -107,10 +107,11 @@ static double least_caught(enum profile profile, size_t points)
     return profile == PROFILE_BURSTS ? 85 : profile <= PROFILE_ORDER ? 95 : 0;
 }
 
-static bool print_row(enum profile profile, size_t points, bool is_cached)
+static bool print_row(struct cell cell)
 {
-    const struct tally tally = measure((struct cell){
-        {.profile = profile, .points = points, .run_seconds = 1}, .is_cached = is_cached});
+    const enum profile profile = cell.scenario.profile;
+    const size_t points = cell.scenario.points;
+    const struct tally tally = measure(cell);
     const bool must_decide = points == 1 && (profile == PROFILE_NORMAL || profile == PROFILE_DRIFT);
     const bool met =
         tally.false_alarm <= MOST_FALSE_ALARMS && tally.silent <= MOST_SILENT &&
@@ -118,26 +119,32 @@ static bool print_row(enum profile profile, size_t points, bool is_cached)
         (!must_decide || (tally.decided >= LEAST_DECIDED && tally.runs <= MOST_RUNS_TO_DECIDE)) &&
         (profile != PROFILE_EXACT || points >= LARGE || tally.runs == EXACT_RUNS);
     printf("| %s%s | %zu | %.1f%% | %.0f%% | %.0f | %.1f%% | %.1f%% |%s\n", profile_names[profile],
-           is_cached ? ", cached baseline" : "", points, tally.false_alarm, tally.decided,
+           cell.is_cached ? ", cached baseline" : "", points, tally.false_alarm, tally.decided,
            tally.runs, tally.caught, tally.silent, met ? "" : " misses a goal");
     fflush(stdout);
     return met;
 }
 
-static bool print_table(size_t points)
+/* Runs that are made at once are short, so that there is time for all their pairs. */
+static bool print_table(size_t points, bool at_once)
 {
+    struct cell cell = {
+        .scenario = {.points = points, .at_once = at_once, .run_seconds = at_once ? 0.25 : 1}};
     bool met = true;
-    printf("\n%zu comparisons a cell\n\n| Noise | Points | False alarms | All decided | Runs | "
+    printf("\n%zu comparisons a cell%s\n\n| Noise | Points | False alarms | All decided | Runs | "
            "10%% caught | Passed in silence |\n|---|--:|--:|--:|--:|--:|--:|\n",
-           trials_for(points));
+           trials_for(points), at_once ? ", judged as under --meter cpu" : "");
     for (enum profile profile = 0; profile < PROFILE_COUNT; profile++) {
+        cell.scenario.profile = profile;
         if (profile_load(profile))
-            met = print_row(profile, points, false) && met;
+            met = print_row(cell) && met;
         else
             printf("| %s | %zu | skipped: the recording is not there |\n", profile_names[profile],
                    points);
     }
-    return (points >= LARGE || print_row(PROFILE_SHARED_CI, points, true)) && met;
+    cell.scenario.profile = PROFILE_SHARED_CI;
+    cell.is_cached = true;
+    return (points >= LARGE || at_once || print_row(cell)) && met;
 }
 
 int main(int argc, char **argv)
@@ -146,7 +153,8 @@ int main(int argc, char **argv)
     bool met = true;
     for (size_t i = 0; i < (argc > 1 ? (size_t)argc - 1 : COUNT_OF(sizes)); i++) {
         const size_t points = argc > 1 ? strtoul(argv[i + 1], NULL, 10) : sizes[i];
-        met = points && print_table(points) && met;
+        met = points && print_table(points, false) && met;
+        met = points && (points >= LARGE || print_table(points, true)) && met;
     }
     return !met;
 }

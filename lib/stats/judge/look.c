@@ -86,8 +86,11 @@ bool look_is_suspect(const struct look *look)
 }
 
 /* Five pairs are the fewest that can confirm a change. From there on the numbers are even, so that
- * each side has gone first equally often. */
+ * each side has gone first equally often. Each look is a chance to err, so late ones are rarer. */
 size_t look_next(size_t pairs)
 {
+    enum { CLOSE_LOOKS_UP_TO = 26 };
+    if (pairs >= CLOSE_LOOKS_UP_TO)
+        return (pairs + pairs / 4) & ~(size_t)1;
     return pairs == 3 ? 5 : (pairs | 1) + 1;
 }

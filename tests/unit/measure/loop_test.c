@@ -2,6 +2,7 @@
 #include "support/check.h"
 
 #include <math.h>
+#include <string.h>
 
 #include "measure/loop.h"
 #include "measure/reuse.h"
@@ -57,6 +58,7 @@ static struct {
     double seconds;
     double second_factor; /* of the second point, on the current side */
     size_t runs[2];       /* that held each point */
+    size_t starts[2];     /* the pairs that each side began, of those made at once */
 } script;
 
 static int do_nothing(struct comparison *comparison, struct error *err)
@@ -89,6 +91,15 @@ static int add_scripted_run(struct comparison *comparison, enum side side, const
     *ARENA_PUSH(&comparison->arena, runs->items, runs->count) =
         (struct run){.invocation = "", .seconds = script.seconds, .table = table};
     return do_nothing(comparison, err);
+}
+
+static int add_scripted_pair(struct comparison *comparison, size_t pair, enum side first,
+                             const struct table *const only[SIDE_COUNT], struct error *err)
+{
+    (void)pair;
+    script.starts[first]++;
+    add_scripted_run(comparison, first, only[first], err);
+    return add_scripted_run(comparison, !first, only[!first], err);
 }
 
 /* How many runs held each point. A replay must judge them alike. */
@@ -133,6 +144,49 @@ static void only_a_stated_time_cuts_a_suspect_short(void **state)
     assert_string_equal(runs_made(7, 1.04, 30), "10 10");
     assert_string_equal(runs_made(7, 1.04, 0), "6 6");
     assert_string_equal(runs_made(600, 1, INFINITY), "50 50");
+}
+
+/* The same for runs made at once, with one setting unless `key` is NULL. */
+static const char *runs_made_at_once(double seconds, const char *key, const char *value)
+{
+    struct experiment experiment = {.settings = settings_default(),
+                                    .job = {.driver = &(struct driver){0},
+                                            .recipe = {.times_the_host = true, .at_once = true}}};
+    const struct settings *settings = &experiment.settings;
+    if (key)
+        assert_ok(settings_set_texts(&experiment.settings, &test_arena, key,
+                                     &(struct strlist){.items = &value, .count = 1}, &test_error));
+    experiment_set_runs(&experiment);
+    struct comparison comparison = {.experiment = &experiment,
+                                    .settings = settings,
+                                    .record.full = settings->iterations ? settings->iterations : 3};
+    memset(&script, 0, sizeof script);
+    script.seconds = seconds;
+    script.second_factor = 1;
+    assert_ok(loop_measure(&comparison,
+                           &(struct runner){.prepare = prepare,
+                                            .add_pair = add_scripted_pair,
+                                            .save_record = do_nothing},
+                           &test_error));
+    comparison_free(&comparison);
+    return arena_printf(&test_arena, "%zu", script.runs[0]);
+}
+
+static void runs_made_at_once_go_past_the_usual_number_while_there_is_time(void **state)
+{
+    (void)state;
+    assert_string_equal(runs_made_at_once(0.1, NULL, NULL), "198");
+    assert_string_equal(runs_made_at_once(1, NULL, NULL), "66");
+    assert_string_equal(runs_made_at_once(60, NULL, NULL), "50");
+    assert_string_equal(runs_made_at_once(0.1, "max_iterations", "25"), "50");
+    assert_string_equal(runs_made_at_once(60, "max_iterations", "40"), "80");
+}
+
+static void runs_made_at_once_take_turns_to_start_under_the_plain_rule(void **state)
+{
+    (void)state;
+    assert_string_equal(runs_made_at_once(1, "iterations", "10"), "20");
+    assert_int_equal(script.starts[SIDE_CURRENT], 5);
 }
 
 /* Makes both points 4% slower, so that the first is a suspect which no number of runs decides. */
@@ -183,6 +237,8 @@ int main(void)
         cmocka_unit_test(many_points_fail_the_plain_rule_but_not_the_loop),
         cmocka_unit_test(lack_of_evidence_gets_a_minute_or_as_long_again),
         cmocka_unit_test(only_a_stated_time_cuts_a_suspect_short),
+        cmocka_unit_test(runs_made_at_once_go_past_the_usual_number_while_there_is_time),
+        cmocka_unit_test(runs_made_at_once_take_turns_to_start_under_the_plain_rule),
         cmocka_unit_test(a_first_verdict_waits_for_suspects_only_until_it_has_failed),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

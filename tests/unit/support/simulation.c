@@ -17,6 +17,8 @@ void simulation_start(struct simulation *out, struct scenario scenario)
     out->experiment.settings.iterations = scenario.iterations;
     out->experiment.job.driver = &driver;
     out->experiment.job.recipe.times_the_host = scenario.profile != PROFILE_SILICON;
+    out->experiment.job.recipe.at_once = scenario.at_once;
+    experiment_set_runs(&out->experiment);
     out->stored = arena_alloc(&out->arena, scenario.commits, sizeof *out->stored);
     out->tried_broken = arena_alloc(&out->arena, scenario.commits, sizeof(bool));
     out->names = arena_alloc(&out->arena, scenario.points, sizeof *out->names);
@@ -109,6 +111,14 @@ static int add_run(struct comparison *comparison, enum side side, const struct t
     return 0;
 }
 
+static int add_pair(struct comparison *comparison, size_t pair, enum side first,
+                    const struct table *const only[SIDE_COUNT], struct error *err)
+{
+    (void)pair;
+    add_run(comparison, first, only[first], err);
+    return add_run(comparison, !first, only[!first], err);
+}
+
 static int save_record(struct comparison *comparison, struct error *err)
 {
     return prepare(comparison, 0, err);
@@ -135,7 +145,8 @@ void simulation_compare(struct comparison *out, struct simulation *simulation, s
     }
     reuse_keep_usable(out);
     struct error err;
-    if (loop_measure(out, &(struct runner){prepare, add_run, save_record, NULL, NULL}, &err) < 0)
+    if (loop_measure(out, &(struct runner){prepare, add_run, save_record, add_pair, NULL}, &err) <
+        0)
         abort();
 }
 

@@ -21,6 +21,7 @@ struct scenario {
     size_t commits;
     uint64_t seed;
     unsigned iterations; /* as --iterations */
+    bool at_once;        /* judged as under --meter cpu, though the sides share no more noise */
     double run_seconds;
     struct slowdown slowdowns[5];
     double creep;       /* each commit makes point 0 slower by this fraction */
