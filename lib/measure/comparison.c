@@ -14,6 +14,11 @@ static void forget_verdict(struct comparison *comparison)
     comparison->pairing = NULL;
 }
 
+struct run_key comparison_run_key(const struct comparison *comparison, enum side side)
+{
+    return experiment_key(comparison->experiment, comparison->record.inputs[side]);
+}
+
 double comparison_seconds(const struct record *record, size_t first, size_t end)
 {
     double seconds = 0;

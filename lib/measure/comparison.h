@@ -101,6 +101,9 @@ int comparison_plan(struct comparison *out, struct experiment *experiment,
  * finished run is in the store before the next one starts. */
 int comparison_measure(struct comparison *comparison, struct error *err);
 
+/* What the store keeps a side's runs under. */
+struct run_key comparison_run_key(const struct comparison *comparison, enum side side);
+
 /* How long the runs of both sides took, from index `first` up to `end`. */
 double comparison_seconds(const struct record *record, size_t first, size_t end);
 

@@ -136,8 +136,7 @@ static int load_own_runs(struct comparison *comparison, enum side side, double s
                          struct error *err)
 {
     const struct store *store = &comparison->experiment->workspace->store;
-    const struct run_key key =
-        experiment_key(comparison->experiment, comparison->record.inputs[side]);
+    const struct run_key key = comparison_run_key(comparison, side);
     const size_t wanted = comparison->record.full;
     struct run_list *runs = &comparison->record.runs[side];
     const bool counts = comparison->experiment->job.recipe.counts;
@@ -160,8 +159,7 @@ static int load_other_runs(struct comparison *comparison, enum side side, bool a
                            struct error *err)
 {
     const struct store *store = &comparison->experiment->workspace->store;
-    const struct run_key key =
-        experiment_key(comparison->experiment, comparison->record.inputs[side]);
+    const struct run_key key = comparison_run_key(comparison, side);
     const size_t wanted = comparison->record.full;
     struct run_list *runs = &comparison->record.runs[side];
     int rc = reuse_borrow(comparison, side, err);

@@ -47,8 +47,7 @@ int records_list(struct strlist *out, struct comparison *comparison, enum trust 
                  bool any_host, struct error *err)
 {
     const struct store *store = &comparison->experiment->workspace->store;
-    const struct run_key key =
-        experiment_key(comparison->experiment, comparison->record.inputs[SIDE_CURRENT]);
+    const struct run_key key = comparison_run_key(comparison, SIDE_CURRENT);
     SCOPED(arena) scratch = {0};
     struct run_list runs = {0};
     struct key_set seen = {0};

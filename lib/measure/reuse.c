@@ -136,7 +136,7 @@ int reuse_borrow(struct comparison *comparison, enum side side, struct error *er
     struct run_list *runs = &comparison->record.runs[side];
     if (runs->count == comparison->record.full)
         return 0;
-    const struct run_key key = experiment_key(experiment, comparison->record.inputs[side]);
+    const struct run_key key = comparison_run_key(comparison, side);
     struct run_list found = {0};
     const int rc =
         store_find_foreign_runs(&found, &comparison->arena, &experiment->workspace->store, &key,
@@ -230,8 +230,7 @@ static bool stored_counts_repeat(const struct comparison *comparison)
     SCOPED(arena) arena = {0};
     bool repeat = true;
     for (enum side side = 0; comparison->record.full < MOST_RUNS && side < SIDE_COUNT; side++) {
-        const struct run_key key =
-            experiment_key(comparison->experiment, comparison->record.inputs[side]);
+        const struct run_key key = comparison_run_key(comparison, side);
         struct run_list runs = {0};
         store_load_runs(&runs, &arena, &comparison->experiment->workspace->store, &key, MOST_RUNS,
                         0, ERROR_IGNORED);

@@ -145,7 +145,7 @@ static int keep_run(struct comparison *comparison, enum side side, struct run ru
     const struct store *store = &experiment->workspace->store;
     struct arena *arena = &comparison->arena;
     struct run_list *runs = &comparison->record.runs[side];
-    const struct run_key key = experiment_key(experiment, comparison->record.inputs[side]);
+    const struct run_key key = comparison_run_key(comparison, side);
     int rc = only ? check_covers(comparison, side, &run, only, err)
                   : check_even(comparison, side, &run, err);
     comparison->failed[side] = rc < 0;

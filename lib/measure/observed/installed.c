@@ -16,9 +16,7 @@ static const char *name_of(struct arena *arena, const char *path)
 
 static bool is_own_file(const struct survey *survey, const struct touch *touch)
 {
-    return touch->found == FOUND_FILE && touch_reads(touch) &&
-           (survey_zone(survey, touch->path) == ZONE_OWN ||
-            dictionary_has(&survey->shared_paths, touch->path));
+    return touch->found == FOUND_FILE && touch_reads(touch) && survey_owns(survey, touch->path);
 }
 
 static bool reads_what_was_built(const struct survey *survey)

@@ -19,11 +19,6 @@ static bool is_input(const struct footprint *step, const struct touch *touch)
            !(footprint_made(step, touch->path) && !touch->sought);
 }
 
-static bool is_sides_own(const struct survey *survey, const char *path)
-{
-    return survey_zone(survey, path) == ZONE_OWN || dictionary_has(&survey->shared_paths, path);
-}
-
 static struct digest digest_input(const struct survey *survey, const struct touch *touch)
 {
     struct fact_finder *finder = &survey->known->finder;
@@ -37,7 +32,7 @@ static struct digest digest_input(const struct survey *survey, const struct touc
     const bool loaded = touch_has(touch, ACTION_MAP) ||
                         (touch_has(touch, ACTION_LOAD) && !touch_has(touch, ACTION_READ));
     digest_add_digest(&digest,
-                      is_sides_own(survey, touch->path)
+                      survey_owns(survey, touch->path)
                           ? content_digest(touch->path, survey->slot, loaded)
                           : fact_digest(fact_take(survey->arena, finder, FACT_FILE, touch->path)));
     struct strlist names = {0};
@@ -94,7 +89,7 @@ void reading_digest_run(struct observation *out, struct survey *survey)
         if (!is_input(run, touch) || (earlier && earlier->born && earlier->sought))
             continue;
         out->doubtful |= has_changed(survey, run, touch);
-        out->reads_worktree |= touch_reads(touch) && is_sides_own(survey, touch->path);
+        out->reads_worktree |= touch_reads(touch) && survey_owns(survey, touch->path);
         digest_add_unordered(&out->code, digest_input(survey, touch));
     }
     out->leaves_files = first || !out->settled;

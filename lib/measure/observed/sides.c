@@ -37,8 +37,8 @@ bool sides_can_reuse(struct comparison *comparison, const struct run *run)
     return !change;
 }
 
-static int check_checkout(struct comparison *comparison, const struct observation *observation,
-                          struct error *err)
+static int check_reads_own_files(struct comparison *comparison,
+                                 const struct observation *observation, struct error *err)
 {
     if (!observation || !(observation->checkout.count || observation->installed.count))
         return 0;
@@ -88,7 +88,7 @@ int sides_check_prepared(struct comparison *comparison, struct error *err)
 {
     int rc = 0;
     for (enum side side = 0; rc == 0 && side < SIDE_COUNT; side++)
-        rc = check_checkout(
+        rc = check_reads_own_files(
             comparison,
             worktrees_observation(comparison->experiment, side, comparison->sides[side].commit.id),
             err);
@@ -116,7 +116,7 @@ static int conclude(struct comparison *comparison, const struct observation *con
         return 0;
     int rc = 0;
     for (enum side side = 0; rc == 0 && side < SIDE_COUNT; side++)
-        rc = check_checkout(comparison, seen[side], err);
+        rc = check_reads_own_files(comparison, seen[side], err);
     if (rc < 0)
         return rc;
     sides_mark_same(comparison);
@@ -161,7 +161,7 @@ static int observe_side(const struct observation **out, struct comparison *compa
     }
     comparison->failed[side] = rc < 0;
     *out = seen;
-    return rc < 0 ? rc : check_checkout(comparison, seen, err);
+    return rc < 0 ? rc : check_reads_own_files(comparison, seen, err);
 }
 
 int sides_observe(struct comparison *comparison, struct error *err)

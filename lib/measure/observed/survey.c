@@ -28,6 +28,11 @@ enum zone survey_zone(const struct survey *survey, const char *path)
     return strstr(path, ".git/objects/") ? ZONE_BOOKKEEPING : ZONE_OUTSIDE;
 }
 
+bool survey_owns(const struct survey *survey, const char *path)
+{
+    return survey_zone(survey, path) == ZONE_OWN || dictionary_has(&survey->shared_paths, path);
+}
+
 const struct footprint *survey_step(const struct survey *survey, size_t index)
 {
     return !index ? &survey->build : index <= survey->run_count ? &survey->runs[index - 1] : NULL;

@@ -45,6 +45,8 @@ enum zone {
 };
 
 enum zone survey_zone(const struct survey *survey, const char *path);
+/* Whether the side has its own version of the file: in its slot, or as a shared file. */
+bool survey_owns(const struct survey *survey, const char *path);
 /* `path` from `dir`, by its spelling alone; NULL when it lies elsewhere or `dir` is NULL. */
 const char *survey_below(const char *dir, const char *path);
 
