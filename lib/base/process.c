@@ -207,7 +207,8 @@ static bool drain(struct outlet *outlet, struct watch *watch)
         watch->printed += (size_t)got;
     if (is_flooded(watch))
         return true;
-    if (outlet->capture)
+    const size_t start = watch->process->output_start;
+    if (outlet->capture && (!start || outlet->capture->size < start))
         capture(outlet, watch->process->log, chunk, (size_t)got);
     /* A log that cannot be written is no reason to lose the run. */
     const ssize_t logged = watch->log_fd >= 0 ? write(watch->log_fd, chunk, (size_t)got) : 0;

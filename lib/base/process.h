@@ -27,6 +27,7 @@ struct process {
     const char *input; /* `input_size` bytes for stdin, which is otherwise empty */
     size_t input_size;
     struct buffer *output;           /* stdout is appended here, unless NULL */
+    size_t output_start;             /* unless 0, `output` gets only about so many bytes */
     struct buffer *errors;           /* stderr likewise; it may be the same buffer */
     const char *log;                 /* a file that both streams are appended to, unless NULL */
     double timeout;                  /* seconds; 0 for none */

@@ -76,6 +76,11 @@ struct settings settings_default(void)
                              .max_age = -1};
 }
 
+bool settings_has_spare_runs(const struct settings *settings)
+{
+    return !settings->states_max_iterations && settings->max_iterations > DEFAULT_MAX_ITERATIONS;
+}
+
 static const struct setting *find_setting(const char *key)
 {
     for (size_t i = 0; i < COUNT_OF(all_settings); i++)

@@ -57,6 +57,10 @@ struct settings {
 
 struct settings settings_default(void);
 
+/* Whether `max_iterations` was raised for the user, so that the runs past its default are made only
+ * if time allows. */
+bool settings_has_spare_runs(const struct settings *settings);
+
 /* Sets `key` from the text of each use of its flag. Commas separate the items of a list. On failure
  * only the error's cause and hint are useful. */
 int settings_set_texts(struct settings *settings, struct arena *arena, const char *key,

@@ -38,10 +38,11 @@ struct recipe {
     /* Some numbers follow the speed of a general-purpose machine, which changes from minute to
      * minute. So its runs are compared only with those that were made in pairs with them. */
     bool times_the_host;
-    bool at_once;      /* a pair is made by the driver's run_pair, and only its ratio is steady */
-    bool has_counters; /* the driver's explain may be called */
-    bool moves_code;   /* the driver's run_moved takes any offset, and not just 0 */
-    void *state;       /* the driver's own, in the job's arena */
+    bool at_once; /* a pair is made by the driver's run_pair, and only its ratio is steady */
+    bool lacks_wall_times; /* with `at_once`: no other runs give them, nor the peak memory */
+    bool has_counters;     /* the driver's explain may be called */
+    bool moves_code;       /* the driver's run_moved takes any offset, and not just 0 */
+    void *state;           /* the driver's own, in the job's arena */
 };
 
 /* One test, ready to be measured at any commit. */

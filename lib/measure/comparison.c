@@ -5,6 +5,7 @@
 #include "base/text.h"
 #include "measure/cases.h"
 #include "stats/counts.h"
+#include "stats/pace.h"
 
 static void forget_verdict(struct comparison *comparison)
 {
@@ -42,6 +43,24 @@ static const bool *mark_focus(struct comparison *comparison)
     return wanted;
 }
 
+static int check_pace(struct comparison *comparison, const struct run_set sets[SIDE_COUNT],
+                      struct error *err)
+{
+    struct verdict *verdict = &comparison->verdict;
+    if (!comparison->experiment || !pace_differs(sets))
+        return 0;
+    if (comparison->settings->time && pace_decides(verdict, comparison->settings->name))
+        return error_set(err, ERR_INPUT,
+                         "its harness ran other numbers of iterations on the two sides, so slower "
+                         "code need not take longer",
+                         "leave out --time, or fix the iterations, as with Go's -benchtime=1000x "
+                         "or Google Benchmark's Iterations()",
+                         "cannot measure '%s' as a whole command", comparison->settings->name);
+    if (!verdict->counts[POINT_OPEN])
+        pace_doubt_waiting(verdict, &comparison->settings->rule);
+    return 0;
+}
+
 int comparison_judge(struct comparison *comparison, struct procedure procedure, struct error *err)
 {
     /* Of the earlier verdict only the points are used, so its pairing can go first. */
@@ -70,6 +89,8 @@ int comparison_judge(struct comparison *comparison, struct procedure procedure, 
                            err);
     if (rc == 0 && procedure.max_runs)
         cases_doubt_passes(comparison);
+    if (rc == 0)
+        rc = check_pace(comparison, sets, err);
     verdict_free(&earlier);
     return rc;
 }
@@ -119,6 +140,12 @@ void comparison_notes(struct strlist *out, struct arena *arena, const struct com
     strlist_extend(out, arena, &comparison->verdict.notes);
     if (comparison->pairing && comparison->experiment && comparison->experiment->job.recipe.counts)
         note_counts(out, arena, comparison);
+    if (comparison->pairing && comparison->experiment && !comparison->settings->time &&
+        pace_hides_waiting(&comparison->verdict, &comparison->settings->rule))
+        strlist_push(out, arena,
+                     "this benchmark waits on both sides, and blocked_time is the sum over however "
+                     "many iterations its harness chose; --meter cpu,time judges each benchmark's "
+                     "own waiting, and --ignore blocked_time then takes the sum out");
     if (comparison->experiment && comparison->settings->iterations &&
         comparison->settings->rule.fail_on & FAIL_ON_UNDECIDED)
         strlist_push(out, arena,

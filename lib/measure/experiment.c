@@ -13,15 +13,36 @@
 /* Starting a process jitters by about this much, whatever it goes on to do. */
 static const double TIMED_FLOOR_NANOSECONDS = 1e6;
 static const double TIMED_FLOOR_BYTES = 1 << 20;
+/* Sides that start together share most of that. */
+static const double AT_ONCE_FLOOR_NANOSECONDS = 1e5;
 /* Blocked time is sampled every 2 ms, and a page that is read from disk may take as long. */
 static const double BLOCKED_FLOOR_NANOSECONDS = 5e6;
 
-static void add_timing_floors(struct rule *rule, struct arena *arena)
+static void add_floor(struct rule *rule, struct arena *arena, struct named_number floor)
 {
-    if (isnan(rule_floor(rule, "ns")))
-        named_numbers_set(&rule->floors, arena, "ns", TIMED_FLOOR_NANOSECONDS);
-    if (isnan(rule_floor(rule, "B")))
-        named_numbers_set(&rule->floors, arena, "B", TIMED_FLOOR_BYTES);
+    if (isnan(rule_metric_floor(rule, floor.name, floor.metric)))
+        named_numbers_put(&rule->floors, arena, floor);
+}
+
+static void add_timing_floors(struct rule *rule, const struct recipe *recipe, struct arena *arena)
+{
+    if (recipe->at_once && isnan(rule_floor(rule, "ns")))
+        add_floor(rule, arena, (struct named_number){"ns", AT_ONCE_FLOOR_NANOSECONDS, "cpu_time"});
+    if (recipe->lacks_wall_times)
+        return;
+    add_floor(rule, arena, (struct named_number){"ns", TIMED_FLOOR_NANOSECONDS, NULL});
+    add_floor(rule, arena, (struct named_number){"B", TIMED_FLOOR_BYTES, NULL});
+}
+
+/* One benchmark's new sleep must not hide in a share of another's, so blocked time has only its
+ * floor. The user's own thresholds come later, and so win. */
+static void drop_blocked_threshold(struct rule *rule, struct arena *arena)
+{
+    const struct named_numbers own = rule->metric_thresholds;
+    rule->metric_thresholds = (struct named_numbers){0};
+    named_numbers_set(&rule->metric_thresholds, arena, METRIC_BLOCKED_TIME, 0);
+    for (size_t i = 0; i < own.count; i++)
+        named_numbers_put(&rule->metric_thresholds, arena, own.items[i]);
 }
 
 /* A choice among times was not meant to take out what a meter adds to them. One that names only
@@ -62,11 +83,12 @@ static int follow_meters(struct experiment *experiment, struct error *err)
     /* A floor holds for every metric of its unit, and would hide a benchmark's own short times. */
     if (test->time && !test->read.parse && !test->read.jq && !test->read.metrics.count &&
         !recipe->exact)
-        add_timing_floors(&test->rule, experiment->job.arena);
-    if (recipe->at_once && isnan(rule_metric_floor(&test->rule, "ns", METRIC_BLOCKED_TIME)))
-        named_numbers_put(
-            &test->rule.floors, experiment->job.arena,
-            (struct named_number){"ns", BLOCKED_FLOOR_NANOSECONDS, METRIC_BLOCKED_TIME});
+        add_timing_floors(&test->rule, recipe, experiment->job.arena);
+    if (recipe->at_once)
+        add_floor(&test->rule, experiment->job.arena,
+                  (struct named_number){"ns", BLOCKED_FLOOR_NANOSECONDS, METRIC_BLOCKED_TIME});
+    if (recipe->lacks_wall_times && !test->time)
+        drop_blocked_threshold(&test->rule, experiment->job.arena);
     keep_meters_in_gate(&test->rule, recipe, experiment->job.arena);
     return 0;
 }

@@ -98,7 +98,7 @@ static struct focus points_to_measure(struct comparison *comparison, size_t pair
     const double usual =
         fmax(LEAST_SECONDS_FOR_EVIDENCE, comparison_seconds(record, 0, record->full));
     const bool has_failed = settings->ends_at_regression && verdict->counts[POINT_REGRESSION];
-    const bool is_usual_run = settings->states_max_iterations || pair < DEFAULT_MAX_ITERATIONS;
+    const bool is_usual_run = !settings_has_spare_runs(settings) || pair < DEFAULT_MAX_ITERATIONS;
     const bool is_in_time = has_time(record, pair, stated < 0 ? usual : stated);
     const bool for_suspects = is_in_time || (stated < 0 && is_usual_run && !has_failed);
     const bool for_all = is_in_time && comparison->options.trust != TRUST_ALL;

@@ -20,6 +20,8 @@ struct digest records_rule(const struct settings *settings)
     digest_add_list(&rule, &settings->aliases);
     digest_add_number(&rule, settings->iterations);
     digest_add_number(&rule, settings->iterations ? 0 : settings->max_iterations);
+    if (settings_has_spare_runs(settings))
+        digest_add_text(&rule, "if time allows");
     if (settings->max_time >= 0 && !settings->iterations)
         digest_add_number(&rule, settings->max_time);
     if (settings->ends_at_regression)

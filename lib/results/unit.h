@@ -14,6 +14,8 @@
 #define METRIC_BLOCKED_TIME "blocked_time"
 /* How many times as fast a program is with all processors. It has a threshold of its own. */
 #define METRIC_PARALLELISM "parallelism"
+/* Carried in the row of a whole command: see stats/pace.h. */
+#define METRIC_ITERATIONS_CHECKSUM "iterations_checksum"
 /* How the name "reported[X]" starts: a harness's figure X, which may be no count. */
 #define METRIC_REPORTED "reported["
 

@@ -3,7 +3,18 @@
 #include <math.h>
 #include <stdlib.h>
 
+#include "base/text.h"
+#include "results/unit.h"
+
 enum { FEWEST_THAT_CONFIRM = 5 };
+
+/* Those are rough, have limits of their own, and are no measure of a slowdown. */
+static bool is_sampled(const struct verdict *verdict, const struct point *point)
+{
+    const char *name = pairing_metric(verdict->pairing, point->id.metric)->name;
+    return verdict->at_once &&
+           (text_equal(name, METRIC_BLOCKED_TIME) || text_equal(name, METRIC_PARALLELISM));
+}
 
 struct sensitivity outlook_sensitivity(const struct verdict *verdict)
 {
@@ -11,7 +22,7 @@ struct sensitivity outlook_sensitivity(const struct verdict *verdict)
     struct sensitivity sensitivity = {NAN, NAN};
     for (const struct point *point = verdict->points; point < verdict->points + verdict->count;
          point++) {
-        if (isnan(point->high) || point->ignored)
+        if (isnan(point->high) || point->ignored || is_sampled(verdict, point))
             continue;
         /* Against the current side, so that a large change does not look like large noise. */
         const double reach =

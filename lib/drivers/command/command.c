@@ -8,6 +8,7 @@
 #include "base/text.h"
 #include "drivers/command/detect/detect.h"
 #include "drivers/command/filters.h"
+#include "drivers/command/iterations.h"
 #include "drivers/command/meters/meters.h"
 #include "drivers/command/meters/watcher.h"
 #include "drivers/command/paths.h"
@@ -219,8 +220,9 @@ static int prepare_run(struct process *out, struct meter_run *run, const struct 
     *out = shell(run->job, side, run_script(side->arena, test, &args), &args);
     strlist_extend(&out->env, side->arena, &filter->env);
     strlist_pushf(&out->env, side->arena, "SWEEPDIFF_OUT=%s", result_file(side));
-    out->output = meter_reads_harness(test) ? &run->printed : NULL;
-    out->errors = test->read.parse ? &run->printed : NULL;
+    out->output = &run->printed;
+    out->output_start = meter_reads_harness(test) ? 0 : ITERATIONS_TEXT_BYTES;
+    out->errors = test->read.parse || out->output_start ? &run->printed : NULL;
 
     const int rc = fs_remove(result_file(side), err);
     /* A timed command that ran only some of its points would be a different measurement. */
@@ -242,6 +244,8 @@ static int execute_filtered(struct meter_run *run, const struct filter *filter, 
     side->cpu_seconds = run->result.cpu_seconds;
     if (rc < 0)
         return rc;
+    if (test->time || job->recipe.at_once)
+        run->iterations = iterations_checksum(buffer_text(&run->printed));
     if (reads)
         rc = read_result(&run->table, job, side, run->only, &run->printed, err);
     if (reads && rc == 0)
@@ -249,6 +253,10 @@ static int execute_filtered(struct meter_run *run, const struct filter *filter, 
     if (reads && (rc != ERR_RUN || !meter_names_only_own(test)))
         return rc;
     run->table = table_new(test->name);
+    if (run->iterations != 0 && strstr(buffer_text(&run->printed), "\nok  \t"))
+        table_add_note(run->table,
+                       "'go test' links in every run, and --time measures that too, which can hide "
+                       "a slowdown; build with 'go test -c', and run that program");
     return 0;
 }
 

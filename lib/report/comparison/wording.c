@@ -245,8 +245,10 @@ static const char *planned_runs(struct arena *arena, const struct comparison *co
     const bool confirms = !settings->iterations && settings->max_iterations > record->full;
     return arena_printf(
         arena, "%zu a side%s; %zu cached, %zu to measure", record->full,
-        confirms ? arena_printf(arena, ", and up to %u to decide a point", settings->max_iterations)
-                 : "",
+        confirms
+            ? arena_printf(arena, ", and up to %u to decide a point%s", settings->max_iterations,
+                           settings_has_spare_runs(settings) ? " if time allows" : "")
+            : "",
         comparison->reused, comparison->planned);
 }
 

@@ -11,16 +11,21 @@ static const double HURRIED_RISK = 0.05;
 /* A change counts only past this part of the threshold, so that a real but harmless one does not
  * become significant. */
 static const double MARGIN = 0.2;
+/* Each look is a chance to err, so past this many pairs they are rarer, and take less risk. */
+enum { CLOSE_LOOKS_UP_TO = 26 };
+static const double LATE_RISK_SHARE = 0.25;
 
 static bool is_significant(const struct look *look, enum side slower, double risk)
 {
-    /* The tests are more cautious than their level far out in the tail, where many points put it.
-     */
+    /* The rank tests are more cautious than their level far out in the tail, where many points put
+     * it. Student's is less so, unless the noise is normal. */
     const double sharers = fmax(1, (double)look->unsteady * 2 / 3);
     const double margin = MARGIN * look->limits.threshold;
-    const double by_ratios = look->at_once ? pairs_ratio_chance(look->pairs, slower, margin) : 1;
+    const double by_ratios =
+        look->at_once ? pairs_ratio_chance(look->pairs, slower, margin) * sqrt(sharers) : 1;
+    const double share = look->pairs->count > CLOSE_LOOKS_UP_TO ? LATE_RISK_SHARE : 1;
     return fmin(by_ratios, pairs_chance(look->pairs, slower, margin)) <=
-           risk / sharers * (1 + 1e-9);
+           risk * share / sharers * (1 + 1e-9);
 }
 
 /* Whether every run of `slower` is over the rule against every run of the other side. */
@@ -86,10 +91,9 @@ bool look_is_suspect(const struct look *look)
 }
 
 /* Five pairs are the fewest that can confirm a change. From there on the numbers are even, so that
- * each side has gone first equally often. Each look is a chance to err, so late ones are rarer. */
+ * each side has gone first equally often. */
 size_t look_next(size_t pairs)
 {
-    enum { CLOSE_LOOKS_UP_TO = 26 };
     if (pairs >= CLOSE_LOOKS_UP_TO)
         return (pairs + pairs / 4) & ~(size_t)1;
     return pairs == 3 ? 5 : (pairs | 1) + 1;

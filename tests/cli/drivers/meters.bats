@@ -90,6 +90,64 @@ within() {
     json '.points[0] | [.run_type, .current - .baseline > 5e7]' '["blocked_time",true]'
 }
 
+@test "cpu fails new sleeps that are far shorter than its samples" {
+    rounds B 1001
+    meter 1 cpu 'habits doze' --time --iterations 3 --min-delta 9s,blocked_time=30ms --json
+    statuses "blocked_time:regression cpu_time:unchanged"
+}
+
+# waiting MILLISECONDS ITERATIONS: a command that waits so long, and prints as Google Benchmark does.
+waiting() {
+    echo "sleep \$(($1))e-3; printf 'name,iterations,real_time,cpu_time,time_unit\n\"a\",%s,5,5,ns\n' \$(($2))"
+}
+
+@test "cpu fails a new sleep that is small beside another benchmark's" {
+    rounds B 1100
+    meter 1 cpu "$(waiting '$(<rounds)' 7)" --iterations 1 --threshold 20% --json
+    statuses "blocked_time:regression cpu_time:unchanged"
+    meter 0 cpu "$(waiting '$(<rounds)' 7)" --iterations 1 --metric-threshold blocked_time=50%
+}
+
+@test "cpu does not fail a benchmark that waits more because it iterates more" {
+    rounds B 1900
+    meter 0 cpu "$(waiting '$(<rounds) / 5' '$(<rounds)')" --iterations 1 --json
+    statuses "blocked_time:noisy cpu_time:unchanged"
+    stderr_has "--meter cpu,time judges each benchmark's own waiting"
+    rounds C 5000
+    meter 1 cpu "$(waiting '$(<rounds) / 5' '$(<rounds)')" --iterations 1 --current C
+}
+
+@test "cpu holds a short command to a floor of 0.1 ms, and says what it can see of its CPU time" {
+    rounds B 1400
+    meter 1 cpu 'plain 3' --time --no-explain
+    stdout_has "by more than 100 us for cpu_time or 5 ms for blocked_time"
+    meter 1 cpu 'plain 3' --time --no-explain --json
+    json '.sensitivity_pct < 40' true
+}
+
+@test "a harness that fills a fixed time is not measured as a whole command" {
+    rounds B 1500
+    local meter format
+    for format in console json csv; do
+        meter 2 time "google --benchmark_filter=sort --benchmark_min_time=0.01 --benchmark_format=$format" \
+            --time --iterations 1
+        stderr_has "other numbers of iterations" "leave out --time"
+    done
+    go test -c -o "$HOME/words" "$FIXTURES/words_test.go"
+    cp "$FIXTURES"/{conftest.py,test_words.py} "$HOME"
+    meter 2 time '/usr/bin/python3 -m pytest -q ~/test_words.py -k sort --benchmark-max-time 0.05' --time --iterations 1
+    stderr_has "other numbers of iterations"
+    for meter in time cpu; do
+        meter 2 "$meter" '"$HOME/words" -test.bench Sort -test.benchtime 20ms' --time --iterations 1
+        stderr_has "other numbers of iterations"
+        meter 0 "$meter" '"$HOME/words" -test.bench Sort -test.benchtime 50x' --time --iterations 1 --min-delta 9s,9GiB,blocked_time=9s
+    done
+    neither_has "links in every run"
+    meter 0 time '"$HOME/words" -test.bench Sort -test.benchtime 20ms' --time --iterations 1 --metric peak_memory --min-delta 9GiB
+    meter 0 time "go test -bench Sort -benchtime 5x $FIXTURES/words_test.go" --time --iterations 1 --min-delta 99s,9GiB
+    stderr_has "links in every run" "go test -c"
+}
+
 @test "cpu judges only a harness's CPU times, and refuses one without any" {
     rounds B 2000
     meter 1 cpu 'google --benchmark_filter=sort --benchmark_min_time=0.02' --iterations 3 --json

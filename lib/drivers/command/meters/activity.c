@@ -35,16 +35,28 @@ static void read_start(char out[PROC_FILE_BYTES], const char *path)
 struct task {
     char state; /* 'R' when it runs or could; 0 when it is gone */
     long parent;
+    long reaped_faults; /* of the children that its process has waited for */
+    long threads;       /* of its process */
 };
 
 static struct task read_task(const char *path)
 {
+    enum { PARENT = 4, REAPED_FAULTS = 11, THREADS = 20 }; /* as proc(5) numbers the fields */
     char text[PROC_FILE_BYTES];
     read_start(text, path);
     const char *name_end = strrchr(text, ')');
     if (!name_end || strlen(name_end) < strlen(") S 1"))
         return (struct task){0};
-    return (struct task){name_end[2], strtol(name_end + 3, NULL, 10)};
+    long fields[THREADS + 1] = {0};
+    char *next = text + (name_end - text) + strlen(") S");
+    for (size_t i = PARENT; i <= THREADS; i++)
+        fields[i] = strtol(next, &next, 10);
+    return (struct task){name_end[2], fields[PARENT], fields[REAPED_FAULTS], fields[THREADS]};
+}
+
+static bool is_waiting(struct task task)
+{
+    return task.state == 'S' || task.state == 'D';
 }
 
 static struct task read_process(long pid)
@@ -122,6 +134,14 @@ static size_t count_working(struct activity *activity, struct arena *scratch, si
     return working;
 }
 
+/* The busiest process may have worked from the last survey that saw it until the next. */
+static void close_unseen(struct activity *activity, double now)
+{
+    if (activity->saw_busiest || activity->summary.busiest_seconds == 0)
+        activity->unseen_seconds = now - activity->surveyed_at;
+    activity->saw_busiest = false;
+}
+
 /* Threads that wait for a processor count as at work, and each survey is weighed by the CPU time
  * since the last. So neither the machine's load nor a narrow affinity changes the span much. */
 static void survey(struct activity *activity, struct arena *scratch)
@@ -130,17 +150,21 @@ static void survey(struct activity *activity, struct arena *scratch)
     find_members(activity);
     const size_t working = count_working(activity, scratch, activity->processors);
     activity->at_work = working ? working : activity->at_work;
+    close_unseen(activity, activity->sampled_at - activity->started_at);
+    size_t busy = 0;
     for (size_t i = 0; i < activity->member_count; i++) {
         struct member *member = &activity->members[i];
         const double seconds = process_seconds(member->pid);
         if (seconds <= member->cpu_seconds)
             continue;
+        activity->busy_processes = ++busy;
         summary->cpu_seconds += seconds - member->cpu_seconds;
         summary->span_seconds += (seconds - member->cpu_seconds) / (double)activity->at_work;
         member->cpu_seconds = seconds;
         if (seconds < summary->busiest_seconds)
             continue;
         summary->busiest_seconds = seconds;
+        activity->saw_busiest = true;
         const double first =
             thread_seconds(scratch, arena_printf(scratch, "/proc/%d", member->pid));
         if (first > 0)
@@ -193,16 +217,32 @@ static void survey_files(struct activity *activity, struct arena *scratch)
 
 /* Work may pass from a thread that is yet to be looked at to one that has been, so it takes several
  * looks that find none. */
-static bool is_blocked(struct activity *activity, struct arena *scratch)
+static bool finds_no_work(struct activity *activity, struct arena *scratch)
 {
-    if (read_task(activity->working).state == 'R' || count_working(activity, scratch, 1))
+    if (count_working(activity, scratch, 1))
         return false;
     find_members(activity);
     for (int look = 0; look < (activity->was_blocked ? 1 : 2); look++)
         if (count_working(activity, scratch, 1))
             return false;
-    const char state = read_process(activity->root).state;
-    return state == 'S' || state == 'D';
+    return is_waiting(read_process(activity->root));
+}
+
+/* A short sleep is over before those looks are. It was one if the thread is back at work, and had
+ * no other thread, process or child to wait for. */
+static bool is_blocked(struct activity *activity, struct arena *scratch)
+{
+    const struct task before = read_task(activity->working);
+    if (before.state == 'R')
+        return false;
+    const char *worker = arena_strdup(scratch, activity->working);
+    if (finds_no_work(activity, scratch))
+        return true;
+    if (!is_waiting(before) || before.threads != 1 || activity->busy_processes > 1 ||
+        !text_equal(worker, activity->working))
+        return false;
+    const struct task after = read_task(worker);
+    return after.state && after.reaped_faults == before.reaped_faults;
 }
 
 void activity_start(struct activity *activity)
@@ -252,10 +292,11 @@ struct activity_summary activity_finish(struct activity *activity)
 {
     add_sample(activity, false);
     const double seconds = activity->sampled_at - activity->started_at;
+    close_unseen(activity, seconds);
     struct activity_summary summary = activity->summary;
     summary.span_seconds =
         fmin(summary.cpu_seconds, fmax(summary.span_seconds, activity->longest_thread));
-    summary.busiest_seconds += seconds - activity->surveyed_at;
+    summary.busiest_seconds += activity->unseen_seconds;
     summary.was_starved = activity->late_seconds > seconds / 2;
     return summary;
 }

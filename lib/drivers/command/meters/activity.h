@@ -38,13 +38,16 @@ struct activity {
     size_t member_count;
     size_t processors;
     size_t at_work;        /* the threads that the last survey to find any found at work */
+    size_t busy_processes; /* those that the last survey to find any found to have worked */
     double longest_thread; /* the most CPU time that one of such threads had */
     char working[64];      /* the stat file of the thread that was last found at work */
     double started_at;
     double sampled_at;
     double surveyed_at;
     double files_surveyed_at;
-    double late_seconds; /* between samples that were too far apart to tell */
+    double late_seconds;   /* between samples that were too far apart to tell */
+    double unseen_seconds; /* in which the busiest process may have worked on */
+    bool saw_busiest;      /* the last survey did */
     bool was_blocked;
 };
 

@@ -47,6 +47,7 @@ static int plan(void **planned, struct job *job, struct error *err)
 {
     (void)err;
     *planned = arena_alloc(job->arena, 1, sizeof(struct plan));
+    job->recipe.lacks_wall_times = !meter_is_chosen(&meter_time, job->test);
     /* The plain rule's runs have seen less of the program's parallelism. */
     digest_add_number(&job->recipe.variant, job->test->iterations > 0);
     return 0;

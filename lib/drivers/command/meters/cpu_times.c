@@ -122,7 +122,8 @@ int cpu_times_keep(struct meter_run *run, const struct activity_summary *activit
                                    "it reports no CPU time, only %s, and wall times mean nothing "
                                    "while both sides share a processor",
                                    strlist_join(&others, arena, ", ")),
-                      "fix its iterations and pass --time, or use --meter instructions; "
+                      "use --meter instructions, or fix its iterations (Go: -benchtime=1000x) and "
+                      "pass --time; "
                       "pytest-benchmark gives CPU times with --benchmark-timer time.process_time",
                       err);
     if (meter_is_chosen(&meter_time, run->job->test))

@@ -229,8 +229,9 @@ static int execute_in_turn(struct meter_run *runs, size_t count, struct error *e
     return rc;
 }
 
-static int run_meter(struct table **tables, size_t index, const struct meter_run *requests,
-                     size_t count, struct error *err)
+/* Adds to each side's `iterations`. */
+static int run_meter(struct table **tables, double *iterations, size_t index,
+                     const struct meter_run *requests, size_t count, struct error *err)
 {
     const struct meter *meter = all_meters[index];
     struct meter_run runs[SIDE_COUNT];
@@ -250,6 +251,7 @@ static int run_meter(struct table **tables, size_t index, const struct meter_run
             runs[i].side->failed = true;
         if (rc == 0) {
             tables[i] = runs[i].table;
+            iterations[i] += runs[i].iterations;
             runs[i].table = NULL;
         }
         meter_discard(&runs[i]);
@@ -279,11 +281,12 @@ int meters_run(struct table **out, const struct meter_run *requests, size_t coun
                struct error *err)
 {
     struct table *by_meter[SIDE_COUNT][METER_COUNT] = {0};
+    double iterations[SIDE_COUNT] = {0};
     int rc = 0;
     for (size_t meter = 0; rc == 0 && meter < METER_COUNT; meter++) {
         struct table *tables[SIDE_COUNT] = {0};
         if (is_needed(all_meters[meter], requests))
-            rc = run_meter(tables, meter, requests, count, err);
+            rc = run_meter(tables, iterations, meter, requests, count, err);
         for (size_t i = 0; i < count; i++)
             by_meter[i][meter] = tables[i];
     }
@@ -292,6 +295,11 @@ int meters_run(struct table **out, const struct meter_run *requests, size_t coun
         tables[i] = join(by_meter[i]);
         if (rc == 0)
             rc = choose_metrics(tables[i], requests, err);
+        if (rc == 0 && iterations[i] != 0 && !requests->only)
+            meter_put(
+                &(struct meter_run){.job = requests->job, .table = tables[i]},
+                (struct metric){.name = METRIC_ITERATIONS_CHECKSUM, .unit = "", .carried = true},
+                iterations[i]);
     }
     for (size_t i = 0; i < count; i++) {
         if (rc == 0)

@@ -113,7 +113,8 @@ struct outline noise_outline(struct arena *arena, const struct noise *noise, siz
     wording_add_fact(&outline.facts, "rule now", wording_rule(arena, &comparison->settings->rule));
     wording_add_fact(
         &outline.facts, "runs",
-        arena_printf(arena, "%zu in each of two worktrees, interleaved", comparison->record.full));
+        arena_printf(arena, "%zu in each of two worktrees, %s", comparison->record.full,
+                     comparison->experiment->job.recipe.at_once ? "at once" : "interleaved"));
     comparison_notes(&outline.notes, arena, comparison);
     return outline;
 }

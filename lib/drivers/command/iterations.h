@@ -1,0 +1,12 @@
+/* How much work a harness chose to do, from what it printed. */
+#ifndef DRIVERS_COMMAND_ITERATIONS_H
+#define DRIVERS_COMMAND_ITERATIONS_H
+
+/* So much of a command's output is enough to tell. */
+enum { ITERATIONS_TEXT_BYTES = 256 * 1024 };
+
+/* A number that is equal for two runs if each benchmark had as many iterations in both. 0 for a
+ * text that is no known harness's. */
+double iterations_checksum(const char *printed);
+
+#endif

@@ -1,0 +1,92 @@
+#include "stats/pace.h"
+
+#include <math.h>
+
+#include "base/text.h"
+#include "results/unit.h"
+
+/* A harness that falls just short of its time starts again, with 1.4 times as many iterations. */
+static const double MOST_CALIBRATION_JUMP = 2.5;
+
+/* 0 when it is not known. */
+static double checksum_of(const struct table *table)
+{
+    const size_t metric = table_find_metric(table, METRIC_ITERATIONS_CHECKSUM);
+    for (size_t row = 0; metric != TABLE_NONE && row < table_rows(table); row++)
+        if (table_value(table, row, metric).state == VALUE_NUMBER)
+            return table_value(table, row, metric).number;
+    return 0;
+}
+
+bool pace_differs(const struct run_set sides[SIDE_COUNT])
+{
+    for (size_t i = 0; i < sides[SIDE_BASELINE].full && i < sides[SIDE_CURRENT].full; i++) {
+        const double baseline = checksum_of(sides[SIDE_BASELINE].tables[i]);
+        const double current = checksum_of(sides[SIDE_CURRENT].tables[i]);
+        if (baseline != 0 && current != 0 && baseline != current)
+            return true;
+    }
+    return false;
+}
+
+static bool is_blocked_time(const struct verdict *verdict, const struct point *point)
+{
+    return text_equal(pairing_metric(verdict->pairing, point->id.metric)->name,
+                      METRIC_BLOCKED_TIME);
+}
+
+static bool shows_speed(const struct verdict *verdict, const struct point *point)
+{
+    const char *unit = pairing_metric(verdict->pairing, point->id.metric)->unit;
+    return (text_equal(unit, "ns") || text_equal(unit, UNIT_INSTRUCTIONS)) &&
+           !is_blocked_time(verdict, point);
+}
+
+bool pace_decides(const struct verdict *verdict, const char *command)
+{
+    bool has_whole = false;
+    for (const struct point *point = verdict->points; point < verdict->points + verdict->count;
+         point++) {
+        if (point->ignored || !shows_speed(verdict, point))
+            continue;
+        if (!text_equal(pairing_cell(verdict->pairing, point->id.row, TABLE_MARKER), command))
+            return false;
+        has_whole = true;
+    }
+    return has_whole;
+}
+
+/* The point of blocked time if the baseline waits, or else NULL. */
+static struct point *find_waiting(const struct verdict *verdict, const struct rule *rule)
+{
+    for (size_t i = 0; i < verdict->count; i++) {
+        struct point *point = &verdict->points[i];
+        if (is_blocked_time(verdict, point) &&
+            point->values[SIDE_BASELINE] >
+                rule_point_limits(rule, verdict->pairing, point->id).floor)
+            return point;
+    }
+    return NULL;
+}
+
+void pace_doubt_waiting(struct verdict *verdict, const struct rule *rule)
+{
+    struct point *waiting = find_waiting(verdict, rule);
+    if (!waiting || waiting->status != POINT_REGRESSION)
+        return;
+    double speed_up = 1;
+    for (const struct point *point = verdict->points; point < verdict->points + verdict->count;
+         point++)
+        if (shows_speed(verdict, point) && point->worse > -1)
+            speed_up = fmax(speed_up, 1 / (1 + point->worse));
+    if (1 + waiting->worse > speed_up * MOST_CALIBRATION_JUMP)
+        return;
+    waiting->status = POINT_NOISY;
+    verdict_conclude(verdict, rule);
+}
+
+bool pace_hides_waiting(const struct verdict *verdict, const struct rule *rule)
+{
+    const struct point *waiting = find_waiting(verdict, rule);
+    return waiting && !verdict_is_decided(waiting);
+}

@@ -1,0 +1,21 @@
+/* A harness that fills a fixed time runs faster code more often. The whole command then takes as
+ * long whatever its speed, and waits as often as it iterates. */
+#ifndef STATS_PACE_H
+#define STATS_PACE_H
+
+#include "stats/verdict.h"
+
+/* Whether the two runs of some full pair are known to have had different numbers of iterations. */
+bool pace_differs(const struct run_set sides[SIDE_COUNT]);
+
+/* Whether the verdict is on the time or count in the row `command`, and on no benchmark's own. */
+bool pace_decides(const struct verdict *verdict, const char *command);
+
+/* Where it differs: makes a regression of blocked time undecided if more iterations can explain it.
+ */
+void pace_doubt_waiting(struct verdict *verdict, const struct rule *rule);
+
+/* Whether the blocked time is undecided where the baseline waits too. */
+bool pace_hides_waiting(const struct verdict *verdict, const struct rule *rule);
+
+#endif
