@@ -24,7 +24,6 @@ struct settings {
     struct strlist aliases;  /* "old=new" */
     unsigned iterations;     /* 0: three runs, and more until each point is decided */
     unsigned max_iterations; /* the most runs that a point gets */
-    bool states_max_iterations;
     double max_time; /* seconds of confirming runs; INFINITY for no limit, negative for the usual */
     double max_age;  /* seconds; INFINITY for no limit, negative for the driver's choice */
 
@@ -42,6 +41,7 @@ struct settings {
     const char *fingerprint;
     unsigned warmup;
     unsigned workers; /* -n: for building and running; 0 for the driver's choice */
+    bool states_max_iterations;
     bool speed_of_light;
     bool on_model; /* run an LLK test on the device model, and not on a card */
     bool no_trace; /* do not observe what builds and runs read */

@@ -132,6 +132,12 @@ static void note_counts(struct strlist *out, struct arena *arena,
             placed > MOST_NAMED ? arena_printf(arena, " and %zu more", placed - MOST_NAMED) : "");
 }
 
+bool comparison_doubts_waiting(const struct comparison *comparison)
+{
+    return comparison->pairing && comparison->experiment && !comparison->settings->time &&
+           pace_hides_waiting(&comparison->verdict, &comparison->settings->rule);
+}
+
 void comparison_notes(struct strlist *out, struct arena *arena, const struct comparison *comparison)
 {
     strlist_extend(out, arena, &comparison->notes);
@@ -140,12 +146,11 @@ void comparison_notes(struct strlist *out, struct arena *arena, const struct com
     strlist_extend(out, arena, &comparison->verdict.notes);
     if (comparison->pairing && comparison->experiment && comparison->experiment->job.recipe.counts)
         note_counts(out, arena, comparison);
-    if (comparison->pairing && comparison->experiment && !comparison->settings->time &&
-        pace_hides_waiting(&comparison->verdict, &comparison->settings->rule))
+    if (comparison_doubts_waiting(comparison))
         strlist_push(out, arena,
                      "this benchmark waits on both sides, and blocked_time is the sum over however "
-                     "many iterations its harness chose; --meter cpu,time judges each benchmark's "
-                     "own waiting, and --ignore blocked_time then takes the sum out");
+                     "many iterations its harness chose; only wall times judge each benchmark's "
+                     "own waiting");
     if (comparison->experiment && comparison->settings->iterations &&
         comparison->settings->rule.fail_on & FAIL_ON_UNDECIDED)
         strlist_push(out, arena,

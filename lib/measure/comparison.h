@@ -115,6 +115,9 @@ int comparison_judge(struct comparison *comparison, struct procedure procedure, 
  * have no point in common, or without a pairing, their numbers mean different things. */
 bool comparison_is_unjudged(const struct comparison *comparison, int rc);
 
+/* Whether the blocked time of a harness that waits on both sides is undecided. */
+bool comparison_doubts_waiting(const struct comparison *comparison);
+
 /* Appends what the reader should know besides the verdict. */
 void comparison_notes(struct strlist *out, struct arena *arena,
                       const struct comparison *comparison);

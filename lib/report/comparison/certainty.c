@@ -65,6 +65,8 @@ static const char *remedy(struct arena *arena, const struct comparison *comparis
         return "more files a side, or 'sweepdiff compare', may settle it";
     if (comparison->record.version1)
         return "an earlier release measured this, and --refresh would settle it";
+    if (verdict_undecided(&comparison->verdict) == 1 && comparison_doubts_waiting(comparison))
+        return "wall times can settle it (--meter cpu,time --ignore blocked_time)";
     if (doubt.runs <= PAIRS_MOST)
         return arena_printf(arena, "about %zu runs a side should settle it (%s)", doubt.runs,
                             flags_for(arena, comparison, doubt.runs));

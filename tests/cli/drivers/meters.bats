@@ -112,7 +112,9 @@ waiting() {
     rounds B 1900
     meter 0 cpu "$(waiting '$(<rounds) / 5' '$(<rounds)')" --iterations 1 --json
     statuses "blocked_time:noisy cpu_time:unchanged"
-    stderr_has "--meter cpu,time judges each benchmark's own waiting"
+    meter 0 cpu "$(waiting '$(<rounds) / 5' '$(<rounds)')" --iterations 1
+    stdout_has UNDECIDED "wall times can settle it (--meter cpu,time --ignore blocked_time)"
+    stderr_has "waits on both sides"
     rounds C 5000
     meter 1 cpu "$(waiting '$(<rounds) / 5' '$(<rounds)')" --iterations 1 --current C
 }

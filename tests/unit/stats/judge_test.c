@@ -250,7 +250,7 @@ static void equal_ratios_take_more_pairs_among_many_points(void **state)
 {
     (void)state;
     struct pairs pairs = {0};
-    for (size_t i = 0; i < 10; i++) {
+    for (size_t i = 0; i < 12; i++) {
         const double speed = 100 + 20 * (double)(i % 4);
         pairs.costs[SIDE_BASELINE][i] = speed;
         pairs.costs[SIDE_CURRENT][i] = speed * (1.3 + 0.001 * (double)i);
@@ -259,7 +259,7 @@ static void equal_ratios_take_more_pairs_among_many_points(void **state)
     const struct look look = {&pairs, 120, 156, {.threshold = 0.05}, 200, .at_once = true};
     pairs.count = 5;
     assert_int_equal(look_decide(&look), POINT_OPEN);
-    pairs.count = 10;
+    pairs.count = 12;
     assert_int_equal(look_decide(&look), POINT_REGRESSION);
 }
 
