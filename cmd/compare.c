@@ -116,8 +116,7 @@ static int collect_test(struct call *call, struct comparison *comparison, struct
 static int keep_shard(struct call *call, struct comparison *comparison, bool is_flawed, int rc,
                       struct error *err)
 {
-    const bool unjudged =
-        comparison->pairing && !comparison->verdict.count && comparison_is_unjudged(comparison, rc);
+    const bool unjudged = comparison->pairing && comparison_is_unjudged(comparison, rc);
     if (!comparison->experiment->split.count || comparison->foreign || (rc < 0 && !unjudged))
         return rc;
     const int saved = shard_save(report_dir(call, comparison), comparison, &call->tests,

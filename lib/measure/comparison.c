@@ -47,11 +47,14 @@ static int check_pace(struct comparison *comparison, const struct run_set sets[S
                       struct error *err)
 {
     struct verdict *verdict = &comparison->verdict;
-    if (!comparison->experiment || !pace_differs(sets))
+    comparison->paces_differ = comparison->experiment && pace_differs(sets);
+    if (!comparison->paces_differ)
         return 0;
-    if (comparison->settings->time && pace_decides(verdict, comparison->settings->name))
+    /* A focus is from a comparison of all points, which has passed this. */
+    if (comparison->settings->time && !comparison->options.focus &&
+        pace_decides(verdict, comparison->settings->name))
         return error_set(err, ERR_INPUT,
-                         "its harness ran other numbers of iterations on the two sides, so slower "
+                         "its harness ran other numbers of iterations from run to run, so slower "
                          "code need not take longer",
                          "leave out --time, or fix the iterations, as with Go's -benchtime=1000x "
                          "or Google Benchmark's Iterations()",
@@ -98,7 +101,8 @@ int comparison_judge(struct comparison *comparison, struct procedure procedure, 
 bool comparison_is_unjudged(const struct comparison *comparison, int rc)
 {
     const struct record *record = &comparison->record;
-    return rc == ERR_INPUT && record->full && record->runs[SIDE_BASELINE].count >= record->full &&
+    return rc == ERR_INPUT && !comparison->verdict.count && record->full &&
+           record->runs[SIDE_BASELINE].count >= record->full &&
            record->runs[SIDE_CURRENT].count >= record->full;
 }
 
@@ -146,13 +150,14 @@ void comparison_notes(struct strlist *out, struct arena *arena, const struct com
     strlist_extend(out, arena, &comparison->verdict.notes);
     if (comparison->pairing && comparison->experiment && comparison->experiment->job.recipe.counts)
         note_counts(out, arena, comparison);
-    if (comparison_doubts_waiting(comparison))
+    if (comparison->paces_differ && comparison_doubts_waiting(comparison))
         strlist_push(out, arena,
                      "this benchmark waits on both sides, and blocked_time is the sum over however "
                      "many iterations its harness chose; only wall times judge each benchmark's "
                      "own waiting");
     if (comparison->experiment && comparison->settings->iterations &&
-        comparison->settings->rule.fail_on & FAIL_ON_UNDECIDED)
+        comparison->settings->rule.fail_on & FAIL_ON_UNDECIDED &&
+        !verdict_undecided(&comparison->verdict))
         strlist_push(out, arena,
                      "--fail-on undecided has no effect with --iterations, under which the medians "
                      "decide every point");

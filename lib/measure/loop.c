@@ -4,6 +4,7 @@
 
 #include "base/text.h"
 #include "measure/reuse.h"
+#include "stats/pace.h"
 #include "stats/pairs.h"
 
 /* How long points that only lack evidence are measured on, unless the first runs took longer. */
@@ -97,7 +98,7 @@ static struct focus points_to_measure(struct comparison *comparison, size_t pair
     const double stated = settings->max_time;
     const double usual =
         fmax(LEAST_SECONDS_FOR_EVIDENCE, comparison_seconds(record, 0, record->full));
-    const bool has_failed = settings->ends_at_regression && verdict->counts[POINT_REGRESSION];
+    const bool has_failed = settings->ends_at_regression && pace_has_firm_regression(verdict);
     const bool is_usual_run = !settings_has_spare_runs(settings) || pair < DEFAULT_MAX_ITERATIONS;
     const bool is_in_time = has_time(record, pair, stated < 0 ? usual : stated);
     const bool for_suspects = is_in_time || (stated < 0 && is_usual_run && !has_failed);

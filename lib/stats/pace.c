@@ -18,12 +18,21 @@ static double checksum_of(const struct table *table)
     return 0;
 }
 
+static bool differs_from(const struct run_set *runs, double checksum)
+{
+    for (size_t i = 0; i < runs->full; i++) {
+        const double own = checksum_of(runs->tables[i]);
+        if (own != checksum && floor(own / PACE_BENCHMARK) == floor(checksum / PACE_BENCHMARK))
+            return true;
+    }
+    return false;
+}
+
 bool pace_differs(const struct run_set sides[SIDE_COUNT])
 {
-    for (size_t i = 0; i < sides[SIDE_BASELINE].full && i < sides[SIDE_CURRENT].full; i++) {
-        const double baseline = checksum_of(sides[SIDE_BASELINE].tables[i]);
-        const double current = checksum_of(sides[SIDE_CURRENT].tables[i]);
-        if (baseline != 0 && current != 0 && baseline != current)
+    for (enum side side = 0; side < SIDE_COUNT; side++) {
+        const double first = sides[side].full ? checksum_of(sides[side].tables[0]) : 0;
+        if (differs_from(&sides[SIDE_BASELINE], first) || differs_from(&sides[SIDE_CURRENT], first))
             return true;
     }
     return false;
@@ -38,7 +47,8 @@ static bool is_blocked_time(const struct verdict *verdict, const struct point *p
 static bool shows_speed(const struct verdict *verdict, const struct point *point)
 {
     const char *unit = pairing_metric(verdict->pairing, point->id.metric)->unit;
-    return (text_equal(unit, "ns") || text_equal(unit, UNIT_INSTRUCTIONS)) &&
+    return (unit_follows_time(unit) || text_equal(unit, "cycles") ||
+            text_equal(unit, UNIT_INSTRUCTIONS)) &&
            !is_blocked_time(verdict, point);
 }
 
@@ -83,6 +93,15 @@ void pace_doubt_waiting(struct verdict *verdict, const struct rule *rule)
         return;
     waiting->status = POINT_NOISY;
     verdict_conclude(verdict, rule);
+}
+
+bool pace_has_firm_regression(const struct verdict *verdict)
+{
+    for (size_t i = 0; i < verdict->count; i++)
+        if (verdict->points[i].status == POINT_REGRESSION &&
+            !is_blocked_time(verdict, &verdict->points[i]))
+            return true;
+    return false;
 }
 
 bool pace_hides_waiting(const struct verdict *verdict, const struct rule *rule)

@@ -5,7 +5,10 @@
 
 #include "stats/verdict.h"
 
-/* Whether the two runs of some full pair are known to have had different numbers of iterations. */
+/* METRIC_ITERATIONS_CHECKSUM has this for each benchmark, and far less for its iterations. */
+#define PACE_BENCHMARK 1e10
+
+/* Whether two full runs with as many benchmarks are known to have had different iterations. */
 bool pace_differs(const struct run_set sides[SIDE_COUNT]);
 
 /* Whether the verdict is on the time or count in the row `command`, and on no benchmark's own. */
@@ -14,6 +17,9 @@ bool pace_decides(const struct verdict *verdict, const char *command);
 /* Where it differs: makes a regression of blocked time undecided if more iterations can explain it.
  */
 void pace_doubt_waiting(struct verdict *verdict, const struct rule *rule);
+
+/* Whether there is a regression that pace_doubt_waiting will not take back. */
+bool pace_has_firm_regression(const struct verdict *verdict);
 
 /* Whether the blocked time is undecided where the baseline waits too. */
 bool pace_hides_waiting(const struct verdict *verdict, const struct rule *rule);

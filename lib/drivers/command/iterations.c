@@ -5,6 +5,7 @@
 #include "base/digest.h"
 #include "base/utf8.h"
 #include "results/read/formats/pattern.h"
+#include "stats/pace.h"
 
 /* The last three always choose their iterations and do not print them, so their result stands in.
  */
@@ -34,7 +35,7 @@ static double sum_matches(struct arena *arena, const char *expression, const cha
         struct digest digest = {0};
         strlist_split(&words, arena, pattern_group(pattern, arena, "n"), " ");
         digest_add_list(&digest, &words);
-        sum += 1 + (double)(digest.low % 1000000000);
+        sum += PACE_BENCHMARK + (double)(digest.low % 100000);
     }
     pattern_free(pattern);
     return sum;
@@ -43,8 +44,9 @@ static double sum_matches(struct arena *arena, const char *expression, const cha
 double iterations_checksum(const char *printed)
 {
     SCOPED(arena) arena = {0};
-    const char *text = utf8_repair(
-        &arena, arena_strndup(&arena, printed, strnlen(printed, ITERATIONS_TEXT_BYTES)));
+    const char *end = memrchr(printed, '\n', strnlen(printed, ITERATIONS_TEXT_BYTES));
+    const char *text =
+        utf8_repair(&arena, arena_strndup(&arena, printed, end ? (size_t)(end - printed) : 0));
     double sum = 0;
     for (size_t i = 0; i < COUNT_OF(counts); i++)
         if (strstr(text, counts[i].sign))

@@ -5,8 +5,8 @@
 /* So much of a command's output is enough to tell. */
 enum { ITERATIONS_TEXT_BYTES = 256 * 1024 };
 
-/* A number that is equal for two runs if each benchmark had as many iterations in both. 0 for a
- * text that is no known harness's. */
+/* A number that is equal for two runs if each benchmark had as many iterations in both, in the form
+ * of stats/pace.h. 0 for a text that is no known harness's. */
 double iterations_checksum(const char *printed);
 
 #endif

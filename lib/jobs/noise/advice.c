@@ -4,6 +4,7 @@
 
 #include "base/text.h"
 #include "jobs/noise/scatter.h"
+#include "results/unit.h"
 
 /* A threshold goes on fitting when a benchmark's size changes, so a floor must do this much better
  * to take its place. */
@@ -24,6 +25,7 @@ struct entry {
 struct metric_floor {
     const struct metric *metric;
     bool possible;
+    double least; /* not 0 for one that has no threshold, and must not get any */
     double floor;
 };
 
@@ -63,11 +65,11 @@ static bool needs_floor(const struct entry *entry, double threshold)
 static double try_threshold(struct adviser *adviser, double threshold)
 {
     for (size_t i = 0; i < adviser->floor_count; i++)
-        adviser->floors[i].floor = 0;
+        adviser->floors[i].floor = adviser->floors[i].least;
     for (size_t i = 0; i < adviser->count; i++) {
         const struct entry *entry = &adviser->entries[i];
         struct metric_floor *own = &adviser->floors[entry->floor];
-        if (!needs_floor(entry, threshold))
+        if (own->least == 0 && !needs_floor(entry, threshold))
             continue;
         if (!own->possible)
             return INFINITY;
@@ -201,6 +203,9 @@ struct advice scatter_advise(struct arena *arena, const struct scatters *scatter
         if (!adviser.floors[id.metric].metric)
             adviser.floors[id.metric] = (struct metric_floor){
                 .metric = entry.metric, .possible = takes_floor(entry.metric->unit)};
+        const struct limits limits = rule_point_limits(rule, scatters->pairing, id);
+        if (limits.threshold == 0 && text_equal(entry.metric->name, METRIC_BLOCKED_TIME))
+            adviser.floors[id.metric].least = limits.floor;
         entry.has_own = has_threshold(*rule, &entry);
         add_entry(&adviser, &advice, arena, entry);
     }

@@ -131,16 +131,16 @@ waiting() {
     rounds B 1500
     local meter format
     for format in console json csv; do
-        meter 2 time "google --benchmark_filter=sort --benchmark_min_time=0.01 --benchmark_format=$format" \
-            --time --iterations 1
+        meter 2 time "google --benchmark_filter=sort --benchmark_min_time=0.03 --benchmark_format=$format" \
+            --time --iterations 2
         stderr_has "other numbers of iterations" "leave out --time"
     done
     go test -c -o "$HOME/words" "$FIXTURES/words_test.go"
     cp "$FIXTURES"/{conftest.py,test_words.py} "$HOME"
-    meter 2 time '/usr/bin/python3 -m pytest -q ~/test_words.py -k sort --benchmark-max-time 0.05' --time --iterations 1
+    meter 2 time '/usr/bin/python3 -m pytest -q ~/test_words.py -k sort --benchmark-max-time 0.1' --time --iterations 1
     stderr_has "other numbers of iterations"
     for meter in time cpu; do
-        meter 2 "$meter" '"$HOME/words" -test.bench Sort -test.benchtime 20ms' --time --iterations 1
+        meter 2 "$meter" '"$HOME/words" -test.bench Sort -test.benchtime 200ms' --time --iterations 1
         stderr_has "other numbers of iterations"
         meter 0 "$meter" '"$HOME/words" -test.bench Sort -test.benchtime 50x' --time --iterations 1 --min-delta 9s,9GiB,blocked_time=9s
     done
@@ -148,6 +148,29 @@ waiting() {
     meter 0 time '"$HOME/words" -test.bench Sort -test.benchtime 20ms' --time --iterations 1 --metric peak_memory --min-delta 9GiB
     meter 0 time "go test -bench Sort -benchtime 5x $FIXTURES/words_test.go" --time --iterations 1 --min-delta 99s,9GiB
     stderr_has "links in every run" "go test -c"
+}
+
+@test "history stops at such a harness, which is measured if its own figures are judged" {
+    echo Read >README
+    commit "Describe" same
+    rounds B 2000
+    local command='echo "BenchmarkSort $((2000000 / $(<rounds))) $(<rounds) ns/op $((9000 - $(<rounds))) MB/s"; echo PASS'
+    expect 2 sweepdiff history --range A..B --run "$command" --time
+    stderr_has "other numbers of iterations"
+    meter 1 time "$command" --time --iterations 1 --metric MB/s
+}
+
+@test "a new benchmark does not make fixed iterations look chosen" {
+    rounds B 1001
+    local command='for name in $(seq 1000 "$(<rounds)"); do echo "Benchmark$name 100 5 ns/op"; done'
+    meter 0 time "$command" --time --iterations 2 --min-delta 9s,9GiB
+    meter 2 time "${command/ 100 / \$\$ }" --time --iterations 2 --min-delta 9s,9GiB
+}
+
+@test "noise gives a harness's blocked time a floor, and no threshold" {
+    expect 0 sweepdiff noise --meter cpu --iterations 4 --run "$(waiting '100 + RANDOM % 60' 7)"
+    stdout_has "blocked_time: 0%" "blocked_time="
+    neither_has "blocked_time=0"
 }
 
 @test "cpu judges only a harness's CPU times, and refuses one without any" {
@@ -199,7 +222,7 @@ waiting() {
     rounds B 1001
     local count='(($(nproc) == 1)) || echo >>"$HOME/alone"' options=(--time --max-iterations 1 --threshold 900% --no-trace)
     options+=(--min-delta blocked_time=9s --no-explain)
-    meter 0 cpu "$count; plain 20 & plain 20; wait" "${options[@]}"
+    meter 0 cpu "$count; plain 35 & plain 35; wait" "${options[@]}"
     (($(wc -l <"$HOME/alone") > 2))
     rm "$HOME/alone"
     meter 0 cpu "$count; plain 200 & plain 200; wait" "${options[@]}"
