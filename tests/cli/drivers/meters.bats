@@ -98,7 +98,7 @@ within() {
 
 # waiting MILLISECONDS ITERATIONS: a command that waits so long, and prints as Google Benchmark does.
 waiting() {
-    echo "sleep \$(($1))e-3; printf 'name,iterations,real_time,cpu_time,time_unit\n\"a\",%s,5,5,ns\n' \$(($2))"
+    echo "sleep \$(($1))e-3; echo name,iterations,real_time,cpu_time,time_unit; echo '\"a\"',\$(($2)),5,5,ns"
 }
 
 @test "cpu fails a new sleep that is small beside another benchmark's" {
