@@ -9,6 +9,8 @@
 
 /* How long points that only lack evidence are measured on, unless the first runs took longer. */
 static const double LEAST_SECONDS_FOR_EVIDENCE = 60;
+/* Of a point's spare runs, a suspect gets so many whatever the time. */
+enum { SPARE_RUNS_OF_A_SUSPECT = DEFAULT_MAX_ITERATIONS };
 
 /* How long it will take to bring both sides to `target` runs; negative while no run has shown. */
 static double seconds_left(const struct record *record, size_t target)
@@ -99,7 +101,8 @@ static struct focus points_to_measure(struct comparison *comparison, size_t pair
     const double usual =
         fmax(LEAST_SECONDS_FOR_EVIDENCE, comparison_seconds(record, 0, record->full));
     const bool has_failed = settings->ends_at_regression && pace_has_firm_regression(verdict);
-    const bool is_usual_run = !settings_has_spare_runs(settings) || pair < DEFAULT_MAX_ITERATIONS;
+    const bool is_usual_run = !settings_has_spare_runs(settings) ||
+                              pair < DEFAULT_MAX_ITERATIONS + SPARE_RUNS_OF_A_SUSPECT;
     const bool is_in_time = has_time(record, pair, stated < 0 ? usual : stated);
     const bool for_suspects = is_in_time || (stated < 0 && is_usual_run && !has_failed);
     const bool for_all = is_in_time && comparison->options.trust != TRUST_ALL;

@@ -6,6 +6,7 @@
 
 #include "measure/loop.h"
 #include "measure/reuse.h"
+#include "results/unit.h"
 #include "support/simulation.h"
 
 struct outcomes {
@@ -57,6 +58,8 @@ static void many_points_fail_the_plain_rule_but_not_the_loop(void **state)
 static struct {
     double seconds;
     double second_factor; /* of the second point, on the current side */
+    bool is_level;        /* the sides take turns to be a step ahead, so the pairs' ratios cancel */
+    bool second_waits;    /* it is of the metric blocked_time */
     size_t runs[2];       /* that held each point */
     size_t starts[2];     /* the pairs that each side began, of those made at once */
 } script;
@@ -79,12 +82,16 @@ static int add_scripted_run(struct comparison *comparison, enum side side, const
     struct run_list *runs = &comparison->record.runs[side];
     struct table *table = table_new("run");
     table_add_metric(table, &(struct metric){.name = "time", .unit = "ns"});
+    const size_t second = table_add_metric(
+        table,
+        &(struct metric){.name = script.second_waits ? METRIC_BLOCKED_TIME : "time", .unit = "ns"});
     for (size_t i = 0; i < (only ? table_rows(only) : 2); i++) {
         const size_t point = only ? (size_t)(*table_cell(only, i, TABLE_MARKER) - '0') : i;
-        const double value = 70 + 30 * (double)((runs->count + side) % 3);
+        const size_t lead = script.is_level && runs->count % 2 ? !side : side;
+        const double value = 70 + 30 * (double)((runs->count + lead) % 3);
         table_set_cell(table, table_add_row(table, 0), TABLE_MARKER, point ? "1" : "0");
         table_set_value(
-            table, i, 0,
+            table, i, point ? second : 0,
             (struct value){VALUE_NUMBER, point && side ? value * script.second_factor : value});
         script.runs[point]++;
     }
@@ -147,7 +154,8 @@ static void only_a_stated_time_cuts_a_suspect_short(void **state)
 }
 
 /* The same for runs made at once, with one setting unless `key` is NULL. */
-static const char *runs_made_at_once(double seconds, const char *key, const char *value)
+static const char *runs_made_at_once(bool is_suspect, double seconds, const char *key,
+                                     const char *value)
 {
     struct experiment experiment = {.settings = settings_default(),
                                     .job = {.driver = &(struct driver){0},
@@ -163,29 +171,33 @@ static const char *runs_made_at_once(double seconds, const char *key, const char
     memset(&script, 0, sizeof script);
     script.seconds = seconds;
     script.second_factor = 1;
+    script.is_level = !is_suspect;
     assert_ok(loop_measure(&comparison,
                            &(struct runner){.prepare = prepare,
                                             .add_pair = add_scripted_pair,
                                             .save_record = do_nothing},
                            &test_error));
     comparison_free(&comparison);
+    script.is_level = false;
     return arena_printf(&test_arena, "%zu", script.runs[0]);
 }
 
 static void runs_made_at_once_go_past_the_usual_number_while_there_is_time(void **state)
 {
     (void)state;
-    assert_string_equal(runs_made_at_once(0.1, NULL, NULL), "198");
-    assert_string_equal(runs_made_at_once(1, NULL, NULL), "66");
-    assert_string_equal(runs_made_at_once(60, NULL, NULL), "50");
-    assert_string_equal(runs_made_at_once(0.1, "max_iterations", "25"), "50");
-    assert_string_equal(runs_made_at_once(60, "max_iterations", "40"), "80");
+    assert_string_equal(runs_made_at_once(true, 0.1, NULL, NULL), "198");
+    assert_string_equal(runs_made_at_once(true, 0.5, NULL, NULL), "126");
+    assert_string_equal(runs_made_at_once(false, 60, NULL, NULL),
+                        "20"); /* a suspect only at first */
+    assert_string_equal(runs_made_at_once(true, 60, NULL, NULL), "100");
+    assert_string_equal(runs_made_at_once(true, 0.1, "max_iterations", "25"), "50");
+    assert_string_equal(runs_made_at_once(true, 60, "max_iterations", "40"), "80");
 }
 
 static void runs_made_at_once_take_turns_to_start_under_the_plain_rule(void **state)
 {
     (void)state;
-    assert_string_equal(runs_made_at_once(1, "iterations", "10"), "20");
+    assert_string_equal(runs_made_at_once(true, 1, "iterations", "10"), "20");
     assert_int_equal(script.starts[SIDE_CURRENT], 5);
 }
 
@@ -197,8 +209,9 @@ static int add_suspect_run(struct comparison *comparison, enum side side, const 
     const struct run_list *runs = &comparison->record.runs[side];
     struct table *table = runs->items[runs->count - 1].table;
     for (size_t row = 0; side == SIDE_CURRENT && row < table_rows(table); row++)
-        table_set_value(table, row, 0,
-                        (struct value){VALUE_NUMBER, table_value(table, row, 0).number * 1.04});
+        if (table_value(table, row, 0).state == VALUE_NUMBER)
+            table_set_value(table, row, 0,
+                            (struct value){VALUE_NUMBER, table_value(table, row, 0).number * 1.04});
     return rc;
 }
 
@@ -230,6 +243,15 @@ static void a_first_verdict_waits_for_suspects_only_until_it_has_failed(void **s
     assert_in_range(runs_of_suspect(true, 10), 12, 20);
 }
 
+static void a_rise_of_blocked_time_may_be_taken_back_and_so_ends_nothing(void **state)
+{
+    (void)state;
+    script.second_waits = true;
+    const size_t runs = runs_of_suspect(true, 10);
+    script.second_waits = false;
+    assert_int_equal(runs, 50);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -240,6 +262,7 @@ int main(void)
         cmocka_unit_test(runs_made_at_once_go_past_the_usual_number_while_there_is_time),
         cmocka_unit_test(runs_made_at_once_take_turns_to_start_under_the_plain_rule),
         cmocka_unit_test(a_first_verdict_waits_for_suspects_only_until_it_has_failed),
+        cmocka_unit_test(a_rise_of_blocked_time_may_be_taken_back_and_so_ends_nothing),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
