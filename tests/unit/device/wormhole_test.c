@@ -4,6 +4,7 @@
 #include "device/wormhole/opcodes.h"
 #include "device/wormhole/tile.h"
 #include "support/check.h"
+#include "support/three_cores.h"
 
 #define WORD(opcode, operands) ((uint32_t)(opcode) << 24 | (uint32_t)(operands))
 #define NOP WORD(OP_NOP, 0)
@@ -23,91 +24,8 @@
 
 #define CONFIG(index) (0xFFEF0000U + 4 * (index))
 #define MOP_CONFIG(index) (TENSIX_MAP_MOP_CONFIG + 4 * (index))
-#define PUSH(core, ...)                             \
-    push_all(core, (const uint32_t[]){__VA_ARGS__}, \
-             sizeof((const uint32_t[]){__VA_ARGS__}) / sizeof(uint32_t))
 
-enum { CODE = 0x4000, MOST_WORDS = 2048, FLOAT32 = 0, BF16 = 5, BFP8 = 6, BFP2 = 15 };
-enum { VALUE = 5, COUNT = 7 }; /* registers */
-
-static struct rv32_insn code[LAUNCH_CORES][MOST_WORDS];
-static uint32_t lengths[LAUNCH_CORES];
-static struct program programs[LAUNCH_CORES];
-static struct machine *machine;
-
-static uint32_t here(unsigned core)
-{
-    return CODE + 4 * lengths[core];
-}
-
-static void emit(unsigned core, enum rv32_op op, uint8_t rd, uint8_t rs1, uint8_t rs2, uint32_t imm)
-{
-    assert_true(lengths[core] < MOST_WORDS);
-    code[core][lengths[core]++] = (struct rv32_insn){(uint8_t)op, rd, rs1, rs2, imm};
-}
-
-static void push_all(unsigned core, const uint32_t *words, size_t count)
-{
-    for (size_t i = 0; i < count; i++)
-        emit(core, RV_PUSH, RV_DISCARD, 0, 0, words[i]);
-}
-
-static void store(unsigned core, uint32_t address, uint32_t value)
-{
-    emit(core, RV_ADD, VALUE, 0, 0, value);
-    emit(core, RV_SW, RV_DISCARD, 0, VALUE, address);
-}
-
-/* Ends each core's code, once its thread has drained. */
-static void finish(void)
-{
-    for (unsigned core = 0; core < LAUNCH_CORES; core++) {
-        emit(core, RV_LW, VALUE, 0, 0, TENSIX_MAP_WAIT_DRAINED);
-        emit(core, RV_JAL, RV_DISCARD, 0, 0, here(core));
-        programs[core] = (struct program){.entry = CODE,
-                                          .code_start = CODE,
-                                          .code = code[core],
-                                          .code_size = sizeof code[core] / 2,
-                                          .file = {"", 0}};
-        lengths[core] = 0;
-    }
-}
-
-static int run_finished(cycle_t poll_cycles, bool counts)
-{
-    const struct launch launch = {.programs = {&programs[0], &programs[1], &programs[2]}};
-
-    machine_free(machine);
-    machine = launch_machine(&launch);
-    if (counts)
-        machine_count(machine);
-    return machine_run(machine, &(struct machine_limits){100000, .poll_cycles = poll_cycles},
-                       &test_error);
-}
-
-/* Also holds each program against strict lockstep. */
-static cycle_t cycles(void)
-{
-    finish();
-    assert_ok(run_finished(1, true));
-
-    const cycle_t strict = machine_cycles(machine);
-    assert_ok(run_finished(0, false));
-    assert_int_equal(machine_cycles(machine), strict);
-    return strict;
-}
-
-static void stops_with(const char *text)
-{
-    finish();
-    assert_int_equal(run_finished(0, false), ERR_RUN);
-    assert_contains(test_error.cause, text);
-}
-
-static uint32_t gpr(unsigned core, unsigned index)
-{
-    return machine->tile->coprocessor.registers.threads[core].gprs[index];
-}
+enum { FLOAT32 = 0, BF16 = 5, BFP8 = 6, BFP2 = 15 };
 
 static void set_formats(uint32_t format, uint32_t datums)
 {
