@@ -38,8 +38,8 @@ struct activity {
     size_t member_count;
     size_t processors;
     size_t at_work;        /* the threads that the last survey to find any found at work */
-    size_t busy_processes; /* those that the last survey to find any found to have worked */
     double longest_thread; /* the most CPU time that one of such threads had */
+    size_t busy_processes; /* those that the last survey to find any found to have worked */
     char working[64];      /* the stat file of the thread that was last found at work */
     double started_at;
     double sampled_at;

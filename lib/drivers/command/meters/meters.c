@@ -96,12 +96,8 @@ static int choose_metrics(struct table *table, const struct meter_run *request, 
     return rc;
 }
 
-void meter_put(struct meter_run *run, struct metric metric, double number)
+static void put_in_row(struct table *table, const char *marker, struct metric metric, double number)
 {
-    if (run->is_filtered)
-        return;
-    struct table *table = run->table;
-    const char *marker = run->job->test->name;
     struct digest *keys = keys_of_rows(table);
     const struct digest key = key_of_cell(table_column_name(table, TABLE_MARKER), marker);
     size_t row = 0;
@@ -112,6 +108,12 @@ void meter_put(struct meter_run *run, struct metric metric, double number)
         table_set_cell(table, table_add_row(table, 0), TABLE_MARKER, marker);
     table_set_value(table, row, table_add_metric(table, &metric),
                     (struct value){VALUE_NUMBER, number});
+}
+
+void meter_put(struct meter_run *run, struct metric metric, double number)
+{
+    if (!run->is_filtered)
+        put_in_row(run->table, run->job->test->name, metric, number);
 }
 
 void meter_discard(struct meter_run *run)
@@ -296,8 +298,8 @@ int meters_run(struct table **out, const struct meter_run *requests, size_t coun
         if (rc == 0)
             rc = choose_metrics(tables[i], requests, err);
         if (rc == 0 && iterations[i] != 0 && !requests->only)
-            meter_put(
-                &(struct meter_run){.job = requests->job, .table = tables[i]},
+            put_in_row(
+                tables[i], requests->job->test->name,
                 (struct metric){.name = METRIC_ITERATIONS_CHECKSUM, .unit = "", .carried = true},
                 iterations[i]);
     }
