@@ -32,9 +32,10 @@
 #define MAKE_RULE(target) "^([^#:=[:space:]][^#:=]* )?" target "( [^#:=]*)?" SPACE "::?([^:=]|$)"
 
 /* A harness's executables are known by a symbol, whatever the project calls them. */
-#define CMAKE_BUILD(symbol)                                                                      \
-    " && cmake --build " OWN " -j \"$(nproc)\" && { find " OWN " . -type f -executable ! -name " \
-    "'*.so*' ! -path '*/_deps/*' -exec grep -l " symbol " {} + || :; } | sort >" OWN "/programs"
+#define LIST_PROGRAMS(symbol)                                                          \
+    "{ find " OWN                                                                      \
+    " . -type f -executable ! -name '*.so*' ! -path '*/_deps/*' -exec grep -l " symbol \
+    " {} + || :; } | sort >" OWN "/programs"
 #define EACH_PROGRAM(arguments) \
     "while read -ru 4 program; do \"$program\" " arguments "; done 4<" OWN "/programs"
 
@@ -93,7 +94,8 @@ static void configure_cmake(struct found_test *test, struct project *project, co
             !matches(name, "@(BENCHMARK_*|?(*_)@(NO|DISABLE|SKIP|SYSTEM|EXTERNAL|RUN)_*)"))
             strlist_add(&words, arena, arena_printf(arena, "-D%s=ON", name));
     }
-    test->build = arena_printf(arena, "%s%s", strlist_join(&words, arena, " "), test->build);
+    test->build = arena_printf(arena, "%s && cmake --build " OWN " -j \"$(nproc)\" && %s",
+                               strlist_join(&words, arena, " "), test->build_ending);
 }
 
 static bool fit_gbench(struct found_test *test, struct project *project)
@@ -258,7 +260,7 @@ const struct project_kind project_kinds[] = {
      .fit = fit_cargo},
     {.test = {.name = "gbench",
               .description = "the Google Benchmark programs of a CMake project",
-              .build = CMAKE_BUILD("_ZN9benchmark"),
+              .build_ending = LIST_PROGRAMS("_ZN9benchmark"),
               .run = EACH_PROGRAM("--benchmark_min_time=" GBENCH_SECONDS
                                   " --benchmark_out=/dev/fd/3 \"$@\" 3>&1 >&2"),
               .fingerprint = "${CXX:-c++} --version"},
@@ -268,7 +270,7 @@ const struct project_kind project_kinds[] = {
      .fit = fit_gbench},
     {.test = {.name = "catch2",
               .description = "the Catch2 benchmarks of a CMake project",
-              .build = CMAKE_BUILD("_ZN5Catch9Benchmark9Benchmark"),
+              .build_ending = LIST_PROGRAMS("_ZN5Catch9Benchmark9Benchmark"),
               .run = EACH_PROGRAM("-r xml --benchmark-resamples 100 \"${" FILTER_CATCH2_VARIABLE
                                   ":-~[.],[!benchmark],[benchmark]}\" \"$@\""),
               .fingerprint = "${CXX:-c++} --version"},

@@ -113,6 +113,10 @@ int main(int argc, char **argv) {
 END
     slow_down timings.cc
     catches_and_filters --metric real_time
+    expect 1 sweepdiff compare --iterations 1 --metric real_time --no-explain \
+        --build 'c++ -O1 timings.cc -lbenchmark -o timings # mine'
+    expect 2 sweepdiff compare --iterations 1 --build 'false && make'
+    stderr_has "the build of 'gbench' failed"
 }
 
 @test "a Python package in src, whose checkout is installed too" {
