@@ -8,13 +8,15 @@
 /* METRIC_ITERATIONS_CHECKSUM has this for each benchmark, and far less for its iterations. */
 #define PACE_BENCHMARK 1e10
 
-/* Whether two full runs with as many benchmarks are known to have had different iterations. */
-bool pace_differs(const struct run_set sides[SIDE_COUNT]);
+/* The name of a command, if the current side's full run `index` is its first, and two of its full
+ * runs with as many benchmarks are known to have had different iterations. Otherwise NULL. */
+const char *pace_varying_command(const struct run_set sides[SIDE_COUNT], size_t index);
 
-/* Whether the verdict is on the time or count in the row `command`, and on no benchmark's own. */
-bool pace_decides(const struct verdict *verdict, const char *command);
+/* Whether the verdict is on the time or count of that run's whole command, and on none of its
+ * benchmarks' own. */
+bool pace_decides(const struct verdict *verdict, const struct table *run);
 
-/* Where it differs: makes a regression of blocked time undecided if more iterations can explain it.
+/* Where it varies: makes a regression of blocked time undecided if more iterations can explain it.
  */
 void pace_doubt_waiting(struct verdict *verdict, const struct rule *rule);
 

@@ -14,6 +14,7 @@
 #include "jobs/sweep/review.h"
 #include "results/tensix/chips.h"
 #include "stats/median.h"
+#include "stats/pace.h"
 
 enum { NIGHTS_A_BATCH = 4, MOST_STRAYS_NAMED = 5 };
 
@@ -24,6 +25,7 @@ struct night {
     struct chip_survey chips;
     struct arena arena;
     struct pairing *pairing; /* NULL when it cannot be read, or paired */
+    const char *unpaced;     /* a command that has only its own figures, and no fixed iterations */
     int rc;                  /* of reading it */
     struct error err;        /* why not */
 };
@@ -140,6 +142,9 @@ static int pair_night(void *context, size_t index, struct error *err)
     if (pairing_build(&night->pairing, sides, &archive->history->settings->aliases, &night->err) <
         0)
         night->pairing = NULL;
+    for (size_t i = 0; !night->unpaced && i < night->tables.count; i++)
+        if (table_rows(night->tables.items[i]) == 1)
+            night->unpaced = pace_varying_command(sides, i);
     return 0;
 }
 
@@ -241,6 +246,13 @@ static int add_night(struct archive *archive, const struct night *night, struct 
     for (size_t i = 0; i < night->tables.count; i++)
         history->has_model_files |= sweep_review_is_model(night->tables.items[i]);
     history_add_notes(history, pairing_notes(night->pairing));
+    if (night->unpaced)
+        strlist_add(&history->notes, arena,
+                    arena_printf(arena,
+                                 "'%s' was timed as a whole command while its harness ran other "
+                                 "numbers of iterations, so its times need not follow its code; "
+                                 "leave out --time, or fix the iterations",
+                                 night->unpaced));
     history->distinct++;
     return 0;
 }

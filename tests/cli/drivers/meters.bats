@@ -160,6 +160,38 @@ waiting() {
     meter 1 time "$command" --time --iterations 1 --metric MB/s
 }
 
+# swept FOLDER TEST...: one sweep of each test, gathered in the folder.
+swept() {
+    local name
+    mkdir -p "$HOME/$1"
+    for name in "${@:2}"; do
+        expect 0 sweepdiff sweep "$name" --json
+        cp "perf_data/latest/$name/$name.csv" "$HOME/$1"
+    done
+}
+
+@test "diff refuses the sweeps of such a harness, and their nights have a note" {
+    cat >.sweepdiff.yml <<'END'
+tests:
+  few: {time: true, run: echo BenchmarkSort 10 5 ns/op}
+  many: {time: true, run: echo BenchmarkSort 20 5 ns/op}
+  filling: {time: true, run: echo BenchmarkSort $(<rounds) 5 ns/op}
+END
+    swept fixed/1 few many
+    swept fixed/2 few many
+    swept all/1 few filling many
+    rounds B 700
+    swept all/2 few filling many
+    expect 0 sweepdiff diff "$HOME"/fixed/{1,2} --min-delta 9s,9GiB
+    expect 2 sweepdiff diff "$HOME"/all/{1,2} --min-delta 9s,9GiB
+    stderr_has "cannot measure 'filling' as a whole command" "other numbers of iterations"
+    expect 0 sweepdiff diff "$HOME"/all/{1,2} --min-delta 9GiB --run-types peak_memory
+    expect 0 sweepdiff history --results "$HOME/fixed" --min-delta 9s,9GiB
+    neither_has "iterations"
+    expect 0 sweepdiff history --results "$HOME/all" --min-delta 9s,9GiB
+    stderr_has "'filling' was timed as a whole command"
+}
+
 @test "a new benchmark does not make fixed iterations look chosen" {
     rounds B 1001
     local command='for name in $(seq 1000 "$(<rounds)"); do echo "Benchmark$name 100 5 ns/op"; done'
@@ -195,6 +227,15 @@ waiting() {
     stderr_has "'device/iterations:10/manual_time' has no CPU time" "--meter cpu,time"
     meter 1 cpu,time "$command" --iterations 1 --json
     json '[.points[] | select(.marker | startswith("device")) | .run_type]' '["real_time"]'
+}
+
+@test "cpu says when processes other than a Google Benchmark work" {
+    rounds B 1001
+    local command='google --benchmark_filter=steady --benchmark_min_time=0.05'
+    meter 0 cpu "$command" --iterations 1 --min-delta 9s,blocked_time=9s
+    neither_has "other processes work"
+    meter 0 cpu "for _ in {1..8}; do plain 200; done >&2; $command" --iterations 1 --min-delta 9s,blocked_time=9s
+    stderr_has "other processes work"
 }
 
 @test "cpu sees a sleep while sweepdiff itself gets no processor" {

@@ -165,7 +165,8 @@ static void aim_fields(struct loader *loader)
                                                 .unit = target->unit.base,
                                                 .higher_is_better = field->higher_is_better,
                                                 .carried = field->role == FIELD_CARRIED});
-        if (field->role == FIELD_CARRIED && reader->options->skip_carried)
+        if (field->role == FIELD_CARRIED && reader->options->skip_carried &&
+            !text_equal(field->name, METRIC_ITERATIONS_CHECKSUM))
             field->role = FIELD_SKIPPED;
     }
 }
