@@ -35,9 +35,6 @@ static int add_test(struct chooser *chooser, struct catalog_entry entry, struct 
         rc = error_set(err, ERR_INPUT, NULL, "give just one of them",
                        "the arch is given as both '%s' and '%s'", chooser->arch,
                        entry.settings.arch);
-    if (entry.build_ending && !text_ends_with(entry.settings.build, entry.build_ending))
-        entry.settings.build = arena_printf(&chooser->workspace->arena, "(%s\n); %s",
-                                            entry.settings.build, entry.build_ending);
     struct experiment *experiment = NULL;
     if (rc == 0 && entry.detected)
         show_detected(chooser->workspace->observer, &entry.settings);

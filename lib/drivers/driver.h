@@ -99,8 +99,7 @@ struct reason {
 struct found_test {
     const char *name;
     const char *description;
-    const char *build;        /* may be NULL */
-    const char *build_ending; /* what `run` needs of any other build too, or NULL */
+    const char *build; /* may be NULL */
     const char *run;
     const char *fingerprint; /* may be NULL */
 };

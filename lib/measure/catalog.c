@@ -122,7 +122,6 @@ static int add_detected(struct catalog *catalog, const struct strlist *commits, 
         struct catalog_entry entry = catalog_command(catalog->config, test->name);
         struct settings *settings = &entry.settings;
         entry.detected = true;
-        entry.build_ending = test->build_ending;
         settings->description = test->description;
         settings->run = test->run;
         settings->max_time = settings->max_time < 0 ? MAX_TIME_BRIEF : settings->max_time;

@@ -16,7 +16,6 @@ struct catalog_entry {
     struct settings settings;
     const struct driver *driver; /* NULL for an entry with no `run` whose files are nowhere */
     const char *absent_at;       /* a commit in which its driver did not find it, or NULL */
-    const char *build_ending;    /* as in its found_test */
     bool detected;               /* nobody defined it: its commands are a driver's proposal */
 };
 

@@ -32,12 +32,20 @@
 #define MAKE_RULE(target) "^([^#:=[:space:]][^#:=]* )?" target "( [^#:=]*)?" SPACE "::?([^:=]|$)"
 
 /* A harness's executables are known by a symbol, whatever the project calls them. */
+#define PROGRAMS OWN "/programs"
 #define LIST_PROGRAMS(symbol)                                                          \
     "{ find " OWN                                                                      \
     " . -type f -executable ! -name '*.so*' ! -path '*/_deps/*' -exec grep -l " symbol \
-    " {} + || :; } | sort >" OWN "/programs"
-#define EACH_PROGRAM(arguments) \
-    "while read -ru 4 program; do \"$program\" " arguments "; done 4<" OWN "/programs"
+    " {} + || :; } | sort >" PROGRAMS
+#define CMAKE_BUILD(symbol) " && cmake --build " OWN " -j \"$(nproc)\" && " LIST_PROGRAMS(symbol)
+/* A build of the user's own leaves no list. */
+#define EACH_PROGRAM(symbol, arguments)                                                     \
+    "[ -s " PROGRAMS                                                                        \
+    " ] || " LIST_PROGRAMS(symbol) "; while read -ru 4 program; do \"${program:?none with " \
+                                   "benchmarks was built}\" " arguments                     \
+                                   "; done 4<<<\"$(<" PROGRAMS ")\""
+#define GBENCH_SYMBOL "_ZN9benchmark"
+#define CATCH2_SYMBOL "_ZN5Catch9Benchmark9Benchmark"
 
 static void prefix_commands(struct found_test *test, struct arena *arena, const char *prefix)
 {
@@ -94,8 +102,7 @@ static void configure_cmake(struct found_test *test, struct project *project, co
             !matches(name, "@(BENCHMARK_*|?(*_)@(NO|DISABLE|SKIP|SYSTEM|EXTERNAL|RUN)_*)"))
             strlist_add(&words, arena, arena_printf(arena, "-D%s=ON", name));
     }
-    test->build = arena_printf(arena, "%s && cmake --build " OWN " -j \"$(nproc)\" && %s",
-                               strlist_join(&words, arena, " "), test->build_ending);
+    test->build = arena_printf(arena, "%s%s", strlist_join(&words, arena, " "), test->build);
 }
 
 static bool fit_gbench(struct found_test *test, struct project *project)
@@ -260,9 +267,9 @@ const struct project_kind project_kinds[] = {
      .fit = fit_cargo},
     {.test = {.name = "gbench",
               .description = "the Google Benchmark programs of a CMake project",
-              .build_ending = LIST_PROGRAMS("_ZN9benchmark"),
-              .run = EACH_PROGRAM("--benchmark_min_time=" GBENCH_SECONDS
-                                  " --benchmark_out=/dev/fd/3 \"$@\" 3>&1 >&2"),
+              .build = CMAKE_BUILD(GBENCH_SYMBOL),
+              .run = EACH_PROGRAM(GBENCH_SYMBOL, "--benchmark_min_time=" GBENCH_SECONDS
+                                                 " --benchmark_out=/dev/fd/3 \"$@\" 3>&1 >&2"),
               .fingerprint = "${CXX:-c++} --version"},
      .manifest = "CMakeLists.txt",
      .globs = CXX_FILES,
@@ -270,8 +277,9 @@ const struct project_kind project_kinds[] = {
      .fit = fit_gbench},
     {.test = {.name = "catch2",
               .description = "the Catch2 benchmarks of a CMake project",
-              .build_ending = LIST_PROGRAMS("_ZN5Catch9Benchmark9Benchmark"),
-              .run = EACH_PROGRAM("-r xml --benchmark-resamples 100 \"${" FILTER_CATCH2_VARIABLE
+              .build = CMAKE_BUILD(CATCH2_SYMBOL),
+              .run = EACH_PROGRAM(CATCH2_SYMBOL,
+                                  "-r xml --benchmark-resamples 100 \"${" FILTER_CATCH2_VARIABLE
                                   ":-~[.],[!benchmark],[benchmark]}\" \"$@\""),
               .fingerprint = "${CXX:-c++} --version"},
      .manifest = "CMakeLists.txt",

@@ -113,10 +113,11 @@ int main(int argc, char **argv) {
 END
     slow_down timings.cc
     catches_and_filters --metric real_time
+    expect 0 sweepdiff init --detect
     expect 1 sweepdiff compare --iterations 1 --metric real_time --no-explain \
-        --build 'c++ -O1 timings.cc -lbenchmark -o timings # mine'
-    expect 2 sweepdiff compare --iterations 1 --build 'false && make'
-    stderr_has "the build of 'gbench' failed"
+        --build 'c++ -O1 timings.cc -lbenchmark -o timings'
+    expect 2 sweepdiff compare --iterations 1 --build true
+    stderr_has "program: none with benchmarks was built"
 }
 
 @test "a Python package in src, whose checkout is installed too" {
