@@ -85,6 +85,8 @@ static const char *remark_on(struct arena *arena, const struct comparison *compa
                      !first->stack_count ? "the runs used too little CPU time to be sampled"
                      : first->is_waiting
                          ? "the current side spends more time waiting, or in the kernel"
+                     : first->is_mixed && !first->line_count && first->method == METHOD_COUNTING
+                         ? "no changed line was seen to run, which takes debug information (-g)"
                      : method_is_exact(first->method)
                          ? "the slowdown is spread over many"
                          : "the slowdown is spread thinly, or is time spent waiting");

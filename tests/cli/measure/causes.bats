@@ -314,3 +314,22 @@ END
     stdout_has "by counting instructions" stirs
     [[ ! -e ../woke ]]
 }
+
+@test "counts of several benchmarks without debug information ask for it" {
+    [[ -d $BUILD_DIR/icount ]] || skip "sweepdiff-icount was not built"
+    cat >timings.cc <<'END'
+#include <benchmark/benchmark.h>
+[[gnu::noinline]] void work() { for (int i = 0; i < 1000; i++) benchmark::DoNotOptimize(i); }
+void one(benchmark::State &state) { for (auto _ : state) work(); }
+void other(benchmark::State &state) { for (auto _ : state) work(); }
+BENCHMARK(one);
+BENCHMARK(other);
+BENCHMARK_MAIN();
+END
+    commit Start base
+    sed -i s/1000/1030/ timings.cc
+    commit_slower
+    expect 1 sweepdiff compare --baseline base --build 'c++ -O1 timings.cc -lbenchmark -o timings' --no-trace \
+        --run './timings --benchmark_min_time=0.02 --benchmark_format=json' --meter instructions --threshold 1%
+    stdout_has "no function stands out" "which takes debug information (-g)"
+}
