@@ -36,8 +36,7 @@ struct grid explanations_facts(struct arena *arena, const struct comparison *com
         grid_add_row(&facts, TONE_PLAIN);
         grid_add_cell(&facts,
                       arena_printf(arena, "%s %s%s",
-                                   wording_change(arena, point->values[SIDE_BASELINE],
-                                                  point->values[SIDE_CURRENT]),
+                                   wording_point_change(arena, comparison->pairing, point),
                                    point_names_get(&names, point->id),
                                    others ? arena_printf(arena, ", and %zu more", others) : ""));
         grid_add_cell(&facts, text);

@@ -118,8 +118,7 @@ static void add_point(struct suite *suite, const struct point *point, enum outco
     struct strlist parts = {0};
     strlist_push(&parts, arena, verdict_status_name(point->status));
     if (!isnan(point->worse) && point->status != POINT_FAILED)
-        strlist_push(&parts, arena,
-                     wording_change(arena, values[SIDE_BASELINE], values[SIDE_CURRENT]));
+        strlist_push(&parts, arena, wording_point_change(arena, pairing, point));
     const char *interval = certainty_interval(arena, pairing, point);
     if (*interval)
         strlist_push(&parts, arena, interval);

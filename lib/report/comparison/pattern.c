@@ -119,10 +119,8 @@ static const char *largest_change(struct arena *arena, const struct outcome *out
                                   enum point_status status)
 {
     const double *values = outcome->largest[status]->values;
-    double scale = 1;
-    unit_for_display(&scale, outcome->metric->unit, fmax(values[0], values[1]));
     return arena_printf(arena, "%s%s", outcome->counts[status] > 1 ? "up to " : "",
-                        wording_change(arena, values[0] / scale, values[1] / scale));
+                        wording_change(arena, values[0], values[1], outcome->metric->unit));
 }
 
 /* "132 of 432 points regressed, up to +12.00%, only at fidelity = LoFi; 3 undecided". */

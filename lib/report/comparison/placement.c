@@ -27,7 +27,7 @@ static const char *describe(struct arena *arena, const struct placed_point *plac
         if (!has_pair(placed, i))
             continue;
         strlist_push(&changes, arena,
-                     wording_change(arena, values[SIDE_BASELINE], values[SIDE_CURRENT]));
+                     wording_change(arena, values[SIDE_BASELINE], values[SIDE_CURRENT], "cycles"));
         strlist_pushf(&offsets, arena, "%u", placement_offsets[i]);
     }
     if (changes.count > 1)
@@ -74,8 +74,7 @@ struct grid placement_facts(struct arena *arena, const struct comparison *compar
         strlist_push(&shown[kind].findings, arena, finding);
         grid_add_row(&facts, TONE_PLAIN);
         grid_add_cell(&facts, arena_printf(arena, "%s %s",
-                                           wording_change(arena, point->values[SIDE_BASELINE],
-                                                          point->values[SIDE_CURRENT]),
+                                           wording_point_change(arena, comparison->pairing, point),
                                            point_names_get(&names, point->id)));
         grid_add_cell(&facts, text);
     }

@@ -255,7 +255,7 @@ static void add_row(struct grid *grid, const struct layout *layout, size_t index
     grid_add_row(grid, tone);
     grid_add_cell(grid, point->status == POINT_FAILED
                             ? failure_word(arena, layout->pairing, point)
-                            : wording_change(arena, values[0] / scale, values[1] / scale));
+                            : wording_change(arena, values[0] / scale, values[1] / scale, ""));
     grid_add_cell(grid, certainty_interval(arena, layout->pairing, point));
     struct numbers runs[SIDE_COUNT];
     double spread = 0;

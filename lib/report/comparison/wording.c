@@ -164,14 +164,23 @@ const char *wording_amount(struct arena *arena, double amount, const char *base_
                         unit);
 }
 
-const char *wording_change(struct arena *arena, double baseline, double current)
+const char *wording_change(struct arena *arena, double baseline, double current,
+                           const char *base_unit)
 {
     const double change = current - baseline;
     if (isnan(change))
         return "";
     if (baseline == 0)
-        return arena_printf(arena, "%s%s", change >= 0 ? "+" : "", wording_number(arena, change));
+        return arena_printf(arena, "%s%s", change >= 0 ? "+" : "",
+                            wording_amount(arena, change, base_unit));
     return arena_printf(arena, "%+.2f%%", 100 * change / fabs(baseline));
+}
+
+const char *wording_point_change(struct arena *arena, const struct pairing *pairing,
+                                 const struct point *point)
+{
+    return wording_change(arena, point->values[SIDE_BASELINE], point->values[SIDE_CURRENT],
+                          pairing_metric(pairing, point->id.metric)->unit);
 }
 
 static void add_thresholds(struct strlist *parts, struct arena *arena,

@@ -28,8 +28,11 @@ const char *wording_percent(struct arena *arena, double fraction);
 const char *wording_number(struct arena *arena, double number);
 /* "1.5 ms". */
 const char *wording_amount(struct arena *arena, double amount, const char *base_unit);
-/* "+12.34%"; "+3" from a zero baseline; "" without two numbers. */
-const char *wording_change(struct arena *arena, double baseline, double current);
+/* "+12.34%"; "+3 ms" from a zero baseline; "" without two numbers. */
+const char *wording_change(struct arena *arena, double baseline, double current,
+                           const char *base_unit);
+const char *wording_point_change(struct arena *arena, const struct pairing *pairing,
+                                 const struct point *point);
 
 /* The rows "baseline", "current", "rule" and "runs"; before measuring if `planned`. */
 struct grid wording_facts(struct arena *arena, const struct comparison *comparison, bool planned);

@@ -90,6 +90,7 @@ INIT,L1_TO_L1,330,300,10.00,30,,constant,MathFidelity.LoFi,8,regression,cycles"
     stdout_has "1 of 6 points regressed" " +3  "
     same "$(sed -n 2p out/*.regressions.csv | cut -d, -f2-6)" "L1_CONGESTION[PACK],3,0,,3"
     same "$(jq .points[0].delta_pct out/*.verdict.json)" null
+    grep -qF '+3 cycles' out/*.junit.xml
 }
 
 @test "a number that turns into NaN is shown as invalid, and does not pass" {

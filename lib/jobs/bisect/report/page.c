@@ -28,13 +28,14 @@ static json_t *steps_of(struct arena *arena, const struct bisection *bisection, 
         if (!found)
             continue;
         struct reading reading = *found;
-        const double *values =
-            bisect_as_verdict(arena, bisection, (struct readings){&reading, 1}).points[0].values;
+        const struct verdict verdict =
+            bisect_as_verdict(arena, bisection, (struct readings){&reading, 1});
+        const double *values = verdict.points[0].values;
         const char *name = culprit->candidate_count == 1
                                ? arena_printf(arena, "%.7s", culprit->commit.id)
                                : arena_printf(arena, "one of %zu", culprit->candidate_count);
-        const char *label =
-            arena_printf(arena, "%s: %s", name, wording_change(arena, values[0], values[1]));
+        const char *label = arena_printf(
+            arena, "%s: %s", name, wording_point_change(arena, verdict.pairing, verdict.points));
         json_array_append_new(steps, json_pack("{ss ss ss so so}", "commit", culprit->commit.id,
                                                "parent", culprit->parent, "label", label, "before",
                                                report_json_number(values[0]), "after",

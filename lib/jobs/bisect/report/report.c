@@ -94,11 +94,10 @@ static void add_points(struct part *part, const struct bisection *bisection,
     struct arena *arena = part->facts.arena;
     const struct verdict verdict = bisect_as_verdict(arena, bisection, readings);
     const bool simulated = bisection->experiment->job.driver->simulated;
-    const double *worst = verdict.points[0].values;
     wording_add_fact(
         &part->facts, "change",
         arena_printf(arena, "%s%s on %zu point%s%s", readings.count > 1 ? "up to " : "",
-                     wording_change(arena, worst[0], worst[1]), readings.count,
+                     wording_point_change(arena, verdict.pairing, verdict.points), readings.count,
                      text_plural(readings.count), simulated ? ", in model cycles" : ""));
     struct outline sections = outline_new(arena);
     sections_add(&sections, &verdict,

@@ -70,12 +70,12 @@ static struct ranked *rank_series(struct arena *arena, const struct history *his
     return all;
 }
 
-static const char *step_label(struct arena *arena, const struct change *change,
-                              const struct move *move)
+static const char *step_label(struct arena *arena, const struct history *history,
+                              const struct change *change, const struct move *move)
 {
     const bool suspected =
         history_kind_is_undecided(change->kind) || change->kind == CHANGE_SUSPECTED_BETTER;
-    return arena_printf(arena, "%s%s%s%s", history_move_text(arena, change->kind, move),
+    return arena_printf(arena, "%s%s%s%s", history_move_text(arena, history, change->kind, move),
                         change->creep ? " creep" : "", suspected ? " suspected" : "",
                         change->kind == CHANGE_ACCEPTED ? " accepted" : "");
 }
@@ -92,8 +92,8 @@ static void mark_steps(struct arena *arena, const struct history *history, struc
             if (steps[move->series])
                 json_array_append_new(steps[move->series],
                                       json_pack("{sI,ss,so,so,so,sb}", "at", (json_int_t)change->at,
-                                                "label", step_label(arena, change, move), "tone",
-                                                html_tone(history_kinds[change->kind].tone),
+                                                "label", step_label(arena, history, change, move),
+                                                "tone", html_tone(history_kinds[change->kind].tone),
                                                 "before", report_json_number(move->before), "after",
                                                 report_json_number(move->after), "creep",
                                                 change->creep));
@@ -122,7 +122,7 @@ static json_t *series_json(struct arena *arena, const struct namer *namer, size_
                       html_text(metric->name), "unit", html_text(metric->unit), "higherIsBetter",
                       metric->higher_is_better, "values",
                       html_numbers(values, history->entry_count), "steps", own->steps, "worst",
-                      own->change ? step_label(arena, own->change, own->move) : "", "tone",
+                      own->change ? step_label(arena, history, own->change, own->move) : "", "tone",
                       html_tone(own->change ? history_kinds[own->change->kind].tone : TONE_PLAIN)));
     }
     return list;

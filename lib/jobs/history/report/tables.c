@@ -92,7 +92,7 @@ static void add_move(struct grid *grid, const struct history *history, enum chan
 {
     const char *unit = history->metrics[history->series[move->series].metric].unit;
     grid_add_row(grid, history_kinds[kind].tone);
-    grid_add_cell(grid, history_move_text(grid->arena, kind, move));
+    grid_add_cell(grid, history_move_text(grid->arena, history, kind, move));
     grid_add_cell(grid, certainty_range(grid->arena, history_move_percents(history, move)));
     const double values[] = {move->before, move->after};
     double scale = 1;

@@ -160,13 +160,15 @@ const char *history_short_id(struct arena *arena, const struct history *history,
     return history->experiment ? arena_printf(arena, "%.12s", id) : id;
 }
 
-const char *history_move_text(struct arena *arena, enum change_kind kind, const struct move *move)
+const char *history_move_text(struct arena *arena, const struct history *history,
+                              enum change_kind kind, const struct move *move)
 {
     if (kind == CHANGE_FAILED)
         return "failed";
     if (kind == CHANGE_APPEARED || kind == CHANGE_VANISHED)
         return kind == CHANGE_APPEARED ? "new" : "gone";
-    return wording_change(arena, move->before, move->after);
+    return wording_change(arena, move->before, move->after,
+                          history->metrics[history->series[move->series].metric].unit);
 }
 
 struct interval history_move_percents(const struct history *history, const struct move *move)

@@ -26,7 +26,8 @@ const char *history_headline(struct arena *arena, const struct history *history)
 /* A commit's short id, or a night's name. */
 const char *history_short_id(struct arena *arena, const struct history *history, const char *id);
 /* "+12.34%", "failed", "new". */
-const char *history_move_text(struct arena *arena, enum change_kind kind, const struct move *move);
+const char *history_move_text(struct arena *arena, const struct history *history,
+                              enum change_kind kind, const struct move *move);
 
 /* Where the change may lie, in percent and signed as that is. NaN for none. */
 struct interval history_move_percents(const struct history *history, const struct move *move);

@@ -99,10 +99,10 @@ static const char *cycles_text(struct arena *arena, const struct model_trace *tr
     if (!trace->plain_cycles)
         return arena_printf(arena, "%" PRIu64 " with the instruments; it fails without them",
                             trace->cycles);
-    return arena_printf(arena,
-                        "%" PRIu64 " with the instruments, %" PRIu64 " as a sweep builds it (%s)",
-                        trace->cycles, trace->plain_cycles,
-                        wording_change(arena, (double)trace->plain_cycles, (double)trace->cycles));
+    return arena_printf(
+        arena, "%" PRIu64 " with the instruments, %" PRIu64 " as a sweep builds it (%s)",
+        trace->cycles, trace->plain_cycles,
+        wording_change(arena, (double)trace->plain_cycles, (double)trace->cycles, "cycles"));
 }
 
 void trace_terminal(struct buffer *out, const struct model_trace *trace, const char *path,
