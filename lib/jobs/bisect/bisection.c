@@ -271,7 +271,9 @@ static int add_culprit(struct culprits *out, const struct walk *walk, const stru
                               .readings = step->readings};
     for (size_t i = step->from + 1; i <= step->to; i++) {
         *ARENA_PUSH(arena, culprit.candidates, culprit.candidate_count) = stops[i].commit;
-        culprit.untried += !stops[i].version->trouble && !stops[i].version->medians;
+        const struct version *version =
+            versions_stand_in(&walk->bisection->versions, stops[i].version);
+        culprit.untried += !version->trouble && !version->medians;
     }
     culprit.is_merge = culprit.candidate_count == 1 && culprit.commit.parents.count > 1;
     int rc = repo_changed_files(&culprit.files, arena, job->repo, culprit.parent, culprit.commit.id,
