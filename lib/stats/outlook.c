@@ -54,14 +54,20 @@ static double runs_to_decide(const struct point *point, struct limits limits)
 struct doubt outlook_doubt(const struct verdict *verdict, const struct rule *rule)
 {
     const struct pairing *pairing = verdict->pairing;
-    double slowdown = NAN;
+    const struct point *end = verdict->points + verdict->count;
+    bool doubts_speed = false;
+    for (const struct point *point = verdict->points; point < end; point++)
+        doubts_speed |= !verdict_is_decided(point) && !is_sampled(verdict, point);
+    struct doubt doubt = {.slowdown = NAN};
     double runs = 0;
-    for (const struct point *point = verdict->points; point < verdict->points + verdict->count;
-         point++) {
-        if (verdict_is_decided(point))
+    for (const struct point *point = verdict->points; point < end; point++) {
+        if (verdict_is_decided(point) || (doubts_speed && is_sampled(verdict, point)))
             continue;
-        slowdown = fmax(slowdown, point->high);
+        doubt.is_of_waiting |=
+            text_equal(pairing_metric(pairing, point->id.metric)->name, METRIC_BLOCKED_TIME);
+        doubt.slowdown = fmax(doubt.slowdown, point->high);
         runs = fmax(runs, runs_to_decide(point, rule_point_limits(rule, pairing, point->id)));
     }
-    return (struct doubt){slowdown, runs < UINT32_MAX ? (size_t)ceil(runs) : SIZE_MAX};
+    doubt.runs = runs < UINT32_MAX ? (size_t)ceil(runs) : SIZE_MAX;
+    return doubt;
 }

@@ -12,10 +12,11 @@ struct sensitivity {
 
 struct sensitivity outlook_sensitivity(const struct verdict *verdict);
 
-/* Over the undecided points. */
+/* Over the undecided points. Blocked time and parallelism count only where there is no other. */
 struct doubt {
-    double slowdown; /* the largest that is not ruled out; NaN when none has an interval */
-    size_t runs;     /* a side, that would probably decide them all; SIZE_MAX for no number */
+    double slowdown;    /* the largest that is not ruled out; NaN when none has an interval */
+    size_t runs;        /* a side, that would probably decide them all; SIZE_MAX for no number */
+    bool is_of_waiting; /* blocked time is among them */
 };
 
 struct doubt outlook_doubt(const struct verdict *verdict, const struct rule *rule);

@@ -65,14 +65,12 @@ static const char *remedy(struct arena *arena, const struct comparison *comparis
         return "more files a side, or 'sweepdiff compare', may settle it";
     if (comparison->record.version1)
         return "an earlier release measured this, and --refresh would settle it";
-    const bool is_of_waiting =
-        verdict_undecided(&comparison->verdict) == 1 && comparison_doubts_waiting(comparison);
-    if (is_of_waiting && comparison->paces_differ)
+    if (doubt.is_of_waiting && comparison->paces_differ && comparison_doubts_waiting(comparison))
         return "wall times can settle it (--meter cpu,time --ignore blocked_time)";
     if (doubt.runs <= PAIRS_MOST)
         return arena_printf(arena, "about %zu runs a side should settle it (%s)", doubt.runs,
                             flags_for(arena, comparison, doubt.runs));
-    if (is_of_waiting)
+    if (doubt.is_of_waiting)
         return "more runs are unlikely to settle it: that takes a higher floor (--min-delta "
                "blocked_time=...)";
     if (isnan(doubt.slowdown))
