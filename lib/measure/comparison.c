@@ -47,24 +47,13 @@ static int check_pace(struct comparison *comparison, const struct run_set sets[S
                       struct error *err)
 {
     struct verdict *verdict = &comparison->verdict;
-    /* A focus is from a comparison of all points, which has passed this. */
-    const bool may_be_timed =
-        !comparison->experiment || (comparison->settings->time && !comparison->options.focus);
-    comparison->paces_differ = false;
-    for (size_t i = 0; i < sets[SIDE_CURRENT].full; i++) {
-        const char *command = pace_varying_command(sets, i);
-        comparison->paces_differ |= command != NULL;
-        if (command && may_be_timed && pace_decides(verdict, sets[SIDE_CURRENT].tables[i]))
-            return error_set(err, ERR_INPUT,
-                             "its harness ran other numbers of iterations from run to run, so "
-                             "slower code need not take longer",
-                             "leave out --time, or fix the iterations, as with Go's "
-                             "-benchtime=1000x or Google Benchmark's Iterations()",
-                             "cannot measure '%s' as a whole command", command);
-    }
-    if (comparison->paces_differ && comparison->experiment && !verdict->counts[POINT_OPEN])
+    comparison->paces_differ = comparison->experiment && pace_varies(sets);
+    if (comparison->paces_differ && !verdict->counts[POINT_OPEN])
         pace_doubt_waiting(verdict, &comparison->settings->rule);
-    return 0;
+    /* A focus is from a comparison of all points, which has passed this. */
+    return !comparison->experiment || (comparison->settings->time && !comparison->options.focus)
+               ? pace_check(&comparison->notes, &comparison->arena, verdict, sets, err)
+               : 0;
 }
 
 int comparison_judge(struct comparison *comparison, struct procedure procedure, struct error *err)

@@ -73,7 +73,7 @@ struct comparison {
     size_t measured;
     bool failed[SIDE_COUNT]; /* the error came from checking out, building or running that side */
     enum narrowing narrowing;
-    bool paces_differ;     /* as pace_varying_command says */
+    bool paces_differ;     /* as pace_varies says */
     bool needs_whole_runs; /* to decide a point: see cases_doubt_passes */
 
     struct pairing *pairing;

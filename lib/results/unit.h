@@ -16,6 +16,7 @@
 #define METRIC_PARALLELISM "parallelism"
 /* Carried in the row of a whole command: see stats/pace.h. */
 #define METRIC_ITERATIONS_CHECKSUM "iterations_checksum"
+#define METRIC_BENCHMARKS_SHARE "benchmarks_share"
 /* How the name "reported[X]" starts: a harness's figure X, which may be no count. */
 #define METRIC_REPORTED "reported["
 

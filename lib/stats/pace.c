@@ -8,10 +8,14 @@
 
 /* A harness that falls just short of its time starts again, with 1.4 times as many iterations. */
 static const double MOST_CALIBRATION_JUMP = 2.5;
+/* Of a command's time: with less in its benchmarks there is a refusal, and a note. */
+static const double LEAST_SHARE = 0.2;
+static const double FAIR_SHARE = 0.75;
 
 struct pace {
     const char *command; /* the marker of its row; NULL when the pace is not known */
     double checksum;
+    size_t row;
 };
 
 static struct pace pace_of(const struct table *run)
@@ -20,8 +24,13 @@ static struct pace pace_of(const struct table *run)
     for (size_t row = 0; metric != TABLE_NONE && row < table_rows(run); row++)
         if (table_value(run, row, metric).state == VALUE_NUMBER)
             return (struct pace){table_cell(run, row, TABLE_MARKER),
-                                 table_value(run, row, metric).number};
+                                 table_value(run, row, metric).number, row};
     return (struct pace){0};
+}
+
+static double benchmarks(struct pace pace)
+{
+    return floor(pace.checksum / PACE_BENCHMARK);
 }
 
 /* The first of these runs of `command`, or NULL. */
@@ -40,13 +49,15 @@ static bool differs_from(const struct run_set sides[SIDE_COUNT], const struct ta
         for (size_t i = 0; i < sides[side].full; i++) {
             const struct pace other = pace_of(sides[side].tables[i]);
             if (text_equal(other.command, pace.command) && other.checksum != pace.checksum &&
-                floor(other.checksum / PACE_BENCHMARK) == floor(pace.checksum / PACE_BENCHMARK))
+                benchmarks(other) == benchmarks(pace))
                 return true;
         }
     return false;
 }
 
-const char *pace_varying_command(const struct run_set sides[SIDE_COUNT], size_t index)
+/* The name of a command, if the current side's full run `index` is its first, and its pace varies.
+ */
+static const char *varying_command(const struct run_set sides[SIDE_COUNT], size_t index)
 {
     const struct table *run = sides[SIDE_CURRENT].tables[index];
     const char *command = pace_of(run).command;
@@ -70,7 +81,9 @@ static bool shows_speed(const struct verdict *verdict, const struct point *point
            !is_blocked_time(verdict, point);
 }
 
-bool pace_decides(const struct verdict *verdict, const struct table *run)
+/* Whether the verdict is on the time or count of that run's whole command, and on none of its
+ * benchmarks' own. */
+static bool decides(const struct verdict *verdict, const struct table *run)
 {
     SCOPED(arena) arena = {0};
     struct dictionary markers = {0};
@@ -88,6 +101,90 @@ bool pace_decides(const struct verdict *verdict, const struct table *run)
         has_whole = true;
     }
     return has_whole;
+}
+
+bool pace_varies(const struct run_set sides[SIDE_COUNT])
+{
+    for (size_t i = 0; i < sides[SIDE_CURRENT].full; i++)
+        if (varying_command(sides, i))
+            return true;
+    return false;
+}
+
+/* The median share of the command's time that its benchmarks took. NaN when it is not known. */
+static double share_of(const struct run_set *runs, const char *command)
+{
+    SCOPED(arena) arena = {0};
+    struct numbers shares = {0};
+    for (size_t i = 0; i < runs->full; i++) {
+        const struct pace pace = pace_of(runs->tables[i]);
+        const size_t metric = table_find_metric(runs->tables[i], METRIC_BENCHMARKS_SHARE);
+        if (metric == TABLE_NONE || !text_equal(pace.command, command))
+            continue;
+        const struct value share = table_value(runs->tables[i], pace.row, metric);
+        if (share.state == VALUE_NUMBER && share.number > 0)
+            *ARENA_PUSH(&arena, shares.items, shares.count) = share.number;
+    }
+    if (!shares.count)
+        return NAN;
+    sample_sort(shares);
+    return sample_median(shares);
+}
+
+/* A slowdown reads smaller by all else that the command does. Go gives no CPU times, so a whole
+ * command is its only way to the meter `cpu`, which must not pass it for that. */
+static int check_share(struct strlist *notes, struct arena *arena, const struct verdict *verdict,
+                       double share, const char *command, struct error *err)
+{
+    if (!(share < FAIR_SHARE) || verdict->fails || verdict->counts[POINT_OPEN])
+        return 0;
+    const char *cause =
+        arena_printf(arena, "its benchmarks take %.2g%% of its time, which can hide their slowdown",
+                     100 * share);
+    const char *hint =
+        arena_printf(arena,
+                     "give -benchtime=NUMBERx about %.0f times as many iterations, or build with "
+                     "'go test -c' and run that program, since 'go test' links in every run; if "
+                     "the rest is under b.StopTimer, measure it without --time",
+                     ceil(FAIR_SHARE / (1 - FAIR_SHARE) / share));
+    if (verdict->at_once && share < LEAST_SHARE)
+        return error_set(err, ERR_INPUT, cause, hint, "cannot measure '%s' as a whole command",
+                         command);
+    strlist_add(notes, arena,
+                arena_printf(arena, "'%s' is measured as a whole command, and %s; %s", command,
+                             cause, hint));
+    return 0;
+}
+
+int pace_check(struct strlist *notes, struct arena *arena, const struct verdict *verdict,
+               const struct run_set sides[SIDE_COUNT], struct error *err)
+{
+    for (size_t i = 0; i < sides[SIDE_CURRENT].full; i++) {
+        const struct table *run = sides[SIDE_CURRENT].tables[i];
+        const struct pace pace = pace_of(run);
+        if (!pace.command || first_run_of(&sides[SIDE_CURRENT], pace.command) != run ||
+            !decides(verdict, run))
+            continue;
+        if (varying_command(sides, i))
+            return error_set(err, ERR_INPUT,
+                             "its harness ran other numbers of iterations from run to run, so "
+                             "slower code need not take longer",
+                             "measure it without --time, or fix the iterations, as with Go's "
+                             "-benchtime=NUMBERx or Google Benchmark's Iterations()",
+                             "cannot measure '%s' as a whole command", pace.command);
+        const struct table *before = first_run_of(&sides[SIDE_BASELINE], pace.command);
+        if (before && benchmarks(pace_of(before)) != benchmarks(pace))
+            strlist_add(
+                notes, arena,
+                arena_printf(arena,
+                             "the sides of '%s' ran different numbers of benchmarks, so the whole "
+                             "command's figures are of different work; measure it without --time",
+                             pace.command));
+        if (check_share(notes, arena, verdict, share_of(&sides[SIDE_BASELINE], pace.command),
+                        pace.command, err) < 0)
+            return ERR_INPUT;
+    }
+    return 0;
 }
 
 /* The point of blocked time if the baseline waits, or else NULL. */

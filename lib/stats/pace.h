@@ -8,13 +8,15 @@
 /* METRIC_ITERATIONS_CHECKSUM has this for each benchmark, and far less for its iterations. */
 #define PACE_BENCHMARK 1e10
 
-/* The name of a command, if the current side's full run `index` is its first, and two of its full
- * runs with as many benchmarks are known to have had different iterations. Otherwise NULL. */
-const char *pace_varying_command(const struct run_set sides[SIDE_COUNT], size_t index);
+/* Whether two full runs of a command with as many benchmarks are known to have had different
+ * iterations. */
+bool pace_varies(const struct run_set sides[SIDE_COUNT]);
 
-/* Whether the verdict is on the time or count of that run's whole command, and on none of its
- * benchmarks' own. */
-bool pace_decides(const struct verdict *verdict, const struct table *run);
+/* Refuses a verdict on the time or count of such a command, unless its benchmarks' own are judged
+ * too. Adds a note where the sides' numbers of benchmarks differ. A pass of a command whose
+ * benchmarks are little of the baseline's time gets a note too, or with sides at once a refusal. */
+int pace_check(struct strlist *notes, struct arena *arena, const struct verdict *verdict,
+               const struct run_set sides[SIDE_COUNT], struct error *err);
 
 /* Where it varies: makes a regression of blocked time undecided if more iterations can explain it.
  */

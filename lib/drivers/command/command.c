@@ -229,6 +229,20 @@ static int prepare_run(struct process *out, struct meter_run *run, const struct 
     return rc == 0 && run->only && !test->time ? write_open_points(out, side, run->only, err) : rc;
 }
 
+static void find_iterations(struct meter_run *run)
+{
+    const char *text = buffer_text(&run->printed);
+    const char *file = result_file(run->side);
+    SCOPED(buffer) written = {0};
+    run->iterations = iterations_checksum(text);
+    if (run->iterations == 0 && fs_is_file(file) && fs_read(&written, file, ERROR_IGNORED) == 0) {
+        text = buffer_text(&written);
+        run->iterations = iterations_checksum(text);
+    }
+    if (run->job->test->time)
+        run->benchmarks_share = iterations_go_seconds(text) / run->result.wall_seconds;
+}
+
 static int execute_filtered(struct meter_run *run, const struct filter *filter, struct error *err)
 {
     const struct job *job = run->job;
@@ -245,7 +259,7 @@ static int execute_filtered(struct meter_run *run, const struct filter *filter, 
     if (rc < 0)
         return rc;
     if (test->time || job->recipe.at_once)
-        run->iterations = iterations_checksum(buffer_text(&run->printed));
+        find_iterations(run);
     if (reads)
         rc = read_result(&run->table, job, side, run->only, &run->printed, err);
     if (reads && rc == 0)
@@ -253,10 +267,6 @@ static int execute_filtered(struct meter_run *run, const struct filter *filter, 
     if (reads && (rc != ERR_RUN || !meter_names_only_own(test)))
         return rc;
     run->table = table_new(test->name);
-    if (run->iterations != 0 && strstr(buffer_text(&run->printed), "\nok  \t"))
-        table_add_note(run->table,
-                       "'go test' links in every run, and --time measures that too, which can hide "
-                       "a slowdown; build with 'go test -c', and run that program");
     return 0;
 }
 

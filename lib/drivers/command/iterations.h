@@ -9,4 +9,8 @@ enum { ITERATIONS_TEXT_BYTES = 256 * 1024 };
  * of stats/pace.h. 0 for a text that is no known harness's. */
 double iterations_checksum(const char *printed);
 
+/* How long the timed iterations of Go's benchmarks took in all. 0 for any other text, and for one
+ * that may have been cut short. */
+double iterations_go_seconds(const char *printed);
+
 #endif

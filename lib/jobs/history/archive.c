@@ -25,7 +25,7 @@ struct night {
     struct chip_survey chips;
     struct arena arena;
     struct pairing *pairing; /* NULL when it cannot be read, or paired */
-    const char *unpaced;     /* a command that has only its own figures, and no fixed iterations */
+    bool is_unpaced;         /* a timed command had other iterations than in the night before */
     int rc;                  /* of reading it */
     struct error err;        /* why not */
 };
@@ -45,6 +45,9 @@ struct archive {
     struct night batch[NIGHTS_A_BATCH];
     struct earlier_night *earlier; /* each chip's last night that could be read, oldest first */
     size_t earlier_count;
+    const char *last_unpaced; /* the name of the last such night, or NULL */
+    size_t unpaced_in_a_row;  /* up to the latest night */
+    struct error unpaced;
     struct holding *held; /* by series */
     size_t held_count;
     unsigned *entry_chips;
@@ -123,6 +126,19 @@ static bool share_a_chip(unsigned a, unsigned b)
     return !a || !b || a & b;
 }
 
+/* Leaves the reason in the night's error. */
+static bool is_unpaced(struct night *night, const struct run_set sides[SIDE_COUNT],
+                       const struct rule *rule)
+{
+    struct verdict verdict = {0};
+    const bool is_refused =
+        pace_varies(sides) &&
+        verdict_judge(&verdict, night->pairing, rule, (struct procedure){0}, ERROR_IGNORED) == 0 &&
+        pace_check(&(struct strlist){0}, &night->arena, &verdict, sides, &night->err) < 0;
+    verdict_free(&verdict);
+    return is_refused;
+}
+
 /* Each night is paired with its chip's last, so that it is checked and joined as `diff` would. */
 static int pair_night(void *context, size_t index, struct error *err)
 {
@@ -142,9 +158,7 @@ static int pair_night(void *context, size_t index, struct error *err)
     if (pairing_build(&night->pairing, sides, &archive->history->settings->aliases, &night->err) <
         0)
         night->pairing = NULL;
-    for (size_t i = 0; !night->unpaced && i < night->tables.count; i++)
-        if (table_rows(night->tables.items[i]) == 1)
-            night->unpaced = pace_varying_command(sides, i);
+    night->is_unpaced = night->pairing && is_unpaced(night, sides, &archive->settings.rule);
     return 0;
 }
 
@@ -246,13 +260,11 @@ static int add_night(struct archive *archive, const struct night *night, struct 
     for (size_t i = 0; i < night->tables.count; i++)
         history->has_model_files |= sweep_review_is_model(night->tables.items[i]);
     history_add_notes(history, pairing_notes(night->pairing));
-    if (night->unpaced)
-        strlist_add(&history->notes, arena,
-                    arena_printf(arena,
-                                 "'%s' was timed as a whole command while its harness ran other "
-                                 "numbers of iterations, so its times need not follow its code; "
-                                 "leave out --time, or fix the iterations",
-                                 night->unpaced));
+    archive->unpaced_in_a_row = night->is_unpaced ? archive->unpaced_in_a_row + 1 : 0;
+    if (night->is_unpaced) {
+        archive->last_unpaced = night->name;
+        archive->unpaced = night->err;
+    }
     history->distinct++;
     return 0;
 }
@@ -286,6 +298,22 @@ static void clear_batch(struct archive *archive, size_t count)
     }
 }
 
+/* One change is taken for a new fixed number. Refusing that would close the archive for good. */
+static int check_pace(struct archive *archive, struct error *err)
+{
+    struct history *history = archive->history;
+    if (archive->unpaced_in_a_row >= (history->distinct > 2 ? 2 : 1)) {
+        *err = archive->unpaced;
+        return error_wrap(err, ERR_INPUT, "cannot judge the latest nights of '%s'", history->label);
+    }
+    if (archive->last_unpaced)
+        strlist_pushf(&history->notes, &history->arena,
+                      "a command that is measured whole had other numbers of iterations before the "
+                      "night '%s', so until then its figures need not follow its code",
+                      archive->last_unpaced);
+    return 0;
+}
+
 static int read_nights(struct archive *archive, const struct strlist *names, struct error *err)
 {
     struct history *history = archive->history;
@@ -312,7 +340,7 @@ static int read_nights(struct archive *archive, const struct strlist *names, str
     for (size_t i = 0; i < archive->earlier_count; i++)
         table_list_free(&archive->earlier[i].tables);
     if (rc < 0 || history->distinct >= 2)
-        return rc;
+        return rc < 0 ? rc : check_pace(archive, err);
     if (!first_failure.what[0])
         return error_set(err, ERR_INPUT, history->distinct ? "it has one" : "it has none",
                          "each file or folder in it is one night, in the order of their names",

@@ -12,7 +12,7 @@ struct read_options {
     const char *parse;      /* a regular expression that finds results in free text */
     const char *jq;         /* a program that finds them in any JSON */
     bool lenient;           /* Go's output needs no PASS, and hyperfine's exit codes do not count */
-    bool skip_carried;      /* of a sweep's carried columns only the pace is wanted: saves memory */
+    bool skip_carried;      /* a sweep's carried columns are wanted only for stats/pace.h */
     bool keep_spreads;      /* tables say how far the repeats of each value lie apart */
     bool keep_repeats;      /* rows with one key stay apart, unless the format repeats by design */
     /* When not NULL, a plain CSV's rows are told apart by the columns that this table has, and

@@ -133,7 +133,7 @@ waiting() {
     for format in console json csv; do
         meter 2 time "google --benchmark_filter=sort --benchmark_min_time=0.03 --benchmark_format=$format" \
             --time --iterations 2
-        stderr_has "other numbers of iterations" "leave out --time"
+        stderr_has "other numbers of iterations" "without --time"
     done
     go test -c -o "$HOME/words" "$FIXTURES/words_test.go"
     cp "$FIXTURES"/{conftest.py,test_words.py} "$HOME"
@@ -142,12 +142,54 @@ waiting() {
     for meter in time cpu; do
         meter 2 "$meter" '"$HOME/words" -test.bench Sort -test.benchtime 200ms' --time --iterations 1
         stderr_has "other numbers of iterations"
-        meter 0 "$meter" '"$HOME/words" -test.bench Sort -test.benchtime 50x' --time --iterations 1 --min-delta 9s,9GiB,blocked_time=9s
+        meter 0 "$meter" '"$HOME/words" -test.bench Sort -test.benchtime 2000x' --time --iterations 1 --min-delta 9s,9GiB,blocked_time=9s
     done
-    neither_has "links in every run"
+    meter 2 time 'google --benchmark_filter=sort --benchmark_min_time=0.03 --benchmark_out="$SWEEPDIFF_OUT" >/dev/null' \
+        --time --iterations 2
+    stderr_has "other numbers of iterations"
     meter 0 time '"$HOME/words" -test.bench Sort -test.benchtime 20ms' --time --iterations 1 --metric peak_memory --min-delta 9GiB
     meter 0 time "go test -bench Sort -benchtime 5x $FIXTURES/words_test.go" --time --iterations 1 --min-delta 99s,9GiB
-    stderr_has "links in every run" "go test -c"
+    stderr_has "which can hide their slowdown" "go test -c"
+}
+
+@test "cpu does not pass a whole command of which Go's benchmarks are a small part" {
+    rounds B 2000
+    local small='sleep 0.1; echo "BenchmarkSort 1000 $(<rounds) ns/op"'
+    local options=(--time --iterations 2 --no-explain --min-delta '9s,9GiB,blocked_time=9s')
+    meter 2 cpu "$small" "${options[@]}"
+    stderr_has "of its time, which can hide their slowdown" "times as many iterations"
+    meter 2 cpu,time "$small"' >"$SWEEPDIFF_OUT"' "${options[@]}"
+    meter 2 cpu "$small" "${options[@]}" --metric ns/op
+    stderr_has "which can hide their slowdown"
+    meter 0 cpu,time "$small" "${options[@]}" --metric peak_memory
+    meter 1 cpu 'sleep "$(($(<rounds) - 900))e-3"; echo BenchmarkSort 1000 5 ns/op' --time --iterations 1 --no-explain
+    meter 0 cpu 'echo "BenchmarkSort 1000 $(($(<rounds) > 1000 ? 5 : 9000000)) ns/op"' "${options[@]}"
+    neither_has "which can hide"
+}
+
+@test "undecided waiting does not speak for an undecided benchmark" {
+    rounds B 1001
+    local command='{ (($(nproc) > 1)) || echo; } >>"$TMPDIR/runs"
+        turn=$((($(wc -l <"$TMPDIR/runs") + $(<rounds)) % 3))
+        sleep "$((20 + 200 * turn))e-3"; echo "BenchmarkSort 1 $((100 + SPREAD * turn)) cpu-ns/op"'
+    SPREAD=8 meter 0 cpu "$command" --max-iterations 3 --no-explain --env SPREAD
+    stdout_has "2 of 2 points undecided"
+    [[ $output =~ of\ up\ to\ [0-9]{1,2}\.[0-9]% ]]
+    SPREAD=0 meter 0 cpu "$command" --max-iterations 3 --no-explain --env SPREAD
+    stdout_has "1 of 2 points undecided" "--min-delta blocked_time="
+}
+
+@test "bisect does not call a commit untried whose files were measured at another" {
+    echo 'true' >bench
+    commit "Start" good
+    echo 'sleep 0.3' >bench
+    commit "Wait" B
+    echo Read >README
+    commit "Describe" C
+    expect 1 sweepdiff bisect --good good --bad C --run 'source bench' --time --meter cpu --no-explain \
+        --min-delta 9s,blocked_time=100ms
+    stdout_has "$(git rev-parse --short=12 B) Wait"
+    neither_has "not tried"
 }
 
 @test "history stops at such a harness, which is measured if its own figures are judged" {
@@ -170,7 +212,7 @@ swept() {
     done
 }
 
-@test "diff refuses the sweeps of such a harness, and their nights have a note" {
+@test "diff refuses the sweeps of such a harness, and so does a history of them" {
     cat >.sweepdiff.yml <<'END'
 tests:
   few: {time: true, run: echo BenchmarkSort 10 5 ns/op}
@@ -187,15 +229,22 @@ END
     stderr_has "cannot measure 'filling' as a whole command" "other numbers of iterations"
     expect 0 sweepdiff diff "$HOME"/all/{1,2} --min-delta 9GiB --run-types peak_memory
     expect 0 sweepdiff history --results "$HOME/fixed" --min-delta 9s,9GiB
-    neither_has "iterations"
+    expect 2 sweepdiff history --results "$HOME/all" --min-delta 9s,9GiB
+    stderr_has "the latest nights" "other numbers of iterations"
+    expect 0 sweepdiff history --results "$HOME/all" --min-delta 9GiB --run-types peak_memory
+
+    cp -r "$HOME"/all/{1,0}
     expect 0 sweepdiff history --results "$HOME/all" --min-delta 9s,9GiB
-    stderr_has "'filling' was timed as a whole command"
+    stderr_has "other numbers of iterations before the night '2'"
+    cp -r "$HOME"/all/{1,3}
+    expect 2 sweepdiff history --results "$HOME/all" --min-delta 9s,9GiB
 }
 
 @test "a new benchmark does not make fixed iterations look chosen" {
     rounds B 1001
     local command='for name in $(seq 1000 "$(<rounds)"); do echo "Benchmark$name 100 5 ns/op"; done'
     meter 0 time "$command" --time --iterations 2 --min-delta 9s,9GiB
+    stderr_has "ran different numbers of benchmarks"
     meter 2 time "${command/ 100 / \$\$ }" --time --iterations 2 --min-delta 9s,9GiB
 }
 
@@ -216,6 +265,8 @@ END
     statuses "blocked_time:unchanged cpu-ns/op:regression"
     meter 2 cpu 'printf "name,cpu (ms),gpu (ms)\na,5,1\n"' --metric cpu,gpu --iterations 1
     stderr_has "it reports no CPU time, only cpu, gpu"
+    meter 2 cpu 'printf "name,cpu_time\na,5\n"' --metric cpu_time --iterations 1
+    stderr_has "only cpu_time without a unit"
 }
 
 @test "cpu refuses a Google Benchmark whose work its CPU times leave out" {

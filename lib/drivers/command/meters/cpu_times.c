@@ -53,7 +53,9 @@ static struct strlist carry_others(struct meter_run *run)
         if (metric->carried || (text_equal(metric->unit, "ns") &&
                                 (by_timer || (by_name && metric_names_cpu_time(metric->name)))))
             continue;
-        strlist_push(&others, run->side->arena, metric->name);
+        const bool lacks_unit = !*metric->unit && metric_names_cpu_time(metric->name);
+        strlist_pushf(&others, run->side->arena, "%s%s", metric->name,
+                      lacks_unit ? " without a unit such as [ns]" : "");
         table_set_role(run->table, i, true, metric->higher_is_better);
     }
     return others;
@@ -122,8 +124,8 @@ int cpu_times_keep(struct meter_run *run, const struct activity_summary *activit
                                    "it reports no CPU time, only %s, and wall times mean nothing "
                                    "while both sides share a processor",
                                    strlist_join(&others, arena, ", ")),
-                      "use --meter instructions, or fix its iterations (Go: -benchtime=1000x) and "
-                      "pass --time; "
+                      "use --meter instructions, or pass --time and fix enough iterations for a "
+                      "second (Go: -benchtime=NUMBERx); "
                       "pytest-benchmark gives CPU times with --benchmark-timer time.process_time",
                       err);
     if (meter_is_chosen(&meter_time, run->job->test))

@@ -125,7 +125,7 @@ void meter_discard(struct meter_run *run)
     buffer_free(&run->printed);
 }
 
-/* Adds the points and notes of `from`. Its metrics that are not compared are left out. */
+/* Adds the points and notes of `from`. Its harness's metrics that are not compared are left out. */
 static void merge(struct table *into, const struct table *from)
 {
     SCOPED(arena) arena = {0};
@@ -146,7 +146,8 @@ static void merge(struct table *into, const struct table *from)
         for (size_t i = 0; i < table_metrics(from); i++) {
             const struct metric *metric = table_metric(from, i);
             const struct value value = table_value(from, own, i);
-            if (!metric->carried && value.state != VALUE_ABSENT)
+            if ((!metric->carried || text_equal(metric->name, METRIC_BENCHMARKS_SHARE)) &&
+                value.state != VALUE_ABSENT)
                 table_set_value(into, row, table_add_metric(into, metric), value);
         }
     }
@@ -252,6 +253,11 @@ static int run_meter(struct table **tables, double *iterations, size_t index,
         if (rc == 0 && (rc = meter->collect(&runs[i], err)) == ERR_RUN)
             runs[i].side->failed = true;
         if (rc == 0) {
+            if (runs[i].benchmarks_share > 0 && !requests->only)
+                meter_put(
+                    &runs[i],
+                    (struct metric){.name = METRIC_BENCHMARKS_SHARE, .unit = "", .carried = true},
+                    runs[i].benchmarks_share);
             tables[i] = runs[i].table;
             iterations[i] += runs[i].iterations;
             runs[i].table = NULL;

@@ -166,7 +166,8 @@ static void aim_fields(struct loader *loader)
                                                 .higher_is_better = field->higher_is_better,
                                                 .carried = field->role == FIELD_CARRIED});
         if (field->role == FIELD_CARRIED && reader->options->skip_carried &&
-            !text_equal(field->name, METRIC_ITERATIONS_CHECKSUM))
+            !text_equal(field->name, METRIC_ITERATIONS_CHECKSUM) &&
+            !text_equal(field->name, METRIC_BENCHMARKS_SHARE))
             field->role = FIELD_SKIPPED;
     }
 }
