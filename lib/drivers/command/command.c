@@ -258,7 +258,7 @@ static int execute_filtered(struct meter_run *run, const struct filter *filter, 
     side->cpu_seconds = run->result.cpu_seconds;
     if (rc < 0)
         return rc;
-    if (test->time || job->recipe.at_once)
+    if (!run->open && (test->time || job->recipe.at_once))
         find_iterations(run);
     if (reads)
         rc = read_result(&run->table, job, side, run->only, &run->printed, err);

@@ -20,7 +20,7 @@ struct meter_run {
     struct process_result result;
     struct buffer printed; /* what the table was read from */
     struct table *table;
-    double iterations;       /* as iterations_checksum says, where the whole command has figures */
+    double iterations;       /* as iterations_checksum says, in a full run with own figures */
     double benchmarks_share; /* of its time, where that is known and it is timed as a whole */
     bool is_filtered;        /* it was not the whole command, so that has no figures */
     void *planned;           /* what the meter's `plan` left, for all runs of the job */

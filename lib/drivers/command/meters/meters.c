@@ -125,7 +125,7 @@ void meter_discard(struct meter_run *run)
     buffer_free(&run->printed);
 }
 
-/* Adds the points and notes of `from`. Its harness's metrics that are not compared are left out. */
+/* Adds the points and notes of `from`. Its metrics that are not compared are left out. */
 static void merge(struct table *into, const struct table *from)
 {
     SCOPED(arena) arena = {0};
@@ -146,8 +146,7 @@ static void merge(struct table *into, const struct table *from)
         for (size_t i = 0; i < table_metrics(from); i++) {
             const struct metric *metric = table_metric(from, i);
             const struct value value = table_value(from, own, i);
-            if ((!metric->carried || text_equal(metric->name, METRIC_BENCHMARKS_SHARE)) &&
-                value.state != VALUE_ABSENT)
+            if (!metric->carried && value.state != VALUE_ABSENT)
                 table_set_value(into, row, table_add_metric(into, metric), value);
         }
     }
@@ -232,8 +231,20 @@ static int execute_in_turn(struct meter_run *runs, size_t count, struct error *e
     return rc;
 }
 
-/* Adds to each side's `iterations`. */
-static int run_meter(struct table **tables, double *iterations, size_t index,
+/* What a side's runs under all meters say for stats/pace.h. 0 where it is not known. */
+struct carried {
+    double iterations;       /* their sum */
+    double benchmarks_share; /* the last one's */
+};
+
+static void put_carried(struct table *table, const char *marker, const char *name, double number)
+{
+    if (number != 0)
+        put_in_row(table, marker, (struct metric){.name = name, .unit = "", .carried = true},
+                   number);
+}
+
+static int run_meter(struct table **tables, struct carried *carried, size_t index,
                      const struct meter_run *requests, size_t count, struct error *err)
 {
     const struct meter *meter = all_meters[index];
@@ -253,13 +264,10 @@ static int run_meter(struct table **tables, double *iterations, size_t index,
         if (rc == 0 && (rc = meter->collect(&runs[i], err)) == ERR_RUN)
             runs[i].side->failed = true;
         if (rc == 0) {
-            if (runs[i].benchmarks_share > 0 && !requests->only)
-                meter_put(
-                    &runs[i],
-                    (struct metric){.name = METRIC_BENCHMARKS_SHARE, .unit = "", .carried = true},
-                    runs[i].benchmarks_share);
             tables[i] = runs[i].table;
-            iterations[i] += runs[i].iterations;
+            carried[i].iterations += runs[i].iterations;
+            if (runs[i].benchmarks_share > 0)
+                carried[i].benchmarks_share = runs[i].benchmarks_share;
             runs[i].table = NULL;
         }
         meter_discard(&runs[i]);
@@ -289,12 +297,12 @@ int meters_run(struct table **out, const struct meter_run *requests, size_t coun
                struct error *err)
 {
     struct table *by_meter[SIDE_COUNT][METER_COUNT] = {0};
-    double iterations[SIDE_COUNT] = {0};
+    struct carried carried[SIDE_COUNT] = {0};
     int rc = 0;
     for (size_t meter = 0; rc == 0 && meter < METER_COUNT; meter++) {
         struct table *tables[SIDE_COUNT] = {0};
         if (is_needed(all_meters[meter], requests))
-            rc = run_meter(tables, iterations, meter, requests, count, err);
+            rc = run_meter(tables, carried, meter, requests, count, err);
         for (size_t i = 0; i < count; i++)
             by_meter[i][meter] = tables[i];
     }
@@ -303,11 +311,11 @@ int meters_run(struct table **out, const struct meter_run *requests, size_t coun
         tables[i] = join(by_meter[i]);
         if (rc == 0)
             rc = choose_metrics(tables[i], requests, err);
-        if (rc == 0 && iterations[i] != 0 && !requests->only)
-            put_in_row(
-                tables[i], requests->job->test->name,
-                (struct metric){.name = METRIC_ITERATIONS_CHECKSUM, .unit = "", .carried = true},
-                iterations[i]);
+        if (rc == 0) {
+            const char *marker = requests->job->test->name;
+            put_carried(tables[i], marker, METRIC_BENCHMARKS_SHARE, carried[i].benchmarks_share);
+            put_carried(tables[i], marker, METRIC_ITERATIONS_CHECKSUM, carried[i].iterations);
+        }
     }
     for (size_t i = 0; i < count; i++) {
         if (rc == 0)
