@@ -55,16 +55,21 @@ static bool differs_from(const struct run_set sides[SIDE_COUNT], const struct ta
     return false;
 }
 
-/* The name of a command, if the current side's full run `index` is its first, and its pace varies.
- */
-static const char *varying_command(const struct run_set sides[SIDE_COUNT], size_t index)
+/* The name of the run's command, if this is the first of its `runs`. Otherwise NULL. */
+static const char *new_command(const struct run_set *runs, const struct table *run)
 {
-    const struct table *run = sides[SIDE_CURRENT].tables[index];
     const char *command = pace_of(run).command;
-    if (!command || first_run_of(&sides[SIDE_CURRENT], command) != run)
-        return NULL;
-    const struct table *before = first_run_of(&sides[SIDE_BASELINE], command);
-    return differs_from(sides, run) || (before && differs_from(sides, before)) ? command : NULL;
+    return command && first_run_of(runs, command) == run ? command : NULL;
+}
+
+static bool command_varies(const struct run_set sides[SIDE_COUNT], const char *command)
+{
+    for (enum side side = 0; side < SIDE_COUNT; side++) {
+        const struct table *first = first_run_of(&sides[side], command);
+        if (first && differs_from(sides, first))
+            return true;
+    }
+    return false;
 }
 
 static bool is_blocked_time(const struct verdict *verdict, const struct point *point)
@@ -105,9 +110,11 @@ static bool decides(const struct verdict *verdict, const struct table *run)
 
 bool pace_varies(const struct run_set sides[SIDE_COUNT])
 {
-    for (size_t i = 0; i < sides[SIDE_CURRENT].full; i++)
-        if (varying_command(sides, i))
+    for (size_t i = 0; i < sides[SIDE_CURRENT].full; i++) {
+        const char *command = new_command(&sides[SIDE_CURRENT], sides[SIDE_CURRENT].tables[i]);
+        if (command && command_varies(sides, command))
             return true;
+    }
     return false;
 }
 
@@ -161,27 +168,26 @@ int pace_check(struct strlist *notes, struct arena *arena, const struct verdict 
 {
     for (size_t i = 0; i < sides[SIDE_CURRENT].full; i++) {
         const struct table *run = sides[SIDE_CURRENT].tables[i];
-        const struct pace pace = pace_of(run);
-        if (!pace.command || first_run_of(&sides[SIDE_CURRENT], pace.command) != run ||
-            !decides(verdict, run))
+        const char *command = new_command(&sides[SIDE_CURRENT], run);
+        if (!command || !decides(verdict, run))
             continue;
-        if (varying_command(sides, i))
+        if (command_varies(sides, command))
             return error_set(err, ERR_INPUT,
                              "its harness ran other numbers of iterations from run to run, so "
                              "slower code need not take longer",
                              "measure it without --time, or fix the iterations, as with Go's "
                              "-benchtime=NUMBERx or Google Benchmark's Iterations()",
-                             "cannot measure '%s' as a whole command", pace.command);
-        const struct table *before = first_run_of(&sides[SIDE_BASELINE], pace.command);
-        if (before && benchmarks(pace_of(before)) != benchmarks(pace))
+                             "cannot measure '%s' as a whole command", command);
+        const struct table *before = first_run_of(&sides[SIDE_BASELINE], command);
+        if (before && benchmarks(pace_of(before)) != benchmarks(pace_of(run)))
             strlist_add(
                 notes, arena,
                 arena_printf(arena,
                              "the sides of '%s' ran different numbers of benchmarks, so the whole "
                              "command's figures are of different work; measure it without --time",
-                             pace.command));
-        if (check_share(notes, arena, verdict, share_of(&sides[SIDE_BASELINE], pace.command),
-                        pace.command, err) < 0)
+                             command));
+        if (check_share(notes, arena, verdict, share_of(&sides[SIDE_BASELINE], command), command,
+                        err) < 0)
             return ERR_INPUT;
     }
     return 0;
