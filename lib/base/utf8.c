@@ -3,7 +3,6 @@
 #include <iconv.h>
 #include <locale.h>
 #include <pthread.h>
-#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <wchar.h>
@@ -67,10 +66,8 @@ void utf8_convert(struct buffer *out, const char *encoding, const char *bytes, s
                   size_t unit)
 {
     iconv_t converter = iconv_open("UTF-8", encoding);
-    if ((intptr_t)converter == -1) {
-        perror(encoding); /* it is part of the C library, so this is as fatal as no memory */
-        abort();
-    }
+    if ((intptr_t)converter == -1)
+        abort(); /* it is part of the C library, so this is as fatal as no memory */
     char *next = (char *)bytes;
     while (size) {
         size_t room = size / unit * MOST_BYTES_A_UNIT;
